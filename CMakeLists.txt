@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.22)
+project(cleansweep VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CLEANSWEEP_TESTS "Build the test suites" OFF)
+option(CLEANSWEEP_WERROR "Treat compiler warnings as errors" OFF)
+option(CLEANSWEEP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 reports overlaps inside std::string that cannot happen.
+  add_compile_options(-Wno-restrict)
+endif()
+if(CLEANSWEEP_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(CLEANSWEEP_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(GNUInstallDirs)
+
+if(CLEANSWEEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
