@@ -31,6 +31,8 @@ endif()
 
 include(GNUInstallDirs)
 
+add_subdirectory(worker)
+
 if(CLEANSWEEP_TESTS)
   enable_testing()
   add_subdirectory(tests)

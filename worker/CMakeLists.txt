@@ -1,0 +1,29 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(ZLIB REQUIRED)
+
+# For C libraries with no usable CMake package. oneDNN has one, but Debian's asks for OpenCL's headers.
+function(worker_find_c_library name header debian_package)
+  find_path(WORKER_${name}_INCLUDE_DIR ${header})
+  find_library(WORKER_${name}_LIBRARY ${name})
+  if(NOT WORKER_${name}_INCLUDE_DIR OR NOT WORKER_${name}_LIBRARY)
+    message(FATAL_ERROR "sweep-worker needs lib${name} and ${header} (Debian: ${debian_package})")
+  endif()
+  add_library(worker::${name} UNKNOWN IMPORTED)
+  set_target_properties(worker::${name} PROPERTIES
+    IMPORTED_LOCATION ${WORKER_${name}_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${WORKER_${name}_INCLUDE_DIR})
+endfunction()
+
+worker_find_c_library(csv csv.h libcsv-dev)
+worker_find_c_library(dnnl dnnl.h libdnnl-dev)
+worker_find_c_library(minizip minizip/zip.h libminizip-dev)
+worker_find_c_library(utf8proc utf8proc.h libutf8proc-dev)
+worker_find_c_library(xxhash xxhash.h libxxhash-dev)
+
+# Optimised in every build type, or the tests would take minutes. Without errno and traps the loops
+# vectorise; without fused multiply-adds each instruction set gives the same bits.
+set(worker_numeric_options -O2 -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=off)
+
+add_subdirectory(base)

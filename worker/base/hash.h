@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct XXH3_state_s;
+
+namespace worker {
+
+// A 128-bit digest of a stream of bytes: a guard against accidents, not against forgery.
+class Hasher {
+ public:
+  static constexpr std::size_t kHexDigits = 32;
+
+  Hasher();
+  Hasher& add(std::string_view bytes);
+  std::string hex() const;
+
+ private:
+  std::unique_ptr<XXH3_state_s, void (*)(XXH3_state_s*)> state_;
+};
+
+}  // namespace worker

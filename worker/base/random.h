@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+#include <span>
+#include <utility>
+
+namespace worker {
+
+// Each use of a seed draws from a stream of its own, so that none disturbs another.
+enum class Stream : std::uint64_t { kWeights = 1, kShuffle, kDropout, kSplit, kRows, kClusters };
+
+// SplitMix64. The standard's distributions and shuffle differ between libraries; a seed's result must not.
+class Random {
+ public:
+  Random(std::uint64_t seed, Stream stream, std::uint64_t index = 0) : state_(seed) {
+    state_ = next() ^ static_cast<std::uint64_t>(stream);
+    state_ = next() ^ index;
+    state_ = next();
+  }
+
+  std::uint64_t next() {
+    std::uint64_t bits = state_ += 0x9e3779b97f4a7c15U;
+    bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
+    return bits ^ (bits >> 31U);
+  }
+
+  // In [0, 1).
+  double uniform() { return static_cast<double>(next() >> 11U) * 0x1p-53; }
+
+  double normal() {
+    const double radius = std::sqrt(-2 * std::log(1 - uniform()));
+    return radius * std::cos(2 * std::numbers::pi * uniform());
+  }
+
+  void shuffle(std::span<std::uint32_t> values) {
+    for (std::size_t left = values.size(); left > 1; --left) {
+      std::swap(values[left - 1], values[next() % left]);
+    }
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+}  // namespace worker
