@@ -27,3 +27,4 @@ worker_find_c_library(xxhash xxhash.h libxxhash-dev)
 set(worker_numeric_options -O2 -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=off)
 
 add_subdirectory(base)
+add_subdirectory(nn)

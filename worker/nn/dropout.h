@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace worker {
+
+// Zeroes each value and its slope with probability `rate`, and scales the others by 1 / (1 - rate).
+// The mask depends on `key` alone, so there is no generator to save in a checkpoint.
+void drop_out(double rate, std::uint64_t key, std::span<float> values, float* slopes);
+
+}  // namespace worker
