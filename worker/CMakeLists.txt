@@ -28,3 +28,4 @@ set(worker_numeric_options -O2 -fopenmp-simd -fno-math-errno -fno-trapping-math 
 
 add_subdirectory(base)
 add_subdirectory(nn)
+add_subdirectory(data)

@@ -1,0 +1,98 @@
+#include "worker/data/generated.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numbers>
+
+#include "worker/base/error.h"
+#include "worker/base/random.h"
+#include "worker/data/table.h"
+
+namespace worker {
+namespace {
+
+using std::numbers::pi;
+
+struct Recipe {
+  std::size_t classes;  // 0 for regression.
+  std::size_t fewest_features;
+  std::size_t default_features;
+  // Fills one row and returns its target.
+  std::function<double(std::span<double> row, Random& random)> draw;
+};
+
+// Interleaved arms in the first two features; any others are noise.
+Recipe spirals() {
+  constexpr std::size_t kArms = 3;
+  constexpr double kTurns = 1.1;
+  constexpr double kNoise = 0.04;
+  return {kArms, 2, 2, [](std::span<double> row, Random& random) {
+            const auto arm = static_cast<double>(random.next() % kArms);
+            const double radius = 0.1 + 0.9 * random.uniform();
+            const double angle = 2 * pi * (kTurns * radius + arm / kArms);
+            for (double& value : row) value = kNoise * random.normal();
+            row[0] += radius * std::cos(angle);
+            row[1] += radius * std::sin(angle);
+            return arm;
+          }};
+}
+
+// Each class is several Gaussian clusters, which overlap about as much in any number of features.
+Recipe blobs(std::uint64_t seed) {
+  constexpr std::size_t kClasses = 10;
+  constexpr std::size_t kClusters = 4 * kClasses;
+  constexpr double kDistanceFromOrigin = 4;
+  return {kClasses, 1, 64, [seed](std::span<double> row, Random& random) {
+            const std::size_t cluster = random.next() % kClusters;
+            const double half_width = kDistanceFromOrigin * std::sqrt(3 / static_cast<double>(row.size()));
+            Random centre(seed, Stream::kClusters, cluster);
+            for (double& value : row) value = half_width * (2 * centre.uniform() - 1) + random.normal();
+            return static_cast<double>(cluster % kClasses);
+          }};
+}
+
+// Friedman's first regression problem: five features matter, and the noise has deviation 1.
+Recipe friedman() {
+  return {0, 5, 10, [](std::span<double> row, Random& random) {
+            for (double& value : row) value = random.uniform();
+            return 10 * std::sin(pi * row[0] * row[1]) + 20 * (row[2] - 0.5) * (row[2] - 0.5) + 10 * row[3] +
+                   5 * row[4] + random.normal();
+          }};
+}
+
+Recipe recipe_for(const DataSpec& spec) {
+  if (spec.source == "spirals") return spirals();
+  return spec.source == "blobs" ? blobs(spec.seed) : friedman();
+}
+
+}  // namespace
+
+SharedBytes generate(const DataSpec& spec, std::size_t rows) {
+  const Recipe recipe = recipe_for(spec);
+  const Task task = recipe.classes > 0 ? Task::kClassification : Task::kRegression;
+  if (spec.task != Task::kAuto && spec.task != task) {
+    throw InputError("{} is a {} set. Leave out --task", spec.source,
+                     kTaskNames[static_cast<std::size_t>(task)]);
+  }
+  const std::size_t width = spec.features.value_or(recipe.default_features);
+  if (width < recipe.fewest_features) {
+    throw InputError("{} needs --features={} or more", spec.source, recipe.fewest_features);
+  }
+  if (rows * width > kMostNumbers) {
+    throw InputError("{} rows of {} features are over the limit of {} numbers. Lower --train_size", rows,
+                     width, kMostNumbers);
+  }
+
+  std::vector<double> numbers(rows * width);
+  std::vector<double> targets(rows);
+  Random random(spec.seed, Stream::kRows);
+  for (std::size_t row = 0; row < rows; ++row)
+    targets[row] = recipe.draw({&numbers[row * width], width}, random);
+
+  Table table{.width = width, .target = {"y"}, .numbers = numbers, .targets = targets};
+  for (std::size_t i = 0; i < recipe.classes; ++i) table.target.categories.push_back(std::to_string(i));
+  return pack(table);
+}
+
+}  // namespace worker

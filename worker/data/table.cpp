@@ -1,0 +1,76 @@
+#include "worker/data/table.h"
+
+#include <algorithm>
+#include <set>
+
+#include "worker/base/bytes.h"
+#include "worker/base/error.h"
+#include "worker/data/spec.h"
+
+namespace worker {
+namespace {
+
+void write_column(ByteWriter& writer, const Column& column) {
+  writer.block(column.name);
+  writer.texts(column.categories);
+}
+
+Column read_column(ByteReader& reader) {
+  return {std::string(reader.block()), reader.texts()};
+}
+
+template <typename T>
+std::span<const T> view_as(std::string_view bytes) {
+  return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+}  // namespace
+
+SharedBytes pack(const Table& table) {
+  ByteWriter writer;
+  writer.count(table.width);
+  writer.count(table.columns.size());
+  for (const Column& column : table.columns) write_column(writer, column);
+  write_column(writer, table.target);
+  writer.texts(table.notes);
+  writer.block(bytes_of(table.targets));
+  writer.block(bytes_of(table.pixels));
+  writer.block(bytes_of(table.numbers));
+  const auto bytes = std::make_shared<const std::string>(writer.take());
+  return {bytes, *bytes};
+}
+
+Table unpack(const SharedBytes& packed) {
+  ByteReader reader(packed.bytes);
+  Table table;
+  table.width = reader.count();
+  for (std::size_t left = reader.count(); left > 0; --left) table.columns.push_back(read_column(reader));
+  table.target = read_column(reader);
+  table.notes = reader.texts();
+  table.targets = view_as<double>(reader.block());
+  table.pixels = view_as<std::uint8_t>(reader.block());
+  table.numbers = view_as<double>(reader.block());
+  table.storage = packed.owner;
+  return table;
+}
+
+Column numeric_target(std::span<double> labels, bool as_classes, const std::string& where) {
+  Column target;
+  if (!as_classes) return target;
+  std::set<double> distinct;
+  for (const double label : labels) {
+    distinct.insert(label);
+    if (distinct.size() > kMostCategories) {
+      throw InputError("{}: over {} different labels. To predict a number, pass --task=regression", where,
+                       kMostCategories);
+    }
+  }
+  const std::vector<double> sorted(distinct.begin(), distinct.end());
+  for (const double label : sorted) target.categories.push_back(fmt::format("{}", label));
+  for (double& label : labels) {
+    label = static_cast<double>(std::ranges::lower_bound(sorted, label) - sorted.begin());
+  }
+  return target;
+}
+
+}  // namespace worker
