@@ -29,3 +29,9 @@ set(worker_numeric_options -O2 -fopenmp-simd -fno-math-errno -fno-trapping-math 
 add_subdirectory(base)
 add_subdirectory(nn)
 add_subdirectory(data)
+add_subdirectory(train)
+add_subdirectory(cli)
+
+add_executable(sweep-worker main.cpp)
+target_link_libraries(sweep-worker PRIVATE worker_cli)
+install(TARGETS sweep-worker)

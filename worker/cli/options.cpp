@@ -1,0 +1,155 @@
+#include "worker/cli/options.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "worker/base/error.h"
+#include "worker/base/text.h"
+#include "worker/data/cache.h"
+
+namespace worker {
+namespace {
+
+constexpr std::size_t kDefaultUnits = 64;
+constexpr std::size_t kDefaultLayers = 2;
+constexpr double kDefaultSgdRate = 0.01;
+constexpr std::uint64_t kMostUnits = 1'000'000;
+constexpr std::uint64_t kMostLayers = 1'000;
+constexpr std::uint64_t kMostCount = 1'000'000'000;
+constexpr std::uint64_t kMostThreads = 4096;
+constexpr std::uint64_t kMostSeed = std::numeric_limits<std::uint64_t>::max();
+
+bool is_size(double size) {
+  return size >= 0 && size <= kMostCount && (size < 1 || size == std::floor(size));
+}
+
+DataSpec data_spec(const FlagValues& flags) {
+  const auto source = flags.text("data");
+  if (!source) {
+    throw InputError(
+        "say what to train on: --data=spirals, --data=fashion-mnist or --data=FILE.csv. "
+        "'sweep-worker --help' lists the flags");
+  }
+  constexpr std::string_view kSize = "a number of rows, or a share such as 0.2";
+  DataSpec spec{*source};
+  spec.task = flags.choice<Task>("task", kTaskNames).value_or(spec.task);
+  // 1.0 means every row to some and one row to others.
+  spec.train_size = flags.number(
+      "train_size", [](double size) { return is_size(size) && size != 0 && size != 1; },
+      "at least 2 rows, or a share below 1 (leave it out for all rows)");
+  spec.validation_size = flags.number("validation_size", is_size, kSize);
+  spec.seed = flags.whole("data_seed", 0, kMostSeed).value_or(spec.seed);
+  spec.features = flags.whole("features", 1, kMostInputs);
+
+  CsvSpec& csv = spec.csv;
+  csv.target = flags.text("target").value_or("");
+  csv.ignore = flags.list("ignore");
+  csv.categorical = flags.list("categorical");
+  csv.decimal = flags.choice<DecimalMark>("decimal", kDecimalMarkNames).value_or(csv.decimal);
+  csv.encoding = flags.text("encoding").value_or("");
+  csv.header = flags.boolean("header").value_or(csv.header);
+  csv.drop_incomplete = flags.boolean("drop_incomplete").value_or(csv.drop_incomplete);
+  return spec;
+}
+
+// --units1, --units2, ...; a layer of 0 or None is left out, so that a grid can vary the depth.
+std::optional<std::vector<std::size_t>> numbered_units(const FlagValues& flags) {
+  std::map<std::size_t, std::optional<std::size_t>> by_layer;
+  for (const std::string& name : flags.names()) {
+    if (const auto layer = layer_of_flag(name)) by_layer[*layer] = flags.whole(name, 0, kMostUnits);
+  }
+  std::vector<std::size_t> units;
+  bool any_given = false;
+  std::size_t expected = 1;
+  for (const auto& [layer, count] : by_layer) {
+    if (layer != expected++) {
+      throw InputError("--units{} is given without --units{}. Number the layers from 1", layer, expected - 1);
+    }
+    any_given = any_given || count;
+    if (count > 0U) units.push_back(*count);
+  }
+  if (!any_given) return std::nullopt;
+  return units;
+}
+
+std::vector<std::size_t> hidden_units(const FlagValues& flags) {
+  const auto layers = flags.whole("layers", 0, kMostLayers);
+  const auto given = flags.text("units");
+  auto units = numbered_units(flags);
+  if (units && given) throw InputError("--units and --units1 contradict each other. Use one form");
+  if (!units && (!given || given->find_first_of("[(,") == std::string::npos)) {
+    units.emplace(layers.value_or(kDefaultLayers),
+                  flags.whole("units", 1, kMostUnits).value_or(kDefaultUnits));
+  } else if (!units) {
+    units.emplace();
+    for (const std::string& item : flags.list("units")) {
+      const std::uint64_t count = to_whole_number(item).value_or(0);
+      if (count < 1 || count > kMostUnits) {
+        flags.refuse("units",
+                     fmt::format("a list such as [64, 32], of whole numbers from 1 to {}", kMostUnits));
+      }
+      units->push_back(count);
+    }
+  }
+  if (units->size() > kMostLayers) throw InputError("over {} hidden layers, the limit", kMostLayers);
+  if (layers && *layers != units->size()) {
+    throw InputError("--layers is {}, but units are given for {}. Leave out --layers", *layers,
+                     units->size());
+  }
+  return *units;
+}
+
+NetworkSpec network_spec(const FlagValues& flags) {
+  NetworkSpec spec{hidden_units(flags)};
+  spec.activation = flags.choice<Activation>("activation", kActivationNames).value_or(spec.activation);
+  const auto is_rate = [](double rate) { return rate >= 0 && rate < 1; };
+  spec.dropout = flags.number("dropout", is_rate, "at least 0 and below 1").value_or(spec.dropout);
+  return spec;
+}
+
+OptimizerSpec optimizer_spec(const FlagValues& flags) {
+  OptimizerSpec spec;
+  spec.kind = flags.choice<OptimizerKind>("optimizer", kOptimizerNames).value_or(spec.kind);
+  if (spec.kind == OptimizerKind::kSgd) spec.learning_rate = kDefaultSgdRate;
+  const auto is_rate = [](double rate) { return rate >= 0 && rate <= 1e30; };
+  spec.learning_rate = flags.number("learning_rate", is_rate, "from 0 to 1e30").value_or(spec.learning_rate);
+  const auto is_momentum = [](double momentum) { return momentum >= 0 && momentum <= 1; };
+  spec.momentum = flags.number("momentum", is_momentum, "from 0 to 1").value_or(spec.momentum);
+  if (spec.momentum > 0 && spec.kind != OptimizerKind::kSgd) {
+    throw InputError(
+        "--momentum needs --optimizer=sgd. In a sweep file, give it 'when: {{optimizer: [sgd]}}'");
+  }
+  return spec;
+}
+
+std::uint64_t trial_seed(const FlagValues& flags) {
+  if (const auto seed = flags.whole("seed", 0, kMostSeed)) return *seed;
+  const std::string given = environment("SWEEP_SEED").value_or("0");
+  if (const auto seed = to_whole_number(given)) return *seed;
+  throw InputError("SWEEP_SEED must be a whole number from 0, not {}", in_quotes(given));
+}
+
+// One unless asked: OpenMP's threads spin while they wait, which is slow on a busy machine.
+int thread_count() {
+  const std::string given = environment("OMP_NUM_THREADS").value_or("1");
+  return static_cast<int>(
+      std::min(to_whole_number(given.substr(0, given.find(','))).value_or(1), kMostThreads));
+}
+
+}  // namespace
+
+Options make_options(const FlagValues& flags) {
+  Options options{data_spec(flags), {network_spec(flags), optimizer_spec(flags)}};
+  TrainingSpec& training = options.training;
+  training.batch_size = flags.whole("batch_size", 1, kMostCount).value_or(training.batch_size);
+  training.epochs = flags.whole("epochs", 1, kMostCount).value_or(training.epochs);
+  training.seed = trial_seed(flags);
+  options.save_weights = flags.boolean("save_weights").value_or(options.save_weights);
+  options.trial_folder = environment("SWEEP_TRIAL_DIR");
+  options.cache_folder = default_cache_folder();
+  options.threads = thread_count();
+  return options;
+}
+
+}  // namespace worker

@@ -1,0 +1,64 @@
+#include "worker/train/trial.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <cstring>
+
+#include "worker/base/error.h"
+#include "worker/base/files.h"
+#include "worker/base/text.h"
+#include "worker/data/load.h"
+#include "worker/nn/product.h"
+#include "worker/nn/tiles.h"
+#include "worker/train/report.h"
+#include "worker/train/trainer.h"
+#include "worker/train/weights.h"
+
+namespace worker {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// One unbuffered write, so that a kill leaves no half line.
+void print(const EpochReport& report) {
+  if (!write_all(STDOUT_FILENO, epoch_line(report))) {
+    throw EnvironmentError("cannot write to standard output: {}", std::strerror(errno));
+  }
+}
+
+void require_writable(const std::filesystem::path& folder) {
+  if (::access((folder / "").c_str(), W_OK | X_OK) == 0) return;
+  throw EnvironmentError("cannot save weights in {}: {}. Set SWEEP_TRIAL_DIR to a writable folder",
+                         folder.string(), std::strerror(errno));
+}
+
+}  // namespace
+
+void run_trial(const Options& options) {
+  const std::filesystem::path folder = options.trial_folder.value_or(".");
+  if (options.save_weights) require_writable(folder);
+
+  const Dataset data = load_dataset(options.data, options.cache_folder);
+  for (const std::string& note : data.table().notes) say(fmt::format("{}: {}", options.data.source, note));
+  Trainer trainer(options.training, data);
+  say(summary(data, trainer.network()));
+  set_thread_count(options.threads);
+  // Now, or the first epoch would look slow.
+  prepare_products();
+
+  for (std::size_t epoch = 1; epoch <= options.training.epochs; ++epoch) {
+    const Clock::time_point start = Clock::now();
+    const EpochResult result = trainer.run_epoch(epoch);
+    const std::chrono::duration<double> duration = Clock::now() - start;
+    print({epoch, duration.count(), result, data.has_classes(), trainer.network().parameter_count()});
+    if (result.diverged()) {
+      say(fmt::format("diverged in epoch {}: the loss is not finite. Try a lower --learning_rate", epoch));
+      return;
+    }
+  }
+  if (options.save_weights) save_weights(folder / "weights.npz", trainer.network(), data);
+}
+
+}  // namespace worker
