@@ -1,0 +1,236 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "worker/base/random.h"
+#include "worker/nn/dropout.h"
+#include "worker/nn/loss.h"
+#include "worker/nn/network.h"
+#include "worker/nn/product.h"
+#include "worker/nn/tiles.h"
+#include "worker/support.h"
+
+namespace worker::test {
+namespace {
+
+std::vector<float> normals(std::size_t count, std::uint64_t seed) {
+  Random random(seed, Stream::kRows);
+  std::vector<float> values(count);
+  for (float& value : values) value = static_cast<float>(random.normal());
+  return values;
+}
+
+struct GradientRecorder : Optimizer {
+  explicit GradientRecorder(std::size_t size) : gradient(size, NAN) {}
+  void update(std::size_t offset, std::span<const float> piece) override {
+    std::copy(piece.begin(), piece.end(), &gradient[offset]);
+  }
+  std::vector<float> gradient;
+};
+
+void check_gradient(Activation activation, Loss loss, double dropout) {
+  constexpr std::size_t kRows = 5;
+  constexpr std::size_t kInputs = 4;
+  constexpr float kStep = 1e-3F;
+  const std::size_t outputs = loss == Loss::kCrossEntropy ? 3 : 1;
+  const std::vector<float> values = normals(kRows * kInputs, 1);
+  const std::vector<float> targets{0, 2, 1, 1, 0};
+  const Matrix inputs{values.data(), kRows, kInputs};
+  Network network({{6, 5}, activation, dropout}, kInputs, outputs, kRows, 0);
+  // Biases too, or a row with every input dropped would sit on the rectifier's corner.
+  const std::vector<float> start = normals(network.parameter_count(), 2);
+  for (std::size_t i = 0; i < start.size(); ++i) network.parameters()[i] = start[i] / 3;
+
+  std::vector<float> output_gradient(kRows * outputs);
+  const auto mean_loss = [&] {
+    return score(loss, network.forward(inputs, 1), targets, output_gradient.data()).loss / kRows;
+  };
+  GradientRecorder recorder(network.parameter_count());
+  const double here = mean_loss();
+  network.backward(inputs, output_gradient.data(), recorder);
+
+  double largest = 0;
+  for (std::size_t i = 0; i < network.parameter_count(); ++i) {
+    float& parameter = network.parameters()[i];
+    const float original = parameter;
+    parameter = original + kStep;
+    const double rising = (mean_loss() - here) / kStep;
+    parameter = original - kStep;
+    const double falling = (here - mean_loss()) / kStep;
+    parameter = original;
+    // A step may cross a rectifier's corner, and then only the other side's slope is the gradient.
+    const double gradient = recorder.gradient[i];
+    const double nearest = std::clamp(gradient, std::min(rising, falling), std::max(rising, falling));
+    EXPECT_NEAR(gradient, nearest, 5e-4) << "parameter " << i;
+    largest = std::max(largest, std::abs(gradient));
+  }
+  EXPECT_GT(largest, 0.05);
+}
+
+TEST(Network, GradientMatchesFiniteDifferences) {
+  for (std::size_t i = 0; i < kActivationNames.size(); ++i) {
+    for (const Loss loss : {Loss::kCrossEntropy, Loss::kSquaredError}) {
+      for (const double dropout : {0.0, 0.3}) {
+        SCOPED_TRACE(testing::Message() << kActivationNames[i] << ", loss " << static_cast<int>(loss)
+                                        << ", dropout " << dropout);
+        check_gradient(static_cast<Activation>(i), loss, dropout);
+      }
+    }
+  }
+}
+
+TEST(Network, StartsWithGlorotKernelsAndZeroBiases) {
+  const Network network({{200}}, 100, 3, 1, 0);
+  EXPECT_EQ(network.parameter_count(), 101 * 200 + 201 * 3);
+  const std::span kernel(network.kernel(0).data, 100 * 200);
+  const auto [lowest, highest] = std::minmax_element(kernel.begin(), kernel.end());
+  EXPECT_NEAR(*lowest, -std::sqrt(6.0 / 300), 1e-4);
+  EXPECT_NEAR(*highest, std::sqrt(6.0 / 300), 1e-4);
+  EXPECT_EQ(std::count(network.bias(0).begin(), network.bias(0).end(), 0.0F), 200);
+}
+
+TEST(Network, DropsOutOnlyInTrainingAndAnewEachStep) {
+  const std::vector<float> values = normals(4, 1);
+  const Matrix inputs{values.data(), 1, 4};
+  Network plain({{64}}, 4, 1, 1, 0);
+  Network dropping({{64}, Activation::kRelu, 0.5}, 4, 1, 1, 0);
+  EXPECT_EQ(*dropping.forward(inputs).data, *plain.forward(inputs).data);
+  const float first_step = *dropping.forward(inputs, 1).data;
+  EXPECT_NE(first_step, *plain.forward(inputs).data);
+  EXPECT_NE(first_step, *dropping.forward(inputs, 2).data);
+}
+
+TEST(Network, RefusesSizesPastItsLimits) {
+  EXPECT_TRUE(contains(refusal([] { Network({{100'000, 100'000}}, 2, 2, 1, 0); }), "Use fewer units"));
+  EXPECT_TRUE(contains(refusal([] { Network({{100'000}}, 2, 2, 100'000, 0); }), "--batch_size"));
+}
+
+TEST(Activation, MatchesItsDefinitionAndKeepsNan) {
+  const std::vector<std::pair<double, double>> at_minus_one_and_two{{0, 2},
+                                                                    {-0.2, 2},
+                                                                    {-0.632121, 2},
+                                                                    {-1.111331, 2.101402},
+                                                                    {-0.158655, 1.954500},
+                                                                    {-0.268941, 1.761594},
+                                                                    {-0.761594, 0.964028},
+                                                                    {0.268941, 0.880797},
+                                                                    {-1, 2}};
+  for (std::size_t i = 0; i < kActivationNames.size(); ++i) {
+    SCOPED_TRACE(kActivationNames[i]);
+    std::vector<float> values{-1, 2, NAN, -200, 200};
+    std::vector<float> slopes(values.size());
+    activate(static_cast<Activation>(i), values, slopes.data());
+    EXPECT_NEAR(values[0], at_minus_one_and_two.at(i).first, 2e-6);
+    EXPECT_NEAR(values[1], at_minus_one_and_two.at(i).second, 2e-6);
+    EXPECT_TRUE(std::isnan(values[2]));
+    EXPECT_TRUE(std::isfinite(values[3] + values[4] + slopes[3] + slopes[4]));
+  }
+}
+
+TEST(Dropout, KeepsTheRateAndTheMeanWithIndependentMasks) {
+  constexpr int kCount = 100'000;
+  std::vector<float> values(kCount, 1);
+  std::vector<float> slopes(kCount, 1);
+  const auto share_of = [&](float value) {
+    return static_cast<double>(std::count(values.begin(), values.end(), value)) / kCount;
+  };
+  Random keys(0, Stream::kDropout);
+  drop_out(0.2, keys.next(), values, slopes.data());
+  EXPECT_NEAR(share_of(0), 0.2, 0.005);
+  EXPECT_NEAR(share_of(1.25), 0.8, 0.005);
+  EXPECT_EQ(values, slopes);
+  drop_out(0.2, keys.next(), values, slopes.data());
+  EXPECT_NEAR(share_of(0), 1 - 0.8 * 0.8, 0.005);
+}
+
+TEST(Loss, CrossEntropyHoldsForLargeLogits) {
+  const std::vector<float> logits{1000, 0, 5, 5};
+  std::vector<float> gradient(4);
+  const Score sum =
+      score(Loss::kCrossEntropy, {logits.data(), 2, 2}, std::vector<float>{1, 0}, gradient.data());
+  EXPECT_NEAR(sum.loss, 1000 + std::log(2), 1e-4);
+  EXPECT_EQ(sum.metric, 1);
+}
+
+TEST(Product, TilesAndPiecesAddUpToThePlainProduct) {
+  // Several tiles and several pieces; then rows that are each longer than a piece.
+  for (const auto& [rows, columns] : {std::pair<std::size_t, std::size_t>{130, 300}, {2, 17'000}}) {
+    constexpr std::size_t kDepth = 3;
+    const std::vector<float> left = normals(kDepth * rows, 1);
+    const std::vector<float> right = normals(kDepth * columns, 2);
+    const Matrix transposed = Matrix{left.data(), kDepth, rows}.transpose();
+    std::vector<float> whole(rows * columns);
+    multiply(transposed, {right.data(), kDepth, columns}, whole.data());
+    GradientRecorder pieces(whole.size());
+    multiply_in_pieces(
+        transposed, {right.data(), kDepth, columns},
+        [&](std::size_t offset, std::span<const float> piece) { pieces.update(offset, piece); });
+    for (std::size_t i = 0; i < whole.size(); ++i) {
+      float sum = 0;
+      for (std::size_t k = 0; k < kDepth; ++k)
+        sum += left[k * rows + i / columns] * right[k * columns + i % columns];
+      ASSERT_NEAR(whole[i], sum, 1e-5);
+      ASSERT_NEAR(pieces.gradient[i], sum, 1e-5);
+    }
+  }
+}
+
+TEST(Tiles, FlushDenormalsOnEveryThreadAndOnlyInside) {
+#if !defined(__x86_64__) && !defined(__aarch64__)
+  GTEST_SKIP() << "denormals are flushed on x86-64 and aarch64 only";
+#endif
+  const volatile float tiny = 1e-30F;
+  std::vector<float> products(4, 1);
+  set_thread_count(2);
+  for_each_tile(4, 1, SIZE_MAX, [&](std::size_t first, std::size_t) { products[first] = tiny * 1e-10F; });
+  set_thread_count(1);
+  for (const float product : products) EXPECT_TRUE(product == 0);
+  EXPECT_GT(tiny * 1e-10F, 0);
+}
+
+// Runs five steps on 37 parameters, in two pieces, beside `formula(index, gradient, step)`, which gives the
+// move.
+void check_steps(const OptimizerSpec& spec, float gradient_scale,
+                 const std::function<double(std::size_t, double, int)>& formula) {
+  std::vector<float> parameters(37);
+  std::vector<double> expected(parameters.size());
+  const auto optimizer = make_optimizer(spec, parameters);
+  for (int step = 1; step <= 5; ++step) {
+    std::vector<float> gradient = normals(parameters.size(), step);
+    for (float& value : gradient) value *= gradient_scale;
+    optimizer->begin_step(step);
+    optimizer->update(0, std::span(gradient).first(20));
+    optimizer->update(20, std::span(gradient).subspan(20));
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      expected[i] += formula(i, gradient[i], step);
+      ASSERT_NEAR(parameters[i], expected[i], 1e-6) << "step " << step << ", parameter " << i;
+    }
+  }
+}
+
+TEST(Optimizer, AdamFollowsKerasFormula) {
+  // The small gradients show where epsilon stands.
+  for (const float scale : {1.0F, 1e-6F}) {
+    std::vector<double> mean(37);
+    std::vector<double> square(37);
+    check_steps({OptimizerKind::kAdam, 0.1}, scale, [&](std::size_t i, double gradient, int step) {
+      mean[i] = 0.9 * mean[i] + 0.1 * gradient;
+      square[i] = 0.999 * square[i] + 0.001 * gradient * gradient;
+      const double rate = 0.1 * std::sqrt(1 - std::pow(0.999, step)) / (1 - std::pow(0.9, step));
+      return -rate * mean[i] / (std::sqrt(square[i]) + 1e-7);
+    });
+  }
+}
+
+TEST(Optimizer, SgdFollowsKerasFormula) {
+  for (const double momentum : {0.0, 0.9}) {
+    std::vector<double> velocity(37);
+    check_steps({OptimizerKind::kSgd, 0.1, momentum}, 1, [&](std::size_t i, double gradient, int) {
+      return velocity[i] = momentum * velocity[i] - 0.1 * gradient;
+    });
+  }
+}
+
+}  // namespace
+}  // namespace worker::test
