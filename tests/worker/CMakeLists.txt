@@ -3,6 +3,7 @@ find_package(ZLIB REQUIRED)
 cleansweep_test(worker
   SOURCES
     cache_test.cpp
+    checkpoint_test.cpp
     csv_test.cpp
     data_test.cpp
     flags_test.cpp

@@ -48,6 +48,7 @@ constexpr std::array kFlags{
     Flag{"Training", "epochs", "N", "Default: 10"},
     Flag{"Training", "seed", "N", "Of weights, shuffling and dropout (default: $SWEEP_SEED, else 0)"},
     Flag{"Files", "save_weights", kSwitch, "Write weights.npz into $SWEEP_TRIAL_DIR, else here"},
+    Flag{"Files", "checkpoint_every", "N", "Epochs between checkpoints; 0 for none (default: when worth it)"},
 };
 
 constexpr const char* kFooter =

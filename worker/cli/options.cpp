@@ -146,6 +146,7 @@ Options make_options(const FlagValues& flags) {
   training.epochs = flags.whole("epochs", 1, kMostCount).value_or(training.epochs);
   training.seed = trial_seed(flags);
   options.save_weights = flags.boolean("save_weights").value_or(options.save_weights);
+  options.checkpoint_every = flags.whole("checkpoint_every", 0, kMostCount);
   options.trial_folder = environment("SWEEP_TRIAL_DIR");
   options.cache_folder = default_cache_folder();
   options.threads = thread_count();

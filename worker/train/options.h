@@ -23,6 +23,7 @@ struct Options {
   DataSpec data;
   TrainingSpec training;
   bool save_weights = false;
+  std::optional<std::size_t> checkpoint_every;
   std::optional<std::filesystem::path> trial_folder;
   std::optional<std::filesystem::path> cache_folder;
   int threads = 1;

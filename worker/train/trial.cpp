@@ -12,6 +12,7 @@
 #include "worker/data/load.h"
 #include "worker/nn/product.h"
 #include "worker/nn/tiles.h"
+#include "worker/train/checkpoint.h"
 #include "worker/train/report.h"
 #include "worker/train/trainer.h"
 #include "worker/train/weights.h"
@@ -48,17 +49,22 @@ void run_trial(const Options& options) {
   // Now, or the first epoch would look slow.
   prepare_products();
 
-  for (std::size_t epoch = 1; epoch <= options.training.epochs; ++epoch) {
+  Checkpoints checkpoints(options, data.identity(), trainer.state());
+  for (std::size_t epoch = checkpoints.restore() + 1; epoch <= options.training.epochs; ++epoch) {
     const Clock::time_point start = Clock::now();
     const EpochResult result = trainer.run_epoch(epoch);
     const std::chrono::duration<double> duration = Clock::now() - start;
     print({epoch, duration.count(), result, data.has_classes(), trainer.network().parameter_count()});
     if (result.diverged()) {
       say(fmt::format("diverged in epoch {}: the loss is not finite. Try a lower --learning_rate", epoch));
+      checkpoints.clear();
       return;
     }
+    // After the line, or a kill between the two would leave an epoch that no attempt reports.
+    if (epoch < options.training.epochs) checkpoints.after_epoch(epoch, duration);
   }
   if (options.save_weights) save_weights(folder / "weights.npz", trainer.network(), data);
+  checkpoints.clear();
 }
 
 }  // namespace worker
