@@ -8,6 +8,7 @@
 #include "worker/nn/loss.h"
 #include "worker/nn/network.h"
 #include "worker/nn/product.h"
+#include "worker/nn/sharing_budget.h"
 #include "worker/nn/tiles.h"
 #include "worker/support.h"
 
@@ -187,6 +188,20 @@ TEST(Tiles, FlushDenormalsOnEveryThreadAndOnlyInside) {
   set_thread_count(1);
   for (const float product : products) EXPECT_TRUE(product == 0);
   EXPECT_GT(tiny * 1e-10F, 0);
+}
+
+TEST(SharingBudget, ForgivesAHiccupButPausesWhileThreadsLoseTime) {
+  using namespace std::chrono_literals;
+  const SharingBudget::Clock::time_point now(1h);
+  SharingBudget budget;
+  budget.record(1h, now);
+  budget.record(-8ms, now);
+  EXPECT_TRUE(budget.allows(now));
+  budget.record(-8ms, now);
+  EXPECT_FALSE(budget.allows(now + 100ms));
+  EXPECT_TRUE(budget.allows(now + 1s));
+  budget.record(-1h, now);
+  EXPECT_TRUE(budget.allows(now + 2s));
 }
 
 // Runs five steps on 37 parameters, in two pieces, beside `formula(index, gradient, step)`, which gives the

@@ -130,7 +130,7 @@ std::uint64_t trial_seed(const FlagValues& flags) {
   throw InputError("SWEEP_SEED must be a whole number from 0, not {}", in_quotes(given));
 }
 
-// One unless asked: OpenMP's threads spin while they wait, which is slow on a busy machine.
+// One unless asked, since trials started by hand or by other tools often run side by side.
 int thread_count() {
   const std::string given = environment("OMP_NUM_THREADS").value_or("1");
   return static_cast<int>(

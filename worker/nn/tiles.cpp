@@ -3,6 +3,9 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <ctime>
+
+#include "worker/nn/sharing_budget.h"
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
@@ -14,7 +17,15 @@ namespace {
 // About 80 microseconds of work.
 constexpr std::size_t kSmallestSharedJob = std::size_t{1} << 21U;
 
+using Clock = SharingBudget::Clock;
+
 int thread_count = 1;
+
+Clock::duration thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
 
 #if defined(__x86_64__)
 constexpr unsigned long kFlushBits = 0x8040;  // MXCSR: flush to zero, denormals are zero.
@@ -56,12 +67,24 @@ void for_each_tile(std::size_t total, std::size_t tile, std::size_t multiply_add
     const FlushDenormals flush;
     work(first, std::min(tile, total - first));
   };
-  if (thread_count == 1 || total <= tile || multiply_adds < kSmallestSharedJob) {
+  thread_local SharingBudget budget;
+  if (thread_count == 1 || total <= tile || multiply_adds < kSmallestSharedJob ||
+      !budget.allows(Clock::now())) {
     for (std::size_t first = 0; first < total; first += tile) run(first);
     return;
   }
-#pragma omp parallel for num_threads(thread_count) schedule(static)
-  for (std::size_t first = 0; first < total; first += tile) run(first);
+
+  const Clock::time_point start = Clock::now();
+  Clock::rep work_time = 0;
+#pragma omp parallel num_threads(thread_count) reduction(+ : work_time)
+  {
+    const Clock::duration before = thread_cpu_time();
+#pragma omp for schedule(static) nowait
+    for (std::size_t first = 0; first < total; first += tile) run(first);
+    work_time += (thread_cpu_time() - before).count();
+  }
+  const Clock::time_point end = Clock::now();
+  budget.record(Clock::duration(work_time) - (end - start), end);
 }
 
 FlushDenormals::FlushDenormals() : saved_(read_float_control()) {

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+namespace worker {
+
+// Decides whether to share work between threads. On a busy machine each job waits for a thread that has
+// lost its processor, which can make training fifty times slower than on one thread.
+class SharingBudget {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  bool allows(Clock::time_point now) const { return now >= paused_until_; }
+
+  // `saved` is negative when a shared job took longer than one thread would have.
+  void record(Clock::duration saved, Clock::time_point now) {
+    credit_ = std::min(credit_ + saved, kMostCredit);
+    if (credit_.count() >= 0) return;
+    // The cap is for a process that was suspended in the middle of a job.
+    paused_until_ = now + std::min(-credit_ * kPausePerLoss, kLongestPause);
+    credit_ = {};
+  }
+
+ private:
+  static constexpr Clock::duration kMostCredit = std::chrono::milliseconds(10);
+  static constexpr Clock::duration kLongestPause = std::chrono::seconds(2);
+  static constexpr int kPausePerLoss = 50;
+
+  Clock::duration credit_ = kMostCredit;
+  Clock::time_point paused_until_;
+};
+
+}  // namespace worker
