@@ -13,6 +13,8 @@ namespace worker {
 namespace {
 
 constexpr std::size_t kLongestCell = std::size_t{1} << 20U;
+// More than a spreadsheet can leave behind.
+constexpr std::size_t kMostEmptyRows = 2'000'000;
 constexpr std::size_t kBufferGrowth = std::size_t{64} << 10U;
 
 // What libcsv's callbacks fill. They must not throw through C, so a failure waits here.
@@ -59,6 +61,7 @@ void split_records(const std::string& name, std::string_view text, char separato
     if (collector.failure) std::rethrow_exception(collector.failure);
   };
 
+  std::size_t empty_rows = 0;
   // Line by line, so that at most one row ends in each round.
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
@@ -69,7 +72,11 @@ void split_records(const std::string& name, std::string_view text, char separato
       throw InputError("{}: row {} has over {} columns, the limit", name, record.row, kMostColumns);
     }
     if (collector.complete) {
-      if (!holds_nothing(record) && !consume(record)) return;
+      empty_rows = holds_nothing(record) ? empty_rows + 1 : 0;
+      if (empty_rows > kMostEmptyRows) {
+        throw InputError("{}: over {} empty rows on end, the limit. Delete them", name, kMostEmptyRows);
+      }
+      if (empty_rows == 0 && !consume(record)) return;
       collector.complete = false;
       record.cells.clear();
       ++record.row;
