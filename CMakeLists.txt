@@ -17,8 +17,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # GCC 12 reports overlaps inside std::string that cannot happen.
-  add_compile_options(-Wno-restrict)
+  # GCC 12 reports faults inside std::string and std::optional that cannot happen.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 if(CLEANSWEEP_WERROR)
   add_compile_options(-Werror)
@@ -31,6 +31,7 @@ endif()
 
 include(GNUInstallDirs)
 
+add_subdirectory(orchestrator)
 add_subdirectory(worker)
 
 if(CLEANSWEEP_TESTS)

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sweep {
+
+std::string_view trim(std::string_view text);
+std::string lowercase(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+// "1 trial", "2,500 trials".
+std::string count_of(std::int64_t count, std::string_view noun);
+
+// The known word that `word` is probably a slip for.
+std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& known);
+
+// "; did you mean 'x'?", or nothing when no known word is close.
+std::string suggestion(std::string_view word, const std::vector<std::string>& known);
+
+// The same on every machine and in every release: seeds and folder names depend on it.
+std::uint64_t stable_hash(std::string_view text);
+
+}  // namespace sweep

@@ -1,0 +1,63 @@
+#pragma once
+
+// What happens to an attempt, in the order in which it happens.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "orchestrator/base/units.h"
+#include "orchestrator/model/state.h"
+#include "orchestrator/model/trial.h"
+
+namespace sweep {
+
+struct Launch {
+  std::optional<int> pid;  // none when the program could not be started
+  std::vector<std::string> command;
+  std::string cwd;
+  std::optional<std::string> git_commit;
+  std::optional<std::string> script_hash;
+  std::optional<std::string> gpus;
+};
+
+struct Metric {
+  std::string name;
+  double value = 0;
+};
+
+// Adds to an epoch, or begins it. Later values of a metric replace earlier ones.
+struct EpochReport {
+  std::int64_t epoch = 1;
+  std::optional<Seconds> seconds;  // none leaves the epoch's time as it was
+  std::vector<Metric> metrics;
+  std::optional<Numbering> fixes_numbering;  // set by the first report that names its epoch
+  bool supersedes = false;                   // what earlier attempts reported from this epoch on is void
+};
+
+// How the process tree ended.
+struct Exit {
+  std::optional<int> code;
+  std::optional<int> signal;
+  std::optional<Reason> imposed;  // the executor ended it, or never started it
+  std::string detail;             // says why, when `imposed` is set
+  bool handled_sigterm = false;   // it had a handler, so any exit may be an answer to SIGTERM
+  Seconds seconds = 0;
+  std::optional<Seconds> cpu_seconds;
+  std::optional<std::int64_t> peak_memory_bytes;
+  std::string error_tail;
+};
+
+// What an exit means for the trial.
+struct Verdict {
+  std::optional<Reason> reason;  // none: completed
+  std::string detail;
+  std::optional<double> objective;  // finite, and only when completed
+  bool will_retry = false;
+
+  State attempt_state() const { return reason ? state_after(*reason) : State::kCompleted; }
+  State trial_state() const { return will_retry ? State::kPending : attempt_state(); }
+};
+
+}  // namespace sweep

@@ -1,0 +1,20 @@
+#include "orchestrator/model/judge.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "orchestrator/base/quote.h"
+
+namespace sweep {
+
+Verdict judge_curve(const Objective& objective, const Curve& curve) {
+  const auto value = objective.summarize(curve);
+  if (!value)
+    return {.reason = Reason::kNoMetric, .detail = "it never reported " + in_quotes(objective.name)};
+  if (std::isfinite(*value)) return {.objective = value};
+  return {.reason = Reason::kDiverged,
+          .detail = fmt::format("it diverged: {} is {}", in_quotes(objective.name), format_figure(*value))};
+}
+
+}  // namespace sweep
