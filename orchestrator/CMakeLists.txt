@@ -38,6 +38,9 @@ endfunction()
 
 file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/schemas/migrations/*.sql)
 cleansweep_embed(migrations.inc ${migrations})
+cleansweep_embed(sweep_schema.inc ${PROJECT_SOURCE_DIR}/schemas/sweep.schema.json)
 
 cleansweep_layer(base)
 cleansweep_layer(model LAYERS base LIBRARIES nlohmann_json::nlohmann_json)
+cleansweep_layer(config LAYERS model LIBRARIES yaml-cpp::yaml-cpp)
+cleansweep_layer(search LAYERS model)

@@ -1,0 +1,143 @@
+#include "orchestrator/config/command.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/config/macros.h"
+#include "orchestrator/config/scalars.h"
+#include "orchestrator/config/shell_words.h"
+
+namespace sweep {
+namespace {
+
+// Warns of macros that will stay as written, and keeps track of the parameters that are passed.
+class MacroCheck {
+ public:
+  MacroCheck(const Space& space, Diagnostics& diagnostics)
+      : parameters_(space.names()), diagnostics_(diagnostics) {}
+
+  void check(const std::string& word, const Location& where, bool is_command_word) {
+    for (const std::string& name : macros_in(word)) {
+      const std::string macro = "${" + name + "}";
+      if (const auto parameter = parameter_of_macro(name, parameters_)) {
+        passed_.insert(*parameter);
+      } else if (is_word_list_macro(name) && (word != macro || !is_command_word)) {
+        diagnostics_.warn(where,
+                          macro + " stays as written here: it works only as a word of its own in 'command'");
+      } else if (std::ranges::find(builtins_, name) != builtins_.end()) {
+        if (name.starts_with("args")) passed_.insert(parameters_.begin(), parameters_.end());
+        if (std::ranges::find(parameters_, name) != parameters_.end() && word != macro) {
+          diagnostics_.warn(
+              where, fmt::format("{} is a built-in macro; the parameter is ${{params.{}}}", macro, name));
+        }
+      } else if (!name.starts_with("envvar:")) {
+        warn_unknown(name, where);
+      }
+    }
+  }
+
+  bool passes(const std::string& parameter) const { return passed_.contains(parameter); }
+  bool passes_any() const { return !passed_.empty(); }
+
+ private:
+  void warn_unknown(const std::string& name, const Location& where) {
+    std::vector<std::string> known = builtins_;
+    known.insert(known.end(), parameters_.begin(), parameters_.end());
+    std::string hint = suggestion(name, known);
+    if (hint.empty() && environment_variable(name))
+      hint = fmt::format("; the environment's variable is ${{envvar:{}}}", name);
+    diagnostics_.warn(where, fmt::format("{} is no macro or parameter, and stays as written{}",
+                                         in_quotes("${" + name + "}"), hint));
+  }
+
+  std::vector<std::string> parameters_;
+  std::vector<std::string> builtins_ = builtin_macros();
+  std::set<std::string> passed_;
+  Diagnostics& diagnostics_;
+};
+
+std::vector<Node> read_words(const Node& command, const Diagnostics& diagnostics) {
+  std::vector<Node> words = command.children;
+  if (command.kind == Node::Kind::kScalar) {
+    const auto texts = split_shell_words(command.text);
+    if (!texts) diagnostics.fail(command.where, "a quote in 'command' is never closed; add the closing one");
+    for (const std::string& text : *texts)
+      words.push_back({.kind = Node::Kind::kScalar, .where = command.where, .text = text});
+  }
+  if (words.empty() || command.kind == Node::Kind::kMap)
+    fail_expecting(command, "one line, or a list of at least one word", diagnostics);
+  for (const Node& word : words) {
+    if (word.kind != Node::Kind::kScalar)
+      diagnostics.fail(word.where, "each word of 'command' must be text; put this one in quotes");
+  }
+  return words;
+}
+
+void warn_of_shell_syntax(const Node& word, Diagnostics& diagnostics) {
+  static const std::set<std::string> kOperators = {"|", "||", "&&", ";", ">", ">>", "<", "2>", "2>&1", "&"};
+  if (kOperators.contains(word.text)) {
+    diagnostics.warn(
+        word.where,
+        fmt::format("no shell runs, so {} reaches the program as an argument; put such a command in a script",
+                    in_quotes(word.text)));
+  }
+}
+
+Variables read_env(const Node& env, MacroCheck& macros, const Diagnostics& diagnostics) {
+  if (env.kind != Node::Kind::kMap)
+    fail_expecting(env, "a map, such as {TF_CPP_MIN_LOG_LEVEL: 2}", diagnostics);
+  Variables variables;
+  for (const Node& entry : env.children) {
+    if (entry.key.empty() || entry.key.find('=') != std::string::npos) {
+      diagnostics.fail(entry.key_where, "a variable's name cannot be empty or hold '='; write NAME: value");
+    }
+    if (!entry.children.empty()) fail_expecting(entry, "text or a number", diagnostics);
+    macros.check(entry.text, entry.where, false);
+    variables[entry.key] = entry.text;
+  }
+  return variables;
+}
+
+void warn_of_unpassed(const Space& space, const MacroCheck& macros, const Location& where,
+                      Diagnostics& diagnostics) {
+  std::vector<std::string> unpassed;
+  for (const Parameter& parameter : space.parameters()) {
+    if (parameter.choices.size() > 1 && !macros.passes(parameter.name))
+      unpassed.push_back(in_quotes(parameter.name));
+  }
+  if (space.parameters().empty() || (macros.passes_any() && unpassed.empty())) return;
+  diagnostics.warn(where, fmt::format("the command {}; add ${{args}}, unless the program reads SWEEP_PARAMS",
+                                      macros.passes_any() ? "does not pass " + join(unpassed, ", ")
+                                                          : "passes no parameter"));
+}
+
+}  // namespace
+
+void read_command(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
+  MacroCheck macros(spec.space, diagnostics);
+  const auto given = [&](const char* key) {
+    const Node* node = root.find(key);
+    return node == nullptr || node->kind == Node::Kind::kNull ? nullptr : node;
+  };
+  if (const Node* env = given("env")) spec.env = read_env(*env, macros, diagnostics);
+  if (const Node* program = given("program")) spec.program = read_text(*program, diagnostics);
+
+  if (const Node* command = given("command")) {
+    for (const Node& word : read_words(*command, diagnostics)) {
+      macros.check(word.text, word.where, true);
+      warn_of_shell_syntax(word, diagnostics);
+      spec.command.push_back(word.text);
+    }
+    warn_of_unpassed(spec.space, macros, command->key_where, diagnostics);
+  } else if (spec.program.ends_with(".py")) {
+    spec.command = {"${interpreter}", "${program}", "${args}"};
+  } else {
+    spec.command = {"${program}", "${args}"};
+  }
+}
+
+}  // namespace sweep

@@ -1,0 +1,78 @@
+#include "orchestrator/config/overrides.h"
+
+#include <fmt/format.h>
+
+#include "orchestrator/base/text.h"
+#include "orchestrator/base/utf8.h"
+#include "orchestrator/config/keys.h"
+#include "orchestrator/config/yaml.h"
+
+namespace sweep {
+namespace {
+
+// Parameters' names may hold dots, so only a known key such as `.max` at the end is a further level.
+std::vector<std::string> keys_along(const Node& root, const std::string& path) {
+  const auto first_dot = path.find('.');
+  if (first_dot == std::string::npos) return {path};
+  const std::string section = path.substr(0, first_dot);
+  const std::string rest = path.substr(first_dot + 1);
+  const auto last_dot = rest.rfind('.');
+  const Node* parameters = root.find("parameters");
+  if (section == "parameters" && last_dot != std::string::npos &&
+      (parameters == nullptr || parameters->find(rest) == nullptr)) {
+    const std::string name = rest.substr(0, last_dot);
+    const std::string key = rest.substr(last_dot + 1);
+    const bool exists = parameters != nullptr && parameters->find(name) != nullptr;
+    if (exists || parameter_keys().knows(key)) return {section, name, key};
+  }
+  return {section, rest};
+}
+
+// Turns the short forms (`metric: loss`, `units: [32, 64]`, `epochs: 10`) into maps, so that a key can be
+// added.
+void make_map(Node& node, const std::string& new_key, bool is_parameter) {
+  if (node.kind != Node::Kind::kMap) {
+    Node short_form = node;
+    node = {.kind = Node::Kind::kMap, .where = node.where, .key = node.key, .key_where = node.key_where};
+    const bool is_list = short_form.kind == Node::Kind::kList;
+    short_form.key = !is_parameter ? "name" : is_list ? "values" : "value";
+    if (short_form.kind != Node::Kind::kNull && (is_parameter || node.key == "metric"))
+      node.children.push_back(short_form);
+  }
+  if (is_parameter && (new_key == "value" || new_key == "values")) {
+    std::erase_if(node.children, [](const Node& child) { return child.key != "default"; });
+  }
+}
+
+void apply(Node& root, const std::string& assignment, int index, const Diagnostics& diagnostics) {
+  const Location where{.override_index = index};
+  const auto equals = assignment.find('=');
+  if (equals == std::string::npos || equals == 0 || !is_valid_utf8(assignment)) {
+    diagnostics.fail(where, "expected KEY=VALUE, as in --set parameters.epochs=20");
+  }
+  const std::string path = assignment.substr(0, equals);
+  const std::vector<std::string> keys = keys_along(root, path);
+  const Node* parameters = root.find("parameters");
+  if (!sweep_keys().knows(keys[0]) && parameters != nullptr && parameters->find(path) != nullptr) {
+    diagnostics.fail(where, fmt::format("that is a parameter; write --set parameters.{}", assignment));
+  }
+  Node* node = &root;
+  for (std::size_t depth = 0; depth < keys.size(); ++depth) {
+    make_map(*node, keys[depth], depth == 2);
+    if (node->find(keys[depth]) == nullptr)
+      node->children.push_back({.where = where, .key = keys[depth], .key_where = where});
+    node = node->find(keys[depth]);
+  }
+  *node = parse_yaml(assignment.substr(equals + 1), diagnostics, index);
+  node->where = node->key_where = where;
+  node->key = keys.back();
+}
+
+}  // namespace
+
+void apply_overrides(Node& root, const std::vector<std::string>& overrides, const Diagnostics& diagnostics) {
+  int index = 0;
+  for (const std::string& assignment : overrides) apply(root, assignment, index++, diagnostics);
+}
+
+}  // namespace sweep

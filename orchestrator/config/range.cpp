@@ -1,0 +1,126 @@
+#include "orchestrator/config/range.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/config/scalars.h"
+
+namespace sweep {
+namespace {
+
+// Past these, neighbouring steps would be one double, or a difference would overflow.
+constexpr int kMostRealDigits = 15;
+constexpr int kMostIntegerDigits = 18;
+
+// digits * 10^exponent
+struct Decimal {
+  bool negative = false;
+  std::string digits;  // empty for zero
+  int exponent = 0;
+};
+
+Decimal to_decimal(const Value& number) {
+  const std::string text = number.json();
+  const auto exponent_at = text.find('e');
+  Decimal decimal{.negative = text.starts_with('-')};
+  if (exponent_at != std::string::npos) decimal.exponent = std::stoi(text.substr(exponent_at + 1));
+  bool in_fraction = false;
+  for (const char c : text.substr(0, exponent_at)) {
+    if (c == '.') in_fraction = true;
+    if (c == '.' || c == '-') continue;
+    if (in_fraction) --decimal.exponent;
+    if (c != '0' || !decimal.digits.empty()) decimal.digits += c;
+  }
+  for (; decimal.digits.ends_with('0'); decimal.digits.pop_back()) ++decimal.exponent;
+  return decimal;
+}
+
+// How many units of 10^exponent the number is, cut towards zero.
+std::optional<std::int64_t> in_units(const Decimal& decimal, int exponent, int most_digits) {
+  const int length = static_cast<int>(decimal.digits.size()) + decimal.exponent - exponent;
+  if (decimal.digits.empty() || length <= 0) return 0;
+  if (length > most_digits) return std::nullopt;
+  std::string digits = decimal.digits;
+  digits.resize(static_cast<std::size_t>(length), '0');
+  return std::stoll(digits) * (decimal.negative ? -1 : 1);
+}
+
+std::optional<DecimalSteps> make_steps(const Value& min, const Value& max, const Value& step,
+                                       bool includes_max) {
+  DecimalSteps steps{.integers = min.kind() == Value::Kind::kInteger && step.kind() == Value::Kind::kInteger};
+  const std::array parts = {to_decimal(min), to_decimal(max), to_decimal(step)};
+  if (!steps.integers) {
+    steps.exponent = parts[2].exponent;
+    for (const Decimal& part : parts) {
+      if (!part.digits.empty()) steps.exponent = std::min(steps.exponent, part.exponent);
+    }
+  }
+  const int most_digits = steps.integers ? kMostIntegerDigits : kMostRealDigits;
+  const auto first = in_units(parts[0], steps.exponent, most_digits);
+  const auto last = in_units(parts[1], steps.exponent, most_digits);
+  const auto stride = in_units(parts[2], steps.exponent, most_digits);
+  if (!first || !last || !stride) return std::nullopt;
+  steps.first = *first;
+  steps.step = *stride;
+  steps.count = (*last - *first) / *stride + 1;
+  const double final_value = Choices(steps).at(steps.count - 1).real();
+  if (final_value > max.real() || (!includes_max && final_value == max.real())) --steps.count;
+  return steps;
+}
+
+}  // namespace
+
+Choices read_range(const Node& parameter, const std::string& distribution, Diagnostics& diagnostics) {
+  const std::string name = in_quotes(parameter.key);
+  const Node* min_node = parameter.find("min");
+  const Node* max_node = parameter.find("max");
+  if (min_node == nullptr || max_node == nullptr) {
+    diagnostics.fail(parameter.key_where, name + " needs 'values', 'value', or both 'min' and 'max'");
+  }
+  const Value min = read_number(*min_node, diagnostics);
+  const Value max = read_number(*max_node, diagnostics);
+  if (min.real() > max.real()) {
+    diagnostics.fail(min_node->where, fmt::format("'min' ({}) of {} is above its 'max' ({}); swap them",
+                                                  min.argument(), name, max.argument()));
+  }
+
+  // W&B's grids leave out the maximum of a q_uniform.
+  const bool quantized = distribution == "q_uniform";
+  if (const Node* stray = parameter.find(quantized ? "step" : "q")) {
+    diagnostics.fail(stray->key_where, "use 'step' alone, or 'q' with 'distribution: q_uniform'");
+  }
+  const Node* step_node = parameter.find(quantized ? "q" : "step");
+  const bool whole_ends = min.kind() == Value::Kind::kInteger && max.kind() == Value::Kind::kInteger;
+  if (step_node == nullptr && !quantized && !whole_ends) {
+    diagnostics.fail(
+        parameter.key_where,
+        name + " is a continuous range, which a grid cannot walk; add a 'step', or list its values");
+  }
+  const Value step = step_node == nullptr ? Value(1) : read_number(*step_node, diagnostics);
+  if (step_node != nullptr && step.real() <= 0) fail_expecting(*step_node, "above 0", diagnostics);
+
+  const auto steps = make_steps(min, max, step, !quantized);
+  if (!steps) {
+    diagnostics.fail(
+        parameter.key_where,
+        fmt::format(
+            "the range of {} needs more than the limit of {} digits ({} for integers); round its numbers",
+            name, kMostRealDigits, kMostIntegerDigits));
+  }
+  if (steps->count == 0)
+    diagnostics.fail(parameter.key_where,
+                     name + " has no values, since q_uniform leaves out 'max'; raise it");
+  Choices choices(*steps);
+  const Value last = choices.at(choices.size() - 1);
+  if (!quantized && last.real() != max.real()) {
+    diagnostics.warn(max_node->where,
+                     fmt::format("steps of {} from {} miss {}, so {} ends at {}", step.argument(),
+                                 min.argument(), max.argument(), name, last.argument()));
+  }
+  return choices;
+}
+
+}  // namespace sweep

@@ -1,0 +1,27 @@
+#pragma once
+
+// Reads one setting from its node, or fails with what was expected.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "orchestrator/base/units.h"
+#include "orchestrator/config/diagnostics.h"
+#include "orchestrator/config/node.h"
+
+namespace sweep {
+
+[[noreturn]] void fail_expecting(const Node& node, const std::string& expected,
+                                 const Diagnostics& diagnostics);
+
+std::string read_text(const Node& node, const Diagnostics& diagnostics);
+std::string read_choice(const Node& node, const std::vector<std::string>& choices,
+                        const Diagnostics& diagnostics);
+Value read_number(const Node& node, const Diagnostics& diagnostics);
+std::int64_t read_integer(const Node& node, std::int64_t least, std::int64_t most,
+                          const Diagnostics& diagnostics);
+Seconds read_duration(const Node& node, const Diagnostics& diagnostics);
+std::int64_t read_size(const Node& node, std::int64_t least, const Diagnostics& diagnostics);
+
+}  // namespace sweep

@@ -1,0 +1,212 @@
+#include "orchestrator/config/sweep_file.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <limits>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/config/command.h"
+#include "orchestrator/config/keys.h"
+#include "orchestrator/config/overrides.h"
+#include "orchestrator/config/parameters.h"
+#include "orchestrator/config/scalars.h"
+#include "orchestrator/config/yaml.h"
+
+namespace sweep {
+namespace {
+
+constexpr std::int64_t kUnbounded = std::numeric_limits<std::int64_t>::max();
+constexpr int kMostJobs = 4096;
+constexpr int kMostRepetitions = 1'000'000;
+
+class SweepReader {
+ public:
+  SweepReader(const SweepSource& source, Purpose purpose)
+      : purpose_(purpose), diagnostics_(source.path, source.overrides) {
+    spec_.source = source;
+  }
+
+  LoadedSweep read() {
+    root_ = parse_yaml(spec_.source.text, diagnostics_);
+    if (root_.kind != Node::Kind::kMap) {
+      diagnostics_.fail(
+          root_.where,
+          "a sweep file is YAML with keys such as 'program:' and 'parameters:'; `sweep init` writes one");
+    }
+    apply_overrides(root_, spec_.source.overrides, diagnostics_);
+    check_keys(root_, sweep_keys(), diagnostics_);
+    read_names();
+    read_search();
+    read_resources();
+    read_limits();
+    read_folders();
+    read_command(root_, spec_, diagnostics_);
+    Program program = find_program(spec_);
+    if (!program.problem.empty())
+      cannot_run(where_is(spec_.program.empty() ? "command" : "program"), program.problem);
+    return {std::move(spec_), std::move(program), diagnostics_.warnings()};
+  }
+
+ private:
+  // An empty value means the default, so that `--set timeout=` lifts a limit.
+  const Node* given(std::string_view key) const {
+    const Node* node = root_.find(key);
+    return node == nullptr || node->kind == Node::Kind::kNull ? nullptr : node;
+  }
+
+  Location where_is(std::string_view key) const {
+    return given(key) == nullptr ? root_.where : given(key)->where;
+  }
+
+  void cannot_run(const Location& where, const std::string& why) {
+    if (purpose_ == Purpose::kRun) diagnostics_.fail(where, why);
+    diagnostics_.warn(where, why);
+  }
+
+  int small_integer(const Node& node, int least, int most) const {
+    return static_cast<int>(read_integer(node, least, most, diagnostics_));
+  }
+
+  void read_names() {
+    spec_.name = given("name") == nullptr ? spec_.source.path.stem().string()
+                                          : read_text(*given("name"), diagnostics_);
+    const std::string problem = problem_with_sweep_name(spec_.name);
+    if (!problem.empty()) diagnostics_.fail(where_is("name"), problem);
+    if (const Node* node = given("description")) spec_.description = node->text;
+  }
+
+  void read_search() {
+    require_built("method", {"grid", "random", "sobol", "tpe", "bayes"});
+    const Node* parameters = root_.find("parameters");
+    if (parameters == nullptr) {
+      diagnostics_.fail(root_.where,
+                        "'parameters' is missing; add it, with indented lines such as 'units: [32, 64]'");
+    }
+    spec_.space = read_parameters(*parameters, diagnostics_);
+    if (const Node* node = given("metric")) spec_.objective = read_metric(*node);
+    if (const Node* node = given("run_cap")) spec_.run_cap = read_integer(*node, 1, kUnbounded, diagnostics_);
+    if (const Node* node = given("seed")) spec_.seed = read_integer(*node, 0, kUnbounded, diagnostics_);
+  }
+
+  // Of these choices, only the first is built.
+  void require_built(std::string_view key, const std::vector<std::string>& choices) const {
+    const Node* node = given(key);
+    if (node != nullptr && read_choice(*node, choices, diagnostics_) != choices[0]) {
+      diagnostics_.fail(node->where, fmt::format("this release does not support '{0}: {1}'; use '{0}: {2}'",
+                                                 key, node->text, choices[0]));
+    }
+  }
+
+  Objective read_metric(const Node& metric) {
+    if (metric.kind == Node::Kind::kMap) check_keys(metric, metric_keys(), diagnostics_);
+    const Node* name = metric.kind == Node::Kind::kScalar ? &metric : metric.find("name");
+    if (name == nullptr)
+      diagnostics_.fail(metric.key_where, "'metric' needs a name, as in {name: val_loss, goal: minimize}");
+    Objective objective{.name = read_text(*name, diagnostics_)};
+    if (const Node* goal = metric.find("goal")) {
+      if (read_choice(*goal, {"minimize", "maximize"}, diagnostics_) == "maximize")
+        objective.goal = Goal::kMaximize;
+    } else if (usual_goal(objective.name) == Goal::kMaximize) {
+      diagnostics_.warn(name->where, fmt::format("the goal is 'minimize' unless given, so the lowest {} "
+                                                 "wins; add 'goal: maximize' if that is wrong",
+                                                 in_quotes(objective.name)));
+    }
+    if (const Node* summary = metric.find("summary")) {
+      if (read_choice(*summary, {"last", "best"}, diagnostics_) == "best") objective.summary = Summary::kBest;
+    }
+    return objective;
+  }
+
+  void read_resources() {
+    require_built("executor", {"local", "slurm"});
+    if (const Node* node = given("jobs")) spec_.jobs = small_integer(*node, 1, kMostJobs);
+    if (const Node* node = given("threads")) spec_.threads = small_integer(*node, 1, kMostJobs);
+    if (const Node* node = given("gpus")) {
+      const double gpus = read_number(*node, diagnostics_).real();
+      const bool is_share = gpus >= 0.01 && gpus < 1;
+      if (!is_share && (gpus < 0 || gpus > kMostJobs || gpus != std::floor(gpus))) {
+        fail_expecting(*node,
+                       "a whole number of GPUs for each trial, or a share of one from 0.01 up, such as 0.5",
+                       diagnostics_);
+      }
+      spec_.gpus = gpus;
+    }
+  }
+
+  std::optional<Seconds> time_limit(std::string_view key) const {
+    const Node* node = given(key);
+    if (node == nullptr) return std::nullopt;
+    const Seconds limit = read_duration(*node, diagnostics_);
+    if (limit == 0) fail_expecting(*node, "above 0; leave it out for no limit", diagnostics_);
+    return limit;
+  }
+
+  void read_limits() {
+    Limits& limits = spec_.limits;
+    limits.timeout = time_limit("timeout");
+    limits.stall_timeout = time_limit("stall_timeout");
+    if (const Node* node = given("grace")) limits.grace = read_duration(*node, diagnostics_);
+    if (const Node* node = given("memory")) limits.memory_bytes = read_size(*node, 1 << 20, diagnostics_);
+    if (const Node* node = given("log_limit")) limits.log_bytes = read_size(*node, 4 << 10, diagnostics_);
+    if (const Node* node = given("retries")) spec_.retries = small_integer(*node, 0, kMostRepetitions);
+    if (const Node* node = given("max_failures"))
+      spec_.max_failures = small_integer(*node, 0, kMostRepetitions);
+  }
+
+  void read_folders() {
+    fs::path workdir = fs::absolute(spec_.source.path).parent_path();
+    if (const Node* node = given("workdir")) {
+      const std::string text = read_text(*node, diagnostics_);
+      const auto home = environment_variable("HOME");
+      workdir /= home && (text == "~" || text.starts_with("~/")) ? *home + text.substr(1) : text;
+    }
+    std::error_code error;
+    spec_.workdir = fs::canonical(workdir, error);
+    if (error || !fs::is_directory(spec_.workdir)) {
+      spec_.workdir = workdir.lexically_normal();
+      cannot_run(where_is("workdir"),
+                 fmt::format("there is no folder {} for trials to start in; mend 'workdir'",
+                             spec_.workdir.string()));
+    }
+    if (const Node* node = given("cwd")) {
+      spec_.starts_in_trial_folder = read_choice(*node, {"workdir", "trial"}, diagnostics_) == "trial";
+      if (spec_.starts_in_trial_folder) warn_of_relative_paths();
+    }
+  }
+
+  void warn_of_relative_paths() {
+    for (const Parameter& parameter : spec_.space.parameters()) {
+      const Value value = parameter.choices.at(0);
+      const fs::path path = value.argument();
+      std::error_code ignored;
+      if (value.kind() == Value::Kind::kText && !path.empty() && path.is_relative() &&
+          fs::exists(spec_.workdir / path, ignored)) {
+        diagnostics_.warn(root_.find("parameters")->find(parameter.name)->where,
+                          fmt::format("with 'cwd: trial', trials will not find {} where they start; if it is "
+                                      "a path, give it in full",
+                                      in_quotes(path.string())));
+      }
+    }
+  }
+
+  Purpose purpose_;
+  Diagnostics diagnostics_;
+  Node root_;
+  SweepSpec spec_;
+};
+
+}  // namespace
+
+LoadedSweep load_sweep(const SweepSource& source, Purpose purpose) {
+  return SweepReader(source, purpose).read();
+}
+
+std::string problem_with_sweep_name(const std::string& name) {
+  constexpr std::size_t kLongestName = 200;
+  if (!name.empty() && name.size() <= kLongestName && printable(name) == name) return "";
+  return fmt::format("a sweep's name is 1 to {} bytes of text without control characters; choose another",
+                     kLongestName);
+}
+
+}  // namespace sweep
