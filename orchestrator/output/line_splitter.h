@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace sweep {
+
+// Cuts a stream into lines at line feeds and carriage returns, in bounded memory.
+// The lines are the same however the bytes arrive. Empty ones are skipped.
+class LineSplitter {
+ public:
+  static constexpr std::size_t kLongestLine = 256 << 10;
+
+  // Of a longer line only the end is given, since a report may follow an endless progress bar.
+  using LineHandler = std::function<void(std::string_view line, bool is_cut)>;
+
+  void feed(std::string_view bytes, const LineHandler& handle);
+  void finish(const LineHandler& handle);
+
+ private:
+  void end_line(std::string_view last_part, const LineHandler& handle);
+
+  std::string unfinished_;
+};
+
+}  // namespace sweep
