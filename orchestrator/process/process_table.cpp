@@ -1,0 +1,125 @@
+#include "orchestrator/process/process_table.h"
+
+#include <dirent.h>
+#include <fmt/format.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <map>
+#include <memory>
+#include <utility>
+
+#include "orchestrator/base/file.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/base/units.h"
+
+namespace sweep {
+namespace {
+
+std::vector<pid_t> all_pids() {
+  std::vector<pid_t> pids;
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir("/proc"), ::closedir);
+  while (const dirent* entry = folder ? ::readdir(folder.get()) : nullptr) {
+    if (const auto pid = parse_integer(entry->d_name)) pids.push_back(static_cast<pid_t>(*pid));
+  }
+  return pids;
+}
+
+}  // namespace
+
+std::optional<ProcessInfo> process_info(pid_t pid) {
+  const std::string stat = try_read_file(fmt::format("/proc/{}/stat", pid)).value_or("");
+  // The name may hold blanks and brackets of its own.
+  const auto open = stat.find('(');
+  const auto close = stat.rfind(") ");
+  if (open == std::string::npos || close == std::string::npos) return std::nullopt;
+  const auto fields = split(std::string_view(stat).substr(close + 2), ' ');
+  // Numbered as in proc(5).
+  enum : std::size_t {
+    kState = 3,
+    kParent = 4,
+    kGroup = 5,
+    kThreads = 20,
+    kStart = 22,
+    kResident = 24,
+    kCaught = 34
+  };
+  if (fields.size() <= kCaught - kState) return std::nullopt;
+  const auto number = [&](std::size_t field) { return parse_integer(fields[field - kState]).value_or(0); };
+  return ProcessInfo{
+      .pid = pid,
+      .start_ticks = number(kStart),
+      .name = stat.substr(open + 1, close - open - 1),
+      .parent = static_cast<pid_t>(number(kParent)),
+      .group = static_cast<pid_t>(number(kGroup)),
+      .is_zombie = (fields[0] == "Z" || fields[0] == "X") && number(kThreads) <= 1,
+      .catches_sigterm = (number(kCaught) >> (SIGTERM - 1) & 1) != 0,
+      .resident_bytes = number(kResident) * ::sysconf(_SC_PAGESIZE),
+  };
+}
+
+// Reads every process, because many kernels are built without /proc/PID/task/TID/children.
+std::vector<ProcessInfo> descendants_of(pid_t root, const std::vector<pid_t>& spared) {
+  std::map<pid_t, std::vector<ProcessInfo>> children;
+  for (const pid_t pid : all_pids()) {
+    if (std::ranges::find(spared, pid) != spared.end()) continue;
+    if (auto process = process_info(pid)) children[process->parent].push_back(std::move(*process));
+  }
+  std::vector<ProcessInfo> found = std::move(children[root]);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const std::vector<ProcessInfo> next = std::exchange(children[found[i].pid], {});
+    found.insert(found.end(), next.begin(), next.end());
+  }
+  return found;
+}
+
+std::vector<ProcessInfo> processes_with_variable(const std::string& entry) {
+  constexpr std::size_t kLargestEnvironment = 8 << 20;
+  std::vector<ProcessInfo> found;
+  for (const pid_t pid : all_pids()) {
+    // Identified first: if the pid is reused in between, `signal_process` then spares it.
+    const auto process = process_info(pid);
+    if (!process || pid == ::getpid()) continue;
+    const std::string environment =
+        try_read_file(fmt::format("/proc/{}/environ", pid), kLargestEnvironment).value_or("");
+    const auto entries = split(environment, '\0');
+    if (std::ranges::find(entries, entry) != entries.end()) found.push_back(*process);
+  }
+  return found;
+}
+
+bool is_running(const ProcessInfo& process) {
+  const auto now = process_info(process.pid);
+  return now && now->start_ticks == process.start_ticks && !now->is_zombie;
+}
+
+bool signal_process(const ProcessInfo& process, int signal) {
+  // The descriptor pins the process, so nothing can take its place between the check and the signal.
+  const Descriptor pinned(static_cast<int>(::syscall(SYS_pidfd_open, process.pid, 0)));
+  if (!is_running(process)) return true;
+  const long result = pinned ? ::syscall(SYS_pidfd_send_signal, pinned.get(), signal, nullptr, 0)
+                             : ::kill(process.pid, signal);
+  return result == 0 || errno != EPERM;
+}
+
+std::string pid_space() {
+  std::error_code ignored;
+  return fmt::format("{} {}", trim(try_read_file("/proc/sys/kernel/random/boot_id").value_or("")),
+                     fs::read_symlink("/proc/self/ns/pid", ignored).string());
+}
+
+std::string signal_name(int signal) {
+  static const std::map<int, std::string_view> kNames = {
+      {SIGHUP, "SIGHUP"},   {SIGINT, "SIGINT"},   {SIGQUIT, "SIGQUIT"}, {SIGILL, "SIGILL"},
+      {SIGTRAP, "SIGTRAP"}, {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},
+      {SIGKILL, "SIGKILL"}, {SIGUSR1, "SIGUSR1"}, {SIGSEGV, "SIGSEGV"}, {SIGUSR2, "SIGUSR2"},
+      {SIGPIPE, "SIGPIPE"}, {SIGALRM, "SIGALRM"}, {SIGTERM, "SIGTERM"}, {SIGXCPU, "SIGXCPU"},
+      {SIGXFSZ, "SIGXFSZ"}, {SIGSYS, "SIGSYS"}};
+  const auto found = kNames.find(signal);
+  return found == kNames.end() ? fmt::format("signal {}", signal) : std::string(found->second);
+}
+
+}  // namespace sweep

@@ -1,0 +1,45 @@
+#pragma once
+
+// Processes as /proc shows them.
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sweep {
+
+struct ProcessInfo {
+  pid_t pid = 0;
+  std::int64_t start_ticks = 0;  // with the pid, names one process for the whole of a boot
+  std::string name;
+  pid_t parent = 0;
+  pid_t group = 0;
+  bool is_zombie = false;  // every thread has ended
+  bool catches_sigterm = false;
+  std::int64_t resident_bytes = 0;
+};
+
+std::optional<ProcessInfo> process_info(pid_t pid);
+
+// Parents come before their children. The subtrees of `spared` are left out.
+std::vector<ProcessInfo> descendants_of(pid_t root, const std::vector<pid_t>& spared = {});
+
+// Live processes that started with NAME=VALUE in their environment.
+std::vector<ProcessInfo> processes_with_variable(const std::string& entry);
+
+// Whether that very process, not one that has its pid now, still runs.
+bool is_running(const ProcessInfo& process);
+
+// Never signals a process that has taken over the pid. False when signalling it is not allowed.
+bool signal_process(const ProcessInfo& process, int signal);
+
+// Differs between boots, and between containers whose pids mean different processes.
+std::string pid_space();
+
+// "SIGSEGV".
+std::string signal_name(int signal);
+
+}  // namespace sweep

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "orchestrator/base/environment.h"
+
+namespace sweep {
+
+struct SpawnRequest {
+  std::string executable;              // a path; PATH is not searched
+  std::vector<std::string> arguments;  // from argv[0]
+  Variables variables;                 // on top of ours
+  std::string cwd;
+  std::array<int, 3> standard_streams = {0, 1, 2};
+  bool own_process_group = true;
+  bool dies_with_parent = true;
+};
+
+struct Spawned {
+  pid_t pid = -1;
+  int error = 0;  // an errno; then there is no child left to wait for
+  bool chdir_failed = false;
+};
+
+// The child gets default signal handling, an empty signal mask, and no descriptor but the three given.
+// The caller must wait for it.
+Spawned spawn(const SpawnRequest& request);
+
+}  // namespace sweep

@@ -1,0 +1,45 @@
+#include "orchestrator/telemetry/gpus.h"
+
+#include <dlfcn.h>
+
+#include "orchestrator/base/text.h"
+
+namespace sweep {
+namespace {
+
+unsigned count_nvidia_devices() {
+  constexpr int kSuccess = 0;
+  // Never unloaded: the driver may leave threads behind.
+  void* library = ::dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) return 0;
+  const auto initialize = reinterpret_cast<int (*)()>(::dlsym(library, "nvmlInit_v2"));
+  const auto get_count = reinterpret_cast<int (*)(unsigned*)>(::dlsym(library, "nvmlDeviceGetCount_v2"));
+  const auto shut_down = reinterpret_cast<int (*)()>(::dlsym(library, "nvmlShutdown"));
+  if (initialize == nullptr || get_count == nullptr || shut_down == nullptr || initialize() != kSuccess)
+    return 0;
+  unsigned count = 0;
+  if (get_count(&count) != kSuccess) count = 0;
+  shut_down();
+  return count;
+}
+
+}  // namespace
+
+std::vector<std::string> visible_gpus(const Variables& variables) {
+  std::vector<std::string> devices;
+  if (const auto listed = effective_variable(variables, "CUDA_VISIBLE_DEVICES")) {
+    for (std::string_view entry : split(*listed, ',')) {
+      entry = trim(entry);
+      // CUDA stops at the first entry that names no device, such as -1 or Slurm's NoDevFiles.
+      const bool is_index = !entry.empty() && entry.find_first_not_of("0123456789") == std::string_view::npos;
+      if (!is_index && !entry.starts_with("GPU-") && !entry.starts_with("MIG-")) break;
+      devices.emplace_back(entry);
+    }
+  } else {
+    for (unsigned index = 0, count = count_nvidia_devices(); index < count; ++index)
+      devices.push_back(std::to_string(index));
+  }
+  return devices;
+}
+
+}  // namespace sweep
