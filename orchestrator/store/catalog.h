@@ -1,0 +1,66 @@
+#pragma once
+
+// The sweeps in a database, and who runs them.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "orchestrator/model/sweep_spec.h"
+#include "orchestrator/process/process_table.h"
+#include "orchestrator/store/database.h"
+
+namespace sweep {
+
+enum class Activity {
+  kIdle,       // the last run ended in good order
+  kRunning,    // on this host
+  kElsewhere,  // another host began a run and has not ended it
+  kDead,       // the orchestrator was killed, so what it left as running is not
+};
+
+struct StoredRun {
+  std::int64_t id = 0;
+  SweepSource source;
+  std::int64_t log_limit = 0;
+  std::string token;
+  std::string host;
+  ProcessInfo process;
+  std::string pid_space;
+  std::string started_at;
+  bool has_ended = false;
+};
+
+struct StoredSweep {
+  std::int64_t id = 0;
+  std::string name;
+  std::string created_at;
+  std::string description;
+  std::string method;
+  std::optional<Objective> objective;
+  std::int64_t planned = 0;
+  std::string space;
+  Fields recipe;
+  fs::path folder;
+  StoredRun run;  // the latest
+  Activity activity = Activity::kIdle;
+};
+
+// The one run most recently comes last.
+std::vector<StoredSweep> list_sweeps(Database& database);
+
+std::optional<StoredSweep> find_sweep(Database& database, const std::string& name);
+
+// The named sweep, or else the one run most recently. Throws UsageError when there is none.
+StoredSweep choose_sweep(Database& database, const std::optional<std::string>& name);
+
+StoredRun load_run(Database& database, std::int64_t id);
+
+// Removes a sweep's rows and its folder. Throws EnvironmentError while it runs.
+void delete_sweep(Database& database, const StoredSweep& sweep);
+
+// "is running as pid 812 on gpu3, since ...".
+std::string describe_runner(const StoredSweep& sweep);
+
+}  // namespace sweep

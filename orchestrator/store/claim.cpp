@@ -1,0 +1,153 @@
+#include "orchestrator/store/claim.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <random>
+#include <thread>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/process/purge.h"
+#include "orchestrator/store/file_system.h"
+#include "orchestrator/store/history.h"
+#include "orchestrator/store/recipe.h"
+#include "orchestrator/store/reconcile.h"
+
+namespace sweep {
+namespace {
+
+constexpr Seconds kPatienceWithStrays = 60;
+
+SweepLock acquire_lock(Database& database, const std::string& name) {
+  // The holder may be a runner that has not yet recorded itself, or one that is just going.
+  for (int tries = 0; tries < 100; ++tries) {
+    if (auto lock = SweepLock::try_acquire(sweep_folder(database.path(), name))) return std::move(*lock);
+    const auto stored = find_sweep(database, name);
+    if (stored && stored->activity != Activity::kIdle &&
+        (stored->activity == Activity::kElsewhere || is_running(stored->run.process))) {
+      throw EnvironmentError(describe_runner(*stored) +
+                             "; watch it with `sweep status`, or end it with `sweep stop`");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  throw EnvironmentError(fmt::format(
+      "another process holds the lock of sweep {}; `sweep status` shows its runner", in_quotes(name)));
+}
+
+void refuse_other_hosts(Database& database, const std::string& name) {
+  for (const StoredSweep& sweep : list_sweeps(database)) {
+    if (sweep.activity != Activity::kElsewhere || (sweep.name != name && !database.is_on_network())) continue;
+    throw EnvironmentError(fmt::format(
+        "{}{}. If that process is gone, add --take-over", describe_runner(sweep),
+        sweep.name == name ? "" : ", and only one host may write to a database on a network file system"));
+  }
+}
+
+// Guardians do this when the orchestrator dies. Here it is for when they were killed too, or are not done
+// yet.
+void end_strays(const StoredRun& run) {
+  // The process is alive although its lock is free when this database is a copy.
+  if (run.pid_space != pid_space() || is_running(run.process)) return;
+  const std::string entry = fmt::format("{}={}", kRunTokenVariable, run.token);
+  const auto left = purge([&] { return processes_with_variable(entry); }, kPatienceWithStrays);
+  if (!left.empty()) {
+    throw EnvironmentError(fmt::format("cannot end {}, left by the last run; try again when it is gone",
+                                       describe_processes(left)));
+  }
+}
+
+bool has_results(Database& database, std::int64_t sweep_id) {
+  return !database
+              .value(R"(SELECT 1 FROM trial_record WHERE sweep_id = ?1 AND state = 'completed'
+                            UNION ALL SELECT 1 FROM epoch_record AS e JOIN trial_record USING (sweep_id, trial)
+                            WHERE sweep_id = ?1 AND state != 'failed' LIMIT 1)",
+                     {sweep_id})
+              .is_null();
+}
+
+std::vector<std::string> check_changes(Database& database, const StoredSweep& stored, const SweepSpec& spec,
+                                       bool accepted) {
+  std::vector<std::string> warnings;
+  // Without results there is nothing to mix up, and a first try is often wrong.
+  if (!has_results(database, stored.id)) return warnings;
+  std::string differences;
+  for (const RecipeChange& change : recipe_changes(stored.recipe, recipe_of(spec))) {
+    if (change.needs_consent && !accepted) {
+      differences +=
+          fmt::format("\n  {:8} was  {}\n  {:8} now  {}", change.setting, change.before, "", change.after);
+    } else {
+      warnings.push_back(fmt::format("'{}' was {} for the stored trials, and is now {}", change.setting,
+                                     change.before, change.after));
+    }
+  }
+  if (differences.empty()) return warnings;
+  throw UsageError(
+      fmt::format("sweep {} has results from other settings, which new trials could not be compared with:{}\n"
+                  "Either\n"
+                  "  keep both, as two sweeps:     add --sweep NEW_NAME, or change 'name' in the file\n"
+                  "  go on with this one anyway:   add --accept-changes\n"
+                  "  drop the old results:         sweep delete --sweep {}",
+                  in_quotes(stored.name), differences, shell_word(stored.name)));
+}
+
+std::string random_token() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
+}
+
+std::int64_t record_run(Database& database, const SweepSpec& spec) {
+  database.execute(
+      "INSERT INTO sweep_record (name, created_at) VALUES (?1, ?2) ON CONFLICT (name) DO NOTHING",
+      {spec.name, utc_timestamp()});
+  const Value sweep_id = database.value("SELECT id FROM sweep_record WHERE name = ?1", {spec.name});
+  const fs::path file = fs::absolute(spec.source.path);
+  database.execute(
+      R"(INSERT INTO run_record (sweep_id, config, config_path, overrides, database_folder, log_limit, token, host, pid,
+                                              pid_start, pid_space, started_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
+      {sweep_id, spec.source.text, (fs::weakly_canonical(file.parent_path()) / file.filename()).string(),
+       spec.source.overrides, database.path().parent_path().string(), spec.limits.log_bytes, random_token(),
+       host_name(), ::getpid(), process_info(::getpid()).value_or(ProcessInfo()).start_ticks, pid_space(),
+       utc_timestamp()});
+  const auto& objective = spec.objective;
+  database.execute(
+      R"(UPDATE sweep_record SET run_id = last_insert_rowid(), description = nullif(?2, ''), method = 'grid', metric = ?3,
+                        goal = ?4, summary = ?5, planned = ?6, space = ?7, recipe = ?8 WHERE id = ?1)",
+      {sweep_id, spec.description, objective ? Value(objective->name) : Value(),
+       objective ? Value(name_of(objective->goal)) : Value(),
+       objective ? Value(name_of(objective->summary)) : Value(), spec.planned_trials(), spec.space.identity(),
+       recipe_of(spec)});
+  return sweep_id.integer().value();
+}
+
+std::optional<std::string> latest_script_hash(Database& database, std::int64_t sweep_id) {
+  const Value hash = database.value(
+      "SELECT script_hash, max(started_at) FROM attempt_record WHERE sweep_id = ?1 AND script_hash IS NOT "
+      "NULL",
+      {sweep_id});
+  return hash.is_null() ? std::nullopt : std::optional(hash.argument());
+}
+
+}  // namespace
+
+Claim claim_sweep(Database& database, const SweepSpec& spec, const ClaimOptions& options) {
+  Claim claim{.lock = acquire_lock(database, spec.name)};
+  if (const auto earlier = find_sweep(database, spec.name); earlier && !earlier->run.has_ended)
+    end_strays(earlier->run);
+  database.transaction([&] {
+    if (!options.take_over) refuse_other_hosts(database, spec.name);
+    const auto earlier = find_sweep(database, spec.name);
+    if (earlier) claim.warnings = check_changes(database, *earlier, spec, options.accept_changes);
+    const std::int64_t id = record_run(database, spec);
+    if (earlier && !earlier->run.has_ended) mark_lost(database, id);
+    if (!earlier || earlier->space != spec.space.identity()) place_trials(database, id, spec.space);
+    if (earlier && earlier->objective != spec.objective) judge_again(database, id, spec.objective);
+    if (options.retry_failed) reopen_failed(database, id);
+    claim.sweep = find_sweep(database, spec.name).value();
+    claim.history = load_history(database, id, spec);
+    if (claim.history.completed > 0) claim.earlier_script_hash = latest_script_hash(database, id);
+  });
+  return claim;
+}
+
+}  // namespace sweep

@@ -1,0 +1,95 @@
+#include "orchestrator/store/entry_writer.h"
+
+namespace sweep {
+
+void EntryWriter::write(std::span<const JournalEntry> entries, bool ends_run) {
+  try {
+    database_.transaction([&] {
+      if (database_.value("SELECT run_id FROM sweep_record WHERE id = ?1", {sweep_id_}).integer() !=
+          run_id_) {
+        throw EnvironmentError("another run has taken this sweep over, or it was deleted");
+      }
+      for (const JournalEntry& entry : entries) {
+        std::visit([&](const auto& event) { add(entry.trial, entry.attempt, event); }, entry.event);
+      }
+      if (ends_run)
+        database_.execute("UPDATE run_record SET ended_at = ?2 WHERE id = ?1", {run_id_, utc_timestamp()});
+    });
+  } catch (...) {
+    metric_ids_.clear();  // some may have been rolled back
+    throw;
+  }
+}
+
+void EntryWriter::add(std::int64_t trial, int attempt, const AttemptBegun& begun) {
+  // Time counts only while the epochs that it bought do.
+  database_.execute(R"(INSERT INTO trial_record (sweep_id, trial, state, attempts, position, seed, params)
+                       VALUES (?1, ?2, 'running', ?3, ?4, ?5, ?6)
+                       ON CONFLICT (sweep_id, trial) DO UPDATE SET state = 'running', reason = NULL, attempts = ?3,
+                         seconds = (SELECT trial_record.seconds FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2))",
+                    {sweep_id_, trial, attempt, begun.position, begun.seed, begun.point});
+  database_.execute(
+      "INSERT INTO attempt_record (sweep_id, trial, attempt, run_id, state, started_at) VALUES (?, ?, ?, ?, "
+      "'running', ?)",
+      {sweep_id_, trial, attempt, run_id_, begun.started_at});
+}
+
+void EntryWriter::add(std::int64_t trial, int attempt, const Launch& launch) {
+  database_.execute(
+      R"(UPDATE attempt_record SET pid = ?4, command = ?5, cwd = ?6, git_commit = ?7, script_hash = ?8, gpus = ?9
+                       WHERE sweep_id = ?1 AND trial = ?2 AND attempt = ?3)",
+      {sweep_id_, trial, attempt, launch.pid, launch.command, launch.cwd, launch.git_commit,
+       launch.script_hash, launch.gpus});
+}
+
+void EntryWriter::add(std::int64_t trial, int attempt, const EpochReport& report) {
+  if (report.supersedes && attempt > 1) {
+    database_.execute("DELETE FROM metric_record WHERE sweep_id = ?1 AND trial = ?2 AND epoch >= ?3",
+                      {sweep_id_, trial, report.epoch});
+    database_.execute("DELETE FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2 AND epoch >= ?3",
+                      {sweep_id_, trial, report.epoch});
+    if (report.epoch == 1)
+      database_.execute("UPDATE trial_record SET seconds = NULL WHERE sweep_id = ?1 AND trial = ?2",
+                        {sweep_id_, trial});
+  }
+  if (report.fixes_numbering) {
+    database_.execute("UPDATE trial_record SET numbering = ?3 WHERE sweep_id = ?1 AND trial = ?2",
+                      {sweep_id_, trial, static_cast<int>(*report.fixes_numbering)});
+  }
+  database_.execute(R"(INSERT INTO epoch_record VALUES (?1, ?2, ?3, ?4, ?5)
+                       ON CONFLICT (sweep_id, trial, epoch) DO UPDATE SET seconds = coalesce(?5, seconds))",
+                    {sweep_id_, trial, report.epoch, attempt, report.seconds});
+  for (const Metric& metric : report.metrics) {
+    database_.execute("INSERT OR REPLACE INTO metric_record VALUES (?, ?, ?, ?, ?)",
+                      {sweep_id_, trial, report.epoch, metric_id(metric.name), metric.value});
+  }
+}
+
+void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended) {
+  const auto& [exit, verdict, failures] = ended;
+  const Value reason = verdict.reason ? Value(name_of(*verdict.reason)) : Value();
+  const bool has_failed = verdict.attempt_state() == State::kFailed;
+  database_.execute(
+      R"(UPDATE attempt_record SET state = ?4, reason = ?5, seconds = ?6, exit_code = ?7, signal = ?8, cpu_seconds = ?9,
+                         peak_rss_bytes = ?10, detail = nullif(?11, ''), error_tail = nullif(?12, '')
+                       WHERE sweep_id = ?1 AND trial = ?2 AND attempt = ?3)",
+      {sweep_id_, trial, attempt, name_of(verdict.attempt_state()), reason, exit.seconds, exit.code,
+       exit.signal, exit.cpu_seconds, exit.peak_memory_bytes, verdict.detail,
+       has_failed ? exit.error_tail : ""});
+  database_.execute(
+      R"(UPDATE trial_record SET state = ?3, reason = ?4, objective = ?5, failures = ?6, seconds = coalesce(seconds, 0) + ?7
+                       WHERE sweep_id = ?1 AND trial = ?2)",
+      {sweep_id_, trial, name_of(verdict.trial_state()), verdict.will_retry ? Value() : reason,
+       verdict.objective, failures, exit.seconds});
+}
+
+const Value& EntryWriter::metric_id(const std::string& name) {
+  Value& id = metric_ids_[name];
+  if (id.is_null()) {
+    database_.execute("INSERT OR IGNORE INTO metric_name (sweep_id, name) VALUES (?, ?)", {sweep_id_, name});
+    id = database_.value("SELECT id FROM metric_name WHERE sweep_id = ? AND name = ?", {sweep_id_, name});
+  }
+  return id;
+}
+
+}  // namespace sweep

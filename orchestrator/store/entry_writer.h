@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <unordered_map>
+
+#include "orchestrator/store/catalog.h"
+#include "orchestrator/store/journal.h"
+
+namespace sweep {
+
+// Turns journal entries into rows.
+class EntryWriter {
+ public:
+  EntryWriter(Database& database, const StoredSweep& sweep)
+      : database_(database), sweep_id_(sweep.id), run_id_(sweep.run.id) {}
+
+  // One transaction, which may be tried again after a DatabaseError.
+  // Throws EnvironmentError when another run has taken the sweep over.
+  void write(std::span<const JournalEntry> entries, bool ends_run);
+
+ private:
+  void add(std::int64_t trial, int attempt, const AttemptBegun& begun);
+  void add(std::int64_t trial, int attempt, const Launch& launch);
+  void add(std::int64_t trial, int attempt, const EpochReport& report);
+  void add(std::int64_t trial, int attempt, const AttemptEnded& ended);
+  const Value& metric_id(const std::string& name);
+
+  Database& database_;
+  std::int64_t sweep_id_;
+  std::int64_t run_id_;
+  std::unordered_map<std::string, Value> metric_ids_;
+};
+
+}  // namespace sweep

@@ -1,0 +1,22 @@
+#pragma once
+
+// Where a database and its sweeps' files lie.
+
+#include <cstdint>
+#include <string>
+
+#include "orchestrator/base/file.h"
+
+namespace sweep {
+
+// Absolute and through links, so that every spelling of one database leads to the same folders and locks.
+fs::path resolve_database_path(const fs::path& file);
+
+// <database>.d/<sweep>. A name that cannot be a folder's is made into a distinct one that can.
+fs::path sweep_folder(const fs::path& database, const std::string& sweep);
+
+fs::path trial_folder(const fs::path& sweep_folder, std::int64_t trial);
+
+bool is_on_network_file_system(const fs::path& folder);
+
+}  // namespace sweep

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "orchestrator/model/sweep_spec.h"
+#include "orchestrator/model/trial.h"
+#include "orchestrator/store/database.h"
+
+namespace sweep {
+
+// Expects the stored trials to have been placed in `spec`'s grid.
+History load_history(Database& database, std::int64_t sweep_id, const SweepSpec& spec);
+
+Curve load_curve(Database& database, std::int64_t sweep_id, std::int64_t trial, const std::string& metric);
+
+}  // namespace sweep

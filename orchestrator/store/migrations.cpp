@@ -1,0 +1,68 @@
+#include "orchestrator/store/migrations.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace sweep {
+namespace {
+
+constexpr int kApplicationId = 0x53574550;  // "SWEP"
+
+constexpr std::array kMigrations = {
+#include "migrations.inc"
+};
+
+std::int64_t stored_version(Database& database) {
+  std::int64_t application = 0;
+  std::int64_t version = 0;
+  std::int64_t objects = 0;
+  database.each_row(
+      "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version", {},
+      [&](const Row& row) {
+        application = row.integer(0);
+        version = row.integer(1);
+        objects = row.integer(2);
+      });
+  const std::string name = database.path().string();
+  const bool is_empty = application == 0 && version == 0 && objects == 0;
+  if (!is_empty && (application != kApplicationId || version < 1)) {
+    throw EnvironmentError(fmt::format(
+        "{} is another program's database, and was left as it is; name another file with --db", name));
+  }
+  if (version > latest_schema_version()) {
+    throw EnvironmentError(fmt::format(
+        "{} was written by a newer cleansweep (format {}; this one knows up to {}); upgrade, or name "
+        "another file with --db",
+        name, version, latest_schema_version()));
+  }
+  return version;
+}
+
+}  // namespace
+
+int latest_schema_version() {
+  return static_cast<int>(kMigrations.size());
+}
+
+bool check_schema(Database& database, bool may_be_empty) {
+  const std::int64_t version = stored_version(database);
+  if (version == 0 && !may_be_empty) {
+    throw UsageError(
+        fmt::format("{} holds no sweep yet; start one with `sweep run FILE`", database.path().string()));
+  }
+  return version == latest_schema_version();
+}
+
+void migrate(Database& database) {
+  database.transaction([&] {
+    // Read again under the lock: another process may just have migrated.
+    for (auto next = static_cast<std::size_t>(stored_version(database)); next < kMigrations.size(); ++next) {
+      database.execute_script(kMigrations[next]);
+    }
+    database.execute_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
+                                        kApplicationId, latest_schema_version()));
+  });
+}
+
+}  // namespace sweep

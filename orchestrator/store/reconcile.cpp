@@ -1,0 +1,85 @@
+#include "orchestrator/store/reconcile.h"
+
+#include <unordered_set>
+
+#include "orchestrator/model/json.h"
+#include "orchestrator/model/judge.h"
+#include "orchestrator/store/history.h"
+
+namespace sweep {
+namespace {
+
+void name_parameters(Database& database, std::int64_t sweep_id, const Space& space) {
+  database.execute("UPDATE parameter_name SET place = NULL WHERE sweep_id = ?1", {sweep_id});
+  for (int place = 0; const Parameter& parameter : space.parameters()) {
+    database.execute(R"(INSERT INTO parameter_name VALUES (?1, ?2, ?3, ?4)
+                        ON CONFLICT (sweep_id, name) DO UPDATE SET place = ?3, varies = ?4)",
+                     {sweep_id, parameter.name, place++, parameter.choices.size() > 1});
+  }
+}
+
+}  // namespace
+
+void mark_lost(Database& database, std::int64_t sweep_id) {
+  // Nobody saw these attempts end, so their epochs are the best measure of their time.
+  database.execute(
+      R"(UPDATE attempt_record AS a SET state = 'interrupted', reason = 'lost', detail = 'its orchestrator died',
+                        seconds = (SELECT sum(seconds) FROM epoch_record AS e
+                                   WHERE (e.sweep_id, e.trial, e.attempt) = (a.sweep_id, a.trial, a.attempt))
+                      WHERE sweep_id = ?1 AND state = 'running')",
+      {sweep_id});
+  database.execute(R"(UPDATE trial_record AS t SET state = 'interrupted', reason = 'lost',
+                        seconds = coalesce(seconds, 0) + (SELECT total(seconds) FROM attempt_record AS a
+                                   WHERE (a.sweep_id, a.trial, a.attempt) = (t.sweep_id, t.trial, t.attempts))
+                      WHERE sweep_id = ?1 AND state = 'running')",
+                   {sweep_id});
+}
+
+void place_trials(Database& database, std::int64_t sweep_id, const Space& space) {
+  name_parameters(database, sweep_id, space);
+  // A `default` can make two stored trials one point. Then a completed one, else the older, is current.
+  std::vector<std::int64_t> trials;
+  database.each_row("SELECT trial FROM trial_record WHERE sweep_id = ?1 ORDER BY state != 'completed', trial",
+                    {sweep_id}, [&](const Row& row) { trials.push_back(row.integer(0)); });
+  std::unordered_set<std::int64_t> taken;
+  for (const std::int64_t trial : trials) {
+    const Value params = database.value("SELECT params FROM trial_record WHERE sweep_id = ?1 AND trial = ?2",
+                                        {sweep_id, trial});
+    const Point created = parse_json(params.argument()).value_or(Value()).fields();
+    const Point point = space.with_defaults(created);
+    auto position = space.position_of(point);
+    if (position && !taken.insert(*position).second) position.reset();
+    database.execute(
+        "UPDATE trial_record SET position = ?3, params_with_defaults = ?4 WHERE sweep_id = ?1 AND trial = ?2",
+        {sweep_id, trial, position, point.size() == created.size() ? Value() : Value(point)});
+  }
+}
+
+void judge_again(Database& database, std::int64_t sweep_id, const std::optional<Objective>& objective) {
+  std::vector<std::int64_t> trials;
+  database.each_row(R"(SELECT trial FROM trial_record
+                       WHERE sweep_id = ?1 AND (state = 'completed' OR state = 'failed' AND reason IN ('diverged', 'no_metric')))",
+                    {sweep_id}, [&](const Row& row) { trials.push_back(row.integer(0)); });
+  for (const std::int64_t trial : trials) {
+    const Verdict verdict =
+        objective ? judge_curve(*objective, load_curve(database, sweep_id, trial, objective->name))
+                  : Verdict{};
+    const Value state = name_of(verdict.attempt_state());
+    const Value reason = verdict.reason ? Value(name_of(*verdict.reason)) : Value();
+    database.execute(
+        "UPDATE trial_record SET state = ?3, reason = ?4, objective = ?5 WHERE sweep_id = ?1 AND trial = ?2",
+        {sweep_id, trial, state, reason, verdict.objective});
+    database.execute(
+        R"(UPDATE attempt_record SET state = ?3, reason = ?4, detail = nullif(?5, '') WHERE sweep_id = ?1 AND trial = ?2
+                          AND attempt = (SELECT attempts FROM trial_record WHERE sweep_id = ?1 AND trial = ?2))",
+        {sweep_id, trial, state, reason, verdict.detail});
+  }
+}
+
+void reopen_failed(Database& database, std::int64_t sweep_id) {
+  database.execute(R"(UPDATE trial_record SET state = 'pending', reason = NULL, failures = 0
+                      WHERE sweep_id = ?1 AND state = 'failed' AND position IS NOT NULL)",
+                   {sweep_id});
+}
+
+}  // namespace sweep

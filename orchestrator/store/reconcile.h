@@ -1,0 +1,23 @@
+#pragma once
+
+// Brings a sweep's stored trials in line with its latest file. All run inside the caller's transaction.
+
+#include <cstdint>
+
+#include "orchestrator/model/sweep_spec.h"
+#include "orchestrator/store/database.h"
+
+namespace sweep {
+
+// Records as interrupted what a dead orchestrator left running.
+void mark_lost(Database& database, std::int64_t sweep_id);
+
+// Works out again which trials are current, and where they are in the grid.
+void place_trials(Database& database, std::int64_t sweep_id, const Space& space);
+
+// Judges the trials that ran to their end by another objective, from their stored epochs.
+void judge_again(Database& database, std::int64_t sweep_id, const std::optional<Objective>& objective);
+
+void reopen_failed(Database& database, std::int64_t sweep_id);
+
+}  // namespace sweep

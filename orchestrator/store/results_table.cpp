@@ -1,0 +1,196 @@
+#include "orchestrator/store/results_table.h"
+
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <fmt/format.h>
+#include <sqlite3.h>
+
+#include <array>
+#include <set>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/model/json.h"
+
+namespace sweep {
+namespace {
+
+using Source = ResultColumn::Source;
+
+constexpr std::size_t kMostColumns = 2000;  // SQLite's own limit
+constexpr std::array kFixedColumns = {"trial",   "state",    "reason",  "objective", "epochs",
+                                      "seconds", "attempts", "current", "trial_seed"};
+constexpr int kParamsColumn = kFixedColumns.size();
+
+struct Definition {
+  SweepReader reader;
+  std::vector<ResultColumn> columns;
+};
+
+struct Table : sqlite3_vtab {
+  const Definition& definition;
+};
+
+struct Cursor : sqlite3_vtab_cursor {
+  explicit Cursor(const Definition& of)
+      : sqlite3_vtab_cursor{},
+        definition(of),
+        trials(
+            of.reader.database().connection(),
+            fmt::format(
+                R"(SELECT trial, {}, {}, objective, epochs, seconds, attempts, current, trial_seed, params FROM trials
+                              WHERE sweep = ?1 AND trial BETWEEN ?2 AND ?3)",
+                of.reader.state_sql(), of.reader.reason_sql())) {}
+
+  void step() {
+    trials.executeStep();
+    point.reset();
+  }
+
+  // Parameters and metrics are looked up only for the cells that a query touches.
+  Value cell(int index) {
+    const ResultColumn& column = definition.columns[static_cast<std::size_t>(index)];
+    const Row row(trials);
+    if (column.source == Source::kFixed) return row.value(index);
+    if (column.source == Source::kMetric) {
+      return definition.reader.database().value(
+          R"(SELECT value FROM metric_record WHERE sweep_id = ?1 AND trial = ?2
+                                                     AND name_id = (SELECT id FROM metric_name WHERE sweep_id = ?1 AND name = ?3)
+                                                   ORDER BY epoch DESC LIMIT 1)",
+          {definition.reader.sweep().id, row.value(0), column.key});
+    }
+    if (!point) point = parse_json(row.text(kParamsColumn)).value_or(Value());
+    const Value* value = find_field(point->fields(), column.key);
+    return value == nullptr ? Value() : *value;
+  }
+
+  const Definition& definition;
+  SQLite::Statement trials;
+  std::optional<Value> point;
+};
+
+Cursor& cursor_of(sqlite3_vtab_cursor* cursor) {
+  return *static_cast<Cursor*>(cursor);
+}
+
+// Exceptions must not pass through SQLite.
+template <typename Action>
+int guarded(sqlite3_vtab* table, Action action) {
+  try {
+    action();
+    return SQLITE_OK;
+  } catch (const std::exception& error) {
+    sqlite3_free(table->zErrMsg);
+    table->zErrMsg = sqlite3_mprintf("%s", error.what());
+    return SQLITE_IOERR;
+  }
+}
+
+void give(sqlite3_context* context, const Value& value) {
+  if (value.is_null()) return sqlite3_result_null(context);
+  if (value.kind() == Value::Kind::kReal) return sqlite3_result_double(context, value.real());
+  if (value.kind() == Value::Kind::kBoolean) return sqlite3_result_int(context, value.real() != 0 ? 1 : 0);
+  if (const auto integer = value.integer()) return sqlite3_result_int64(context, *integer);
+  const std::string text = value.kind() == Value::Kind::kText ? value.argument() : value.json();
+  sqlite3_result_text(context, text.data(), static_cast<int>(text.size()), SQLITE_TRANSIENT);
+}
+
+int connect(sqlite3* connection, void* data, int, const char* const*, sqlite3_vtab** table, char**) {
+  const auto& definition = *static_cast<const Definition*>(data);
+  std::vector<std::string> columns;
+  for (const ResultColumn& column : definition.columns)
+    columns.push_back(double_quoted(column.name) + (column.is_hidden ? " HIDDEN" : ""));
+  const int result =
+      sqlite3_declare_vtab(connection, fmt::format("CREATE TABLE results ({})", join(columns, ", ")).c_str());
+  if (result == SQLITE_OK) *table = new Table{{}, definition};
+  return result;
+}
+
+// A join on `trial` looks up one row. SQLite still checks the condition itself.
+int plan(sqlite3_vtab*, sqlite3_index_info* query) {
+  query->estimatedCost = 1e6;
+  for (int i = 0; i < query->nConstraint; ++i) {
+    const auto& constraint = query->aConstraint[i];
+    if (constraint.usable == 0 || constraint.iColumn != 0 || constraint.op != SQLITE_INDEX_CONSTRAINT_EQ)
+      continue;
+    query->aConstraintUsage[i].argvIndex = 1;
+    query->estimatedCost = 10;
+    query->estimatedRows = 1;
+    break;
+  }
+  return SQLITE_OK;
+}
+
+int start(sqlite3_vtab_cursor* base, int, const char*, int count, sqlite3_value** trial) {
+  return guarded(base->pVtab, [&] {
+    Cursor& cursor = cursor_of(base);
+    cursor.trials.reset();
+    cursor.trials.bind(1, cursor.definition.reader.sweep().name);
+    cursor.trials.bind(2, count == 0 ? 0 : std::int64_t{sqlite3_value_int64(*trial)});
+    cursor.trials.bind(3, count == 0 ? INT64_MAX : std::int64_t{sqlite3_value_int64(*trial)});
+    cursor.step();
+  });
+}
+
+// With no xCreate, the table exists under the module's name without being created.
+constexpr sqlite3_module kModule = {
+    .xConnect = connect,
+    .xBestIndex = plan,
+    .xDisconnect =
+        [](sqlite3_vtab* table) {
+          delete static_cast<Table*>(table);
+          return SQLITE_OK;
+        },
+    .xOpen =
+        [](sqlite3_vtab* table, sqlite3_vtab_cursor** cursor) {
+          return guarded(table, [&] { *cursor = new Cursor(static_cast<Table*>(table)->definition); });
+        },
+    .xClose =
+        [](sqlite3_vtab_cursor* cursor) {
+          delete &cursor_of(cursor);
+          return SQLITE_OK;
+        },
+    .xFilter = start,
+    .xNext =
+        [](sqlite3_vtab_cursor* cursor) { return guarded(cursor->pVtab, [&] { cursor_of(cursor).step(); }); },
+    .xEof = [](sqlite3_vtab_cursor* cursor) { return cursor_of(cursor).trials.hasRow() ? 0 : 1; },
+    .xColumn =
+        [](sqlite3_vtab_cursor* cursor, sqlite3_context* context, int index) {
+          return guarded(cursor->pVtab, [&] { give(context, cursor_of(cursor).cell(index)); });
+        },
+    .xRowid =
+        [](sqlite3_vtab_cursor* cursor, sqlite3_int64* id) {
+          return guarded(cursor->pVtab, [&] { *id = Row(cursor_of(cursor).trials).integer(0); });
+        },
+};
+
+}  // namespace
+
+std::vector<ResultColumn> result_columns(const SweepReader& reader) {
+  std::vector<ResultColumn> columns;
+  std::set<std::string> taken;  // SQL does not tell `lr` from `LR`
+  const auto add = [&](const ResultColumn& column) {
+    const bool is_free = taken.insert(lowercase(column.name)).second;
+    if (is_free && columns.size() < kMostColumns) columns.push_back(column);
+    return is_free;
+  };
+  const auto add_qualified = [&](const std::string& prefix, Source source, const std::string& key) {
+    std::string name = prefix + key;
+    for (int copy = 2; !add({name, source, key}); ++copy) name = fmt::format("{}{}:{}", prefix, key, copy);
+  };
+  for (const char* name : kFixedColumns) add({name});
+  for (const StoredParameter& parameter : reader.parameters())
+    add_qualified("params.", Source::kParameter, parameter.name);
+  for (const std::string& metric : reader.metric_names()) add_qualified("metrics.", Source::kMetric, metric);
+  for (const ResultColumn& column : std::vector(columns.begin() + kFixedColumns.size(), columns.end())) {
+    add({column.key, column.source, column.key, true});
+  }
+  return columns;
+}
+
+void add_results_table(const SweepReader& reader) {
+  sqlite3_create_module_v2(reader.database().handle(), "results", &kModule,
+                           new Definition{reader, result_columns(reader)},
+                           [](void* definition) { delete static_cast<Definition*>(definition); });
+}
+
+}  // namespace sweep

@@ -1,0 +1,181 @@
+#include "orchestrator/store/sweep_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/model/json.h"
+
+namespace sweep {
+namespace {
+
+Fields with_json_parsed(Fields row) {
+  for (auto& [name, value] : row) {
+    if (name == "params" || name == "command") value = parse_json(value.argument());
+    if (name == "current") value = value.real() != 0;
+  }
+  return row;
+}
+
+}  // namespace
+
+std::string SweepReader::state_sql() const {
+  return sweep_.activity == Activity::kDead ? "CASE state WHEN 'running' THEN 'interrupted' ELSE state END"
+                                            : "state";
+}
+
+std::string SweepReader::reason_sql() const {
+  return sweep_.activity == Activity::kDead ? "CASE state WHEN 'running' THEN 'lost' ELSE reason END"
+                                            : "reason";
+}
+
+std::vector<StoredParameter> SweepReader::parameters() const {
+  std::vector<StoredParameter> found;
+  database_.each_row(
+      "SELECT name, varies AND place IS NOT NULL FROM parameter_name WHERE sweep_id = ?1 ORDER BY place IS "
+      "NULL, place, rowid",
+      {sweep_.id}, [&](const Row& row) {
+        found.push_back({row.text(0), row.integer(1) != 0});
+      });
+  return found;
+}
+
+std::vector<std::string> SweepReader::metric_names() const {
+  std::vector<std::string> names;
+  database_.each_row("SELECT name FROM metric_name WHERE sweep_id = ?1 ORDER BY id", {sweep_.id},
+                     [&](const Row& row) { names.push_back(row.text(0)); });
+  return names;
+}
+
+Tally SweepReader::tally(bool with_outdated) const {
+  Tally tally;
+  for (const State state : kAllStates) tally.counts[state] = 0;
+  std::int64_t current = 0;
+  database_.each_row(
+      fmt::format("SELECT {}, position IS NOT NULL FROM trial_record WHERE sweep_id = ?1", state_sql()),
+      {sweep_.id}, [&](const Row& row) {
+        const bool is_current = row.integer(1) != 0;
+        ++(is_current ? current : tally.outdated);
+        if (is_current || with_outdated) ++tally.counts[state_named(row.text(0)).value_or(State::kPending)];
+      });
+  tally.counts[State::kPending] += std::max<std::int64_t>(0, sweep_.planned - current);
+  for (const auto& [state, count] : tally.counts) tally.total += count;
+  return tally;
+}
+
+std::optional<Standing> SweepReader::best() const {
+  std::optional<Standing> best;
+  if (!sweep_.objective) return best;
+  database_.each_row(
+      fmt::format(R"(SELECT trial, objective, coalesce(params_with_defaults, params) FROM trial_record
+                                    WHERE sweep_id = ?1 AND objective IS NOT NULL AND position IS NOT NULL
+                                    ORDER BY objective {}, trial LIMIT 1)",
+                  sweep_.objective->goal == Goal::kMaximize ? "DESC" : "ASC"),
+      {sweep_.id}, [&](const Row& row) {
+        best = {row.integer(0), row.real(1), parse_json(row.text(2)).value_or(Value()).fields()};
+      });
+  return best;
+}
+
+std::vector<Fields> SweepReader::running_trials() const {
+  std::vector<Fields> running;
+  database_.each_row(
+      fmt::format(
+          "SELECT trial, epochs, params FROM trials WHERE sweep = ?1 AND {} = 'running' ORDER BY trial",
+          state_sql()),
+      {sweep_.name}, [&](const Row& row) { running.push_back(with_json_parsed(row.fields())); });
+  return running;
+}
+
+std::optional<std::int64_t> SweepReader::first_failed() const {
+  return database_
+      .value(
+          "SELECT min(trial) FROM trial_record WHERE sweep_id = ?1 AND state = 'failed' AND position IS NOT "
+          "NULL",
+          {sweep_.id})
+      .integer();
+}
+
+std::vector<Fields> SweepReader::rows_of_trial(std::int64_t number, const std::string& view,
+                                               const std::string& columns) const {
+  const std::string state = fmt::format("{} AS state, {} AS reason", state_sql(), reason_sql());
+  std::vector<Fields> rows;
+  database_.each_row(fmt::format("SELECT {} FROM {} WHERE sweep = ?1 AND trial = ?2 ORDER BY 1",
+                                 fmt::format(fmt::runtime(columns), state), view),
+                     {sweep_.name, number},
+                     [&](const Row& row) { rows.push_back(with_json_parsed(row.fields())); });
+  if (!rows.empty()) return rows;
+  const Value last = database_.value("SELECT max(trial) FROM trial_record WHERE sweep_id = ?1", {sweep_.id});
+  throw UsageError(
+      fmt::format("sweep {} has no trial {}; {}", in_quotes(sweep_.name), number,
+                  last.is_null() ? "none has started" : "those started so far are 0 to " + last.argument()));
+}
+
+Fields SweepReader::trial(std::int64_t number) const {
+  return rows_of_trial(number, "trials",
+                       "sweep, trial, {}, params, objective, epochs, seconds, current, trial_seed")
+      .front();
+}
+
+std::vector<Fields> SweepReader::attempts(std::int64_t trial) const {
+  return rows_of_trial(
+      trial, "attempts",
+      "attempt, {}, detail, host, pid, started_at, seconds, exit_code, signal, cpu_seconds, peak_rss_bytes, "
+      "command, cwd, git_commit, script_hash, gpus, error_tail");
+}
+
+StoredRun SweepReader::run_of(std::int64_t trial, std::int64_t attempt) const {
+  const Value run =
+      database_.value("SELECT run_id FROM attempt_record WHERE sweep_id = ? AND trial = ? AND attempt = ?",
+                      {sweep_.id, trial, attempt});
+  return load_run(database_, run.integer().value_or(sweep_.run.id));
+}
+
+Point SweepReader::varying(Point point) const {
+  for (const StoredParameter& parameter : parameters()) {
+    std::erase_if(point, [&](const Field& each) { return each.name == parameter.name && !parameter.varies; });
+  }
+  return point;
+}
+
+Fields SweepReader::last_metrics(std::int64_t trial) const {
+  Fields metrics;
+  // SQLite takes the bare columns from the row that holds the max().
+  database_.each_row(
+      R"(SELECT (SELECT name FROM metric_name WHERE id = name_id), value, max(epoch) FROM metric_record
+                        WHERE sweep_id = ?1 AND trial = ?2 GROUP BY name_id ORDER BY name_id)",
+      {sweep_.id, trial}, [&](const Row& row) {
+        metrics.push_back({row.text(0), row.real(1)});
+      });
+  return metrics;
+}
+
+void SweepReader::epochs(std::optional<std::int64_t> trial, RowSink& sink) const {
+  std::vector<std::string> columns = {"trial", "epoch", "seconds"};
+  std::map<std::int64_t, std::size_t> column_of_metric;
+  database_.each_row("SELECT id, name FROM metric_name WHERE sweep_id = ?1 ORDER BY id", {sweep_.id},
+                     [&](const Row& row) {
+                       column_of_metric[row.integer(0)] = columns.size();
+                       columns.push_back("metrics." + row.text(1));
+                     });
+  sink.begin(columns);
+  std::vector<Value> cells;
+  database_.each_row(
+      R"(SELECT trial, epoch, seconds, name_id, value FROM epoch_record LEFT JOIN metric_record USING (sweep_id, trial, epoch)
+                        WHERE sweep_id = ?1 AND trial BETWEEN ?2 AND ?3 ORDER BY trial, epoch)",
+      {sweep_.id, trial.value_or(0), trial.value_or(INT64_MAX)}, [&](const Row& row) {
+        if (cells.empty() || cells[0].integer() != row.integer(0) || cells[1].integer() != row.integer(1)) {
+          if (!cells.empty()) sink.add(cells);
+          cells = {row.value(0), row.value(1), row.value(2)};
+          cells.resize(columns.size());
+        }
+        const auto column = column_of_metric.find(row.integer(3));
+        if (column != column_of_metric.end()) cells[column->second] = row.real(4);
+      });
+  if (!cells.empty()) sink.add(cells);
+  sink.end();
+}
+
+}  // namespace sweep

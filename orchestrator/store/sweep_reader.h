@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "orchestrator/model/rows.h"
+#include "orchestrator/model/trial.h"
+#include "orchestrator/store/catalog.h"
+
+namespace sweep {
+
+struct StoredParameter {
+  std::string name;
+  bool varies = false;  // in the latest file
+};
+
+struct Tally {
+  Counts counts;  // with the points not yet started as pending
+  std::int64_t total = 0;
+  std::int64_t outdated = 0;  // stored trials outside the latest grid
+};
+
+// What the commands ask of one sweep. Trials that a dead orchestrator left running read as interrupted.
+class SweepReader {
+ public:
+  SweepReader(Database& database, StoredSweep sweep) : database_(database), sweep_(std::move(sweep)) {}
+
+  Database& database() const { return database_; }
+  const StoredSweep& sweep() const { return sweep_; }
+
+  std::vector<StoredParameter> parameters() const;  // the latest file's first
+  std::vector<std::string> metric_names() const;    // in the order first reported
+
+  Tally tally(bool with_outdated) const;
+  std::optional<Standing> best() const;
+  std::vector<Fields> running_trials() const;
+
+  std::optional<std::int64_t> first_failed() const;
+
+  // Rows of the public views, with JSON columns parsed. They throw UsageError when there is no such trial.
+  Fields trial(std::int64_t number) const;
+  std::vector<Fields> attempts(std::int64_t trial) const;
+
+  // The run that made an attempt, and so the file that it ran under.
+  StoredRun run_of(std::int64_t trial, std::int64_t attempt) const;
+
+  // Without the parameters that the latest file holds constant.
+  Point varying(Point point) const;
+
+  // The last value of each metric that the trial reported.
+  Fields last_metrics(std::int64_t trial) const;
+
+  // A row for each epoch, of one trial or of all: trial, epoch, seconds, then a column for each metric.
+  void epochs(std::optional<std::int64_t> trial, RowSink& sink) const;
+
+  // How to read the `state` and `reason` columns of trials and attempts.
+  std::string state_sql() const;
+  std::string reason_sql() const;
+
+ private:
+  std::vector<Fields> rows_of_trial(std::int64_t number, const std::string& view,
+                                    const std::string& columns) const;
+
+  Database& database_;
+  StoredSweep sweep_;
+};
+
+}  // namespace sweep
