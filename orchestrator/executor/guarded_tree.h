@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "orchestrator/executor/guardian_protocol.h"
+
+namespace sweep::guardian {
+
+// One attempt's processes, seen from their guardian: all of the calling process's descendants.
+class GuardedTree {
+ public:
+  GuardedTree(pid_t leader, std::int64_t memory_limit);
+
+  // Collects the children that have ended.
+  void reap();
+
+  void signal(int signal);
+
+  std::optional<Seconds> time_to_memory_check() const;
+  void check_memory_if_due();
+
+  // Normally when the leader exits. After SIGTERM the others may use the grace period too,
+  // since the leader is often a shell that dies at once while its child saves a checkpoint.
+  bool has_ended() const { return leader_has_exited_ && (!is_in_grace_ || !has_children_); }
+
+  // Kills what is left, and returns when it is gone.
+  Ending finish(const std::function<void(const std::string&)>& warn);
+
+ private:
+  void deliver(int signal) const;
+
+  pid_t leader_;
+  std::int64_t memory_limit_;
+  Seconds next_memory_check_;
+  std::optional<std::int64_t> earlier_memory_kills_;
+  bool leader_has_exited_ = false;
+  bool has_children_ = true;
+  bool is_in_grace_ = false;
+  Ending ending_;
+};
+
+}  // namespace sweep::guardian

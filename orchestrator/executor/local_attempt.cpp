@@ -1,0 +1,191 @@
+#include "orchestrator/executor/local_attempt.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <csignal>
+#include <utility>
+
+#include "orchestrator/base/error.h"
+#include "orchestrator/executor/invocation.h"
+#include "orchestrator/output/terminal_filter.h"
+#include "orchestrator/process/process_table.h"
+
+namespace sweep {
+namespace {
+
+constexpr std::size_t kErrorTailBytes = 8 << 10;
+constexpr std::size_t kErrorTailLines = 12;
+
+}  // namespace
+
+LocalAttempt::LocalAttempt(const Context& context, const Trial& trial, const fs::path& folder,
+                           SpawnRequest request, Launch launch)
+    : context_(context),
+      folder_(folder),
+      request_(std::move(request)),
+      launch_(std::move(launch)),
+      log_(LogWriter(log_path(folder, trial.attempts), context.limits.log_bytes)),
+      reader_(trial, {.on_epoch =
+                          [this](const EpochReport& report) {
+                            if (!std::exchange(has_reported_, true)) look_for_sigterm_handler();
+                            context_.listener.on_epoch(context_.slot, report);
+                          },
+                      .on_problem = [this](const std::string& problem) { on_warning(problem); }}) {
+  Pipe output = make_pipe();
+  Pipe errors = make_pipe();
+  pipes_ = {std::move(output.read_end), std::move(errors.read_end)};
+  for (const Descriptor& pipe : pipes_) ::fcntl(pipe.get(), F_SETFL, O_NONBLOCK);
+  context_.guardian.launch({request_, context.limits.memory_bytes.value_or(0)}, output.write_end,
+                           errors.write_end);
+}
+
+void LocalAttempt::on_started(pid_t pid, Seconds at) {
+  origin_ = std::max(origin_, at);
+  launch_.pid = pid;
+  context_.listener.on_launch(context_.slot, launch_);
+  for (const Stream stream : {kOutput, kErrors}) {
+    watches_[stream] = context_.loop.when_readable(pipes_[stream].get(), [this, stream] { read(stream); });
+  }
+  check_deadlines();
+}
+
+// One read at a time, so that a trial that floods its output takes turns with the others.
+bool LocalAttempt::read(Stream stream) {
+  std::array<char, 64 << 10> buffer;
+  const ssize_t count = ::read(pipes_[stream].get(), buffer.data(), buffer.size());
+  if (count == 0) watches_[stream].reset();
+  if (count <= 0) return false;
+
+  const std::string_view bytes(buffer.data(), static_cast<std::size_t>(count));
+  last_output_ = elapsed();
+  append_to_log(bytes);
+  if (stream == kOutput) {
+    reader_.feed(bytes, last_output_);
+  } else {
+    error_tail_ += bytes.substr(bytes.size() - std::min(bytes.size(), kErrorTailBytes));
+    error_tail_.erase(0, error_tail_.size() - std::min(error_tail_.size(), kErrorTailBytes));
+  }
+  constexpr Seconds kLookInterval = 0.05;
+  if (last_output_ > last_look_ + kLookInterval) look_for_sigterm_handler();
+  return true;
+}
+
+void LocalAttempt::drain() {
+  // Enough for the largest pipe, and bounded in case something outside the tree still writes.
+  constexpr int kMostReads = 17;
+  for (const Stream stream : {kOutput, kErrors}) {
+    for (int reads = 0; reads < kMostReads && read(stream);) ++reads;
+  }
+}
+
+void LocalAttempt::append_to_log(std::string_view bytes) {
+  try {
+    if (log_) log_->append(bytes);
+  } catch (const EnvironmentError& error) {
+    log_.reset();
+    context_.listener.on_fault(error.what());
+  }
+}
+
+// The guardian looks at the exit too, but Python has removed its handlers by then.
+void LocalAttempt::look_for_sigterm_handler() {
+  last_look_ = last_output_;
+  if (!handles_sigterm_ && launch_.pid)
+    handles_sigterm_ = process_info(*launch_.pid).value_or(ProcessInfo()).catches_sigterm;
+}
+
+void LocalAttempt::check_deadlines() {
+  const Limits& limits = context_.limits;
+  const Seconds timeout_at = limits.timeout.value_or(INFINITY);
+  const Seconds stalls_at = last_output_ + limits.stall_timeout.value_or(INFINITY);
+  const Seconds deadline = kill_at_.value_or(std::min(timeout_at, stalls_at));
+  if (std::isinf(deadline)) return;
+  if (elapsed() < deadline) {
+    timer_ = context_.loop.after(deadline - elapsed(), [this] {
+      drain();  // output that waits in the pipe is no silence
+      check_deadlines();
+    });
+  } else if (kill_at_) {
+    kill();
+  } else if (timeout_at <= stalls_at) {
+    stop(Reason::kTimeout, fmt::format("it ran past 'timeout' ({})", format_duration(timeout_at)));
+  } else {
+    stop(Reason::kStalled,
+         fmt::format("it printed nothing for 'stall_timeout' ({})", format_duration(*limits.stall_timeout)));
+  }
+}
+
+void LocalAttempt::stop(Reason reason, std::string detail) {
+  if (stop_reason_) return;
+  stop_reason_ = reason;
+  stop_detail_ = std::move(detail);
+  kill_at_ = elapsed() + context_.limits.grace;
+  context_.guardian.signal(SIGTERM);
+  check_deadlines();
+}
+
+void LocalAttempt::kill() {
+  if (!stop_reason_) stop_reason_ = Reason::kStopped;
+  kill_at_ = INFINITY;
+  context_.guardian.signal(SIGKILL);
+}
+
+void LocalAttempt::suspend() {
+  context_.guardian.signal(SIGSTOP);
+  suspended_at_ = elapsed();
+  reader_.note_suspension();
+}
+
+void LocalAttempt::resume() {
+  origin_ = monotonic_seconds() - suspended_at_;
+  context_.guardian.signal(SIGCONT);
+}
+
+Exit LocalAttempt::exit_of(const guardian::Ending& ending) const {
+  if (ending.spawned.error != 0)
+    return {.imposed = Reason::kSpawn, .detail = explain_spawn_failure(request_, ending.spawned)};
+  Exit exit{.handled_sigterm = ending.handled_sigterm,
+            .cpu_seconds = ending.cpu_seconds,
+            .peak_memory_bytes = ending.peak_bytes};
+  if (WIFSIGNALED(ending.wait_status)) {
+    exit.signal = WTERMSIG(ending.wait_status);
+  } else {
+    exit.code = WEXITSTATUS(ending.wait_status);
+  }
+  if (ending.was_stopped) {
+    exit.imposed = stop_reason_;
+    exit.detail = stop_detail_;
+  } else if (ending.passed_memory_limit) {
+    exit.imposed = Reason::kMemory;
+    exit.detail = fmt::format("it reached {}, past 'memory' ({})", format_size(ending.peak_bytes),
+                              format_size(*context_.limits.memory_bytes));
+  } else if (ending.machine_ran_out_of_memory) {
+    exit.imposed = Reason::kMemory;
+    exit.detail =
+        fmt::format("it was killed at {}, as the kernel ran out of memory", format_size(ending.peak_bytes));
+  }
+  return exit;
+}
+
+Exit LocalAttempt::finish(const std::optional<guardian::Ending>& ending) {
+  if (!launch_.pid) context_.listener.on_launch(context_.slot, launch_);
+  drain();
+  Exit exit = ending
+                  ? exit_of(*ending)
+                  : Exit{.signal = SIGKILL, .imposed = Reason::kSignal, .detail = "its guardian was killed"};
+  exit.seconds = elapsed();
+  const bool succeeded = exit.code == 0 && !exit.imposed;
+  reader_.finish(succeeded, exit.seconds);
+  exit.handled_sigterm |= handles_sigterm_;
+  exit.error_tail = last_lines(error_tail_, kErrorTailLines);
+  if (!succeeded && !exit.imposed && disk_is_full(folder_)) {
+    context_.listener.on_fault(fmt::format("the disk that holds {} is full", folder_.string()));
+  }
+  return exit;
+}
+
+}  // namespace sweep

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "orchestrator/executor/executor.h"
+#include "orchestrator/executor/guardian_link.h"
+#include "orchestrator/model/sweep_spec.h"
+#include "orchestrator/output/log_file.h"
+#include "orchestrator/output/output_reader.h"
+
+namespace sweep {
+
+// One attempt, from the orchestrator's side: its output, its clock and its time limits.
+class LocalAttempt {
+ public:
+  struct Context {
+    EventLoop& loop;
+    GuardianLink& guardian;
+    AttemptListener& listener;
+    const Limits& limits;
+    int slot;
+  };
+
+  // Asks the guardian to start it. Throws EnvironmentError.
+  LocalAttempt(const Context& context, const Trial& trial, const fs::path& folder, SpawnRequest request,
+               Launch launch);
+
+  void on_started(pid_t pid, Seconds at);
+  void on_warning(const std::string& message) const { context_.listener.on_warning(context_.slot, message); }
+
+  // Reads the last of the output. Nothing for `ending` means that the guardian died.
+  Exit finish(const std::optional<guardian::Ending>& ending);
+
+  void stop(Reason reason, std::string detail);
+  void kill();
+
+  // The attempt's clock stands still in between.
+  void suspend();
+  void resume();
+
+ private:
+  enum Stream : std::size_t { kOutput, kErrors };
+
+  Seconds elapsed() const { return monotonic_seconds() - origin_; }
+  bool read(Stream stream);
+  void drain();
+  void append_to_log(std::string_view bytes);
+  void look_for_sigterm_handler();
+  void check_deadlines();
+  Exit exit_of(const guardian::Ending& ending) const;
+
+  Context context_;
+  fs::path folder_;
+  SpawnRequest request_;
+  Launch launch_;
+  std::optional<LogWriter> log_;
+  OutputReader reader_;
+  std::string error_tail_;
+
+  std::array<Descriptor, 2> pipes_;
+  std::array<EventLoop::Handle, 2> watches_;
+  EventLoop::Handle timer_;
+
+  Seconds origin_ = monotonic_seconds();
+  Seconds suspended_at_ = 0;
+  Seconds last_output_ = 0;
+  Seconds last_look_ = 0;
+  std::optional<Seconds> kill_at_;
+  std::optional<Reason> stop_reason_;
+  std::string stop_detail_;
+  bool has_reported_ = false;
+  bool handles_sigterm_ = false;
+};
+
+}  // namespace sweep

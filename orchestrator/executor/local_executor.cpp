@@ -1,0 +1,137 @@
+#include "orchestrator/executor/local_executor.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "orchestrator/executor/invocation.h"
+#include "orchestrator/process/purge.h"
+#include "orchestrator/store/file_system.h"
+
+namespace sweep {
+
+LocalExecutor::LocalExecutor(EventLoop& loop, const LoadedSweep& sweep, Setup setup)
+    : loop_(loop),
+      sweep_(sweep),
+      setup_(std::move(setup)),
+      script_hash_(sweep.program.script),
+      slots_(setup_.slots.size()),
+      inherited_children_(become_subreaper()) {}
+
+void LocalExecutor::start(int slot, const Trial& trial, AttemptListener& listener) {
+  at(slot).listener = &listener;
+  try {
+    launch(slot, trial);
+  } catch (const std::runtime_error& error) {
+    loop_.post([&listener, slot, message = std::string(error.what())] {
+      listener.on_fault(message);
+      listener.on_launch(slot, {});
+      listener.on_exit(slot, {.imposed = Reason::kStopped, .detail = message});
+    });
+  }
+}
+
+void LocalExecutor::launch(int slot, const Trial& trial) {
+  const fs::path folder = trial_folder(setup_.sweep_folder, trial.number);
+  if (trial.attempts == 1) set_stale_folder_aside(slot, folder);
+  Invocation invocation = invocation_of(sweep_, trial, folder, setup_.slots[static_cast<std::size_t>(slot)]);
+  prepare_folder(folder, invocation);
+  Slot& state = at(slot);
+  if (!state.guardian) {
+    state.guardian = std::make_unique<GuardianLink>(
+        loop_, [this, slot](const guardian::Words& words) { receive(slot, words); });
+  }
+  Launch description = describe(slot, invocation.request);
+  const LocalAttempt::Context context{loop_, *state.guardian, *state.listener, sweep_.spec.limits, slot};
+  state.attempt = std::make_unique<LocalAttempt>(context, trial, folder, std::move(invocation.request),
+                                                 std::move(description));
+}
+
+Launch LocalExecutor::describe(int slot, const SpawnRequest& request) {
+  Launch launch{.command = request.arguments,
+                .cwd = request.cwd,
+                .git_commit = git_commit(sweep_.spec.workdir),
+                .script_hash = script_hash_.current(),
+                .gpus = effective_variable(request.variables, "CUDA_VISIBLE_DEVICES")};
+  if (!launch.script_hash) return launch;
+  const auto earlier = std::exchange(setup_.earlier_script_hash, launch.script_hash);
+  if (earlier && earlier != launch.script_hash) {
+    warn_soon(slot, fmt::format("{} has changed since earlier trials ran, so their results may not compare; "
+                                "the attempts view has "
+                                "each one's script_hash",
+                                sweep_.program.script->filename().string()));
+  }
+  return launch;
+}
+
+// Left by a database that was removed, say. A checkpoint in it would be another point's.
+void LocalExecutor::set_stale_folder_aside(int slot, const fs::path& folder) {
+  if (!fs::exists(folder)) return;
+  fs::path aside;
+  for (int copy = 1; aside.empty() || fs::exists(aside); ++copy)
+    aside = fmt::format("{}.old-{}", folder.string(), copy);
+  fs::rename(folder, aside);
+  if (std::exchange(has_seen_stale_folder_, true)) return;
+  warn_soon(
+      slot,
+      fmt::format(
+          "a folder that the database does not know was in the way; it and any others are renamed, as in {}",
+          aside.string()));
+}
+
+void LocalExecutor::warn_soon(int slot, std::string message) {
+  loop_.post(
+      [listener = at(slot).listener, slot, text = std::move(message)] { listener->on_warning(slot, text); });
+}
+
+void LocalExecutor::receive(int slot, const guardian::Words& words) {
+  LocalAttempt* attempt = at(slot).attempt.get();
+  if (words.empty()) {
+    const auto dead = std::move(at(slot).guardian);
+    end_orphans();
+    if (attempt != nullptr) finish(slot, std::nullopt);
+  } else if (words[0] == guardian::kStarted) {
+    attempt->on_started(std::stoi(words.at(1)), std::stod(words.at(2)));
+  } else if (words[0] == guardian::kWarning) {
+    attempt->on_warning(words.at(1));
+  } else {
+    finish(slot, guardian::decode_ending(words));
+  }
+}
+
+// A killed guardian's trial has fallen to us.
+void LocalExecutor::end_orphans() {
+  std::vector<pid_t> spared = inherited_children_;
+  for (const Slot& slot : slots_) {
+    if (slot.guardian) spared.push_back(slot.guardian->pid());
+  }
+  end_descendants(spared);
+}
+
+void LocalExecutor::finish(int slot, const std::optional<guardian::Ending>& ending) {
+  // Out of the slot first: the listener may answer the last output by stopping it.
+  const Exit exit = std::exchange(at(slot).attempt, nullptr)->finish(ending);
+  at(slot).listener->on_exit(slot, exit);
+}
+
+void LocalExecutor::stop(int slot) {
+  if (at(slot).attempt) at(slot).attempt->stop(Reason::kStopped, "");
+}
+
+void LocalExecutor::kill(int slot) {
+  if (at(slot).attempt) at(slot).attempt->kill();
+}
+
+void LocalExecutor::suspend() {
+  for (const Slot& slot : slots_) {
+    if (slot.attempt) slot.attempt->suspend();
+  }
+}
+
+void LocalExecutor::resume() {
+  for (const Slot& slot : slots_) {
+    if (slot.attempt) slot.attempt->resume();
+  }
+}
+
+}  // namespace sweep

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "orchestrator/config/sweep_file.h"
+#include "orchestrator/executor/executor.h"
+#include "orchestrator/executor/local_attempt.h"
+#include "orchestrator/executor/provenance.h"
+
+namespace sweep {
+
+// Runs each attempt as a new process on this machine, under its slot's guardian.
+class LocalExecutor : public Executor {
+ public:
+  struct Setup {
+    fs::path sweep_folder;
+    std::vector<Variables> slots;
+    std::optional<std::string> earlier_script_hash;
+  };
+
+  // `loop` and `sweep` must outlive the executor.
+  LocalExecutor(EventLoop& loop, const LoadedSweep& sweep, Setup setup);
+
+  int slots() const override { return static_cast<int>(slots_.size()); }
+  void start(int slot, const Trial& trial, AttemptListener& listener) override;
+  void stop(int slot) override;
+  void kill(int slot) override;
+
+  // For Ctrl-Z.
+  void suspend();
+  void resume();
+
+ private:
+  struct Slot {
+    std::unique_ptr<GuardianLink> guardian;
+    std::unique_ptr<LocalAttempt> attempt;
+    AttemptListener* listener = nullptr;
+  };
+
+  Slot& at(int slot) { return slots_[static_cast<std::size_t>(slot)]; }
+  void launch(int slot, const Trial& trial);
+  Launch describe(int slot, const SpawnRequest& request);
+  void set_stale_folder_aside(int slot, const fs::path& folder);
+  void warn_soon(int slot, std::string message);
+  void receive(int slot, const guardian::Words& words);
+  void end_orphans();
+  void finish(int slot, const std::optional<guardian::Ending>& ending);
+
+  EventLoop& loop_;
+  const LoadedSweep& sweep_;
+  Setup setup_;
+  FileHash script_hash_;
+  std::vector<Slot> slots_;
+  std::vector<pid_t> inherited_children_;
+  bool has_seen_stale_folder_ = false;
+};
+
+}  // namespace sweep

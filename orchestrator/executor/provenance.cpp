@@ -1,0 +1,83 @@
+#include "orchestrator/executor/provenance.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <openssl/evp.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <ctime>
+#include <memory>
+
+#include "orchestrator/base/text.h"
+
+namespace sweep {
+namespace {
+
+std::string first_line(const fs::path& file) {
+  const std::string text = try_read_file(file, 4096).value_or("");
+  return std::string(trim(split(text, '\n').front()));
+}
+
+// In a linked work tree or a submodule, .git is a file that names the real folder.
+std::optional<fs::path> git_folder(fs::path folder) {
+  constexpr std::string_view kLink = "gitdir: ";
+  for (std::error_code ignored;; folder = folder.parent_path()) {
+    const auto status = fs::status(folder / ".git", ignored);
+    if (fs::is_directory(status)) return folder / ".git";
+    if (fs::is_regular_file(status)) {
+      const std::string link = first_line(folder / ".git");
+      return link.starts_with(kLink) ? std::optional(folder / link.substr(kLink.size())) : std::nullopt;
+    }
+    if (!folder.has_relative_path()) return std::nullopt;
+  }
+}
+
+std::string resolve_branch(const fs::path& git, const std::string& branch) {
+  const fs::path shared = git / first_line(git / "commondir");
+  if (std::string loose = first_line(shared / branch); !loose.empty()) return loose;
+  const std::string packed = try_read_file(shared / "packed-refs", 64 << 20).value_or("");
+  const auto end = packed.find(" " + branch + "\n");
+  if (end == std::string::npos) return "";
+  const auto start = packed.rfind('\n', end) + 1;
+  return packed.substr(start, end - start);
+}
+
+std::optional<std::string> sha256(const fs::path& path) {
+  const Descriptor file = try_open(path, O_RDONLY);
+  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  if (!file || EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr) != 1) return std::nullopt;
+  std::string part;
+  for (std::int64_t offset = 0; !(part = read_at(file, offset, 64 << 10)).empty();
+       offset += std::ssize(part)) {
+    EVP_DigestUpdate(context.get(), part.data(), part.size());
+  }
+  std::array<unsigned char, 32> digest{};
+  EVP_DigestFinal_ex(context.get(), digest.data(), nullptr);
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+}  // namespace
+
+std::optional<std::string> git_commit(const fs::path& folder) {
+  constexpr std::string_view kBranch = "ref: ";
+  const auto git = git_folder(folder);
+  if (!git) return std::nullopt;
+  std::string head = first_line(*git / "HEAD");
+  if (head.starts_with(kBranch)) head = resolve_branch(*git, head.substr(kBranch.size()));
+  const bool is_commit = head.size() >= 40 && head.find_first_not_of("0123456789abcdef") == std::string::npos;
+  return is_commit ? std::optional(head) : std::nullopt;
+}
+
+std::optional<std::string> FileHash::current() {
+  struct stat status {};
+  if (!file_ || ::stat(file_->c_str(), &status) != 0) return std::nullopt;
+  const std::string version = fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                                          status.st_ctim.tv_nsec);
+  if (version != hashed_version_) hash_ = sha256(*file_);
+  // A file written within the clock's last tick can change again and keep its timestamp.
+  hashed_version_ = std::abs(std::time(nullptr) - status.st_ctim.tv_sec) > 1 ? version : "";
+  return hash_;
+}
+
+}  // namespace sweep
