@@ -49,3 +49,4 @@ cleansweep_layer(process LAYERS base LIBRARIES Boost::filesystem Threads::Thread
 cleansweep_layer(telemetry LAYERS base LIBRARIES ${CMAKE_DL_LIBS})
 cleansweep_layer(store LAYERS model process LIBRARIES SQLiteCpp SQLite::SQLite3 Threads::Threads)
 cleansweep_layer(executor LAYERS config output process telemetry store LIBRARIES OpenSSL::Crypto)
+cleansweep_layer(scheduler LAYERS search executor)

@@ -1,0 +1,120 @@
+#include "orchestrator/scheduler/run_loop.h"
+
+#include <fmt/format.h>
+
+#include <csignal>
+#include <utility>
+
+#include "orchestrator/executor/local_executor.h"
+#include "orchestrator/scheduler/scheduler.h"
+#include "orchestrator/search/grid_sampler.h"
+#include "orchestrator/store/recorder.h"
+
+namespace sweep {
+namespace {
+
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  ::sigaction(signal, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
+}
+
+// Returns when we are continued, or at once if no shell is there to continue us.
+void suspend_this_process() {
+  struct sigaction ours {};
+  struct sigaction usual {};
+  ::sigaction(SIGTSTP, &usual, &ours);
+  std::raise(SIGTSTP);
+  ::sigaction(SIGTSTP, &ours, nullptr);
+}
+
+LocalExecutor::Setup executor_setup(const Claim& claim, const SlotPlan& plan) {
+  LocalExecutor::Setup setup{claim.sweep.folder, plan.slots, claim.earlier_script_hash};
+  for (Variables& slot : setup.slots) slot[kRunTokenVariable] = claim.sweep.run.token;
+  return setup;
+}
+
+class Run : public Clock {
+ public:
+  Run(EventLoop& loop, Database& database, const LoadedSweep& sweep, const Claim& claim, const SlotPlan& plan,
+      Observer& observer)
+      : loop_(loop),
+        observer_(observer),
+        grace_(sweep.spec.limits.grace),
+        sampler_(sweep.spec.space, claim.history.taken_positions),
+        recorder_(database, claim.sweep, loop,
+                  {.on_lock = [this](bool is_locked) { on_lock(is_locked); },
+                   .on_failure = [this](const std::string& message) { scheduler_.on_fault(message); }}),
+        executor_(loop, sweep, executor_setup(claim, plan)),
+        scheduler_({sweep.spec, sampler_, executor_, recorder_, *this, observer}, claim.history) {}
+
+  RunOutcome run() {
+    std::vector<int> signals = {SIGINT, SIGTERM, SIGTSTP};
+    if (!is_ignored(SIGHUP)) signals.push_back(SIGHUP);  // nohup means what it says
+    const auto watch =
+        loop_.on_signals(signals, [this](int signal) { signal == SIGTSTP ? suspend() : interrupt(signal); });
+    scheduler_.start([this] { recorder_.close([this] { loop_.quit(); }); });
+    loop_.run();
+    RunOutcome outcome{first_signal_, scheduler_.fault()};
+    if (scheduler_.has_too_many_failures()) outcome.failures_in_a_row = scheduler_.failures_in_a_row();
+    return outcome;
+  }
+
+  std::string timestamp() override { return utc_timestamp(); }
+  std::shared_ptr<void> after(Seconds delay, std::function<void()> callback) override {
+    return loop_.after(delay, std::move(callback));
+  }
+
+ private:
+  // Only SIGINT escalates: a closing terminal or a service manager may send the others twice.
+  void interrupt(int signal) {
+    if (!first_signal_) {
+      first_signal_ = signal;
+      observer_.on_notice(fmt::format("Stopping: trials have {} to finish. Ctrl-C again kills them.",
+                                      format_duration(grace_)));
+      scheduler_.halt();
+    } else if (signal == SIGINT && !std::exchange(has_killed_, true)) {
+      observer_.on_notice(
+          "Killing the trials. Ctrl-C once more leaves without waiting for them or for the database.");
+      scheduler_.halt_at_once();
+    } else if (signal == SIGINT) {
+      loop_.quit();
+    }
+  }
+
+  void suspend() {
+    executor_.suspend();
+    {
+      const auto between_transactions = recorder_.pause();
+      suspend_this_process();
+    }
+    executor_.resume();
+    observer_.on_continue();
+  }
+
+  void on_lock(bool is_locked) {
+    observer_.on_notice(
+        is_locked
+            ? "Another program holds the database's write lock. Results wait in memory until it lets go."
+            : "The database is free again.");
+  }
+
+  EventLoop& loop_;
+  Observer& observer_;
+  Seconds grace_;
+  GridSampler sampler_;
+  Recorder recorder_;
+  LocalExecutor executor_;
+  Scheduler scheduler_;
+  std::optional<int> first_signal_;
+  bool has_killed_ = false;
+};
+
+}  // namespace
+
+RunOutcome run_sweep(EventLoop& loop, Database& database, const LoadedSweep& sweep, const Claim& claim,
+                     const SlotPlan& plan, Observer& observer) {
+  return Run(loop, database, sweep, claim, plan, observer).run();
+}
+
+}  // namespace sweep

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "orchestrator/config/sweep_file.h"
+#include "orchestrator/executor/slots.h"
+#include "orchestrator/process/event_loop.h"
+#include "orchestrator/scheduler/observer.h"
+#include "orchestrator/store/claim.h"
+
+namespace sweep {
+
+// Why a run ended early, if it did.
+struct RunOutcome {
+  std::optional<int> signal;
+  std::optional<std::string> fault;
+  std::optional<int> failures_in_a_row;
+};
+
+// Drives the scheduler on the loop, with real processes, the real store and the user's signals.
+RunOutcome run_sweep(EventLoop& loop, Database& database, const LoadedSweep& sweep, const Claim& claim,
+                     const SlotPlan& plan, Observer& observer);
+
+}  // namespace sweep

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "orchestrator/executor/executor.h"
+#include "orchestrator/model/sweep_spec.h"
+#include "orchestrator/scheduler/observer.h"
+#include "orchestrator/search/sampler.h"
+#include "orchestrator/store/journal.h"
+
+namespace sweep {
+
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  virtual std::string timestamp() = 0;
+
+  // Dropping the handle cancels the call.
+  [[nodiscard]] virtual std::shared_ptr<void> after(Seconds delay, std::function<void()> callback) = 0;
+};
+
+// Decides what runs next and what each exit means. All its I/O goes through the parts it is given.
+//
+// An attempt is in the journal before it starts, and so is the end of the one before it in that slot.
+class Scheduler : public AttemptListener {
+ public:
+  // How long an exit that may answer a stop signal waits for that signal to reach us too.
+  static constexpr Seconds kDoubt = 0.5;
+
+  // All must outlive the scheduler.
+  struct Parts {
+    const SweepSpec& spec;
+    Sampler& sampler;
+    Executor& executor;
+    Journal& journal;
+    Clock& clock;
+    Observer& observer;
+  };
+
+  Scheduler(const Parts& parts, const History& history);
+
+  // `on_done` is called once, when nothing runs and nothing more will.
+  void start(std::function<void()> on_done);
+
+  // Nothing new starts, and running trials are stopped, or killed. They will run again on resume.
+  void halt();
+  void halt_at_once();
+
+  const std::optional<std::string>& fault() const { return fault_; }
+  int failures_in_a_row() const { return failures_in_a_row_; }
+  bool has_too_many_failures() const;
+
+  void on_launch(int slot, const Launch& launch) override;
+  void on_epoch(int slot, const EpochReport& report) override;
+  void on_exit(int slot, const Exit& exit) override;
+  void on_warning(int slot, const std::string& message) override;
+  void on_fault(const std::string& message) override;
+
+ private:
+  struct Occupant {
+    Trial trial;
+    std::set<std::string> metrics_seen;
+    bool is_running = false;
+    std::shared_ptr<void> doubt;
+  };
+
+  Occupant& occupant(int slot) { return *slots_[static_cast<std::size_t>(slot)]; }
+  std::optional<Trial> next_trial();
+  void advance(std::function<void()> announce);
+  void launch(int slot);
+  void conclude(int slot, const Exit& exit, bool is_doubtful);
+  void account(Trial& trial, Verdict& verdict);
+  void write(const Trial& trial, decltype(JournalEntry::event) event);
+
+  Parts parts_;
+  std::vector<std::optional<Occupant>> slots_;
+  std::deque<Trial> waiting_;
+  std::int64_t next_number_;
+  std::int64_t room_for_new_trials_;
+  std::int64_t full_epochs_;
+  bool has_succeeded_;
+  int failures_in_a_row_ = 0;
+  bool is_halted_ = false;
+  std::optional<std::string> fault_;
+  std::function<void()> on_done_;
+};
+
+}  // namespace sweep

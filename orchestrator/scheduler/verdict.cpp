@@ -1,0 +1,57 @@
+#include "orchestrator/scheduler/verdict.h"
+
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "orchestrator/base/text.h"
+#include "orchestrator/model/judge.h"
+#include "orchestrator/process/process_table.h"
+
+namespace sweep {
+namespace {
+
+std::string mend_for_missing_metric(const std::string& wanted, const std::set<std::string>& metrics_seen) {
+  constexpr std::size_t kMostNames = 20;
+  if (metrics_seen.empty()) {
+    return fmt::format(
+        R"(, or anything else. Print this on standard output after each epoch: @sweep {{"{}": 0.5}})",
+        wanted);
+  }
+  std::vector<std::string> names(metrics_seen.begin(), metrics_seen.end());
+  const std::string hint = suggestion(wanted, names);
+  if (names.size() > kMostNames) {
+    names.resize(kMostNames);
+    names.emplace_back("...");
+  }
+  return fmt::format("; it reported {}{}", join(names, ", "),
+                     hint.empty() ? ". Name one of those in 'metric'" : hint);
+}
+
+}  // namespace
+
+Verdict judge_exit(const Exit& exit, const Trial& trial, const std::optional<Objective>& objective,
+                   const std::set<std::string>& metrics_seen) {
+  if (exit.imposed) return {.reason = exit.imposed, .detail = exit.detail};
+  if (exit.signal)
+    return {.reason = Reason::kSignal, .detail = "it was killed by " + signal_name(*exit.signal)};
+  if (exit.code != 0)
+    return {.reason = Reason::kExitCode,
+            .detail = fmt::format("it exited with status {}", exit.code.value_or(-1))};
+  if (!objective) return {};
+  Verdict verdict = judge_curve(*objective, trial.objective_curve);
+  if (verdict.reason == Reason::kNoMetric)
+    verdict.detail += mend_for_missing_metric(objective->name, metrics_seen);
+  return verdict;
+}
+
+bool may_answer_a_stop_signal(const Exit& exit, const Trial& trial, std::int64_t full_epochs) {
+  if (exit.imposed) return false;
+  // A shell reports its child's death by a signal as 128 and the number.
+  const int signal = exit.signal.value_or(exit.code.value_or(0) - 128);
+  if (signal == SIGTERM || signal == SIGINT || signal == SIGHUP) return true;
+  const bool looks_whole = exit.code == 0 && full_epochs > 0 && trial.epochs >= full_epochs;
+  return exit.handled_sigterm && !looks_whole;
+}
+
+}  // namespace sweep
