@@ -1,0 +1,182 @@
+#include "orchestrator/report/progress.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/report/table.h"
+
+namespace sweep {
+namespace {
+
+constexpr Seconds kFrame = 0.1;
+constexpr Seconds kTick = 1;  // keeps the times moving while trials are silent
+
+std::string repeat(std::string_view text, int times) {
+  std::string out;
+  for (int i = 0; i < times; ++i) out += text;
+  return out;
+}
+
+std::string whole_seconds(Seconds seconds) {
+  return seconds < 10 ? fmt::format("{:.0f}s", seconds) : format_duration(seconds);
+}
+
+}  // namespace
+
+Progress::Progress(EventLoop& loop, const SweepSpec& spec, const History& history, int jobs)
+    : loop_(loop),
+      spec_(spec),
+      jobs_(jobs),
+      total_(std::max<std::int64_t>(spec.planned_trials(), std::ssize(history.taken_positions))),
+      finished_(history.completed + history.failed),
+      failed_(history.failed),
+      best_(history.best) {}
+
+void Progress::on_begin(const Trial& trial) {
+  if (console_.terminal().is_interactive())
+    running_[trial.number] = {settings_of(trial.point), monotonic_seconds()};
+  redraw_soon();
+}
+
+void Progress::on_epoch(const Trial& trial) {
+  const auto running = running_.find(trial.number);
+  if (running == running_.end()) return;
+  running->second.epoch = trial.epochs;
+  if (!trial.objective_curve.empty()) running->second.objective = trial.objective_curve.rbegin()->second;
+  redraw_soon();
+}
+
+void Progress::on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) {
+  running_.erase(trial.number);
+  const State state = verdict.trial_state();
+  if (state == State::kCompleted || state == State::kFailed) ++finished_;
+  if (state == State::kCompleted) time_left_.add_finished(exit.seconds);
+  if (state == State::kFailed) ++failed_;
+  if (verdict.objective &&
+      (!best_ || is_better(spec_.objective->goal, *verdict.objective, best_->objective))) {
+    best_ = {trial.number, *verdict.objective, trial.point};
+  }
+  if (verdict.attempt_state() == State::kFailed) {
+    console_.print(end_line(trial, exit, verdict) + error_output(trial, exit));
+  } else if (!console_.terminal().is_interactive()) {
+    console_.print(end_line(trial, exit, verdict));
+  }
+  redraw_soon();
+}
+
+void Progress::on_trial_warning(const Trial& trial, const std::string& message) {
+  // What is wrong with one trial's output is usually wrong with all 625.
+  constexpr int kMostWarnings = 10;
+  if (std::exchange(last_warning_, message) == message || ++warnings_shown_ > kMostWarnings) return;
+  console_.print(fmt::format("{} trial {}: {}{}", console_.terminal().paint(Tone::kWarning, "warning:"),
+                             trial.number, printable(message),
+                             warnings_shown_ == kMostWarnings ? " (further warnings are not shown)" : ""));
+}
+
+void Progress::on_notice(const std::string& message) {
+  console_.print(console_.terminal().paint(Tone::kWarning, message));
+}
+
+void Progress::on_continue() {
+  console_.forget_live();
+}
+
+std::string Progress::settings_of(const Point& point) const {
+  Point varying;
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    if (spec_.space.parameters()[i].choices.size() > 1) varying.push_back(point[i]);
+  }
+  return display_fields(varying);
+}
+
+std::string Progress::score(double objective) const {
+  return fmt::format("{} {}", printable(spec_.objective->name), format_figure(objective));
+}
+
+std::string Progress::end_line(const Trial& trial, const Exit& exit, const Verdict& verdict) const {
+  const State state = verdict.attempt_state();
+  std::string line = fmt::format(
+      "[{}/{}] trial {} {} after {}", finished_, total_, trial.number,
+      console_.terminal().paint(state == State::kFailed ? Tone::kBad : Tone::kGood, name_of(state)),
+      format_duration(exit.seconds));
+  if (verdict.objective) line += ", " + score(*verdict.objective);
+  if (const std::string settings = settings_of(trial.point); !settings.empty())
+    line += fmt::format(" ({})", settings);
+  if (state == State::kFailed) line += ": " + printable(verdict.detail);
+  if (verdict.will_retry) line += fmt::format("; retry {} of {} follows", trial.failures, spec_.retries);
+  return line;
+}
+
+std::string Progress::error_output(const Trial& trial, const Exit& exit) {
+  if (exit.error_tail.empty()) return "";
+  if (exit.error_tail == last_error_output_)
+    return fmt::format("\n    (the same error output as trial {})", last_error_trial_);
+  last_error_output_ = exit.error_tail;
+  last_error_trial_ = trial.number;
+  std::string text;
+  for (const std::string_view line : split(exit.error_tail, '\n'))
+    text += "\n    | " + cut_to_width(line, 400);
+  return text;
+}
+
+std::string Progress::bar_line(int width) const {
+  const Seconds now = monotonic_seconds();
+  Seconds spent = 0;
+  for (const auto& [number, trial] : running_) spent += now - trial.began;
+  std::string figures = fmt::format(" {}/{}", format_count(finished_), format_count(total_));
+  if (failed_ > 0) figures += fmt::format(", {} failed", format_count(failed_));
+  figures += fmt::format("  {} so far", whole_seconds(now - began_));
+  if (const auto left = time_left_.estimate(total_ - finished_, spent, jobs_))
+    figures += fmt::format(", about {} left", whole_seconds(*left));
+
+  const Terminal& terminal = console_.terminal();
+  const int length = std::clamp(width - display_width(figures), 0, std::min(30, width / 3));
+  const int filled =
+      static_cast<int>(length * (static_cast<double>(finished_) / static_cast<double>(total_)));
+  return terminal.paint(Tone::kGood, repeat(terminal.shows_unicode() ? "\u2588" : "#", filled)) +
+         terminal.paint(Tone::kFaint, repeat(terminal.shows_unicode() ? "\u2591" : "-", length - filled)) +
+         cut_to_width(figures, width - length);
+}
+
+std::string Progress::running_line(std::int64_t number, const Running& trial) const {
+  return fmt::format("  trial {:<4} {:<9} {:>5}  {}{}", number,
+                     trial.epoch == 0 ? "started" : fmt::format("epoch {}", trial.epoch),
+                     whole_seconds(monotonic_seconds() - trial.began),
+                     trial.objective
+                         ? fmt::format("{:<{}}  ", score(*trial.objective), spec_.objective->name.size() + 9)
+                         : "",
+                     trial.settings);
+}
+
+void Progress::redraw_soon() {
+  if (!console_.terminal().is_interactive() || std::exchange(is_redraw_due_, true)) return;
+  redraw_timer_ = loop_.after(kFrame, [this] { redraw(); });
+}
+
+void Progress::redraw() {
+  const Terminal& terminal = console_.terminal();
+  const int width = terminal.width() - 1;
+  const auto most_lines = static_cast<std::size_t>(std::clamp(terminal.height() - 4, 1, 17));
+  std::vector<std::string> lines = {bar_line(width)};
+  for (const auto& [number, trial] : running_) {
+    const std::size_t not_shown = running_.size() + 1 - lines.size();
+    const bool is_out_of_room = lines.size() == most_lines && not_shown > 1;
+    lines.push_back(cut_to_width(
+        is_out_of_room ? fmt::format("  and {} more", not_shown) : running_line(number, trial), width));
+    if (is_out_of_room) break;
+  }
+  if (best_) {
+    const std::string line = fmt::format("  best: trial {}, {}  {}", best_->trial, score(best_->objective),
+                                         settings_of(best_->point));
+    lines.push_back(terminal.paint(Tone::kBold, cut_to_width(line, width)));
+  }
+  console_.show_live(std::move(lines));
+  is_redraw_due_ = false;
+  redraw_timer_ = loop_.after(kTick, [this] { redraw(); });
+}
+
+}  // namespace sweep

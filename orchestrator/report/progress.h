@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "orchestrator/model/sweep_spec.h"
+#include "orchestrator/process/event_loop.h"
+#include "orchestrator/report/console.h"
+#include "orchestrator/report/time_left.h"
+#include "orchestrator/scheduler/observer.h"
+
+namespace sweep {
+
+// Shows a run: on a terminal a live bar, with failures above it; into a pipe a line for each trial.
+class Progress : public Observer {
+ public:
+  Progress(EventLoop& loop, const SweepSpec& spec, const History& history, int jobs);
+
+  void on_begin(const Trial& trial) override;
+  void on_epoch(const Trial& trial) override;
+  void on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) override;
+  void on_trial_warning(const Trial& trial, const std::string& message) override;
+  void on_notice(const std::string& message) override;
+  void on_continue() override;
+
+ private:
+  struct Running {
+    std::string settings;
+    Seconds began = 0;
+    std::int64_t epoch = 0;
+    std::optional<double> objective;
+  };
+
+  std::string settings_of(const Point& point) const;
+  std::string score(double objective) const;
+  std::string end_line(const Trial& trial, const Exit& exit, const Verdict& verdict) const;
+  std::string error_output(const Trial& trial, const Exit& exit);
+  std::string bar_line(int width) const;
+  std::string running_line(std::int64_t number, const Running& trial) const;
+  void redraw_soon();
+  void redraw();
+
+  EventLoop& loop_;
+  const SweepSpec& spec_;
+  int jobs_;
+  Console console_;
+
+  std::int64_t total_;
+  std::int64_t finished_;
+  std::int64_t failed_;
+  std::optional<Standing> best_;
+  std::map<std::int64_t, Running> running_;
+  TimeLeft time_left_;
+  Seconds began_ = monotonic_seconds();
+
+  std::string last_error_output_;
+  std::int64_t last_error_trial_ = 0;
+  int warnings_shown_ = 0;
+  std::string last_warning_;
+  bool is_redraw_due_ = false;
+  EventLoop::Handle redraw_timer_;
+};
+
+}  // namespace sweep

@@ -1,0 +1,126 @@
+#include "orchestrator/report/status.h"
+
+#include <fmt/format.h>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+
+namespace sweep {
+namespace {
+
+bool is_being_run(const StoredSweep& sweep) {
+  return sweep.activity == Activity::kRunning || sweep.activity == Activity::kElsewhere;
+}
+
+std::string_view state_of(const StoredSweep& sweep, const Tally& tally) {
+  if (is_being_run(sweep)) return "running";
+  return unfinished(tally.counts) == 0 ? "finished" : "stopped";
+}
+
+Fields status_fields(const SweepReader& reader, bool with_outdated) {
+  const StoredSweep& sweep = reader.sweep();
+  const Tally tally = reader.tally(with_outdated);
+  Fields counts;
+  for (const auto& [state, count] : tally.counts) counts.push_back({std::string(name_of(state)), count});
+  const auto best = reader.best();
+  const std::vector<Fields> running = reader.running_trials();
+  return {
+      {"name", sweep.name},
+      {"state", state_of(sweep, tally)},
+      {"total", tally.total},
+      {"counts", counts},
+      {"outdated", tally.outdated},
+      {"method", sweep.method},
+      {"metric", sweep.objective ? Value(sweep.objective->name) : Value()},
+      {"goal", sweep.objective ? Value(name_of(sweep.objective->goal)) : Value()},
+      {"best",
+       best ? Value(Fields{{"trial", best->trial}, {"objective", best->objective}, {"params", best->point}})
+            : Value()},
+      {"running", std::vector<Value>(running.begin(), running.end())},
+      {"host", sweep.run.host},
+      {"pid", is_being_run(sweep) ? Value(sweep.run.process.pid) : Value()},
+      {"created_at", sweep.created_at},
+  };
+}
+
+Fields flat_row(const Fields& status, Format format) {
+  Fields row;
+  for (const char* name : {"name", "state", "total"}) row.push_back({name, field(status, name)});
+  for (const Field& count : field(status, "counts").fields()) {
+    if (format != Format::kTable || count.name == "completed" || count.name == "failed") row.push_back(count);
+  }
+  row.push_back({"metric", field(status, "metric")});
+  row.push_back({"best", field(field(status, "best").fields(), "objective")});
+  row.push_back({"created_at", field(status, "created_at")});
+  return row;
+}
+
+std::string describe_activity(const StoredSweep& sweep, const Tally& tally) {
+  const std::string runner = fmt::format("pid {} on {}", sweep.run.process.pid, printable(sweep.run.host));
+  if (sweep.activity == Activity::kRunning)
+    return fmt::format("running, as {} since {}", runner, sweep.run.started_at);
+  if (sweep.activity == Activity::kElsewhere)
+    return fmt::format("last known to be running, as {}; this host cannot check that", runner);
+  if (unfinished(tally.counts) == 0) return "finished";
+  return sweep.activity == Activity::kDead ? fmt::format("stopped: its orchestrator ({}) died", runner)
+                                           : "stopped";
+}
+
+void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE* out) {
+  const StoredSweep& sweep = reader.sweep();
+  const Tally tally = reader.tally(with_outdated);
+  const auto line = [&](std::string_view label, const std::string& text) {
+    fmt::print(out, "{:<9}{}\n", label, text);
+  };
+  line("sweep", printable(sweep.name));
+  line("state", describe_activity(sweep, tally));
+  line("trials", fmt::format("{}: {}", format_count(tally.total), describe_counts(tally.counts)));
+  if (tally.outdated > 0) {
+    line("outdated", fmt::format("{} outside the present grid, {}", count_of(tally.outdated, "trial"),
+                                 with_outdated ? "counted above" : "kept; --all counts them"));
+  }
+  if (const auto best = reader.best()) {
+    line("best", fmt::format("trial {}, {} {}  {}", best->trial, printable(sweep.objective->name),
+                             format_figure(best->objective), display_fields(reader.varying(best->point))));
+  }
+  for (const Fields& trial : reader.running_trials()) {
+    line("running", fmt::format("trial {}, epoch {}  {}", field(trial, "trial").argument(),
+                                field(trial, "epochs").argument(),
+                                display_fields(reader.varying(field(trial, "params").fields()))));
+  }
+}
+
+}  // namespace
+
+void write_status(const SweepReader& reader, bool with_outdated, Format format, std::FILE* out) {
+  if (format == Format::kTable) return write_status_text(reader, with_outdated, out);
+  if (format == Format::kCsv) return write_sweep_list({reader}, with_outdated, format, out);
+  fmt::print(out, "{}\n", Value(status_fields(reader, with_outdated)).json());
+}
+
+void write_sweep_list(const std::vector<SweepReader>& readers, bool with_outdated, Format format,
+                      std::FILE* out) {
+  std::vector<Fields> rows;
+  for (const SweepReader& reader : readers) {
+    const Fields status = status_fields(reader, with_outdated);
+    rows.push_back(format == Format::kJson ? status : flat_row(status, format));
+  }
+  write_rows(rows, format, out);
+}
+
+std::string describe_counts(const Counts& counts) {
+  std::vector<std::string> parts;
+  for (const State state : {State::kCompleted, State::kPruned, State::kFailed, State::kRunning,
+                            State::kInterrupted, State::kQueued, State::kPending}) {
+    if (counts.at(state) > 0)
+      parts.push_back(fmt::format("{} {}", format_count(counts.at(state)), name_of(state)));
+  }
+  return join(parts, ", ");
+}
+
+std::int64_t unfinished(const Counts& counts) {
+  return counts.at(State::kPending) + counts.at(State::kQueued) + counts.at(State::kRunning) +
+         counts.at(State::kInterrupted);
+}
+
+}  // namespace sweep

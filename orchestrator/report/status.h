@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "orchestrator/report/table.h"
+#include "orchestrator/store/sweep_reader.h"
+
+namespace sweep {
+
+void write_status(const SweepReader& reader, bool with_outdated, Format format, std::FILE* out);
+
+// A row for each sweep.
+void write_sweep_list(const std::vector<SweepReader>& readers, bool with_outdated, Format format,
+                      std::FILE* out);
+
+// "623 completed, 2 failed".
+std::string describe_counts(const Counts& counts);
+
+// How many trials `sweep resume` would run.
+std::int64_t unfinished(const Counts& counts);
+
+}  // namespace sweep

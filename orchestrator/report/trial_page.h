@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdio>
+
+#include "orchestrator/report/table.h"
+#include "orchestrator/store/sweep_reader.h"
+
+namespace sweep {
+
+// All that is known of one trial. As CSV, its epochs.
+void write_trial(const SweepReader& reader, std::int64_t number, Format format, std::FILE* out);
+
+}  // namespace sweep
