@@ -51,3 +51,9 @@ cleansweep_layer(store LAYERS model process LIBRARIES SQLiteCpp SQLite::SQLite3 
 cleansweep_layer(executor LAYERS config output process telemetry store LIBRARIES OpenSSL::Crypto)
 cleansweep_layer(scheduler LAYERS search executor)
 cleansweep_layer(report LAYERS scheduler LIBRARIES spdlog::spdlog)
+cleansweep_layer(cli LAYERS report LIBRARIES CLI11::CLI11)
+set_property(SOURCE cli/app.cpp PROPERTY COMPILE_DEFINITIONS CLEANSWEEP_VERSION="${PROJECT_VERSION}")
+
+add_executable(sweep cli/main.cpp)
+target_link_libraries(sweep PRIVATE sweep_cli)
+install(TARGETS sweep)

@@ -1,0 +1,33 @@
+#include "orchestrator/cli/command.h"
+
+#include <unistd.h>
+
+#include "orchestrator/base/environment.h"
+#include "orchestrator/base/error.h"
+#include "orchestrator/base/quote.h"
+#include "orchestrator/report/terminal.h"
+
+namespace sweep {
+
+fs::path CommonOptions::database() const {
+  if (db && db->empty()) throw UsageError("--db is empty; give it a file's name");
+  const std::string from_environment = environment_variable("SWEEP_DB").value_or("");
+  return db.value_or(from_environment.empty() ? "sweeps.db" : from_environment);
+}
+
+std::string CommonOptions::suggest(const std::string& command) const {
+  return "sweep " + command + (db ? " --db " + shell_word(*db) : "") +
+         (sweep ? " --sweep " + shell_word(*sweep) : "");
+}
+
+void say(const std::string& lines) {
+  std::fflush(stdout);
+  try_write(STDERR_FILENO, printable_lines(lines) + "\n");
+}
+
+void warn(const std::string& message) {
+  try_write(STDERR_FILENO, Terminal(STDERR_FILENO).paint(Tone::kWarning, "warning:") + " ");
+  say(message);
+}
+
+}  // namespace sweep

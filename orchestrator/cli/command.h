@@ -1,0 +1,88 @@
+#pragma once
+
+// Commands describe their options as data, which keeps CLI11 in one source file.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "orchestrator/base/file.h"
+#include "orchestrator/report/table.h"
+
+namespace sweep {
+
+enum ExitStatus : int {
+  kDone = 0,
+  kTrialFailed = 1,
+  kWrongUse = 2,
+  kEnvironmentFault = 3,
+  kSignalBase = 128
+};
+
+struct Option {
+  // A positional that is not optional is required. Numbers cannot be negative.
+  using Target = std::variant<bool*, std::string*, std::int64_t*, std::optional<std::string>*,
+                              std::optional<std::int64_t>*, std::vector<std::string>*>;
+
+  std::string names;  // "-j,--jobs", or "FILE" for a positional
+  std::string value_name;
+  std::string help;
+  Target target;
+};
+
+struct Syntax {
+  std::string name;
+  std::string summary;
+  std::vector<Option> options;
+  std::string examples;
+  bool prints_data = false;
+};
+
+// The options that every command takes.
+struct CommonOptions {
+  std::optional<std::string> db;
+  std::optional<std::string> sweep;
+  std::optional<Format> format;
+
+  fs::path database() const;
+  Format format_or(Format usual = Format::kTable) const { return format.value_or(usual); }
+
+  // A command to suggest, with the --db and --sweep that this call needed.
+  std::string suggest(const std::string& command) const;
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  // The options point into the command.
+  virtual Syntax syntax() = 0;
+
+  // Returns the exit status, or throws UsageError or EnvironmentError.
+  virtual int run(const CommonOptions& common) = 0;
+};
+
+std::unique_ptr<Command> make_init_command();
+std::unique_ptr<Command> make_plan_command();
+std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_resume_command();
+std::unique_ptr<Command> make_stop_command();
+std::unique_ptr<Command> make_list_command();
+std::unique_ptr<Command> make_status_command();
+std::unique_ptr<Command> make_top_command();
+std::unique_ptr<Command> make_show_command();
+std::unique_ptr<Command> make_logs_command();
+std::unique_ptr<Command> make_rerun_command();
+std::unique_ptr<Command> make_query_command();
+std::unique_ptr<Command> make_export_command();
+std::unique_ptr<Command> make_delete_command();
+std::unique_ptr<Command> make_schema_command();
+
+// To standard error, with control codes escaped. A closed terminal is no error.
+void say(const std::string& lines);
+void warn(const std::string& message);
+
+}  // namespace sweep

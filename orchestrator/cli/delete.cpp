@@ -1,0 +1,59 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "orchestrator/base/text.h"
+#include "orchestrator/cli/command.h"
+#include "orchestrator/store/sweep_reader.h"
+
+namespace sweep {
+namespace {
+
+bool is_confirmed(const StoredSweep& sweep) {
+  if (::isatty(STDIN_FILENO) == 0 || ::isatty(STDERR_FILENO) == 0) return true;
+  say(fmt::format("Delete the results of {}, and all in {}? [y/N]", sweep.name, sweep.folder.string()));
+  std::array<char, 64> answer{};
+  if (std::fgets(answer.data(), answer.size(), stdin) == nullptr) return false;
+  const std::string word = lowercase(trim(answer.data()));
+  return word == "y" || word == "yes";
+}
+
+class DeleteCommand : public Command {
+ public:
+  Syntax syntax() override {
+    return {"delete",
+            "Remove a sweep's results and its trials' folders",
+            {{"-y,--yes", "", "Do not ask, even on a terminal", &is_sure_},
+             {"--take-over", "", "Delete although another host may be running the sweep", &takes_over_}},
+            "  sweep delete --sweep first-try"};
+  }
+
+  int run(const CommonOptions& common) override {
+    if (!common.sweep)
+      throw UsageError("name the sweep to delete with --sweep NAME; `sweep list` shows them");
+    Database database(common.database(), Database::Access::kWrite);
+    const StoredSweep sweep = choose_sweep(database, common.sweep);
+    if (sweep.activity == Activity::kRunning)
+      throw EnvironmentError(describe_runner(sweep) + "; `sweep stop` it first");
+    if (sweep.activity == Activity::kElsewhere && !takes_over_) {
+      throw EnvironmentError(describe_runner(sweep) + ". If that process is gone, add --take-over");
+    }
+    if (!is_sure_ && !is_confirmed(sweep)) throw UsageError("nothing was deleted");
+    delete_sweep(database, sweep);
+    say(fmt::format("Deleted {}.", sweep.name));
+    return kDone;
+  }
+
+ private:
+  bool is_sure_ = false;
+  bool takes_over_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_delete_command() {
+  return std::make_unique<DeleteCommand>();
+}
+
+}  // namespace sweep

@@ -1,0 +1,91 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "orchestrator/base/error.h"
+#include "orchestrator/base/quote.h"
+#include "orchestrator/cli/command.h"
+
+namespace sweep {
+namespace {
+
+constexpr const char* kFile = "sweep.yaml";
+
+constexpr std::string_view kForWorker =
+    R"(# The built-in trainer. Put your own here, such as train.py: it gets --name=value for each
+# parameter, and reports each epoch by printing a line such as
+#   @sweep {"val_accuracy": 0.87, "loss": 0.41}
+program: sweep-worker
+
+metric: {name: val_accuracy, goal: maximize}
+
+parameters:
+  units: [16, 64, 128]                      # a list: each value in turn
+  dropout: {min: 0.0, max: 0.4, step: 0.2}  # a range, with both ends
+  layers: 2                                 # a constant
+  epochs: 10
+  data: spirals                             # generated; or fashion-mnist, or a CSV file
+)";
+
+constexpr std::string_view kForScript =
+    R"(# It gets --name=value for each parameter, and reports each epoch by printing a line such as
+#   @sweep {{"val_loss": 0.41}}
+program: {}
+
+# Which of the reported numbers ranks the trials:
+# metric: {{name: val_loss, goal: minimize}}
+
+# As it stands, this runs the program once. Remove the braces, and list its options:
+parameters: {{}}
+#  units: [32, 64, 128]                      # a list: each value in turn
+#  dropout: {{min: 0.1, max: 0.5, step: 0.1}}  # a range, with both ends
+#  epochs: 10                                # a constant
+)";
+
+constexpr std::string_view kFurtherKeys = R"(
+# jobs: 2       # trials at once
+# gpus: 1       # a GPU of its own for each trial
+# timeout: 2h   # for each attempt
+# retries: 1    # extra attempts after a failure
+)";
+
+class InitCommand : public Command {
+ public:
+  Syntax syntax() override {
+    return {"init",
+            "Write a commented sweep.yaml that runs as it is",
+            {{"SCRIPT", "", "Your program, in place of the built-in trainer", &script_}},
+            "  sweep init\n"
+            "  sweep init train.py"};
+  }
+
+  int run(const CommonOptions&) override {
+    if (script_ && !fs::is_regular_file(*script_)) {
+      throw UsageError(fmt::format(
+          "there is no file {}; name your training script, or nothing for an example", in_quotes(*script_)));
+    }
+    const std::string body =
+        script_ ? fmt::format(kForScript, json_quote(*script_)) : std::string(kForWorker);
+    const Descriptor file = try_open(kFile, O_WRONLY | O_CREAT | O_EXCL);
+    if (!file && errno == EEXIST)
+      throw UsageError(fmt::format("{} is here already; edit it, or move it away first", kFile));
+    if (!file || !try_write(file.get(), body + std::string(kFurtherKeys))) {
+      const int error = errno;
+      if (file) fs::remove(kFile);
+      throw_system_error(fmt::format("cannot write {}", kFile), error);
+    }
+    say(fmt::format("Wrote {0}. Next:\n  sweep plan {0}  # see its commands\n  sweep run {0}   # run them",
+                    kFile));
+    return kDone;
+  }
+
+ private:
+  std::optional<std::string> script_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_init_command() {
+  return std::make_unique<InitCommand>();
+}
+
+}  // namespace sweep

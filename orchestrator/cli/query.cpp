@@ -1,0 +1,38 @@
+#include "orchestrator/store/query.h"
+
+#include "orchestrator/cli/reading.h"
+
+namespace sweep {
+namespace {
+
+class QueryCommand : public Command {
+ public:
+  Syntax syntax() override {
+    return {"query",
+            "Run read-only SQL on the views, or on `results` (a row for each trial)",
+            {{"SQL", "", "One statement", &sql_}},
+            "  sweep query 'SELECT units, avg(objective) FROM results GROUP BY units'\n"
+            "  sweep query 'SELECT trial, \"params.dropout\", \"metrics.loss\" FROM results'\n"
+            "  sweep query 'SELECT epoch, seconds FROM epochs WHERE trial = 41' --format json\n\n"
+            "The views are sweeps, trials, attempts, epochs and metrics. They hold every sweep.",
+            true};
+  }
+
+  int run(const CommonOptions& common) override {
+    read_sweep(common, [&](const SweepReader& reader) {
+      run_query(reader, sql_, *make_table_writer(common.format_or(), stdout));
+    });
+    return kDone;
+  }
+
+ private:
+  std::string sql_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_query_command() {
+  return std::make_unique<QueryCommand>();
+}
+
+}  // namespace sweep

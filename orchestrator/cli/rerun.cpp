@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/cli/reading.h"
+#include "orchestrator/executor/invocation.h"
+#include "orchestrator/executor/slots.h"
+#include "orchestrator/process/foreground.h"
+
+namespace sweep {
+namespace {
+
+// Not the trial's own folder, whose checkpoints would be resumed from or overwritten.
+class ScratchFolder {
+ public:
+  ScratchFolder() : path_((fs::temp_directory_path() / "sweep-rerun-XXXXXX").string()) {
+    if (::mkdtemp(path_.data()) == nullptr) throw_system_error("cannot make " + path_);
+  }
+  ~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  fs::path path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+// The file that the trial ran under knows how its numbers were written.
+Point as_written(const Space& space, Point point) {
+  const std::vector<std::string> names = space.names();
+  std::erase_if(point, [&](const Field& each) { return std::ranges::find(names, each.name) == names.end(); });
+  const auto position = space.position_of(space.with_defaults(point));
+  return position ? space.at(*position) : point;
+}
+
+class RerunCommand : public Command {
+ public:
+  Syntax syntax() override {
+    return {"rerun",
+            "Run one trial again in the foreground, storing nothing",
+            {{"TRIAL", "", "The trial's number", &number_},
+             {"--dir", "DIR", "Its folder, to keep its files (else a temporary one)", &folder_}},
+            "  sweep rerun 41\n"
+            "  sweep rerun 41 --dir best-model"};
+  }
+
+  int run(const CommonOptions& common) override {
+    LoadedSweep sweep;
+    Trial trial{.number = number_, .attempts = 1};
+    read_sweep(common, [&](const SweepReader& reader) {
+      const Fields stored = reader.trial(number_);
+      sweep = load_sweep(reader.run_of(number_, std::ssize(reader.attempts(number_))).source, Purpose::kRun);
+      sweep.spec.name = reader.sweep().name;
+      trial.point = as_written(sweep.spec.space, field(stored, "params").fields());
+      trial.seed = field(stored, "trial_seed").integer().value_or(0);
+    });
+    const ScratchFolder scratch;
+    const fs::path folder = folder_ ? fs::absolute(*folder_) : scratch.path();
+    const Invocation invocation =
+        invocation_of(sweep, trial, folder, plan_local_slots(sweep.spec).slots.front());
+    prepare_folder(folder, invocation);
+    say("+ " + shell_line(invocation.request.arguments));
+
+    const ForegroundResult result = run_in_foreground(invocation.request);
+    if (result.spawned.error != 0) {
+      say(explain_spawn_failure(invocation.request, result.spawned));
+    } else if (result.interruption) {
+      return kSignalBase + *result.interruption;
+    } else if (result.signal) {
+      say(fmt::format("Trial {} was killed by {}.", number_, signal_name(*result.signal)));
+    } else if (result.code != 0) {
+      say(fmt::format("Trial {} exited with status {}.", number_, result.code));
+    } else {
+      return kDone;
+    }
+    return kTrialFailed;
+  }
+
+ private:
+  std::int64_t number_ = 0;
+  std::optional<std::string> folder_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_rerun_command() {
+  return std::make_unique<RerunCommand>();
+}
+
+}  // namespace sweep

@@ -1,0 +1,76 @@
+#include "orchestrator/cli/run_summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "orchestrator/base/text.h"
+#include "orchestrator/report/leaders.h"
+#include "orchestrator/report/status.h"
+
+namespace sweep {
+namespace {
+
+constexpr int kLeadersShown = 5;
+
+void suggest_next_steps(const SweepReader& reader, const Counts& counts, const CommonOptions& common) {
+  std::vector<std::pair<std::string, std::string>> steps;
+  if (unfinished(counts) > 0) steps.emplace_back("resume", "run the rest");
+  if (const auto failed = reader.first_failed()) {
+    steps.emplace_back(fmt::format("logs {}", *failed), "the output of a failed trial");
+    steps.emplace_back("resume --retry-failed", "run the failed trials again");
+  }
+  if (const auto best = reader.best()) {
+    steps.emplace_back(fmt::format("show {}", best->trial), "the best trial, epoch by epoch");
+    steps.emplace_back("top -n 20", "more of the ranking");
+  }
+  if (counts.at(State::kCompleted) > 0)
+    steps.emplace_back("export > results.csv", "every trial, for a spreadsheet");
+
+  std::size_t width = 0;
+  for (auto& [command, purpose] : steps) width = std::max(width, (command = common.suggest(command)).size());
+  std::string text = "\nNext:";
+  for (const auto& [command, purpose] : steps)
+    text += fmt::format("\n  {:<{}}  # {}", command, width, purpose);
+  say(text);
+}
+
+int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds duration,
+                 const CommonOptions& common) {
+  const Counts counts = reader.tally(false).counts;
+  const bool is_cut_short = unfinished(counts) > 0;
+  if (outcome.failures_in_a_row && is_cut_short) {
+    say(fmt::format("\nStopped after {} in a row; 'max_failures: 0' would go on.",
+                    count_of(*outcome.failures_in_a_row, "failure")));
+  }
+  say(fmt::format("\n{} {} after {}: {}.", reader.sweep().name, is_cut_short ? "stopped" : "finished",
+                  format_duration(duration), describe_counts(counts)));
+
+  const Ranking ranking =
+      reader.sweep().objective ? rank_trials(reader, {.count = kLeadersShown}) : Ranking();
+  if (!ranking.trials.empty()) say("");
+  if (!ranking.trials.empty() || common.format_or() != Format::kTable)
+    write_leaders(reader, ranking, common.format_or(), stdout);
+  suggest_next_steps(reader, counts, common);
+  return counts.at(State::kFailed) > 0 ? kTrialFailed : kDone;
+}
+
+}  // namespace
+
+int summarize_run(Database& database, const std::string& name, const RunOutcome& outcome, Seconds duration,
+                  const CommonOptions& common) {
+  if (outcome.fault) {
+    throw EnvironmentError(fmt::format("{}\nThe sweep has stopped. Once that is mended, `{}` runs the rest.",
+                                       *outcome.fault, common.suggest("resume")));
+  }
+  int status = kDone;
+  try {
+    status = show_results(SweepReader(database, choose_sweep(database, name)), outcome, duration, common);
+  } catch (const std::system_error&) {
+    // The terminal is gone, which is probably why we were interrupted.
+    if (!outcome.signal) throw;
+  }
+  return outcome.signal ? kSignalBase + *outcome.signal : status;
+}
+
+}  // namespace sweep

@@ -1,0 +1,80 @@
+#include "orchestrator/cli/running.h"
+
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "orchestrator/base/text.h"
+#include "orchestrator/cli/run_summary.h"
+#include "orchestrator/report/progress.h"
+#include "orchestrator/scheduler/run_loop.h"
+
+namespace sweep {
+namespace {
+
+void announce(const SweepSpec& spec, const History& history, const SlotPlan& plan) {
+  const std::int64_t finished = history.completed + history.failed;
+  const std::int64_t total =
+      std::max<std::int64_t>(spec.planned_trials(), std::ssize(history.taken_positions));
+  if (finished == total) return say(fmt::format("{}: nothing is left to run.", spec.name));
+  say(fmt::format("{}: running {}{}, {} at a time, with {} each.", spec.name,
+                  finished == 0 ? "" : format_count(total - finished) + " of ", count_of(total, "trial"),
+                  plan.slots.size(), count_of(plan.threads, "thread")));
+}
+
+}  // namespace
+
+LoadedSweep load_with_warnings(const SweepSource& source, Purpose purpose,
+                               const std::optional<std::string>& name) {
+  LoadedSweep sweep = load_sweep(source, purpose);
+  for (const std::string& warning : sweep.warnings) say(warning);
+  sweep.spec.name = name.value_or(sweep.spec.name);
+  if (const std::string problem = problem_with_sweep_name(sweep.spec.name); !problem.empty())
+    throw UsageError(problem);
+  return sweep;
+}
+
+Option set_option(std::vector<std::string>& overrides) {
+  return {"--set", "KEY=VALUE", "Override a key of the file; KEY is a dotted path", &overrides};
+}
+
+std::vector<Option> RunningCommand::running_options() {
+  return {
+      {"-j,--jobs", "N", "Trials at once", &jobs_},
+      set_option(overrides_),
+      {"--retry-failed", "", "Run the failed trials again", &claim_options_.retry_failed},
+      {"--accept-changes", "", "Go on although the command, metric or seed has changed",
+       &claim_options_.accept_changes},
+      {"--take-over", "", "Go on although another host may be running the sweep", &claim_options_.take_over},
+  };
+}
+
+int RunningCommand::run_missing(SweepSource source, const std::optional<std::string>& name,
+                                const CommonOptions& common) {
+  // A closed pipe or a file size limit must not kill a week's run, and `sweep stop` needs SIGINT.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGINT, SIG_DFL);
+
+  source.overrides.insert(source.overrides.end(), overrides_.begin(), overrides_.end());
+  if (jobs_) source.overrides.push_back(fmt::format("jobs={}", *jobs_));
+  const LoadedSweep sweep = load_with_warnings(source, Purpose::kRun, name);
+  const SlotPlan plan = plan_local_slots(sweep.spec);
+  for (const std::string& warning : plan.warnings) warn(warning);
+
+  Database database(common.database(), Database::Access::kCreate);
+  const Claim claim = claim_sweep(database, sweep.spec, claim_options_);
+  for (const std::string& warning : claim.warnings) warn(warning);
+  announce(sweep.spec, claim.history, plan);
+
+  const Seconds began = monotonic_seconds();
+  RunOutcome outcome;
+  {
+    EventLoop loop;
+    Progress progress(loop, sweep.spec, claim.history, static_cast<int>(plan.slots.size()));
+    outcome = run_sweep(loop, database, sweep, claim, plan, progress);
+  }
+  return summarize_run(database, sweep.spec.name, outcome, monotonic_seconds() - began, common);
+}
+
+}  // namespace sweep

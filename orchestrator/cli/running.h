@@ -1,0 +1,30 @@
+#pragma once
+
+// What `plan`, `run` and `resume` share.
+
+#include "orchestrator/cli/command.h"
+#include "orchestrator/config/sweep_file.h"
+#include "orchestrator/store/claim.h"
+
+namespace sweep {
+
+// Prints the file's warnings. --sweep, if given, replaces the file's name.
+LoadedSweep load_with_warnings(const SweepSource& source, Purpose purpose,
+                               const std::optional<std::string>& name);
+
+Option set_option(std::vector<std::string>& overrides);
+
+class RunningCommand : public Command {
+ protected:
+  std::vector<Option> running_options();
+
+  // Runs what is missing, shows the leaders, and returns the exit status.
+  int run_missing(SweepSource source, const std::optional<std::string>& name, const CommonOptions& common);
+
+ private:
+  std::optional<std::int64_t> jobs_;
+  std::vector<std::string> overrides_;
+  ClaimOptions claim_options_;
+};
+
+}  // namespace sweep

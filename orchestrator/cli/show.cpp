@@ -1,0 +1,34 @@
+#include "orchestrator/cli/reading.h"
+#include "orchestrator/report/trial_page.h"
+
+namespace sweep {
+namespace {
+
+class ShowCommand : public Command {
+ public:
+  Syntax syntax() override {
+    return {"show",
+            "Show one trial: its parameters, attempts and epochs",
+            {{"TRIAL", "", "The trial's number", &trial_}},
+            "  sweep show 41\n"
+            "  sweep show 41 --format csv > curve.csv",
+            true};
+  }
+
+  int run(const CommonOptions& common) override {
+    read_sweep(common,
+               [&](const SweepReader& reader) { write_trial(reader, trial_, common.format_or(), stdout); });
+    return kDone;
+  }
+
+ private:
+  std::int64_t trial_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_show_command() {
+  return std::make_unique<ShowCommand>();
+}
+
+}  // namespace sweep
