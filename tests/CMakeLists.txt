@@ -14,3 +14,37 @@ function(cleansweep_test name)
 endfunction()
 
 add_subdirectory(worker)
+
+find_package(fmt REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(SQLite3 REQUIRED)
+
+add_library(test_support STATIC support/files.cpp support/project.cpp)
+target_include_directories(test_support PUBLIC .)
+target_compile_definitions(test_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+target_compile_options(test_support PRIVATE -O0)
+target_link_libraries(test_support PUBLIC sweep_model sweep_process GTest::gmock)
+
+# These two are loaded into other programs, which do not have the sanitizers' runtime.
+foreach(stand_in stand_in_nfs stand_in_nvml)
+  add_library(${stand_in} MODULE support/${stand_in}.cpp)
+  target_compile_options(${stand_in} PRIVATE -fno-sanitize=all)
+  target_link_options(${stand_in} PRIVATE -fno-sanitize=all)
+  set_target_properties(${stand_in} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+endforeach()
+set_target_properties(stand_in_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1)
+
+function(cleansweep_test_folders name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
+  list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  cleansweep_test(${name} SOURCES ${sources} LIBRARIES test_support ${arg_LIBRARIES})
+endfunction()
+
+cleansweep_test_folders(unit
+  FOLDERS base model config search output process telemetry store executor scheduler report
+  LIBRARIES sweep_report rapidcheck SQLite::SQLite3)
+cleansweep_test_folders(e2e FOLDERS e2e)
+cleansweep_test_folders(faults FOLDERS faults)
+add_dependencies(e2e_test sweep)
+add_dependencies(faults_test sweep stand_in_nfs stand_in_nvml)

@@ -1,0 +1,90 @@
+#include "orchestrator/base/quote.h"
+#include "orchestrator/process/process_table.h"
+#include "support/project.h"
+
+namespace sweep::test {
+namespace {
+
+// An interactive shell in a real terminal.
+class OnATerminal : public Project {
+ protected:
+  OnATerminal() { tmux("-f /dev/null new-session -d -x 80 -y 30 'bash --norc'"); }
+
+  std::string tmux(const std::string& arguments) { return output_of("tmux -S tmux.socket " + arguments); }
+  void type(const std::string& line) { tmux("send-keys " + shell_word(line) + " Enter"); }
+  std::string screen() { return tmux("capture-pane -p"); }
+  bool shows(const std::string& text) {
+    return eventually([&] { return screen().find(text) != std::string::npos; });
+  }
+  bool is_stopped(const std::string& pid_file) {
+    return output_of("cut -d' ' -f3 /proc/$(cat " + pid_file + ")/stat") == "T";
+  }
+};
+
+TEST_F(OnATerminal, RunShowsProgressThenLeaders) {
+  write_sweep("metric: loss\nparameters: {x: [3, 4, 5]}", "report 7 $x; [ $x = 3 ] || await go");
+  type("sweep run s.yaml");
+  ASSERT_TRUE(shows("trial 1    epoch 7")) << screen();
+  EXPECT_THAT(screen(), ::testing::ContainsRegex("1/3 .* left\n.*x=4\n  best: trial 0, loss 3  x=3"));
+  EXPECT_THAT(tmux("capture-pane -p -e"), HasSubstr("\x1b[32m"));
+  folder_.write("go", "");
+  ASSERT_TRUE(shows("sweep show 0"));
+  EXPECT_THAT(screen(), ::testing::AllOf(HasSubstr("trial  loss  x"), Not(HasSubstr("so far"))));
+}
+
+TEST_F(OnATerminal, NoColorIsHonouredAndLogsCannotDriveTheTerminal) {
+  write_sweep("parameters: {x: [1, 2]}", R"(printf '\033[31mred\033[0m\n' >&2; [ $x = 2 ])");
+  type("NO_COLOR=1 sweep run s.yaml; sweep logs 0; echo status $?");
+  ASSERT_TRUE(shows("red\nstatus 0"));
+  EXPECT_THAT(tmux("capture-pane -p -e"), ::testing::AllOf(HasSubstr("| red"), Not(HasSubstr("\x1b["))));
+}
+
+TEST_F(OnATerminal, CtrlCInterruptsAndASecondKills) {
+  write_sweep("grace: 1h\nparameters: {x: [1, 2]}",
+              "trap 'touch asked' TERM; trap 'touch saw-ctrl-c' INT; touch ready; await never");
+  type("sweep run s.yaml; echo status $?");
+  ASSERT_TRUE(appears("ready"));
+  tmux("send-keys C-c");
+  ASSERT_TRUE(appears("asked"));
+  tmux("send-keys C-c");
+  ASSERT_TRUE(shows("status 130"));
+  EXPECT_EQ(sql("SELECT trial, state, reason, signal FROM attempts"), "0|interrupted|stopped|9");
+  EXPECT_FALSE(folder_.has("saw-ctrl-c"));
+}
+
+TEST_F(OnATerminal, CtrlZSuspendsTheWholeTreeAndItsClock) {
+  write_sweep("timeout: 4s\nparameters: {x: 1}",
+              "mkfifo go; echo $$ > leader; setsid sh -c 'echo $$ > daemon; touch ready; exec sleep 1000' & "
+              "read line < go; report 1 1");
+  type("sweep run s.yaml");
+  ASSERT_TRUE(appears("ready"));
+  tmux("send-keys C-z");
+  ASSERT_TRUE(shows("Stopped"));
+  ASSERT_TRUE(eventually([&] { return is_stopped("leader") && is_stopped("daemon"); }));
+  EXPECT_THAT(output_of("sweep status"), HasSubstr("1 running"));
+  // The pause has to outlast the timeout to show that it is not counted.
+  type("sleep 4; fg");
+  ASSERT_TRUE(eventually([&] { return !is_stopped("daemon"); }));
+  folder_.write("go", "\n");
+  ASSERT_TRUE(shows("finished"));
+  EXPECT_EQ(sql("SELECT state, seconds < 4 FROM trials"), "completed|1");
+}
+
+TEST_F(OnATerminal, ClosingItInterruptsTheSweep) {
+  write_sweep("parameters: {x: [1, 2]}", "trap 'touch saved; exit' TERM; touch ready; await never");
+  type("sweep run s.yaml");
+  ASSERT_TRUE(appears("ready"));
+  tmux("kill-server");
+  ASSERT_TRUE(eventually([&] { return survivors().empty(); }));
+  EXPECT_EQ(sql("SELECT trial, state, reason FROM trials"), "0|interrupted|stopped");
+  EXPECT_TRUE(folder_.has("saved"));
+}
+
+TEST_F(OnATerminal, ATrialThatWantsTheTerminalFailsInsteadOfHanging) {
+  write_sweep("parameters: {x: 1}", "read password < /dev/tty");
+  type("sweep run s.yaml; echo status $?");
+  EXPECT_TRUE(shows("status 1"));
+}
+
+}  // namespace
+}  // namespace sweep::test

@@ -1,0 +1,187 @@
+#include <unistd.h>
+
+#include <csignal>
+
+#include "orchestrator/base/quote.h"
+#include "support/project.h"
+
+namespace sweep::test {
+namespace {
+
+class StoreStress : public Project {
+ protected:
+  static std::string on_host(const std::string& host, const std::string& line) {
+    return "unshare --map-root-user --uts sh -c " + shell_word("hostname " + host + " && exec " + line);
+  }
+
+  static std::string on_file_system(const std::string& magic) {
+    return "env ASAN_OPTIONS=verify_asan_link_order=0 FS_MAGIC=" + magic +
+           " LD_PRELOAD=" + (build_folder() / "tests/bin/libstand_in_nfs.so").string();
+  }
+
+  // Root ignores permissions unless it gives up the right to.
+  static std::string without_privileges() {
+    return ::geteuid() == 0 ? "setpriv --bounding-set=-dac_override " : "";
+  }
+
+  void expect_refused_untouched(const std::string& file, const std::string& message) {
+    write_sweep("parameters: {x: 9}", "");
+    const std::string before = folder_.read(file);
+    for (const std::string command : {"run s.yaml", "status"}) {
+      const Result result = sh("sweep " + command + " --db " + file);
+      EXPECT_EQ(result.status, 3);
+      EXPECT_THAT(result.err, HasSubstr(message));
+    }
+    EXPECT_TRUE(folder_.read(file) == before);
+    EXPECT_EQ(output_of("ls -d " + file + "*"), file);
+  }
+
+  void make_finished_database(const std::string& file) {
+    write_sweep("metric: loss\nparameters: {x: [1, 2]}", "report 1 $x");
+    output_of("sweep run s.yaml && cp sweeps.db " + file);
+  }
+};
+
+TEST_F(StoreStress, ASecondRunnerIsRefusedByPidButOtherSweepsShareTheFile) {
+  write_sweep("parameters: {x: [1, 2]}", "[ $SWEEP_NAME = other ] || await go");
+  Job& first = start("sweep run s.yaml");
+  ASSERT_TRUE(appears("started"));
+  for (const std::string command :
+       {"run s.yaml", "resume --take-over", "delete --sweep s", "run s.yaml --db link.db"}) {
+    const Result second = sh("ln -sf sweeps.db link.db; sweep " + command);
+    EXPECT_EQ(second.status, 3);
+    EXPECT_THAT(second.err, HasSubstr("pid " + std::to_string(first.pid())));
+  }
+  output_of("sweep run s.yaml --sweep other");
+  folder_.write("go", "");
+  EXPECT_EQ(first.wait().status, 0);
+  EXPECT_EQ(sql("SELECT count(*) FROM attempts WHERE state = 'completed'"), "4");
+}
+
+TEST_F(StoreStress, ManySweepsCanCreateTheDatabaseTogether) {
+  write_sweep("parameters: {x: {min: 1, max: 10}}", "report 1 $x");
+  output_of("seq 6 | xargs -P6 -n1 sweep run s.yaml --sweep");
+  EXPECT_EQ(sql("SELECT count(*) FROM metrics"), "60");
+}
+
+TEST_F(StoreStress, AWriteLockOfThirtySecondsCostsNoTrialEpochOrTime) {
+  write_sweep("parameters: {x: [1, 2, 3]}",
+              "await locked; for e in 1 2 3 4 5; do sleep 0.2; report $e $x; done; touch done-$x");
+  Job& run = start("sweep run s.yaml");
+  ASSERT_TRUE(appears("started"));
+  // Every trial has to run while the lock is held.
+  output_of(
+      "sqlite3 -cmd '.timeout 60000' sweeps.db 'BEGIN IMMEDIATE' '.shell touch locked; sleep 30; until [ -e "
+      "done-3 ]; do sleep 0.1; done' COMMIT");
+  const Result result = run.wait();
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.err, HasSubstr("write lock"));
+  EXPECT_EQ(sql("SELECT count(*), max(seconds) < 15, min(seconds) > 0.01 FROM epochs"), "15|1|1");
+}
+
+TEST_F(StoreStress, ACommitReachesTheDiskWithoutWaitingForTheNext) {
+  write_sweep("parameters: {x: 1}", "await go; report 1 1; await never");
+  start(
+      "env ASAN_OPTIONS=detect_leaks=0 strace -f -y -o calls -e trace=pwrite64,fsync,fdatasync sweep run "
+      "s.yaml");
+  ASSERT_TRUE(appears("started"));
+  folder_.write("go", "");
+  ASSERT_TRUE(sql_gives("SELECT count(*) FROM epochs", "1"));
+  EXPECT_TRUE(eventually(
+      [&] { return output_of("grep -e -wal calls | tail -1").find("sync(") != std::string::npos; }));
+}
+
+class FullDisk : public StoreStress, public ::testing::WithParamInterface<const char*> {};
+
+TEST_P(FullDisk, StopsTheSweepWhichThenResumesWhole) {
+  if (!has_user_namespaces()) GTEST_SKIP() << "a small disk needs user namespaces";
+  write_sweep("metric: loss\nparameters: {x: {min: 1, max: 100}}",
+              std::string("if [ $x$SWEEP_ATTEMPT = 31 ]; then cat /dev/zero > disk/filler 2> /dev/null; ") +
+                  GetParam() + "; fi; report 1 $x");
+  folder_.write("steps",
+                R"(mkdir disk && mount -t tmpfs -o size=8m none disk && export SWEEP_DB=disk/sweeps.db
+    sweep run s.yaml 2> first.err > /dev/null; echo $?
+    sweep status | grep ^trials
+    rm disk/filler; sweep resume > /dev/null; echo $?; cp disk/sweeps.db .)");
+  EXPECT_EQ(output_of("unshare --map-root-user --mount sh steps"),
+            "3\ntrials   100: 2 completed, 1 interrupted, 97 pending\n0");
+  EXPECT_THAT(folder_.read("first.err"),
+              ::testing::AllOf(::testing::ContainsRegex("is full|No space left"), HasSubstr("sweep resume")));
+  EXPECT_EQ(sql("PRAGMA integrity_check; SELECT count(*), sum(objective), sum(attempts) FROM trials"),
+            "ok\n100|5050.0|101");
+}
+
+// The trial's own write, its log, or the database is the first to find out.
+INSTANTIATE_TEST_SUITE_P(FoundBy, FullDisk,
+                         ::testing::Values("exit 1", "report 1 1; await never", "await never"));
+
+TEST_F(StoreStress, AReadOnlyFolderCanBeReadButNotRun) {
+  make_finished_database("copy.db");
+  output_of("chmod a-w .");
+  EXPECT_THAT(output_of(without_privileges() + "sweep top"), HasSubstr("loss"));
+  for (const std::string database : {"sweeps.db", "new.db"}) {
+    const Result result = sh(without_privileges() + "sweep run s.yaml --db " + database);
+    EXPECT_EQ(result.status, 3);
+    EXPECT_THAT(result.err, HasSubstr("must be writable"));
+  }
+}
+
+TEST_F(StoreStress, AFileThatIsNoDatabaseIsRefused) {
+  folder_.write("notes.txt", std::string(5000, 'x'));
+  expect_refused_untouched("notes.txt", "is not a database");
+}
+
+TEST_F(StoreStress, AnotherProgramsDatabaseIsRefused) {
+  output_of("sqlite3 optuna.db 'CREATE TABLE trials (id)'");
+  expect_refused_untouched("optuna.db", "another program's");
+}
+
+TEST_F(StoreStress, ANewerDatabaseIsRefused) {
+  make_finished_database("newer.db");
+  output_of("sqlite3 newer.db 'PRAGMA user_version = 999'");
+  expect_refused_untouched("newer.db", "newer cleansweep");
+}
+
+TEST_F(StoreStress, ATruncatedDatabaseIsRefused) {
+  make_finished_database("cut.db");
+  output_of("truncate -s 20000 cut.db");
+  expect_refused_untouched("cut.db", ".recover");
+}
+
+TEST_F(StoreStress, ThereIsNoWalOnNfsOrLustre) {
+  make_finished_database("copy.db");
+  for (const std::string magic : {"6969", "0BD00BD0"}) {
+    EXPECT_EQ(sql("PRAGMA journal_mode = wal"), "wal");
+    output_of(on_file_system(magic) + " sweep run s.yaml --sweep " + magic);
+    EXPECT_EQ(sql("PRAGMA journal_mode; SELECT count(*) FROM epochs WHERE sweep = '" + magic + "'"),
+              "delete\n2");
+  }
+}
+
+TEST_F(StoreStress, OnlyOneHostWritesToANetworkFileSystem) {
+  if (!has_user_namespaces()) GTEST_SKIP() << "another host name needs user namespaces";
+  write_sweep("parameters: {x: 1}", "await never");
+  start(on_host("elsewhere", on_file_system("6969") + " sweep run s.yaml"));
+  ASSERT_TRUE(appears("started"));
+  const Result second = sh(on_file_system("6969") + " sweep run s.yaml --sweep other");
+  EXPECT_EQ(second.status, 3);
+  EXPECT_THAT(second.err, HasSubstr("only one host may write"));
+}
+
+TEST_F(StoreStress, AnotherHostsSweepNeedsTakeOver) {
+  if (!has_user_namespaces()) GTEST_SKIP() << "another host name needs user namespaces";
+  write_sweep("parameters: {x: 1}", "[ $SWEEP_ATTEMPT = 2 ] || await never");
+  Job& remote = start(on_host("elsewhere", "sweep run s.yaml"));
+  ASSERT_TRUE(appears("started"));
+  remote.signal(SIGKILL);
+  remote.wait();
+  EXPECT_THAT(output_of("sweep status"), HasSubstr("cannot check"));
+  const Result refused = sh("sweep resume");
+  EXPECT_EQ(refused.status, 3);
+  EXPECT_THAT(refused.err, ::testing::AllOf(HasSubstr("on elsewhere"), HasSubstr("--take-over")));
+  output_of("sweep resume --take-over");
+  EXPECT_EQ(sql("SELECT host = 'elsewhere', state FROM attempts"), "1|interrupted\n0|completed");
+}
+
+}  // namespace
+}  // namespace sweep::test

@@ -1,0 +1,14 @@
+"""Prints, for each YAML file named, whether the JSON Schema given first accepts it."""
+
+import json
+import sys
+
+import jsonschema
+import yaml
+
+with open(sys.argv[1]) as schema_file:
+    schema = json.load(schema_file)
+jsonschema.Draft7Validator.check_schema(schema)
+for name in sys.argv[2:]:
+    with open(name) as document:
+        print("valid" if jsonschema.Draft7Validator(schema).is_valid(yaml.safe_load(document)) else "invalid")

@@ -1,0 +1,119 @@
+#include "support/project.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/model/json.h"
+#include "orchestrator/process/purge.h"
+#include "orchestrator/process/spawn.h"
+
+namespace sweep::test {
+namespace {
+
+constexpr const char* kScriptStart = R"(#!/bin/sh
+x=${1#*=}
+echo "$x" >> "$SWEEP_WORKDIR/started"
+report() { echo "@sweep {\"epoch\": $1, \"loss\": $2}"; }
+await() { until [ -e "$SWEEP_WORKDIR/$1" ]; do sleep 0.02; done; }
+)";
+
+}  // namespace
+
+Job::Job(const std::string& line, const fs::path& cwd, const Variables& variables) {
+  const Descriptor in = open_file("/dev/null", O_RDONLY);
+  const Descriptor out = open_file(streams_ / "out", O_WRONLY | O_CREAT);
+  const Descriptor err = open_file(streams_ / "err", O_WRONLY | O_CREAT);
+  pid_ = spawn({"/bin/bash", {"bash", "-c", line}, variables, cwd, {in.get(), out.get(), err.get()}}).pid;
+  if (pid_ < 0) throw std::runtime_error("cannot start bash");
+}
+
+Job::~Job() {
+  if (has_ended_) return;
+  signal(SIGKILL);
+  ::waitpid(pid_, nullptr, 0);
+}
+
+void Job::signal(int signal) const {
+  if (!has_ended_) ::kill(pid_, signal);
+}
+
+Result Job::wait() {
+  int status = 0;
+  has_ended_ = eventually([&] { return ::waitpid(pid_, &status, WNOHANG) == pid_; });
+  EXPECT_TRUE(has_ended_) << "it never ended: " << err();
+  // A sanitizer's finding in a guardian changes no exit status.
+  EXPECT_THAT(err(), Not(::testing::AnyOf(HasSubstr("Sanitizer"), HasSubstr("runtime error:"))));
+  return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), out(), err()};
+}
+
+Project::Project()
+    : variables_{{"PATH", (build_folder() / "bin").string() + ":/usr/bin:/bin"},
+                 {"HOME", folder_.path()},
+                 {"SWEEP_CACHE_DIR", folder_ / "cache"},
+                 {"SWEEP_DB", ""},
+                 {"LC_ALL", "C.UTF-8"},
+                 {"CLEANSWEEP_TEST", folder_.path()}} {
+  for (const char* name :
+       {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "CUDA_VISIBLE_DEVICES", "PYTHONUNBUFFERED", "NO_COLOR", "TMUX"})
+    ::unsetenv(name);
+}
+
+Project::~Project() {
+  jobs_.clear();
+  purge([&] { return processes_with_variable(marker()); }, 10);
+}
+
+std::string Project::output_of(const std::string& line) {
+  Result result = sh(line);
+  EXPECT_EQ(result.status, 0) << line << "\n" << result.err;
+  if (result.out.ends_with('\n')) result.out.pop_back();
+  return result.out;
+}
+
+Value Project::json_of(const std::string& line) {
+  const std::string text = output_of(line + " --format json");
+  const auto value = parse_json(text);
+  EXPECT_TRUE(value) << "not JSON: " << text;
+  return value.value_or(Value());
+}
+
+std::string Project::sql(const std::string& query) {
+  return output_of("sqlite3 -cmd '.timeout 60000' sweeps.db " + shell_word(query));
+}
+
+void Project::write_sweep(const std::string& settings, const std::string& script) {
+  folder_.write("s.yaml", "program: trial.sh\n" + settings + "\n");
+  folder_.write("trial.sh", kScriptStart + script + "\n");
+}
+
+bool Project::appears(const std::string& file) {
+  return eventually([&] { return folder_.has(file); });
+}
+
+bool Project::sql_gives(const std::string& query, const std::string& expected) {
+  return appears("started") && eventually([&] { return sql(query) == expected; });
+}
+
+std::vector<std::string> Project::survivors() const {
+  std::vector<std::string> names;
+  for (const ProcessInfo& process : processes_with_variable(marker())) {
+    if (std::ranges::find(jobs_, process.pid, &Job::pid) == jobs_.end()) names.push_back(process.name);
+  }
+  return names;
+}
+
+bool Project::is_alive(const std::string& pid_file) const {
+  const auto process = process_info(std::stoi(folder_.read(pid_file)));
+  return process && !process->is_zombie;
+}
+
+fs::path build_folder() {
+  return own_executable().parent_path().parent_path().parent_path();
+}
+
+}  // namespace sweep::test

@@ -1,0 +1,12 @@
+// Preloaded, it makes every folder look like one on the file system whose magic number is in $FS_MAGIC.
+
+#include <sys/vfs.h>
+
+#include <cstdlib>
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
+extern "C" int statfs(const char*, struct statfs* system) noexcept {
+  *system = {};
+  system->f_type = std::strtol(std::getenv("FS_MAGIC"), nullptr, 16);
+  return 0;
+}
