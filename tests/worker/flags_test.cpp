@@ -82,7 +82,7 @@ TEST(Flags, MistakesGetTheMend) {
       {{"--save_weights=maybe"}, "True or False"},
       {{"--activation=rleu"}, "Did you mean relu?"},
       {{"--optimizer=rmsprop"}, "one of 'adam', 'sgd'"},
-      {{"--momentum=0.9"}, "needs --optimizer=sgd"},
+      {{"--validation_size=1.0"}, "at least 2 rows"},
       {{"--units=[64, x]"}, "a list such as [64, 32]"},
       {{"--units=8", "--units1=8"}, "contradict"},
       {{"--units1=8", "--units3=8"}, "without --units2"},

@@ -31,14 +31,15 @@ DataSpec data_spec(const FlagValues& flags) {
         "say what to train on: --data=spirals, --data=fashion-mnist or --data=FILE.csv. "
         "'sweep-worker --help' lists the flags");
   }
-  constexpr std::string_view kSize = "a number of rows, or a share such as 0.2";
   DataSpec spec{*source};
   spec.task = flags.choice<Task>("task", kTaskNames).value_or(spec.task);
   // 1.0 means every row to some and one row to others.
   spec.train_size = flags.number(
       "train_size", [](double size) { return is_size(size) && size != 0 && size != 1; },
       "at least 2 rows, or a share below 1 (leave it out for all rows)");
-  spec.validation_size = flags.number("validation_size", is_size, kSize);
+  spec.validation_size = flags.number(
+      "validation_size", [](double size) { return is_size(size) && size != 1; },
+      "0, at least 2 rows, or a share such as 0.2");
   spec.seed = flags.whole("data_seed", 0, kMostSeed).value_or(spec.seed);
   spec.features = flags.whole("features", 1, kMostInputs);
 
@@ -116,10 +117,6 @@ OptimizerSpec optimizer_spec(const FlagValues& flags) {
   spec.learning_rate = flags.number("learning_rate", is_rate, "from 0 to 1e30").value_or(spec.learning_rate);
   const auto is_momentum = [](double momentum) { return momentum >= 0 && momentum <= 1; };
   spec.momentum = flags.number("momentum", is_momentum, "from 0 to 1").value_or(spec.momentum);
-  if (spec.momentum > 0 && spec.kind != OptimizerKind::kSgd) {
-    throw InputError(
-        "--momentum needs --optimizer=sgd. In a sweep file, give it 'when: {{optimizer: [sgd]}}'");
-  }
   return spec;
 }
 
