@@ -79,11 +79,15 @@ std::vector<Node> read_words(const Node& command, const Diagnostics& diagnostics
 
 void warn_of_shell_syntax(const Node& word, Diagnostics& diagnostics) {
   static const std::set<std::string> kOperators = {"|", "||", "&&", ";", ">", ">>", "<", "2>", "2>&1", "&"};
-  if (kOperators.contains(word.text)) {
-    diagnostics.warn(
-        word.where,
-        fmt::format("no shell runs, so {} reaches the program as an argument; put such a command in a script",
-                    in_quotes(word.text)));
+  const std::string& text = word.text;
+  const bool is_variable = text.size() > 1 && text[0] == '$' && text[1] >= 'A' && text[1] <= 'Z' &&
+                           text.find(' ') == std::string::npos;
+  if (kOperators.contains(text) || is_variable || text.starts_with('>') || text.starts_with("2>") ||
+      text.starts_with("~/")) {
+    diagnostics.warn(word.where,
+                     fmt::format("no shell runs, so {} reaches the program as an argument; put such a "
+                                 "command in a script, or use ${{envvar:NAME}} for a variable",
+                                 in_quotes(word.text)));
   }
 }
 
@@ -125,6 +129,11 @@ void read_command(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
   };
   if (const Node* env = given("env")) spec.env = read_env(*env, macros, diagnostics);
   if (const Node* program = given("program")) spec.program = read_text(*program, diagnostics);
+
+  if (spec.program.find(' ') != std::string::npos && spec.program.starts_with("python")) {
+    diagnostics.fail(given("program")->where,
+                     "'program' is one file; name the script alone, or put the whole line under 'command'");
+  }
 
   if (const Node* command = given("command")) {
     for (const Node& word : read_words(*command, diagnostics)) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/base/utf8.h"
 #include "orchestrator/config/keys.h"
@@ -44,7 +45,7 @@ void make_map(Node& node, const std::string& new_key, bool is_parameter) {
   }
 }
 
-void apply(Node& root, const std::string& assignment, int index, const Diagnostics& diagnostics) {
+void apply(Node& root, const std::string& assignment, int index, Diagnostics& diagnostics) {
   const Location where{.override_index = index};
   const auto equals = assignment.find('=');
   if (equals == std::string::npos || equals == 0 || !is_valid_utf8(assignment)) {
@@ -55,6 +56,13 @@ void apply(Node& root, const std::string& assignment, int index, const Diagnosti
   const Node* parameters = root.find("parameters");
   if (!sweep_keys().knows(keys[0]) && parameters != nullptr && parameters->find(path) != nullptr) {
     diagnostics.fail(where, fmt::format("that is a parameter; write --set parameters.{}", assignment));
+  }
+  if (keys.size() > 1 && keys[0] == "parameters" && parameters != nullptr &&
+      parameters->find(keys[1]) == nullptr) {
+    std::vector<std::string> names;
+    for (const Node& parameter : parameters->children) names.push_back(parameter.key);
+    diagnostics.warn(where, fmt::format("this adds {}, which the file does not have{}", in_quotes(keys[1]),
+                                        suggestion(keys[1], names)));
   }
   Node* node = &root;
   for (std::size_t depth = 0; depth < keys.size(); ++depth) {
@@ -70,7 +78,7 @@ void apply(Node& root, const std::string& assignment, int index, const Diagnosti
 
 }  // namespace
 
-void apply_overrides(Node& root, const std::vector<std::string>& overrides, const Diagnostics& diagnostics) {
+void apply_overrides(Node& root, const std::vector<std::string>& overrides, Diagnostics& diagnostics) {
   int index = 0;
   for (const std::string& assignment : overrides) apply(root, assignment, index++, diagnostics);
 }

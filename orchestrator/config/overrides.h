@@ -9,6 +9,6 @@
 namespace sweep {
 
 // Applies each KEY=VALUE of --set, where KEY is a dotted path and VALUE is YAML.
-void apply_overrides(Node& root, const std::vector<std::string>& overrides, const Diagnostics& diagnostics);
+void apply_overrides(Node& root, const std::vector<std::string>& overrides, Diagnostics& diagnostics);
 
 }  // namespace sweep

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/config/keys.h"
@@ -15,6 +17,28 @@ constexpr std::size_t kMostParameters = 500;
 // Linux refuses a single argument or variable above 128 KiB, and SWEEP_PARAMS is one.
 constexpr std::size_t kLongestValue = 32 << 10;
 
+// `32, 64`, `0.1 0.01`, `1..5` and `range(1, 4)` are each one text to YAML, and hardly ever meant so.
+bool looks_like_several_numbers(const std::string& text) {
+  const bool is_numeric = text.find_first_not_of("0123456789.,-e ") == std::string::npos &&
+                          text.find_first_of("0123456789") != std::string::npos;
+  return text.starts_with("range(") || (is_numeric && (text.find_first_of(", ") != std::string::npos ||
+                                                       text.find("..") != std::string::npos));
+}
+
+void warn_of_likely_slip(const Node& node, Diagnostics& diagnostics) {
+  if (looks_like_several_numbers(node.text)) {
+    diagnostics.warn(node.where, fmt::format("{} is one text; write [1, 2, 3] or {{min: 1, max: 3}} for "
+                                             "choices, decimals with a point, or text in quotes",
+                                             in_quotes(node.text)));
+  } else if (node.text.starts_with("\u201C") || node.text.starts_with("\u2018")) {
+    diagnostics.warn(node.where, "these curly quotes are part of the value; YAML's quotes are straight ones");
+  } else if (node.text.starts_with("~/")) {
+    diagnostics.warn(node.where,
+                     "no shell runs, so ~ reaches the program as it is; give the path in full, or quote it "
+                     "if that is meant");
+  }
+}
+
 Value read_value(const Node& node, Diagnostics& diagnostics) {
   Value value = node.value();
   if (value.json().size() > kLongestValue) {
@@ -23,21 +47,11 @@ Value read_value(const Node& node, Diagnostics& diagnostics) {
         fmt::format("this value is longer than the limit of {}; put it in a file, and pass the file's name",
                     format_size(kLongestValue)));
   }
-  if (!node.quoted && (node.text.starts_with("\u201C") || node.text.starts_with("\u2018"))) {
-    diagnostics.warn(node.where, "these curly quotes are part of the value; YAML's quotes are straight ones");
-  }
+  if (!node.quoted && value.kind() == Value::Kind::kText) warn_of_likely_slip(node, diagnostics);
   return value;
 }
 
 Choices read_constant(const Node& node, Diagnostics& diagnostics) {
-  // `units: 32, 64` is one text to YAML, and hardly ever what was meant.
-  const auto parts = split(node.text, ',');
-  if (!node.quoted && parts.size() > 1 && Value::number(trim(parts[0]))) {
-    diagnostics.warn(
-        node.where,
-        fmt::format("{} is one text; write choices in [ ], decimals with a point, or text in quotes",
-                    in_quotes(node.text)));
-  }
   Choices choices;
   choices.add(read_value(node, diagnostics));
   return choices;
@@ -69,11 +83,10 @@ Choices read_list(const Node& list, const std::string& name, Diagnostics& diagno
 
 // Here an unknown key is most often the next parameter, indented too far. A warning would drop it.
 void refuse_swallowed_parameters(const Node& parameter, const Diagnostics& diagnostics) {
+  static const std::set<std::string> kRemarks = {"comment", "desc", "description", "help", "note", "type"};
   for (const Node& entry : parameter.children) {
     if (parameter_keys().knows(entry.key)) continue;
-    const bool looks_like_parameter =
-        entry.kind == Node::Kind::kMap || entry.kind == Node::Kind::kList || Value::number(entry.text);
-    if (looks_like_parameter && !closest(entry.key, parameter_keys().all())) {
+    if (!kRemarks.contains(entry.key) && !closest(entry.key, parameter_keys().all())) {
       diagnostics.fail(
           entry.key_where,
           fmt::format("{0} is indented under {1}; line it up with {1} if it is a parameter, or put it under "
@@ -108,11 +121,16 @@ std::string read_distribution(const Node& parameter, const Diagnostics& diagnost
 Choices read_long_form(const Node& parameter, Diagnostics& diagnostics) {
   refuse_swallowed_parameters(parameter, diagnostics);
   check_keys(parameter, parameter_keys(), diagnostics);
-  const std::string distribution = read_distribution(parameter, diagnostics);
   const Node* value = parameter.find("value");
   const Node* values = parameter.find("values");
   const Node* given = value != nullptr ? value : values;
-  if (given == nullptr) return read_range(parameter, distribution, diagnostics);
+  if (given == nullptr) return read_range(parameter, read_distribution(parameter, diagnostics), diagnostics);
+  const Node* distribution = parameter.find("distribution");
+  if (distribution != nullptr && distribution->text != "constant" &&
+      !distribution->text.starts_with("categorical")) {
+    diagnostics.fail(distribution->where, fmt::format("the distribution {} does not go with '{}'; remove it",
+                                                      in_quotes(distribution->text), given->key));
+  }
 
   for (const char* key : {"values", "min", "max", "step", "q"}) {
     const Node* rival = parameter.find(key);
@@ -153,7 +171,9 @@ Parameter read_parameter(const Node& node, Diagnostics& diagnostics) {
 }  // namespace
 
 Space read_parameters(const Node& parameters, Diagnostics& diagnostics) {
-  if (parameters.kind != Node::Kind::kMap)
+  if (parameters.kind == Node::Kind::kNull) {
+    diagnostics.warn(parameters.key_where, "there are no parameters, so the program runs once");
+  } else if (parameters.kind != Node::Kind::kMap)
     fail_expecting(parameters, "a map, with indented lines such as 'units: [32, 64]'", diagnostics);
   if (parameters.children.size() > kMostParameters) {
     diagnostics.fail(

@@ -1,5 +1,6 @@
 #include "orchestrator/config/shell_words.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace sweep {
@@ -17,6 +18,9 @@ std::optional<std::vector<std::string>> split_shell_words(std::string_view line)
     if (escapes) {
       if (line[++i] == '\n') continue;
       word += line[i];
+    } else if (c == '#' && !in_word) {
+      i = std::min(line.find('\n', i), line.size());
+      continue;
     } else if (quote != 0 && c == quote) {
       quote = 0;
     } else if (quote == 0 && (c == '"' || c == '\'')) {

@@ -7,7 +7,7 @@
 
 namespace sweep {
 
-// Splits at blanks, honouring quotes and backslashes as a shell does, and expands nothing.
+// Splits at blanks, honouring quotes, backslashes and comments as a shell does, and expands nothing.
 // Nothing when a quote is left open.
 std::optional<std::vector<std::string>> split_shell_words(std::string_view line);
 

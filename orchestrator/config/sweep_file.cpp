@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -92,10 +93,12 @@ class SweepReader {
   // Of these choices, only the first is built.
   void require_built(std::string_view key, const std::vector<std::string>& choices) const {
     const Node* node = given(key);
-    if (node != nullptr && read_choice(*node, choices, diagnostics_) != choices[0]) {
+    if (node == nullptr) return;
+    if (std::find(choices.begin() + 1, choices.end(), node->text) != choices.end()) {
       diagnostics_.fail(node->where, fmt::format("this release does not support '{0}: {1}'; use '{0}: {2}'",
                                                  key, node->text, choices[0]));
     }
+    read_choice(*node, {choices[0]}, diagnostics_);
   }
 
   Objective read_metric(const Node& metric) {

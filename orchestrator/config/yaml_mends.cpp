@@ -14,6 +14,8 @@ constexpr auto kNowhere = std::string_view::npos;
 
 // Only good enough to point at a line: it runs after the real parser has refused the text.
 std::optional<Mend> find_slip(std::string_view line, Location where, std::vector<Mend>& open_brackets) {
+  if (line.starts_with("```"))
+    return Mend{{where.line, 1, where.override_index}, "this line is Markdown, not YAML; remove it"};
   char quote = 0;
   Location quote_start;
   for (std::size_t i = 0; i < line.size(); ++i) {

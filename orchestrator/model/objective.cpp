@@ -18,14 +18,15 @@ std::string_view name_of(Summary summary) {
 
 Goal usual_goal(std::string_view metric) {
   static const std::set<std::string_view> kRising = {
-      "acc", "accuracy", "auc", "auroc", "f",    "precision", "recall", "score", "reward", "return",
-      "r",   "map",      "iou", "miou",  "dice", "bleu",      "rouge",  "psnr",  "ssim"};
+      "acc",    "accuracy", "auc",  "auroc", "f",   "precision", "recall", "score",
+      "reward", "return",   "r",    "map",   "iou", "miou",      "dice",   "bleu",
+      "rouge",  "psnr",     "ssim", "top",   "mcc", "ndcg",      "mrr"};
   std::string letters = lowercase(metric);
   std::ranges::replace_if(
       letters, [](char c) { return c < 'a' || c > 'z'; }, ' ');
   Goal goal = Goal::kMinimize;
   for (const std::string_view word : split(letters, ' ')) {
-    if (word == "loss" || word == "error") return Goal::kMinimize;
+    if (word == "loss" || word == "error" || word == "err") return Goal::kMinimize;
     if (kRising.contains(word)) goal = Goal::kMaximize;
   }
   return goal;

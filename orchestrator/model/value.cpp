@@ -45,6 +45,10 @@ std::vector<std::string> each(const Range& range, Write write) {
 
 }  // namespace
 
+Value::Value() = default;
+Value::Value(int number) : Value(std::int64_t{number}) {}
+Value::Value(std::string_view text) : Value(std::string(text)) {}
+Value::Value(const char* text) : Value(std::string(text)) {}
 Value::Value(bool truth) : kind_(Kind::kBoolean), real_(truth ? 1 : 0) {}
 Value::Value(std::int64_t number)
     : kind_(Kind::kInteger), real_(static_cast<double>(number)), text_(std::to_string(number)) {}

@@ -16,14 +16,14 @@ class Value {
  public:
   enum class Kind { kNull, kBoolean, kInteger, kReal, kText, kList, kMap };
 
-  Value() = default;
+  Value();
   Value(bool truth);
-  Value(int number) : Value(std::int64_t{number}) {}
+  Value(int number);
   Value(std::int64_t number);
   Value(double number);
   Value(std::string text);
-  Value(std::string_view text) : Value(std::string(text)) {}
-  Value(const char* text) : Value(std::string(text)) {}
+  Value(std::string_view text);
+  Value(const char* text);
   Value(std::vector<Value> items);
   Value(const std::vector<std::string>& texts);
   Value(Fields fields);

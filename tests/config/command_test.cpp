@@ -29,7 +29,7 @@ TEST(Macros, WorkAnywhereInAWordAndOnlyOnce) {
 TEST(ShellWords, FollowAShellsQuoting) {
   EXPECT_THAT(split_shell_words(R"(a  'b c'"d" "e\"\n" f\ g '' $h;)").value(),
               ElementsAre("a", "b cd", "e\"\\n", "f g", "", "$h;"));
-  EXPECT_THAT(split_shell_words("a \\\n b\n").value(), ElementsAre("a", "b"));
+  EXPECT_THAT(split_shell_words("a \\\n b # it's a comment\n").value(), ElementsAre("a", "b"));
   EXPECT_EQ(split_shell_words("a 'b"), std::nullopt);
 }
 
@@ -56,7 +56,7 @@ TEST(Program, ThatIsMissingIsAWarningForPlanAndAnErrorForRun) {
       {"program: gone", "cannot find the program 'gone'"},
       {"command: ${env} A=1 gone", "cannot find the program 'gone'"},
       {"program: plain.sh", "chmod +x"},
-      {"program: python3 a", "goes under 'command'"},
+      {"program: echo a", "goes under 'command'"},
       {"jobs: 1", "no program is named"},
       {"program: echo\nworkdir: gone", "no folder"},
   };

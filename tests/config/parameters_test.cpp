@@ -76,6 +76,8 @@ TEST(Parameters, MistakesNameTheLineAndTheMend) {
       {"{valeus: [1]}", "did you mean 'values'"},
       {"{values: [1], min: 0}", "keep one"},
       {"{values: }", "must be a list"},
+      {"{values: [1], data: spirals}", "'data' is indented under 'x'"},
+      {"{distribution: uniform, values: [1]}", "does not go with 'values'"},
       {"{values: [1], y: [2]}", "'y' is indented under 'x'"},
       {"{distribution: log_uniform, min: 1e-4, max: 3e-3}",
        "exponents, unlike those of 'log_uniform_values'"},
@@ -88,7 +90,11 @@ TEST(Parameters, MistakesNameTheLineAndTheMend) {
 }
 
 TEST(Parameters, LikelySlipsGetAWarning) {
-  EXPECT_THAT(warnings_in(with_x("32, 64")), HasSubstr("is one text"));
+  for (const char* slip : {"32, 64", "[0.1 0.01]", "{values: 1 2 3}", "1..5", "range(1, 4)"}) {
+    EXPECT_THAT(warnings_in(with_x(slip)), HasSubstr("is one text")) << slip;
+  }
+  EXPECT_EQ(warnings_in(with_x("[2031-01-02, 1.2.3, '1 2']")), "");
+  EXPECT_THAT(join(load(with_x("1"), {"parameters.xx=2"}).warnings, ""), HasSubstr("did you mean 'x'"));
   EXPECT_THAT(warnings_in(with_x("")), HasSubstr("trials get None"));
   EXPECT_THAT(warnings_in(with_x("\u201Crelu\u201D")), HasSubstr("curly quotes"));
 }
