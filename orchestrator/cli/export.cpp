@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+
+#include "orchestrator/base/text.h"
 #include "orchestrator/cli/reading.h"
 #include "orchestrator/store/query.h"
 
@@ -17,6 +20,10 @@ class ExportCommand : public Command {
 
   int run(const CommonOptions& common) override {
     read_sweep(common, [&](const SweepReader& reader) {
+      if (const std::int64_t outdated = reader.tally(false).outdated; outdated > 0) {
+        say(fmt::format("This includes {} outside the present grid, whose `current` is 0.",
+                        count_of(outdated, "trial")));
+      }
       const auto writer = make_table_writer(common.format_or(Format::kCsv), stdout);
       if (epochs_) return reader.epochs(std::nullopt, *writer);
       run_query(reader, "SELECT * FROM results ORDER BY trial", *writer);

@@ -34,8 +34,8 @@ program: {}
 # Which of the reported numbers ranks the trials:
 # metric: {{name: val_loss, goal: minimize}}
 
-# As it stands, this runs the program once. Remove the braces, and list its options:
-parameters: {{}}
+# As it stands, this runs the program once. List its options here:
+parameters:
 #  units: [32, 64, 128]                      # a list: each value in turn
 #  dropout: {{min: 0.1, max: 0.5, step: 0.1}}  # a range, with both ends
 #  epochs: 10                                # a constant
@@ -62,6 +62,11 @@ class InitCommand : public Command {
     if (script_ && !fs::is_regular_file(*script_)) {
       throw UsageError(fmt::format(
           "there is no file {}; name your training script, or nothing for an example", in_quotes(*script_)));
+    }
+    if (script_ && fs::path(*script_).extension() == ".csv") {
+      throw UsageError(
+          fmt::format("{} is data; run `sweep init`, then set 'data' and 'target' under 'parameters'",
+                      in_quotes(*script_)));
     }
     const std::string body =
         script_ ? fmt::format(kForScript, json_quote(*script_)) : std::string(kForWorker);

@@ -11,7 +11,7 @@ class QueryCommand : public Command {
     return {"query",
             "Run read-only SQL on the views, or on `results` (a row for each trial)",
             {{"SQL", "", "One statement", &sql_}},
-            "  sweep query 'SELECT units, avg(objective) FROM results GROUP BY units'\n"
+            "  sweep query 'SELECT units, avg(objective) FROM results WHERE current GROUP BY units'\n"
             "  sweep query 'SELECT trial, \"params.dropout\", \"metrics.loss\" FROM results'\n"
             "  sweep query 'SELECT epoch, seconds FROM epochs WHERE trial = 41' --format json\n\n"
             "The views are sweeps, trials, attempts, epochs and metrics. They hold every sweep.",

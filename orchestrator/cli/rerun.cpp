@@ -6,6 +6,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/cli/reading.h"
 #include "orchestrator/executor/invocation.h"
+#include "orchestrator/executor/provenance.h"
 #include "orchestrator/executor/slots.h"
 #include "orchestrator/process/foreground.h"
 
@@ -53,7 +54,13 @@ class RerunCommand : public Command {
     Trial trial{.number = number_, .attempts = 1};
     read_sweep(common, [&](const SweepReader& reader) {
       const Fields stored = reader.trial(number_);
-      sweep = load_sweep(reader.run_of(number_, std::ssize(reader.attempts(number_))).source, Purpose::kRun);
+      const std::vector<Fields> attempts = reader.attempts(number_);
+      sweep = load_sweep(reader.run_of(number_, std::ssize(attempts)).source, Purpose::kRun);
+      const Value& hash = field(attempts.back(), "script_hash");
+      if (!hash.is_null() &&
+          FileHash(sweep.program.script).current().value_or(hash.argument()) != hash.argument()) {
+        warn(fmt::format("{} has changed since this trial ran", sweep.program.script->filename().string()));
+      }
       sweep.spec.name = reader.sweep().name;
       trial.point = as_written(sweep.spec.space, field(stored, "params").fields());
       trial.seed = field(stored, "trial_seed").integer().value_or(0);

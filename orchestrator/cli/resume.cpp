@@ -32,7 +32,9 @@ class ResumeCommand : public RunningCommand {
     if (has_changed_on_disk(source)) {
       warn(fmt::format(
           "{} has changed since it was stored, and resuming uses the stored one; for the new one: {}",
-          source.path.string(), common.suggest("run " + shell_word(source.path.string()))));
+          source.path.string(),
+          common.suggest("run " + shell_word(source.path.string()) +
+                         (retries_failed() ? " --retry-failed" : ""))));
     }
     return run_missing(source, stored.name, common);
   }

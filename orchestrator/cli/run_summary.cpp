@@ -7,6 +7,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/report/leaders.h"
 #include "orchestrator/report/status.h"
+#include "orchestrator/report/terminal.h"
 
 namespace sweep {
 namespace {
@@ -24,8 +25,7 @@ void suggest_next_steps(const SweepReader& reader, const Counts& counts, const C
     steps.emplace_back(fmt::format("show {}", best->trial), "the best trial, epoch by epoch");
     steps.emplace_back("top -n 20", "more of the ranking");
   }
-  if (counts.at(State::kCompleted) > 0)
-    steps.emplace_back("export > results.csv", "every trial, for a spreadsheet");
+  if (counts.at(State::kCompleted) > 0) steps.emplace_back("export", "every trial, as CSV");
 
   std::size_t width = 0;
   for (auto& [command, purpose] : steps) width = std::max(width, (command = common.suggest(command)).size());
@@ -49,6 +49,10 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
   const Ranking ranking =
       reader.sweep().objective ? rank_trials(reader, {.count = kLeadersShown}) : Ranking();
   if (!ranking.trials.empty()) say("");
+  if (const auto names = reader.metric_names(); !reader.sweep().objective && !names.empty()) {
+    say(fmt::format("The file names no 'metric' to rank by. Its trials reported: {}.",
+                    cut_to_width(join(names, ", "), 200)));
+  }
   if (!ranking.trials.empty() || common.format_or() != Format::kTable)
     write_leaders(reader, ranking, common.format_or(), stdout);
   suggest_next_steps(reader, counts, common);

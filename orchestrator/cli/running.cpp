@@ -6,6 +6,7 @@
 
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/run_summary.h"
+#include "orchestrator/executor/provenance.h"
 #include "orchestrator/report/progress.h"
 #include "orchestrator/scheduler/run_loop.h"
 
@@ -16,6 +17,12 @@ void announce(const SweepSpec& spec, const History& history, const SlotPlan& pla
   const std::int64_t finished = history.completed + history.failed;
   const std::int64_t total =
       std::max<std::int64_t>(spec.planned_trials(), std::ssize(history.taken_positions));
+  if (history.outdated > 0) {
+    say(
+        fmt::format("Kept, but outside this grid: {}. `top --all` shows them; a new parameter's 'default' "
+                    "brings them back in.",
+                    count_of(history.outdated, "trial")));
+  }
   if (finished == total) return say(fmt::format("{}: nothing is left to run.", spec.name));
   say(fmt::format("{}: running {}{}, {} at a time, with {} each.", spec.name,
                   finished == 0 ? "" : format_count(total - finished) + " of ", count_of(total, "trial"),
@@ -65,6 +72,14 @@ int RunningCommand::run_missing(SweepSource source, const std::optional<std::str
   Database database(common.database(), Database::Access::kCreate);
   const Claim claim = claim_sweep(database, sweep.spec, claim_options_);
   for (const std::string& warning : claim.warnings) warn(warning);
+  if (claim.earlier_script_hash &&
+      FileHash(sweep.program.script).current().value_or(*claim.earlier_script_hash) !=
+          claim.earlier_script_hash) {
+    warn(
+        fmt::format("{} has changed since the stored trials ran, and they do not run again. For fresh "
+                    "results, add --sweep NEW_NAME",
+                    sweep.program.script->filename().string()));
+  }
   announce(sweep.spec, claim.history, plan);
 
   const Seconds began = monotonic_seconds();

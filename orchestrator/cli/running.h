@@ -18,6 +18,8 @@ class RunningCommand : public Command {
  protected:
   std::vector<Option> running_options();
 
+  bool retries_failed() const { return claim_options_.retry_failed; }
+
   // Runs what is missing, shows the leaders, and returns the exit status.
   int run_missing(SweepSource source, const std::optional<std::string>& name, const CommonOptions& common);
 

@@ -40,7 +40,7 @@ class TopCommand : public Command {
                                request_.where ? "meets that condition" : "to rank",
                                common.suggest("status")));
       }
-      if (request_.by && !goal_ && is_for_people) {
+      if (request_.by && !goal_) {
         say(fmt::format("{} {} first; --goal changes that.",
                         ranking.goal == Goal::kMaximize ? "Highest" : "Lowest", ranking.by));
       }

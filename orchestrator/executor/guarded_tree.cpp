@@ -5,7 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
+#include <cmath>
 #include <csignal>
+#include <thread>
 
 #include "orchestrator/process/purge.h"
 #include "orchestrator/telemetry/memory.h"
@@ -43,7 +46,11 @@ void GuardedTree::reap() {
     if (is_leader) {
       // Until it is reaped, its entry in /proc stays and its number still names our process group.
       ending_.handled_sigterm = process_info(leader_).value_or(ProcessInfo()).catches_sigterm;
-      if (!is_in_grace_) ::kill(-leader_, SIGKILL);
+      // At a shutdown the orchestrator's request for a grace period may be about to come.
+      if (child.si_code != CLD_EXITED && is_stop_signal(child.si_status)) {
+        spared_until_ = std::max(spared_until_, monotonic_seconds() + kSignalSpread);
+      }
+      if (spared_until_ == 0) ::kill(-leader_, SIGKILL);
       leader_has_exited_ = true;
     }
     int status = 0;
@@ -59,7 +66,7 @@ void GuardedTree::signal(int signal) {
   if (signal == SIGTERM || signal == SIGKILL) {
     if (has_ended()) return;
     ending_.was_stopped = true;
-    is_in_grace_ = signal == SIGTERM;
+    spared_until_ = signal == SIGTERM ? INFINITY : 0;
   }
   deliver(signal);
   // A stopped process would not run its handler.
@@ -74,27 +81,39 @@ void GuardedTree::deliver(int signal) const {
   }
 }
 
-std::optional<Seconds> GuardedTree::time_to_memory_check() const {
-  if (memory_limit_ == 0) return std::nullopt;
-  return std::max(0.0, next_memory_check_ - monotonic_seconds());
+std::optional<Seconds> GuardedTree::time_to_next_check() const {
+  const Seconds due = std::min(memory_limit_ > 0 ? next_memory_check_ : INFINITY,
+                               leader_has_exited_ ? spared_until_ : INFINITY);
+  return std::isinf(due) ? std::nullopt : std::optional(std::max(0.0, due - monotonic_seconds()));
+}
+
+// 0 when it is surely within the limit.
+std::int64_t GuardedTree::memory_in_use() const {
+  const std::vector<ProcessInfo> tree = whole_tree();
+  // Resident sizes count a shared page once for each process. The true figure is dear, and never larger.
+  std::int64_t resident = 0;
+  for (const ProcessInfo& process : tree) resident += process.resident_bytes;
+  if (resident <= memory_limit_) return 0;
+  std::int64_t used = 0;
+  for (const ProcessInfo& process : tree) {
+    if (shares_memory_with_parent(process)) continue;
+    const auto share = proportional_bytes(process.pid);
+    used += share ? *share : process_info(process.pid).value_or(ProcessInfo()).resident_bytes;
+  }
+  return used;
 }
 
 void GuardedTree::check_memory_if_due() {
-  if (time_to_memory_check() != 0.0) return;
   const Seconds began = monotonic_seconds();
-  const std::vector<ProcessInfo> tree = whole_tree();
-  std::int64_t resident = 0;
-  for (const ProcessInfo& process : tree) resident += process.resident_bytes;
-  // Resident sizes count a shared page once for each process. The true figure is dear, and never larger.
-  if (resident > memory_limit_) {
-    std::int64_t used = 0;
-    for (const ProcessInfo& process : tree) used += proportional_bytes(process.pid).value_or(0);
-    ending_.peak_bytes = std::max(ending_.peak_bytes, used);
-    if (used > memory_limit_ && !has_ended()) {
-      ending_.passed_memory_limit = true;
-      is_in_grace_ = false;
-      deliver(SIGKILL);
-    }
+  if (memory_limit_ == 0 || began < next_memory_check_) return;
+  std::int64_t used = memory_in_use();
+  // Shares shift while they are added up, as processes come and go. So a kill takes two readings.
+  if (used > memory_limit_) used = std::min(used, memory_in_use());
+  ending_.peak_bytes = std::max(ending_.peak_bytes, used);
+  if (used > memory_limit_ && !has_ended()) {
+    ending_.passed_memory_limit = true;
+    spared_until_ = 0;
+    deliver(SIGKILL);
   }
   const Seconds now = monotonic_seconds();
   next_memory_check_ = now + std::clamp((now - began) / kShareOfTimeForMemoryChecks, kShortestMemoryInterval,
@@ -102,13 +121,21 @@ void GuardedTree::check_memory_if_due() {
 }
 
 Ending GuardedTree::finish(const std::function<void(const std::string&)>& warn) {
-  is_in_grace_ = false;
+  const Seconds began = monotonic_seconds();
   if (!leader_has_exited_) ::kill(-leader_, SIGKILL);
   // With no child left there is no descendant either, and /proc need not be read.
   for (int round = 0; has_children_; ++round) {
     const std::vector<ProcessInfo> left = purge(whole_tree, kPatienceBeforeWarning);
     reap();
-    if (left.empty()) continue;
+    if (left.empty()) {
+      if (!has_children_ || round == 0) continue;
+      if (monotonic_seconds() > began + kPatienceBeforeWarning) {
+        warn("cannot end a process that /proc hides from us");
+        break;
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      continue;
+    }
     if (std::ranges::none_of(left,
                              [](const ProcessInfo& process) { return signal_process(process, SIGKILL); })) {
       warn("cannot end what now runs as another user: " + describe_processes(left));

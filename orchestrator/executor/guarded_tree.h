@@ -18,18 +18,22 @@ class GuardedTree {
 
   void signal(int signal);
 
-  std::optional<Seconds> time_to_memory_check() const;
+  // Until something is due that no child's exit will announce.
+  std::optional<Seconds> time_to_next_check() const;
   void check_memory_if_due();
 
   // Normally when the leader exits. After SIGTERM the others may use the grace period too,
   // since the leader is often a shell that dies at once while its child saves a checkpoint.
-  bool has_ended() const { return leader_has_exited_ && (!is_in_grace_ || !has_children_); }
+  bool has_ended() const {
+    return leader_has_exited_ && (!has_children_ || monotonic_seconds() >= spared_until_);
+  }
 
   // Kills what is left, and returns when it is gone.
   Ending finish(const std::function<void(const std::string&)>& warn);
 
  private:
   void deliver(int signal) const;
+  std::int64_t memory_in_use() const;
 
   pid_t leader_;
   std::int64_t memory_limit_;
@@ -37,7 +41,7 @@ class GuardedTree {
   std::optional<std::int64_t> earlier_memory_kills_;
   bool leader_has_exited_ = false;
   bool has_children_ = true;
-  bool is_in_grace_ = false;
+  Seconds spared_until_ = 0;  // the others, once the leader has exited
   Ending ending_;
 };
 

@@ -50,7 +50,7 @@ class Guardian {
   // False once the orchestrator is gone.
   bool wait_for_news() {
     std::array<pollfd, 2> sources = {{{channel_.fd(), POLLIN, 0}, {children_.get(), POLLIN, 0}}};
-    const auto wait = tree_ ? tree_->time_to_memory_check() : std::nullopt;
+    const auto wait = tree_ ? tree_->time_to_next_check() : std::nullopt;
     ::poll(sources.data(), sources.size(), wait ? static_cast<int>(std::ceil(*wait * 1000)) : -1);
     // Reaped first, so that a trial that has just ended by itself does not count as stopped.
     signalfd_siginfo ignored{};

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "orchestrator/base/error.h"
+#include "orchestrator/base/text.h"
 #include "orchestrator/executor/invocation.h"
 #include "orchestrator/output/terminal_filter.h"
 #include "orchestrator/process/process_table.h"
@@ -171,6 +172,19 @@ Exit LocalAttempt::exit_of(const guardian::Ending& ending) const {
   return exit;
 }
 
+// The trial's own words count too: it may have removed its half-written file, or have met a quota.
+void LocalAttempt::look_for_full_disk(const std::string& error_tail) const {
+  if (disk_is_full(folder_))
+    return context_.listener.on_fault(fmt::format("the disk that holds {} is full", folder_.string()));
+  for (const std::string_view line : split(error_tail, '\n')) {
+    if (line.find(system_message(ENOSPC)) != std::string::npos ||
+        line.find(system_message(EDQUOT)) != std::string::npos) {
+      return context_.listener.on_fault(
+          fmt::format("a disk is full, for the trial in {} failed with: {}", folder_.string(), line));
+    }
+  }
+}
+
 Exit LocalAttempt::finish(const std::optional<guardian::Ending>& ending) {
   if (!launch_.pid) context_.listener.on_launch(context_.slot, launch_);
   drain();
@@ -182,9 +196,7 @@ Exit LocalAttempt::finish(const std::optional<guardian::Ending>& ending) {
   reader_.finish(succeeded, exit.seconds);
   exit.handled_sigterm |= handles_sigterm_;
   exit.error_tail = last_lines(error_tail_, kErrorTailLines);
-  if (!succeeded && !exit.imposed && disk_is_full(folder_)) {
-    context_.listener.on_fault(fmt::format("the disk that holds {} is full", folder_.string()));
-  }
+  if (!succeeded && !exit.imposed) look_for_full_disk(exit.error_tail);
   return exit;
 }
 

@@ -47,6 +47,7 @@ class LocalAttempt {
   void drain();
   void append_to_log(std::string_view bytes);
   void look_for_sigterm_handler();
+  void look_for_full_disk(const std::string& error_tail) const;
   void check_deadlines();
   Exit exit_of(const guardian::Ending& ending) const;
 

@@ -33,7 +33,6 @@ void LocalExecutor::start(int slot, const Trial& trial, AttemptListener& listene
 
 void LocalExecutor::launch(int slot, const Trial& trial) {
   const fs::path folder = trial_folder(setup_.sweep_folder, trial.number);
-  if (trial.attempts == 1) set_stale_folder_aside(slot, folder);
   Invocation invocation = invocation_of(sweep_, trial, folder, setup_.slots[static_cast<std::size_t>(slot)]);
   prepare_folder(folder, invocation);
   Slot& state = at(slot);
@@ -54,7 +53,7 @@ Launch LocalExecutor::describe(int slot, const SpawnRequest& request) {
                 .script_hash = script_hash_.current(),
                 .gpus = effective_variable(request.variables, "CUDA_VISIBLE_DEVICES")};
   if (!launch.script_hash) return launch;
-  const auto earlier = std::exchange(setup_.earlier_script_hash, launch.script_hash);
+  const auto earlier = std::exchange(last_script_hash_, launch.script_hash);
   if (earlier && earlier != launch.script_hash) {
     warn_soon(slot, fmt::format("{} has changed since earlier trials ran, so their results may not compare; "
                                 "the attempts view has "
@@ -62,21 +61,6 @@ Launch LocalExecutor::describe(int slot, const SpawnRequest& request) {
                                 sweep_.program.script->filename().string()));
   }
   return launch;
-}
-
-// Left by a database that was removed, say. A checkpoint in it would be another point's.
-void LocalExecutor::set_stale_folder_aside(int slot, const fs::path& folder) {
-  if (!fs::exists(folder)) return;
-  fs::path aside;
-  for (int copy = 1; aside.empty() || fs::exists(aside); ++copy)
-    aside = fmt::format("{}.old-{}", folder.string(), copy);
-  fs::rename(folder, aside);
-  if (std::exchange(has_seen_stale_folder_, true)) return;
-  warn_soon(
-      slot,
-      fmt::format(
-          "a folder that the database does not know was in the way; it and any others are renamed, as in {}",
-          aside.string()));
 }
 
 void LocalExecutor::warn_soon(int slot, std::string message) {

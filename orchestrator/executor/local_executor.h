@@ -16,7 +16,6 @@ class LocalExecutor : public Executor {
   struct Setup {
     fs::path sweep_folder;
     std::vector<Variables> slots;
-    std::optional<std::string> earlier_script_hash;
   };
 
   // `loop` and `sweep` must outlive the executor.
@@ -41,7 +40,6 @@ class LocalExecutor : public Executor {
   Slot& at(int slot) { return slots_[static_cast<std::size_t>(slot)]; }
   void launch(int slot, const Trial& trial);
   Launch describe(int slot, const SpawnRequest& request);
-  void set_stale_folder_aside(int slot, const fs::path& folder);
   void warn_soon(int slot, std::string message);
   void receive(int slot, const guardian::Words& words);
   void end_orphans();
@@ -51,9 +49,9 @@ class LocalExecutor : public Executor {
   const LoadedSweep& sweep_;
   Setup setup_;
   FileHash script_hash_;
+  std::optional<std::string> last_script_hash_;
   std::vector<Slot> slots_;
   std::vector<pid_t> inherited_children_;
-  bool has_seen_stale_folder_ = false;
 };
 
 }  // namespace sweep

@@ -38,14 +38,14 @@ struct Standing {
 // How many trials are in each state.
 using Counts = std::map<State, std::int64_t>;
 
-// What earlier runs left for this one. Only current trials count.
+// What earlier runs left for this one. Trials outside the grid count only as `outdated`.
 struct History {
   std::vector<std::int64_t> taken_positions;  // ascending
   std::vector<Trial> unfinished;              // by number
   std::int64_t next_number = 0;
   std::int64_t completed = 0;
   std::int64_t failed = 0;
-  std::int64_t most_epochs = 0;  // of a completed trial
+  std::int64_t outdated = 0;
   std::optional<Standing> best;
 };
 

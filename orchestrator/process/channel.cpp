@@ -1,5 +1,6 @@
 #include "orchestrator/process/channel.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -32,9 +33,20 @@ struct Envelope {
   msghdr header{};
 };
 
+// The event loop makes a socket that it watches non-blocking.
+template <typename Call>
+ssize_t blocking(int socket, short readiness, Call call) {
+  for (;;) {
+    const ssize_t count = call();
+    if (count >= 0 || (errno != EAGAIN && errno != EINTR)) return count;
+    pollfd wanted = {socket, readiness, 0};
+    ::poll(&wanted, 1, -1);
+  }
+}
+
 bool receive_all(int socket, char* into, std::size_t size) {
   while (size > 0) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::recv(socket, into, size, 0));
+    const ssize_t count = blocking(socket, POLLIN, [&] { return ::recv(socket, into, size, 0); });
     if (count <= 0) return false;
     into += count;
     size -= static_cast<std::size_t>(count);
@@ -67,7 +79,8 @@ bool Channel::send(const std::vector<std::string>& words, const std::vector<int>
       rights->cmsg_len = CMSG_LEN(descriptors.size() * sizeof(int));
       std::memcpy(CMSG_DATA(rights), descriptors.data(), descriptors.size() * sizeof(int));
     }
-    const ssize_t count = TEMP_FAILURE_RETRY(::sendmsg(fd(), &envelope.header, MSG_NOSIGNAL));
+    const ssize_t count =
+        blocking(fd(), POLLOUT, [&] { return ::sendmsg(fd(), &envelope.header, MSG_NOSIGNAL); });
     if (count < 0) return false;
     sent += static_cast<std::size_t>(count);
   }
@@ -78,7 +91,9 @@ std::optional<Channel::Message> Channel::receive() const {
   Length length = 0;
   Envelope envelope(&length, sizeof length);
   envelope.make_room_for(kMostDescriptors);
-  if (TEMP_FAILURE_RETRY(::recvmsg(fd(), &envelope.header, MSG_CMSG_CLOEXEC | MSG_WAITALL)) != sizeof length)
+  if (blocking(fd(), POLLIN, [&] {
+        return ::recvmsg(fd(), &envelope.header, MSG_CMSG_CLOEXEC | MSG_WAITALL);
+      }) != sizeof length)
     return std::nullopt;
 
   Message message;

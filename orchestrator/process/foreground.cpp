@@ -13,7 +13,9 @@ ForegroundResult run_in_foreground(SpawnRequest request) {
   sigset_t awaited;
   sigset_t earlier;
   ::sigemptyset(&awaited);
-  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) ::sigaddset(&awaited, signal);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM}) ::sigaddset(&awaited, signal);
+  request.ignores_hangup = is_ignored(SIGHUP);
+  if (!request.ignores_hangup) ::sigaddset(&awaited, SIGHUP);
   ::sigprocmask(SIG_BLOCK, &awaited, &earlier);
   const std::vector<pid_t> inherited = become_subreaper();
 

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fmt/format.h>
+#include <linux/kcmp.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -56,6 +57,7 @@ std::optional<ProcessInfo> process_info(pid_t pid) {
       .parent = static_cast<pid_t>(number(kParent)),
       .group = static_cast<pid_t>(number(kGroup)),
       .is_zombie = (fields[0] == "Z" || fields[0] == "X") && number(kThreads) <= 1,
+      .is_suspended = fields[0] == "T",
       .catches_sigterm = (number(kCaught) >> (SIGTERM - 1) & 1) != 0,
       .resident_bytes = number(kResident) * ::sysconf(_SC_PAGESIZE),
   };
@@ -109,6 +111,29 @@ std::string pid_space() {
   std::error_code ignored;
   return fmt::format("{} {}", trim(try_read_file("/proc/sys/kernel/random/boot_id").value_or("")),
                      fs::read_symlink("/proc/self/ns/pid", ignored).string());
+}
+
+bool has_open(pid_t pid, const fs::path& file) {
+  std::error_code ignored;
+  for (fs::directory_iterator entry(fmt::format("/proc/{}/fd", pid), ignored), end; entry != end;
+       entry.increment(ignored)) {
+    if (fs::read_symlink(entry->path(), ignored) == file) return true;
+  }
+  return false;
+}
+
+bool shares_memory_with_parent(const ProcessInfo& process) {
+  return ::syscall(SYS_kcmp, process.pid, process.parent, KCMP_VM, 0, 0) == 0;
+}
+
+bool is_stop_signal(int signal) {
+  return signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
+}
+
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  ::sigaction(signal, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
 }
 
 std::string signal_name(int signal) {

@@ -9,6 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "orchestrator/base/file.h"
+#include "orchestrator/base/units.h"
+
 namespace sweep {
 
 struct ProcessInfo {
@@ -18,6 +21,7 @@ struct ProcessInfo {
   pid_t parent = 0;
   pid_t group = 0;
   bool is_zombie = false;  // every thread has ended
+  bool is_suspended = false;
   bool catches_sigterm = false;
   std::int64_t resident_bytes = 0;
 };
@@ -38,6 +42,19 @@ bool signal_process(const ProcessInfo& process, int signal);
 
 // Differs between boots, and between containers whose pids mean different processes.
 std::string pid_space();
+
+// Whether the process has this file open.
+bool has_open(pid_t pid, const fs::path& file);
+
+// As a child does between vfork and exec. False where the kernel will not say.
+bool shares_memory_with_parent(const ProcessInfo& process);
+
+// SIGTERM, SIGINT or SIGHUP.
+bool is_stop_signal(int signal);
+bool is_ignored(int signal);
+
+// How far apart a shutdown's signals to a trial and to the orchestrator may fall.
+inline constexpr Seconds kSignalSpread = 0.5;
 
 // "SIGSEGV".
 std::string signal_name(int signal);

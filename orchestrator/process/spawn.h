@@ -18,6 +18,7 @@ struct SpawnRequest {
   std::array<int, 3> standard_streams = {0, 1, 2};
   bool own_process_group = true;
   bool dies_with_parent = true;
+  bool ignores_hangup = false;
 };
 
 struct Spawned {

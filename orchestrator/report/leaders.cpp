@@ -23,11 +23,13 @@ struct Column {
 
 std::vector<Column> table_columns(const SweepReader& reader, const Ranking& ranking,
                                   const std::vector<Fields>& rows) {
+  if (rows.empty()) return {};
   const auto& objective = reader.sweep().objective;
   const bool has_outdated =
       std::ranges::any_of(rows, [](const Fields& row) { return field(row, "current").real() == 0; });
   std::vector<Column> columns = {{"trial", "trial"}};
-  if (!objective || objective->name != ranking.by) columns.push_back({ranking.by});
+  if (!objective || objective->name != ranking.by)
+    columns.push_back({ranking.by, ranking.by == "seconds" ? "seconds" : ""});
   if (objective) columns.push_back({objective->name, "objective"});
   for (const auto& [name, varies] : reader.parameters()) {
     const auto value_in = [&name = name](const Fields& row) {
@@ -35,7 +37,11 @@ std::vector<Column> table_columns(const SweepReader& reader, const Ranking& rank
     };
     const bool differs =
         std::ranges::any_of(rows, [&](const Fields& row) { return value_in(row) != value_in(rows.front()); });
-    if (varies || differs) columns.push_back({name, "params", name});
+    if (varies || differs) {
+      // A bare name means the fixed column, in --where as here.
+      const bool is_taken = find_field(rows.front(), name) != nullptr || name == "attempts";
+      columns.push_back({is_taken ? "params." + name : name, "params", name});
+    }
   }
   for (const char* name : {"epochs", "seconds", "current"}) {
     const bool is_shown = std::ranges::find(columns, name, &Column::title) != columns.end();
@@ -60,6 +66,7 @@ std::vector<Column> data_columns(const SweepReader& reader, Format format) {
 }
 
 Value cell(const Fields& row, const Column& column, Format format) {
+  if (column.field == "seconds" && format == Format::kTable) return display_seconds(field(row, "seconds"));
   if (column.member.empty()) return field(row, column.field);
   const Value* value = find_field(field(row, column.field).fields(), column.member);
   if (value == nullptr) return {};

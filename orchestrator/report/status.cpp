@@ -57,6 +57,9 @@ Fields flat_row(const Fields& status, Format format) {
 
 std::string describe_activity(const StoredSweep& sweep, const Tally& tally) {
   const std::string runner = fmt::format("pid {} on {}", sweep.run.process.pid, printable(sweep.run.host));
+  if (sweep.activity == Activity::kRunning &&
+      process_info(sweep.run.process.pid).value_or(ProcessInfo()).is_suspended)
+    return fmt::format("suspended, as {}; `fg` in its terminal goes on", runner);
   if (sweep.activity == Activity::kRunning)
     return fmt::format("running, as {} since {}", runner, sweep.run.started_at);
   if (sweep.activity == Activity::kElsewhere)
@@ -82,6 +85,10 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
   if (const auto best = reader.best()) {
     line("best", fmt::format("trial {}, {} {}  {}", best->trial, printable(sweep.objective->name),
                              format_figure(best->objective), display_fields(reader.varying(best->point))));
+  }
+  if (const auto failed = reader.first_failed()) {
+    line("failed", fmt::format("first trial {}: {}", *failed,
+                               display_text(field(reader.attempts(*failed).back(), "detail"))));
   }
   for (const Fields& trial : reader.running_trials()) {
     line("running", fmt::format("trial {}, epoch {}  {}", field(trial, "trial").argument(),

@@ -155,6 +155,10 @@ std::string display_text(const Value& value) {
   return value.kind() == Value::Kind::kReal ? format_figure(value.real()) : printable(value.argument());
 }
 
+Value display_seconds(const Value& seconds) {
+  return seconds.is_null() ? seconds : Value(fmt::format("{:.3f}", seconds.real()));
+}
+
 std::string display_fields(const Fields& fields) {
   Texts parts;
   for (const auto& [name, value] : fields) parts.push_back(printable(name + "=" + value.argument()));

@@ -75,7 +75,7 @@ class TextPage {
     std::vector<Fields> rows;
     for (std::size_t i = first; i < epochs.size(); ++i) {
       const Fields& epoch = epochs[i].fields();
-      Fields& row = rows.emplace_back(Fields{epoch[0], epoch[1]});
+      Fields& row = rows.emplace_back(Fields{epoch[0], {"seconds", display_seconds(epoch[1].value)}});
       for (const Field& metric : metrics)
         row.push_back({metric.name, field(field(epoch, "metrics").fields(), metric.name)});
     }

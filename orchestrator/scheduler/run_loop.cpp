@@ -13,12 +13,6 @@
 namespace sweep {
 namespace {
 
-bool is_ignored(int signal) {
-  struct sigaction action {};
-  ::sigaction(signal, nullptr, &action);
-  return action.sa_handler == SIG_IGN;
-}
-
 // Returns when we are continued, or at once if no shell is there to continue us.
 void suspend_this_process() {
   struct sigaction ours {};
@@ -29,7 +23,7 @@ void suspend_this_process() {
 }
 
 LocalExecutor::Setup executor_setup(const Claim& claim, const SlotPlan& plan) {
-  LocalExecutor::Setup setup{claim.sweep.folder, plan.slots, claim.earlier_script_hash};
+  LocalExecutor::Setup setup{claim.sweep.folder, plan.slots};
   for (Variables& slot : setup.slots) slot[kRunTokenVariable] = claim.sweep.run.token;
   return setup;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "orchestrator/process/process_table.h"
 #include "orchestrator/scheduler/verdict.h"
 
 namespace sweep {
@@ -21,7 +22,6 @@ Scheduler::Scheduler(const Parts& parts, const History& history)
       waiting_(history.unfinished.begin(), history.unfinished.end()),
       next_number_(history.next_number),
       room_for_new_trials_(parts.spec.planned_trials() - std::ssize(history.taken_positions)),
-      full_epochs_(history.most_epochs),
       has_succeeded_(history.completed > 0) {}
 
 void Scheduler::start(std::function<void()> on_done) {
@@ -118,9 +118,10 @@ void Scheduler::on_epoch(int slot, const EpochReport& report) {
 
 void Scheduler::on_exit(int slot, const Exit& exit) {
   occupant(slot).is_running = false;
-  const bool is_doubtful = may_answer_a_stop_signal(exit, occupant(slot).trial, full_epochs_);
+  const bool is_doubtful = may_answer_a_stop_signal(exit);
   if (!is_doubtful || is_halted_) return conclude(slot, exit, is_doubtful);
-  occupant(slot).doubt = parts_.clock.after(kDoubt, [this, slot, exit] { conclude(slot, exit, true); });
+  occupant(slot).doubt =
+      parts_.clock.after(kSignalSpread, [this, slot, exit] { conclude(slot, exit, true); });
 }
 
 void Scheduler::on_warning(int slot, const std::string& message) {
@@ -148,7 +149,6 @@ void Scheduler::account(Trial& trial, Verdict& verdict) {
   if (verdict.attempt_state() == State::kCompleted) {
     has_succeeded_ = true;
     failures_in_a_row_ = 0;
-    full_epochs_ = std::max(full_epochs_, trial.epochs);
   } else if (verdict.attempt_state() == State::kFailed) {
     verdict.will_retry = trial.failures++ < parts_.spec.retries;
     if (!verdict.will_retry) ++failures_in_a_row_;

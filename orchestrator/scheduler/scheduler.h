@@ -29,9 +29,6 @@ class Clock {
 // An attempt is in the journal before it starts, and so is the end of the one before it in that slot.
 class Scheduler : public AttemptListener {
  public:
-  // How long an exit that may answer a stop signal waits for that signal to reach us too.
-  static constexpr Seconds kDoubt = 0.5;
-
   // All must outlive the scheduler.
   struct Parts {
     const SweepSpec& spec;
@@ -82,7 +79,6 @@ class Scheduler : public AttemptListener {
   std::deque<Trial> waiting_;
   std::int64_t next_number_;
   std::int64_t room_for_new_trials_;
-  std::int64_t full_epochs_;
   bool has_succeeded_;
   int failures_in_a_row_ = 0;
   bool is_halted_ = false;

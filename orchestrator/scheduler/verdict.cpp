@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <csignal>
-
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/judge.h"
 #include "orchestrator/process/process_table.h"
@@ -45,13 +43,10 @@ Verdict judge_exit(const Exit& exit, const Trial& trial, const std::optional<Obj
   return verdict;
 }
 
-bool may_answer_a_stop_signal(const Exit& exit, const Trial& trial, std::int64_t full_epochs) {
-  if (exit.imposed) return false;
+bool may_answer_a_stop_signal(const Exit& exit) {
   // A shell reports its child's death by a signal as 128 and the number.
-  const int signal = exit.signal.value_or(exit.code.value_or(0) - 128);
-  if (signal == SIGTERM || signal == SIGINT || signal == SIGHUP) return true;
-  const bool looks_whole = exit.code == 0 && full_epochs > 0 && trial.epochs >= full_epochs;
-  return exit.handled_sigterm && !looks_whole;
+  return !exit.imposed &&
+         (exit.handled_sigterm || is_stop_signal(exit.signal.value_or(exit.code.value_or(0) - 128)));
 }
 
 }  // namespace sweep

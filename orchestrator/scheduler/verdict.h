@@ -14,7 +14,6 @@ Verdict judge_exit(const Exit& exit, const Trial& trial, const std::optional<Obj
 
 // A shutdown or a batch system signals trial and orchestrator in either order, and a trial with a handler
 // may then exit like any other. This says whether the exit could be one of those.
-// `full_epochs` is the most that a completed trial has had, or 0.
-bool may_answer_a_stop_signal(const Exit& exit, const Trial& trial, std::int64_t full_epochs);
+bool may_answer_a_stop_signal(const Exit& exit);
 
 }  // namespace sweep

@@ -1,6 +1,7 @@
 #include "orchestrator/store/catalog.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -21,10 +22,11 @@ fs::path follow_move(const fs::path& file, const fs::path& old_folder, const fs:
   return came_along ? (new_folder / relative).lexically_normal() : file;
 }
 
-Activity activity_of(const StoredSweep& sweep) {
+Activity activity_of(const Database& database, const StoredSweep& sweep) {
   if (sweep.run.has_ended) return Activity::kIdle;
   if (sweep.run.host != host_name()) return Activity::kElsewhere;
-  return SweepLock::is_held(sweep.folder) ? Activity::kRunning : Activity::kDead;
+  return SweepLock::is_held(sweep.folder) || runner_is_at_work(database, sweep.run) ? Activity::kRunning
+                                                                                    : Activity::kDead;
 }
 
 std::vector<StoredSweep> load_sweeps(Database& database, const Value& name) {
@@ -45,7 +47,7 @@ std::vector<StoredSweep> load_sweeps(Database& database, const Value& name) {
             .folder = sweep_folder(database.path(), row.text(1)),
             .run = load_run(database, row.integer(8)),
         });
-        sweep.activity = activity_of(sweep);
+        sweep.activity = activity_of(database, sweep);
         if (row.is_null(9)) return;
         sweep.objective = {row.text(9),
                            row.text(10) == name_of(Goal::kMaximize) ? Goal::kMaximize : Goal::kMinimize,
@@ -120,6 +122,11 @@ void delete_sweep(Database& database, const StoredSweep& sweep) {
     throw_system_error("the sweep's rows are deleted, but not all of " + sweep.folder.string(),
                        error.value());
   }
+}
+
+bool runner_is_at_work(const Database& database, const StoredRun& run) {
+  return !run.has_ended && run.pid_space == pid_space() && run.process.pid != ::getpid() &&
+         is_running(run.process) && has_open(run.process.pid, database.path());
 }
 
 std::string describe_runner(const StoredSweep& sweep) {

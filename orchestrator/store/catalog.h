@@ -60,7 +60,10 @@ StoredRun load_run(Database& database, std::int64_t id);
 // Removes a sweep's rows and its folder. Throws EnvironmentError while it runs.
 void delete_sweep(Database& database, const StoredSweep& sweep);
 
-// "is running as pid 812 on gpu3, since ...".
+// A sign of life that does not need the lock file, which someone may have removed.
+bool runner_is_at_work(const Database& database, const StoredRun& run);
+
+// "sweep 'units' is being run by pid 812 on gpu3, since ...".
 std::string describe_runner(const StoredSweep& sweep);
 
 }  // namespace sweep

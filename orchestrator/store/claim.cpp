@@ -3,21 +3,29 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <random>
 #include <thread>
 
 #include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
 #include "orchestrator/process/purge.h"
 #include "orchestrator/store/file_system.h"
 #include "orchestrator/store/history.h"
 #include "orchestrator/store/recipe.h"
 #include "orchestrator/store/reconcile.h"
+#include "orchestrator/store/sweep_reader.h"
 
 namespace sweep {
 namespace {
 
 constexpr Seconds kPatienceWithStrays = 60;
+
+[[noreturn]] void refuse_second_runner(const StoredSweep& sweep) {
+  throw EnvironmentError(describe_runner(sweep) +
+                         "; watch it with `sweep status`, or end it with `sweep stop`");
+}
 
 SweepLock acquire_lock(Database& database, const std::string& name) {
   // The holder may be a runner that has not yet recorded itself, or one that is just going.
@@ -26,8 +34,7 @@ SweepLock acquire_lock(Database& database, const std::string& name) {
     const auto stored = find_sweep(database, name);
     if (stored && stored->activity != Activity::kIdle &&
         (stored->activity == Activity::kElsewhere || is_running(stored->run.process))) {
-      throw EnvironmentError(describe_runner(*stored) +
-                             "; watch it with `sweep status`, or end it with `sweep stop`");
+      refuse_second_runner(*stored);
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
@@ -66,13 +73,24 @@ bool has_results(Database& database, std::int64_t sweep_id) {
               .is_null();
 }
 
+fs::path settled_path(const fs::path& file) {
+  return fs::weakly_canonical(fs::absolute(file).parent_path()) / file.filename();
+}
+
 std::vector<std::string> check_changes(Database& database, const StoredSweep& stored, const SweepSpec& spec,
                                        bool accepted) {
   std::vector<std::string> warnings;
   // Without results there is nothing to mix up, and a first try is often wrong.
   if (!has_results(database, stored.id)) return warnings;
+  std::vector<RecipeChange> changes = recipe_changes(stored.recipe, recipe_of(spec));
+  // Two projects' files are often both called sweep.yaml.
+  const fs::path& earlier_file = stored.run.source.path;
+  if (fs::is_regular_file(earlier_file) &&
+      earlier_file.parent_path() != settled_path(spec.source.path).parent_path()) {
+    changes.push_back({"file", earlier_file, settled_path(spec.source.path), true});
+  }
   std::string differences;
-  for (const RecipeChange& change : recipe_changes(stored.recipe, recipe_of(spec))) {
+  for (const RecipeChange& change : changes) {
     if (change.needs_consent && !accepted) {
       differences +=
           fmt::format("\n  {:8} was  {}\n  {:8} now  {}", change.setting, change.before, "", change.after);
@@ -86,7 +104,8 @@ std::vector<std::string> check_changes(Database& database, const StoredSweep& st
       fmt::format("sweep {} has results from other settings, which new trials could not be compared with:{}\n"
                   "Either\n"
                   "  keep both, as two sweeps:     add --sweep NEW_NAME, or change 'name' in the file\n"
-                  "  go on with this one anyway:   add --accept-changes\n"
+                  "  go on with this one anyway:   add --accept-changes (a new metric or goal ranks the "
+                  "stored epochs anew)\n"
                   "  drop the old results:         sweep delete --sweep {}",
                   in_quotes(stored.name), differences, shell_word(stored.name)));
 }
@@ -101,14 +120,12 @@ std::int64_t record_run(Database& database, const SweepSpec& spec) {
       "INSERT INTO sweep_record (name, created_at) VALUES (?1, ?2) ON CONFLICT (name) DO NOTHING",
       {spec.name, utc_timestamp()});
   const Value sweep_id = database.value("SELECT id FROM sweep_record WHERE name = ?1", {spec.name});
-  const fs::path file = fs::absolute(spec.source.path);
   database.execute(
       R"(INSERT INTO run_record (sweep_id, config, config_path, overrides, database_folder, log_limit, token, host, pid,
                                               pid_start, pid_space, started_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
-      {sweep_id, spec.source.text, (fs::weakly_canonical(file.parent_path()) / file.filename()).string(),
-       spec.source.overrides, database.path().parent_path().string(), spec.limits.log_bytes, random_token(),
-       host_name(), ::getpid(), process_info(::getpid()).value_or(ProcessInfo()).start_ticks, pid_space(),
-       utc_timestamp()});
+      {sweep_id, spec.source.text, settled_path(spec.source.path).string(), spec.source.overrides,
+       database.path().parent_path().string(), spec.limits.log_bytes, random_token(), host_name(), ::getpid(),
+       process_info(::getpid()).value_or(ProcessInfo()).start_ticks, pid_space(), utc_timestamp()});
   const auto& objective = spec.objective;
   database.execute(
       R"(UPDATE sweep_record SET run_id = last_insert_rowid(), description = nullif(?2, ''), method = 'grid', metric = ?3,
@@ -118,6 +135,15 @@ std::int64_t record_run(Database& database, const SweepSpec& spec) {
        objective ? Value(name_of(objective->summary)) : Value(), spec.planned_trials(), spec.space.identity(),
        recipe_of(spec)});
   return sweep_id.integer().value();
+}
+
+void warn_of_unreported_metric(Database& database, Claim& claim) {
+  const std::vector<std::string> names = SweepReader(database, claim.sweep).metric_names();
+  const auto& objective = claim.sweep.objective;
+  if (!objective || names.empty() || std::ranges::find(names, objective->name) != names.end()) return;
+  const std::string hint = suggestion(objective->name, names);
+  claim.warnings.push_back(fmt::format("no stored trial reported {}{}", in_quotes(objective->name),
+                                       hint.empty() ? "; they reported " + join(names, ", ") : hint));
 }
 
 std::optional<std::string> latest_script_hash(Database& database, std::int64_t sweep_id) {
@@ -132,8 +158,10 @@ std::optional<std::string> latest_script_hash(Database& database, std::int64_t s
 
 Claim claim_sweep(Database& database, const SweepSpec& spec, const ClaimOptions& options) {
   Claim claim{.lock = acquire_lock(database, spec.name)};
-  if (const auto earlier = find_sweep(database, spec.name); earlier && !earlier->run.has_ended)
+  if (const auto earlier = find_sweep(database, spec.name); earlier && !earlier->run.has_ended) {
+    if (runner_is_at_work(database, earlier->run)) refuse_second_runner(*earlier);
     end_strays(earlier->run);
+  }
   database.transaction([&] {
     if (!options.take_over) refuse_other_hosts(database, spec.name);
     const auto earlier = find_sweep(database, spec.name);
@@ -145,8 +173,13 @@ Claim claim_sweep(Database& database, const SweepSpec& spec, const ClaimOptions&
     if (options.retry_failed) reopen_failed(database, id);
     claim.sweep = find_sweep(database, spec.name).value();
     claim.history = load_history(database, id, spec);
+    warn_of_unreported_metric(database, claim);
     if (claim.history.completed > 0) claim.earlier_script_hash = latest_script_hash(database, id);
   });
+  if (const auto aside = set_unknown_folders_aside(claim.sweep.folder, claim.history.next_number)) {
+    claim.warnings.push_back("trial folders that the database does not know were renamed, as in " +
+                             aside->string());
+  }
   return claim;
 }
 

@@ -48,6 +48,12 @@ std::string file_uri(const fs::path& file) {
   return uri;
 }
 
+bool header_says_wal(const fs::path& file) {
+  constexpr std::size_t kWriteVersion = 18;
+  const std::string header = try_read_file(file, kWriteVersion + 1).value_or("");
+  return header.size() > kWriteVersion && header[kWriteVersion] == 2;
+}
+
 void bind(SQLite::Statement& statement, int index, const Value& value) {
   switch (value.kind()) {
     case Value::Kind::kNull:
@@ -149,7 +155,7 @@ void Database::connect(Access access) {
   const bool is_writable =
       ::access(path_.parent_path().c_str(), W_OK) == 0 && ::access(path_.c_str(), W_OK) == 0;
   if (access == Access::kRead && !is_writable && !fs::exists(path_.string() + "-wal") &&
-      !fs::exists(path_.string() + "-journal")) {
+      header_says_wal(path_)) {
     // Reading in WAL mode needs two side files. We cannot make them here, or must not own them.
     uri += "?immutable=1";
     flags = SQLite::OPEN_READONLY | SQLite::OPEN_URI;
@@ -226,6 +232,9 @@ void Database::set_patience_with_locks(Seconds patience) {
 }
 
 void Database::sync() {
+  int has_moved = 0;
+  sqlite3_file_control(handle(), "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+  if (has_moved != 0) throw DatabaseError(path_, SQLITE_IOERR, "it was removed or renamed while in use");
   sqlite3_file* journal = nullptr;
   sqlite3_file_control(handle(), "main", SQLITE_FCNTL_JOURNAL_POINTER, &journal);
   if (journal == nullptr || journal->pMethods == nullptr) return;

@@ -75,7 +75,7 @@ class Database {
 
   void set_patience_with_locks(Seconds patience);
 
-  // Commits do not wait for the disk; this does.
+  // Commits do not wait for the disk; this does. It also notices that the file is no longer there.
   void sync();
 
   SQLite::Database& connection() { return *connection_; }

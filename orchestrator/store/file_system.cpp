@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/base/units.h"
 
 namespace sweep {
 
@@ -33,15 +35,39 @@ fs::path trial_folder(const fs::path& sweep_folder, std::int64_t trial) {
   return sweep_folder / std::to_string(trial);
 }
 
+std::optional<fs::path> set_unknown_folders_aside(const fs::path& sweep_folder, std::int64_t first_unknown) {
+  std::optional<fs::path> aside;
+  if (first_unknown > 0 && !fs::exists(trial_folder(sweep_folder, first_unknown))) return aside;
+  // Highest first, so that the test above still finds the rest if we are killed halfway.
+  std::set<std::int64_t, std::greater<>> unknown;
+  for (const auto& entry : fs::directory_iterator(sweep_folder)) {
+    const auto number = parse_integer(entry.path().filename().string());
+    if (number >= first_unknown && entry.path() == trial_folder(sweep_folder, *number))
+      unknown.insert(*number);
+  }
+  for (const std::int64_t number : unknown) {
+    const fs::path folder = trial_folder(sweep_folder, number);
+    int copy = 0;
+    do {
+      aside = fmt::format("{}.old-{}", folder.string(), ++copy);
+    } while (fs::exists(*aside));
+    fs::rename(folder, *aside);
+  }
+  return aside;
+}
+
 bool is_on_network_file_system(const fs::path& folder) {
   // The f_type of statfs(2).
-  constexpr std::array<std::uint32_t, 15> kShared = {
+  constexpr std::array<std::uint32_t, 18> kShared = {
       0x00006969,  // NFS
       0x0BD00BD0,  // Lustre
       0x47504653,  // GPFS
       0x19830326,  // BeeGFS
       0x00C36400,  // Ceph
       0xAAD7AAEA,  // PanFS
+      0x18031977,  // WekaFS
+      0xBEEFDEAD,  // StorNext
+      0xA501FCF5,  // VxFS
       0xFF534D42,  // CIFS
       0xFE534D42,  // SMB 2 and 3
       0x0000517B,  // SMB 1

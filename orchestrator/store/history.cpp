@@ -16,7 +16,6 @@ std::int64_t last_epoch(Database& database, std::int64_t sweep_id, std::int64_t 
 
 History load_history(Database& database, std::int64_t sweep_id, const SweepSpec& spec) {
   History history;
-  std::optional<std::int64_t> last_completed;
   database.each_row(
       "SELECT trial, position, state, objective, seed, attempts, failures, numbering FROM trial_record WHERE "
       "sweep_id = ?1 ORDER BY trial",
@@ -31,7 +30,7 @@ History load_history(Database& database, std::int64_t sweep_id, const SweepSpec&
           ++history.failed;
         } else if (state == State::kCompleted) {
           ++history.completed;
-          last_completed = number;
+
           if (spec.objective &&
               (!history.best || is_better(spec.objective->goal, row.real(3), history.best->objective))) {
             history.best = {number, row.real(3), spec.space.at(position)};
@@ -51,7 +50,7 @@ History load_history(Database& database, std::int64_t sweep_id, const SweepSpec&
           });
         }
       });
-  if (last_completed) history.most_epochs = last_epoch(database, sweep_id, *last_completed);
+  history.outdated = history.next_number - std::ssize(history.taken_positions);
   std::ranges::sort(history.taken_positions);
   return history;
 }

@@ -17,9 +17,12 @@ constexpr std::string_view kOnlyReading = "a query may only read; `sweep delete`
 
 // ATTACH could create a file, and a pragma could lift query_only.
 int refuse_side_effects(void*, int action, const char* name, const char* argument, const char*, const char*) {
-  const bool sets_pragma =
-      action == SQLITE_PRAGMA && argument != nullptr && !lowercase(name).starts_with("table_");
-  return action == SQLITE_ATTACH || sets_pragma ? SQLITE_DENY : SQLITE_OK;
+  if (action == SQLITE_PRAGMA && argument != nullptr) {
+    const std::string pragma = lowercase(name);
+    return pragma.starts_with("table_") || pragma.starts_with("index_") ? SQLITE_OK : SQLITE_DENY;
+  }
+  return action == SQLITE_ATTACH || action == SQLITE_TRANSACTION || action == SQLITE_SAVEPOINT ? SQLITE_DENY
+                                                                                               : SQLITE_OK;
 }
 
 std::vector<std::string> column_names(const SweepReader& reader, bool with_hidden) {
@@ -42,7 +45,8 @@ std::string mend_for(const SweepReader& reader, std::string_view complaint) {
   if (std::string hint = suggestion(column, names); !hint.empty()) return hint;
   names = column_names(reader, false);
   names.resize(std::min<std::size_t>(names.size(), 40));
-  return "; text goes in 'single quotes', and results has " + printable(join(names, ", "));
+  return "; text goes in 'single quotes', names with signs in \"double\" ones, and results has " +
+         printable(join(names, ", "));
 }
 
 // SQLiteCpp would drop what follows the first statement, so the checks use SQLite directly.
@@ -110,6 +114,8 @@ void run_query(const SweepReader& reader, const std::string& sql, RowSink& sink)
   Database& database = reader.database();
   add_results_table(reader);
   sqlite3_set_authorizer(database.handle(), refuse_side_effects, nullptr);
+  const std::unique_ptr<sqlite3, void (*)(sqlite3*)> lift(
+      database.handle(), [](sqlite3* c) { sqlite3_set_authorizer(c, nullptr, nullptr); });
   // Otherwise SQLite reads a mistyped "params.unitz" as text, and the query quietly finds nothing.
   sqlite3_db_config(database.handle(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
   try {

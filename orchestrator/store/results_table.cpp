@@ -97,8 +97,14 @@ void give(sqlite3_context* context, const Value& value) {
 int connect(sqlite3* connection, void* data, int, const char* const*, sqlite3_vtab** table, char**) {
   const auto& definition = *static_cast<const Definition*>(data);
   std::vector<std::string> columns;
-  for (const ResultColumn& column : definition.columns)
-    columns.push_back(double_quoted(column.name) + (column.is_hidden ? " HIDDEN" : ""));
+  for (const ResultColumn& column : definition.columns) {
+    // With a type, '1' equals 1 as it does in the views.
+    const bool is_number =
+        column.source == Source::kMetric ||
+        (column.source == Source::kFixed && column.name != "state" && column.name != "reason");
+    columns.push_back(double_quoted(column.name) + (is_number ? " NUMERIC" : "") +
+                      (column.is_hidden ? " HIDDEN" : ""));
+  }
   const int result =
       sqlite3_declare_vtab(connection, fmt::format("CREATE TABLE results ({})", join(columns, ", ")).c_str());
   if (result == SQLITE_OK) *table = new Table{{}, definition};

@@ -15,12 +15,21 @@ unsigned count_nvidia_devices() {
   const auto initialize = reinterpret_cast<int (*)()>(::dlsym(library, "nvmlInit_v2"));
   const auto get_count = reinterpret_cast<int (*)(unsigned*)>(::dlsym(library, "nvmlDeviceGetCount_v2"));
   const auto shut_down = reinterpret_cast<int (*)()>(::dlsym(library, "nvmlShutdown"));
-  if (initialize == nullptr || get_count == nullptr || shut_down == nullptr || initialize() != kSuccess)
+  const auto get_handle =
+      reinterpret_cast<int (*)(unsigned, void**)>(::dlsym(library, "nvmlDeviceGetHandleByIndex_v2"));
+  if (initialize == nullptr || get_count == nullptr || get_handle == nullptr || shut_down == nullptr ||
+      initialize() != kSuccess)
     return 0;
   unsigned count = 0;
   if (get_count(&count) != kSuccess) count = 0;
+  // The count includes devices that we may not use, which CUDA leaves out of its numbering.
+  unsigned usable = 0;
+  for (unsigned index = 0; index < count; ++index) {
+    void* device = nullptr;
+    if (get_handle(index, &device) == kSuccess) ++usable;
+  }
   shut_down();
-  return count;
+  return usable;
 }
 
 }  // namespace

@@ -97,6 +97,19 @@ TEST_F(Changes, RetryFailedStartsExactlyTheFailedTrialAndNotesTheMendedScript) {
   EXPECT_EQ(sql("SELECT count(DISTINCT script_hash) FROM attempts"), "2");
 }
 
+TEST_F(Changes, AChangedScriptIsPointedOutEvenWithNothingToRun) {
+  run("{x: 1}");
+  EXPECT_THAT(sh("echo >> trial.sh; sweep run s.yaml").err, HasSubstr("trial.sh has changed"));
+  EXPECT_THAT(sh("sweep rerun 0").err, HasSubstr("trial.sh has changed"));
+}
+
+TEST_F(Changes, AnotherProjectsFileOfTheSameNameIsRefused) {
+  run("{x: 1}");
+  const Result result = sh("mkdir other && cp s.yaml trial.sh other && sweep run other/s.yaml");
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("other/s.yaml"));
+}
+
 TEST_F(Changes, FoldersOfARemovedDatabaseAreSetAsideNotReused) {
   write_sweep("parameters: {x: 1}", "set -C; echo $$ > \"$SWEEP_TRIAL_DIR/checkpoint\"");
   output_of("sweep run s.yaml && rm sweeps.db && sweep run s.yaml");

@@ -95,6 +95,7 @@ TEST_F(Finished, ABareNameIsTheFixedColumnThenTheParameterThenTheMetric) {
       "2,7,\"[1, 2]\",10.1,0.1,a,0.001");
   EXPECT_EQ(query("SELECT x, count(*) FROM epochs JOIN results USING (trial) GROUP BY x"),
             "0.1,2\n0.2,2\n0.3,2");
+  EXPECT_EQ(query("SELECT x FROM results WHERE trial = '1'"), "0.2");
   EXPECT_EQ(json_of("sweep query 'SELECT 2 AS z, NULL AS a'").json(), R"([{"z": 2, "a": null}])");
 }
 
@@ -109,6 +110,7 @@ TEST_F(Finished, WrongOrWritingSqlIsRefused) {
            {"SELECT 1; SELECT 2", "one SQL statement"},
            {"DELETE FROM trial_record", "only read"},
            {"DROP VIEW trials", "only read"},
+           {"ROLLBACK", "only read"},
            {"ATTACH 'made.db' AS other", "only read"},
            {"VACUUM INTO 'made.db'", "only read"},
            {"PRAGMA user_version = 9", "only read"}}) {

@@ -78,6 +78,14 @@ TEST_F(Running, ValuesStayTextAndFoldersStayShort) {
   EXPECT_FALSE(folder_.has("pwned"));
 }
 
+TEST_F(Running, ACommandLargerThanASocketsBufferArrivesWhole) {
+  const std::string value(30'000, 'v');
+  write_sweep("parameters: {x: 1, a: " + value + ", b: " + value + ", c: " + value + ", d: " + value + "}",
+              "printf %s \"$5\" > last");
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(folder_.read("last").size(), value.size() + 4);
+}
+
 TEST_F(Running, ACrashIsRecordedWithItsSignalAndTheSweepGoesOn) {
   write_sweep(
       "parameters: {x: [1, 2, 3, 4]}",

@@ -70,6 +70,18 @@ TEST_F(Interruption, AChildMayUseTheGracePeriodAfterItsWrapperHasDied) {
   EXPECT_TRUE(folder_.has("saved"));
 }
 
+TEST_F(Interruption, AChildKeepsItsGracePeriodWhenItsWrapperIsSignalledFirst) {
+  Job& run = start_and_reach_second_trial(
+      "(trap 'await release; touch saved; exit' TERM; touch ready; await never) & await ready", "grace: 1h");
+  signal_trial(SIGTERM);
+  ASSERT_TRUE(eventually([&] { return !is_alive("pid"); }));
+  run.signal(SIGTERM);
+  ASSERT_TRUE(eventually([&] { return run.err().find("Stopping") != std::string::npos; }));
+  folder_.write("release", "");
+  EXPECT_EQ(run.wait().status, 143);
+  EXPECT_TRUE(folder_.has("saved"));
+}
+
 TEST_F(Interruption, SigtermToTheOrchestratorThenTheTrial) {
   Job& run =
       start_and_reach_second_trial("trap 'touch asked; trap \"exit 1\" TERM' TERM", "retries: 1\ngrace: 1h");
@@ -96,7 +108,7 @@ TEST_P(TrialSignalledFirst, IsInterruptedAndSpendsNoRetry) {
 INSTANTIATE_TEST_SUITE_P(
     Handlers, TrialSignalledFirst,
     ::testing::Values(
-        "true", "trap 'exit 0' TERM", "trap 'exit 1' TERM",
+        "true", "trap 'exit 0' TERM", "trap 'exit 1' TERM", "trap 'report 2 1; report 3 1; exit 0' TERM",
         "exec python3 -c \"import os, signal as s; s.signal(15, lambda *_: exit(0)), "
         "print(os.getpid(), file=open('pid', 'w'), flush=True), print('@sweep {loss: 9}'), s.pause()\""));
 

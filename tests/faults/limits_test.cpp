@@ -47,6 +47,13 @@ TEST_F(Limits, MemoryCountsSharedPagesOnce) {
   output_of("sweep run s.yaml");
 }
 
+TEST_F(Limits, MemoryDoesNotCountAVforkedChildAgain) {
+  write_sweep("memory: 100MB\nparameters: {x: 1}",
+              "exec python3 -c 'import subprocess; block = b\"x\" * 60 * 10**6; [subprocess.run(\"true\") "
+              "for _ in range(2000)]'");
+  output_of("sweep run s.yaml");
+}
+
 TEST_F(Limits, TrialsThatEachLeakShowTheSamePeak) {
   folder_.write("hog.py", kHog);
   write_sweep("parameters: {x: {min: 1, max: 8}}", "exec python3 hog.py 100 0 0");

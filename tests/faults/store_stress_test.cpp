@@ -76,7 +76,35 @@ TEST_F(StoreStress, AWriteLockOfThirtySecondsCostsNoTrialEpochOrTime) {
   const Result result = run.wait();
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.err, HasSubstr("write lock"));
-  EXPECT_EQ(sql("SELECT count(*), max(seconds) < 15, min(seconds) > 0.01 FROM epochs"), "15|1|1");
+  // A loop that waited for SQLite would see epochs a second late, or all at once.
+  EXPECT_EQ(sql("SELECT count(*), sum(seconds BETWEEN 0.1 AND 0.9) >= 12 FROM epochs"), "15|1");
+}
+
+TEST_F(StoreStress, AThirdCtrlCLeavesALockedDatabaseBehind) {
+  write_sweep("parameters: {x: 1}", "await never");
+  Job& run = start("sweep run s.yaml");
+  ASSERT_TRUE(appears("started"));
+  start("sqlite3 -cmd '.timeout 60000' sweeps.db 'BEGIN IMMEDIATE' '.shell touch locked; sleep 1000'");
+  ASSERT_TRUE(appears("locked"));
+  for (const char* answer : {"Stopping", "Killing"}) {
+    run.signal(SIGINT);
+    ASSERT_TRUE(eventually([&] { return run.err().find(answer) != std::string::npos; }));
+  }
+  run.signal(SIGINT);
+  EXPECT_EQ(run.wait().status, 130);
+  EXPECT_THAT(output_of("sweep status"), HasSubstr("1 interrupted"));
+}
+
+TEST_F(StoreStress, RemovingItsFilesDuringARunIsNoticed) {
+  write_sweep("parameters: {x: [1, 2]}", "await go; report 1 1; await never");
+  Job& run = start("sweep run s.yaml");
+  ASSERT_TRUE(appears("started"));
+  EXPECT_THAT(output_of("rm -r sweeps.db.d && sweep status"), HasSubstr("1 running"));
+  EXPECT_EQ(sh("sweep resume").status, 3);
+  output_of("rm sweeps.db sweeps.db-* && touch go");
+  const Result result = run.wait();
+  EXPECT_EQ(result.status, 3);
+  EXPECT_THAT(result.err, HasSubstr("removed or renamed"));
 }
 
 TEST_F(StoreStress, ACommitReachesTheDiskWithoutWaitingForTheNext) {
@@ -102,7 +130,7 @@ TEST_P(FullDisk, StopsTheSweepWhichThenResumesWhole) {
                 R"(mkdir disk && mount -t tmpfs -o size=8m none disk && export SWEEP_DB=disk/sweeps.db
     sweep run s.yaml 2> first.err > /dev/null; echo $?
     sweep status | grep ^trials
-    rm disk/filler; sweep resume > /dev/null; echo $?; cp disk/sweeps.db .)");
+    rm -f disk/filler; sweep resume > /dev/null; echo $?; cp disk/sweeps.db .)");
   EXPECT_EQ(output_of("unshare --map-root-user --mount sh steps"),
             "3\ntrials   100: 2 completed, 1 interrupted, 97 pending\n0");
   EXPECT_THAT(folder_.read("first.err"),
@@ -111,9 +139,10 @@ TEST_P(FullDisk, StopsTheSweepWhichThenResumesWhole) {
             "ok\n100|5050.0|101");
 }
 
-// The trial's own write, its log, or the database is the first to find out.
+// The trial's own write (even if it then tidies up), its log, or the database is the first to find out.
 INSTANTIATE_TEST_SUITE_P(FoundBy, FullDisk,
-                         ::testing::Values("exit 1", "report 1 1; await never", "await never"));
+                         ::testing::Values("exit 1", "cp /bin/sh disk || { rm disk/filler; exit 1; }",
+                                           "report 1 1; await never", "await never"));
 
 TEST_F(StoreStress, AReadOnlyFolderCanBeReadButNotRun) {
   make_finished_database("copy.db");

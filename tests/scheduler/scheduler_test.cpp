@@ -156,7 +156,7 @@ TEST_F(OneSlot, ATrialThatEndedWholeJustAsWeHaltedIsKept) {
   world_->commit();
   world_->halt();
   world_->report(0, 1, 0.5);
-  world_->end(0, {.code = 0, .handled_sigterm = true});
+  world_->end(0, {.code = 0});
   EXPECT_EQ(verdict_of(1).objective, 0.5);
 }
 

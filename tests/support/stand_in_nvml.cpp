@@ -1,4 +1,5 @@
-// Stands in for libnvidia-ml.so.1 on machines without a GPU: a driver with three devices.
+// Stands in for libnvidia-ml.so.1 on machines without a GPU: a driver with four devices, one of them
+// forbidden.
 
 extern "C" {
 
@@ -11,7 +12,12 @@ int nvmlShutdown() {
 }
 
 int nvmlDeviceGetCount_v2(unsigned* count) {
-  *count = 3;
+  *count = 4;
   return 0;
+}
+
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, void**) {
+  constexpr int kNoPermission = 4;
+  return index == 1 ? kNoPermission : 0;
 }
 }
