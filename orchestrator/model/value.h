@@ -28,7 +28,7 @@ class Value {
   Value(const std::vector<std::string>& texts);
   Value(Fields fields);
   template <typename T>
-  Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value()) {}
+  Value(const std::optional<T>& maybe);
 
   // A finite number in YAML 1.2's notation, which includes JSON's. Leading zeros make it text.
   static std::optional<Value> number(std::string_view spelling);
@@ -63,6 +63,9 @@ struct Field {
   std::string name;
   Value value;
 };
+
+template <typename T>
+Value::Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value()) {}
 
 const Value* find_field(const Fields& fields, std::string_view name);
 
