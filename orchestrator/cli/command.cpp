@@ -26,6 +26,7 @@ void say(const std::string& lines) {
 }
 
 void warn(const std::string& message) {
+  std::fflush(stdout);
   try_write(STDERR_FILENO, Terminal(STDERR_FILENO).paint(Tone::kWarning, "warning:") + " ");
   say(message);
 }

@@ -4,6 +4,7 @@
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/cli/command.h"
+#include "orchestrator/python/inspection.h"
 
 namespace sweep {
 namespace {
@@ -48,12 +49,22 @@ constexpr std::string_view kFurtherKeys = R"(
 # retries: 1    # extra attempts after a failure
 )";
 
+std::string text_for(const std::string& script) {
+  const auto draft = script.ends_with(".py") ? draft_for_script(script) : std::nullopt;
+  if (!draft) return fmt::format(kForScript, json_quote(script));
+  return fmt::format(
+      "# Drafted from the script, which was read but not run. Turn any constant into a list to sweep "
+      "it.\nprogram: {}\n{}",
+      json_quote(script), *draft);
+}
+
 class InitCommand : public Command {
  public:
   Syntax syntax() override {
     return {"init",
             "Write a commented sweep.yaml that runs as it is",
-            {{"SCRIPT", "", "Your program, in place of the built-in trainer", &script_}},
+            {{"SCRIPT", "", "Your program; a Python script's options or constants become the parameters",
+              &script_}},
             "  sweep init\n"
             "  sweep init train.py"};
   }
@@ -68,8 +79,7 @@ class InitCommand : public Command {
           fmt::format("{} is data; run `sweep init`, then set 'data' and 'target' under 'parameters'",
                       in_quotes(*script_)));
     }
-    const std::string body =
-        script_ ? fmt::format(kForScript, json_quote(*script_)) : std::string(kForWorker);
+    const std::string body = script_ ? text_for(*script_) : std::string(kForWorker);
     const Descriptor file = try_open(kFile, O_WRONLY | O_CREAT | O_EXCL);
     if (!file && errno == EEXIST)
       throw UsageError(fmt::format("{} is here already; edit it, or move it away first", kFile));

@@ -38,7 +38,7 @@ class PlanCommand : public Command {
   }
 
   int run(const CommonOptions& common) override {
-    const LoadedSweep sweep =
+    const CheckedSweep sweep =
         load_with_warnings({file_, read_source_file(file_), overrides_}, Purpose::kPlan, common.sweep);
     const SweepSpec& spec = sweep.spec;
     const fs::path folder = sweep_folder(resolve_database_path(common.database()), spec.name);
@@ -46,7 +46,8 @@ class PlanCommand : public Command {
     const auto command_of = [&](std::int64_t number) {
       Trial trial{.number = number, .point = spec.space.at(number), .attempts = 1};
       trial.seed = trial_seed(spec.seed, trial.point);
-      return invocation_of(sweep, trial, trial_folder(folder, number), {}).request.arguments;
+      return invocation_of(sweep, trial, trial_folder(folder, number), {}, {python_folder(folder)})
+          .request.arguments;
     };
 
     if (common.format == Format::kJson) {
@@ -63,7 +64,10 @@ class PlanCommand : public Command {
     } else {
       // As comments, so that the output is a shell script.
       fmt::print("# {}\n", describe_grid(spec));
-      for (std::int64_t i = 0; i < shown; ++i) fmt::print("{}\n", shell_line(command_of(i)));
+      for (std::int64_t i = 0; i < shown; ++i) {
+        const std::string values = "SWEEP_PARAMS=" + shell_word(Value(spec.space.at(i)).json()) + " ";
+        fmt::print("{}{}\n", spec.injects_globals ? values : "", shell_line(command_of(i)));
+      }
       if (shown < spec.planned_trials())
         fmt::print("# and {} more; --limit shows them\n", format_count(spec.planned_trials() - shown));
     }

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "orchestrator/base/quote.h"
+#include "orchestrator/base/scratch_folder.h"
 #include "orchestrator/cli/reading.h"
 #include "orchestrator/executor/invocation.h"
 #include "orchestrator/executor/provenance.h"
@@ -12,23 +12,6 @@
 
 namespace sweep {
 namespace {
-
-// Not the trial's own folder, whose checkpoints would be resumed from or overwritten.
-class ScratchFolder {
- public:
-  ScratchFolder() : path_((fs::temp_directory_path() / "sweep-rerun-XXXXXX").string()) {
-    if (::mkdtemp(path_.data()) == nullptr) throw_system_error("cannot make " + path_);
-  }
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  fs::path path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 // The file that the trial ran under knows how its numbers were written.
 Point as_written(const Space& space, Point point) {
@@ -65,10 +48,13 @@ class RerunCommand : public Command {
       trial.point = as_written(sweep.spec.space, field(stored, "params").fields());
       trial.seed = field(stored, "trial_seed").integer().value_or(0);
     });
+    // Not the trial's own folder, whose checkpoints would be resumed from or overwritten.
     const ScratchFolder scratch;
-    const fs::path folder = folder_ ? fs::absolute(*folder_) : scratch.path();
+    const PythonFiles python{scratch.path() / "python"};
+    python.write();
+    const fs::path folder = folder_ ? fs::absolute(*folder_) : scratch.path() / "trial";
     const Invocation invocation =
-        invocation_of(sweep, trial, folder, plan_local_slots(sweep.spec).slots.front());
+        invocation_of(sweep, trial, folder, plan_local_slots(sweep.spec).slots.front(), python);
     prepare_folder(folder, invocation);
     say("+ " + shell_line(invocation.request.arguments));
 

@@ -7,6 +7,9 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/run_summary.h"
 #include "orchestrator/executor/provenance.h"
+#include "orchestrator/executor/recovery.h"
+#include "orchestrator/executor/template_request.h"
+#include "orchestrator/python/inspection.h"
 #include "orchestrator/report/progress.h"
 #include "orchestrator/scheduler/run_loop.h"
 
@@ -31,9 +34,12 @@ void announce(const SweepSpec& spec, const History& history, const SlotPlan& pla
 
 }  // namespace
 
-LoadedSweep load_with_warnings(const SweepSource& source, Purpose purpose,
-                               const std::optional<std::string>& name) {
-  LoadedSweep sweep = load_sweep(source, purpose);
+CheckedSweep load_with_warnings(const SweepSource& source, Purpose purpose,
+                                const std::optional<std::string>& name) {
+  CheckedSweep sweep{load_sweep(source, purpose)};
+  ScriptCheck script = check_script(sweep);
+  sweep.heavy_imports = std::move(script.heavy_imports);
+  sweep.warnings.insert(sweep.warnings.end(), script.warnings.begin(), script.warnings.end());
   for (const std::string& warning : sweep.warnings) say(warning);
   sweep.spec.name = name.value_or(sweep.spec.name);
   if (const std::string problem = problem_with_sweep_name(sweep.spec.name); !problem.empty())
@@ -65,12 +71,13 @@ int RunningCommand::run_missing(SweepSource source, const std::optional<std::str
 
   source.overrides.insert(source.overrides.end(), overrides_.begin(), overrides_.end());
   if (jobs_) source.overrides.push_back(fmt::format("jobs={}", *jobs_));
-  const LoadedSweep sweep = load_with_warnings(source, Purpose::kRun, name);
+  const CheckedSweep sweep = load_with_warnings(source, Purpose::kRun, name);
   const SlotPlan plan = plan_local_slots(sweep.spec);
   for (const std::string& warning : plan.warnings) warn(warning);
 
   Database database(common.database(), Database::Access::kCreate);
-  const Claim claim = claim_sweep(database, sweep.spec, claim_options_);
+  Claim claim = claim_sweep(database, sweep.spec, claim_options_);
+  recover_lost_epochs(database, sweep.spec, claim);
   for (const std::string& warning : claim.warnings) warn(warning);
   if (claim.earlier_script_hash &&
       FileHash(sweep.program.script).current().value_or(*claim.earlier_script_hash) !=
@@ -85,8 +92,10 @@ int RunningCommand::run_missing(SweepSource source, const std::optional<std::str
   const Seconds began = monotonic_seconds();
   RunOutcome outcome;
   {
+    const bool could_start_warm = sweep.spec.preload.empty() && obstacle_to_warm_start(sweep).empty();
     EventLoop loop;
-    Progress progress(loop, sweep.spec, claim.history, static_cast<int>(plan.slots.size()));
+    Progress progress(loop, sweep.spec, claim.history, static_cast<int>(plan.slots.size()),
+                      PreloadAdvice(could_start_warm ? sweep.heavy_imports : std::vector<std::string>()));
     outcome = run_sweep(loop, database, sweep, claim, plan, progress);
   }
   return summarize_run(database, sweep.spec.name, outcome, monotonic_seconds() - began, common);

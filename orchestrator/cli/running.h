@@ -8,9 +8,13 @@
 
 namespace sweep {
 
-// Prints the file's warnings. --sweep, if given, replaces the file's name.
-LoadedSweep load_with_warnings(const SweepSource& source, Purpose purpose,
-                               const std::optional<std::string>& name);
+struct CheckedSweep : LoadedSweep {
+  std::vector<std::string> heavy_imports;
+};
+
+// Prints the warnings about the file and its script. --sweep, if given, replaces the file's name.
+CheckedSweep load_with_warnings(const SweepSource& source, Purpose purpose,
+                                const std::optional<std::string>& name);
 
 Option set_option(std::vector<std::string>& overrides);
 

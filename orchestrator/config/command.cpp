@@ -141,9 +141,10 @@ void read_command(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
       warn_of_shell_syntax(word, diagnostics);
       spec.command.push_back(word.text);
     }
-    warn_of_unpassed(spec.space, macros, command->key_where, diagnostics);
+    if (!spec.injects_globals) warn_of_unpassed(spec.space, macros, command->key_where, diagnostics);
   } else if (spec.program.ends_with(".py")) {
-    spec.command = {"${interpreter}", "${program}", "${args}"};
+    spec.command = {"${interpreter}", "${program}"};
+    if (!spec.injects_globals) spec.command.emplace_back("${args}");
   } else {
     spec.command = {"${program}", "${args}"};
   }

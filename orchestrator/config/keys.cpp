@@ -31,10 +31,11 @@ const KeySet& sweep_keys() {
       .supported = {"name",         "description",   "program", "command", "parameters", "method",
                     "metric",       "run_cap",       "seed",    "jobs",    "threads",    "gpus",
                     "timeout",      "stall_timeout", "memory",  "grace",   "log_limit",  "retries",
-                    "max_failures", "env",           "workdir", "cwd",     "executor"},
+                    "max_failures", "env",           "workdir", "cwd",     "executor",   "inject",
+                    "preload",      "scrape"},
       .silent = {"entity", "project", "apiVersion", "controller", "job", "image_uri", "scheduler", "launch"},
-      .ignored = {"early_terminate", "preload", "slurm"},
-      .refused = {"exclude", "zip", "repeats", "inject", "scrape"},
+      .ignored = {"early_terminate", "slurm"},
+      .refused = {"exclude", "zip", "repeats"},
   };
   return kKeys;
 }

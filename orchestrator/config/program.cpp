@@ -67,6 +67,7 @@ class ProgramFinder {
     for (auto next = word + 1; next != words.end() && !runs_script; ++next) {
       if (*next == kProgramMacro || looks_like_script(*next)) {
         const bool is_required = next == word + 1 && (*word == "${interpreter}" || is_interpreter(*word));
+        if (text_of(*next).ends_with(".py")) program_.python_script_word = next - words.begin();
         place_script(text_of(*next), is_required);
         break;
       }

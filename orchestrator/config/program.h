@@ -14,7 +14,9 @@ struct Program {
   std::string interpreter;           // what ${interpreter} stands for
   std::vector<std::string> command;  // the spec's, with paths that hold from where trials start
   std::optional<fs::path> script;    // the file whose changes would change results
-  std::string problem;               // why it cannot run, with the mend; empty when it can
+  std::optional<std::size_t>
+      python_script_word;  // which word of the command is a .py file for something to run
+  std::string problem;     // why it cannot run, with the mend; empty when it can
 };
 
 Program find_program(const SweepSpec& spec);

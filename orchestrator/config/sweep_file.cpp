@@ -11,6 +11,7 @@
 #include "orchestrator/config/keys.h"
 #include "orchestrator/config/overrides.h"
 #include "orchestrator/config/parameters.h"
+#include "orchestrator/config/patterns.h"
 #include "orchestrator/config/scalars.h"
 #include "orchestrator/config/yaml.h"
 
@@ -42,10 +43,15 @@ class SweepReader {
     read_resources();
     read_limits();
     read_folders();
+    read_script_settings();
     read_command(root_, spec_, diagnostics_);
     Program program = find_program(spec_);
     if (!program.problem.empty())
       cannot_run(where_is(spec_.program.empty() ? "command" : "program"), program.problem);
+    if (spec_.injects_globals && program.problem.empty() && !program.python_script_word) {
+      diagnostics_.fail(where_is("inject"),
+                        "'inject' needs a .py file that Python is given, as in 'program: train.py'");
+    }
     return {std::move(spec_), std::move(program), diagnostics_.warnings()};
   }
 
@@ -155,6 +161,33 @@ class SweepReader {
     if (const Node* node = given("retries")) spec_.retries = small_integer(*node, 0, kMostRepetitions);
     if (const Node* node = given("max_failures"))
       spec_.max_failures = small_integer(*node, 0, kMostRepetitions);
+  }
+
+  // One text, or a list of them. `problem_with` says what is wrong with each, if anything.
+  std::vector<std::string> read_texts(std::string_view key,
+                                      std::string (*problem_with)(const std::string&)) const {
+    constexpr std::size_t kMostTexts = 100;
+    std::vector<std::string> texts;
+    const Node* node = given(key);
+    if (node == nullptr) return texts;
+    if (node->children.size() > kMostTexts)
+      fail_expecting(*node, fmt::format("a list of at most {}", kMostTexts), diagnostics_);
+    for (Node item : node->kind == Node::Kind::kList ? node->children : std::vector{*node}) {
+      item.key = key;
+      const std::string problem = problem_with(texts.emplace_back(read_text(item, diagnostics_)));
+      if (!problem.empty()) diagnostics_.fail(item.where, problem);
+    }
+    return texts;
+  }
+
+  void read_script_settings() {
+    if (const Node* node = given("inject"))
+      spec_.injects_globals = read_choice(*node, {"globals"}, diagnostics_) == "globals";
+    spec_.scrape = read_texts("scrape", problem_with_pattern);
+    spec_.preload = read_texts("preload", [](const std::string& module) -> std::string {
+      if (module.find_first_of(" ,/-") == std::string::npos && !module.ends_with(".py")) return "";
+      return "'preload' takes modules as `import` names them, as in [tensorflow, keras]";
+    });
   }
 
   void read_folders() {

@@ -25,23 +25,24 @@ Seconds in_seconds(const timeval& time) {
   return static_cast<Seconds>(time.tv_sec) + static_cast<Seconds>(time.tv_usec) * 1e-6;
 }
 
-std::vector<ProcessInfo> whole_tree() {
-  return descendants_of(::getpid());
-}
-
 }  // namespace
 
-GuardedTree::GuardedTree(pid_t leader, std::int64_t memory_limit)
+GuardedTree::GuardedTree(pid_t leader, std::int64_t memory_limit, std::vector<pid_t> bystanders)
     : leader_(leader),
+      bystanders_(std::move(bystanders)),
       memory_limit_(memory_limit),
       next_memory_check_(monotonic_seconds() + kShortestMemoryInterval),
       earlier_memory_kills_(out_of_memory_kills()) {}
+
+std::vector<ProcessInfo> GuardedTree::whole_tree() const {
+  return descendants_of(::getpid(), bystanders_);
+}
 
 void GuardedTree::reap() {
   for (;;) {
     siginfo_t child{};
     has_children_ = ::waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0;
-    if (child.si_pid == 0) return;
+    if (child.si_pid == 0) break;
     const bool is_leader = child.si_pid == leader_ && !leader_has_exited_;
     if (is_leader) {
       // Until it is reaped, its entry in /proc stays and its number still names our process group.
@@ -56,10 +57,12 @@ void GuardedTree::reap() {
     int status = 0;
     rusage usage{};
     ::wait4(child.si_pid, &status, 0, &usage);
+    if (std::erase(bystanders_, child.si_pid) > 0) continue;
     if (is_leader) ending_.wait_status = status;
     ending_.cpu_seconds += in_seconds(usage.ru_utime) + in_seconds(usage.ru_stime);
     ending_.peak_bytes = std::max(ending_.peak_bytes, std::int64_t{usage.ru_maxrss} * 1024);
   }
+  if (leader_has_exited_ && !bystanders_.empty()) has_children_ = !whole_tree().empty();
 }
 
 void GuardedTree::signal(int signal) {
@@ -125,7 +128,7 @@ Ending GuardedTree::finish(const std::function<void(const std::string&)>& warn) 
   if (!leader_has_exited_) ::kill(-leader_, SIGKILL);
   // With no child left there is no descendant either, and /proc need not be read.
   for (int round = 0; has_children_; ++round) {
-    const std::vector<ProcessInfo> left = purge(whole_tree, kPatienceBeforeWarning);
+    const std::vector<ProcessInfo> left = purge([&] { return whole_tree(); }, kPatienceBeforeWarning);
     reap();
     if (left.empty()) {
       if (!has_children_ || round == 0) continue;

@@ -5,13 +5,15 @@
 #include <string>
 
 #include "orchestrator/executor/guardian_protocol.h"
+#include "orchestrator/process/process_table.h"
 
 namespace sweep::guardian {
 
-// One attempt's processes, seen from their guardian: all of the calling process's descendants.
+// One attempt's processes, seen from their guardian: all the calling process's descendants but the
+// subtrees of the bystanders, such as a template.
 class GuardedTree {
  public:
-  GuardedTree(pid_t leader, std::int64_t memory_limit);
+  GuardedTree(pid_t leader, std::int64_t memory_limit, std::vector<pid_t> bystanders);
 
   // Collects the children that have ended.
   void reap();
@@ -32,10 +34,12 @@ class GuardedTree {
   Ending finish(const std::function<void(const std::string&)>& warn);
 
  private:
+  std::vector<ProcessInfo> whole_tree() const;
   void deliver(int signal) const;
   std::int64_t memory_in_use() const;
 
   pid_t leader_;
+  std::vector<pid_t> bystanders_;
   std::int64_t memory_limit_;
   Seconds next_memory_check_;
   std::optional<std::int64_t> earlier_memory_kills_;

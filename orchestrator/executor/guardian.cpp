@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -14,6 +15,7 @@
 
 #include "orchestrator/executor/guarded_tree.h"
 #include "orchestrator/executor/guardian_protocol.h"
+#include "orchestrator/executor/trial_template.h"
 #include "orchestrator/process/channel.h"
 
 namespace sweep::guardian {
@@ -60,6 +62,7 @@ class Guardian {
 
     const auto message = channel_.receive();
     if (!message) return false;
+    if (message->words.at(0) == kTemplate) template_.emplace(decode_job(message->words).request);
     if (message->words.at(0) == kLaunch) launch(*message);
     if (message->words.at(0) == kSignal && tree_) tree_->signal(std::stoi(message->words.at(1)));
     return true;
@@ -67,16 +70,28 @@ class Guardian {
 
   void launch(const Channel::Message& message) {
     Job job = decode_job(message.words);
+    const auto readiness = template_ ? template_->make_ready(channel_) : TrialTemplate::Readiness::kUnusable;
+    if (readiness == TrialTemplate::Readiness::kInterrupted) {
+      channel_.send(encode(Ending{.wait_status = W_EXITCODE(0, SIGKILL), .was_stopped = true}));
+      return;
+    }
+    const Seconds now = monotonic_seconds();
+    const auto forked =
+        readiness == TrialTemplate::Readiness::kReady ? template_->fork(message) : std::nullopt;
+    if (template_ && !forked) {
+      channel_.send({kWarning, "trials start cold, because " + template_->why_unusable()});
+      template_.reset();
+    }
     job.request.standard_streams = {nothing_.get(), message.descriptors.at(0).get(),
                                     message.descriptors.at(1).get()};
-    const Seconds now = monotonic_seconds();
-    const Spawned spawned = spawn(job.request);
+    const Spawned spawned = forked ? Spawned{.pid = *forked} : spawn(job.request);
     if (spawned.error != 0) {
       channel_.send(encode(Ending{.spawned = spawned}));
       return;
     }
-    channel_.send({kStarted, std::to_string(spawned.pid), fmt::format("{:.6f}", now)});
-    tree_.emplace(spawned.pid, job.memory_limit);
+    channel_.send({kStarted, std::to_string(spawned.pid), fmt::format("{:.6f}", now), forked ? "warm" : ""});
+    tree_.emplace(spawned.pid, job.memory_limit,
+                  forked ? std::vector{template_->pid()} : std::vector<pid_t>());
   }
 
   void finish() {
@@ -90,6 +105,7 @@ class Guardian {
   Descriptor children_ = become_guardian();
   Descriptor nothing_ = open_file("/dev/null", O_RDONLY);
   Channel channel_{Descriptor(STDIN_FILENO)};
+  std::optional<TrialTemplate> template_;
   std::optional<GuardedTree> tree_;
 };
 

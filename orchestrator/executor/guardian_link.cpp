@@ -39,7 +39,11 @@ GuardianLink::~GuardianLink() {
 }
 
 void GuardianLink::launch(const guardian::Job& job, const Descriptor& output, const Descriptor& errors) {
-  channel_->send(guardian::encode(job), {output.get(), errors.get()});
+  channel_->send(guardian::encode(guardian::kLaunch, job), {output.get(), errors.get()});
+}
+
+void GuardianLink::use_template(const SpawnRequest& request) {
+  channel_->send(guardian::encode(guardian::kTemplate, {request}));
 }
 
 void GuardianLink::signal(int signal) {

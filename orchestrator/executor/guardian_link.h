@@ -24,6 +24,7 @@ class GuardianLink {
 
   // A guardian that has died is reported to the receiver, not here.
   void launch(const guardian::Job& job, const Descriptor& output, const Descriptor& errors);
+  void use_template(const SpawnRequest& request);
   void signal(int signal);
 
  private:

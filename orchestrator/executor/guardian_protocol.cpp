@@ -4,9 +4,10 @@
 
 namespace sweep::guardian {
 
-Words encode(const Job& job) {
+// python/sweep_template.py reads this form too.
+Words encode(const char* kind, const Job& job) {
   const SpawnRequest& request = job.request;
-  Words words = {kLaunch, std::to_string(job.memory_limit), request.executable, request.cwd,
+  Words words = {kind, std::to_string(job.memory_limit), request.executable, request.cwd,
                  std::to_string(request.variables.size())};
   for (const auto& [name, value] : request.variables) words.insert(words.end(), {name, value});
   words.insert(words.end(), request.arguments.begin(), request.arguments.end());

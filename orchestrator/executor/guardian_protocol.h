@@ -18,11 +18,12 @@ using Words = std::vector<std::string>;
 inline constexpr const char* kProcessName = "trial-guardian";
 
 // To the guardian.
-inline constexpr const char* kLaunch = "launch";  // a Job, with the descriptors for stdout and stderr
+inline constexpr const char* kLaunch = "launch";      // a Job, with the descriptors for stdout and stderr
+inline constexpr const char* kTemplate = "template";  // a Job: the process that later ones are forked from
 inline constexpr const char* kSignal = "signal";  // SIGTERM, SIGKILL, SIGSTOP or SIGCONT, for the whole tree
 
 // From it.
-inline constexpr const char* kStarted = "started";  // the pid, and the monotonic time
+inline constexpr const char* kStarted = "started";  // the pid, the monotonic time, and whether it was forked
 inline constexpr const char* kWarning = "warning";  // a text
 inline constexpr const char* kEnded = "ended";      // an Ending; no process of the tree is left
 
@@ -42,7 +43,7 @@ struct Ending {
   std::int64_t peak_bytes = 0;
 };
 
-Words encode(const Job& job);
+Words encode(const char* kind, const Job& job);
 Words encode(const Ending& ending);
 Job decode_job(const Words& words);
 Ending decode_ending(const Words& words);

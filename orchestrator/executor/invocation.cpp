@@ -26,7 +26,7 @@ int free_port() {
 }  // namespace
 
 Invocation invocation_of(const LoadedSweep& sweep, const Trial& trial, const fs::path& folder,
-                         const Variables& slot) {
+                         const Variables& slot, const PythonFiles& python) {
   const SweepSpec& spec = sweep.spec;
   Invocation invocation;
   int port = 0;
@@ -42,7 +42,14 @@ Invocation invocation_of(const LoadedSweep& sweep, const Trial& trial, const fs:
       .args_json_file = [&] { return invocation.args_file.emplace(folder / "params.json").string(); },
   };
   SpawnRequest& request = invocation.request;
-  request.arguments = expand_command(sweep.program.command, macros);
+  const std::vector<std::string>& words = sweep.program.command;
+  const auto script =
+      words.begin() + static_cast<std::ptrdiff_t>(sweep.program.python_script_word.value_or(0));
+  request.arguments = expand_command({words.begin(), script}, macros);
+  invocation.words_before_script = request.arguments.size();
+  if (spec.injects_globals) request.arguments.push_back(python.launcher());
+  for (std::string& word : expand_command({script, words.end()}, macros))
+    request.arguments.push_back(std::move(word));
   request.cwd = spec.starts_in_trial_folder ? folder : spec.workdir;
 
   Variables& variables = request.variables = slot;
@@ -53,6 +60,9 @@ Invocation invocation_of(const LoadedSweep& sweep, const Trial& trial, const fs:
     // With `gpus`, the file's list is what the slots divide among them.
     if (name != "CUDA_VISIBLE_DEVICES" || !spec.gpus) variables[name] = expand_word(value, macros);
   }
+  // Last, so that a copy of the helper that the user installed there wins.
+  const std::string python_path = effective_variable(variables, "PYTHONPATH").value_or("");
+  variables["PYTHONPATH"] = python_path + (python_path.empty() ? "" : ":") + python.helper_folder().string();
   variables["SWEEP_NAME"] = spec.name;
   variables["SWEEP_TRIAL"] = macros.trial;
   variables["SWEEP_ATTEMPT"] = std::to_string(trial.attempts);

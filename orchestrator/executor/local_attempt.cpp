@@ -30,12 +30,13 @@ LocalAttempt::LocalAttempt(const Context& context, const Trial& trial, const fs:
       request_(std::move(request)),
       launch_(std::move(launch)),
       log_(LogWriter(log_path(folder, trial.attempts), context.limits.log_bytes)),
-      reader_(trial, {.on_epoch =
-                          [this](const EpochReport& report) {
-                            if (!std::exchange(has_reported_, true)) look_for_sigterm_handler();
-                            context_.listener.on_epoch(context_.slot, report);
-                          },
-                      .on_problem = [this](const std::string& problem) { on_warning(problem); }}) {
+      reader_(trial, context.rules,
+              {.on_epoch =
+                   [this](const EpochReport& report) {
+                     if (!std::exchange(has_reported_, true)) look_for_sigterm_handler();
+                     context_.listener.on_epoch(context_.slot, report);
+                   },
+               .on_problem = [this](const std::string& problem) { on_warning(problem); }}) {
   Pipe output = make_pipe();
   Pipe errors = make_pipe();
   pipes_ = {std::move(output.read_end), std::move(errors.read_end)};
@@ -44,12 +45,14 @@ LocalAttempt::LocalAttempt(const Context& context, const Trial& trial, const fs:
                            errors.write_end);
 }
 
-void LocalAttempt::on_started(pid_t pid, Seconds at) {
+void LocalAttempt::on_started(pid_t pid, Seconds at, bool is_warm) {
+  launch_.is_warm = is_warm;
   origin_ = std::max(origin_, at);
   launch_.pid = pid;
   context_.listener.on_launch(context_.slot, launch_);
-  for (const Stream stream : {kOutput, kErrors}) {
-    watches_[stream] = context_.loop.when_readable(pipes_[stream].get(), [this, stream] { read(stream); });
+  for (const Stream stream : {Stream::kOutput, Stream::kErrors}) {
+    watches_[index_of(stream)] =
+        context_.loop.when_readable(pipes_[index_of(stream)].get(), [this, stream] { read(stream); });
   }
   check_deadlines();
 }
@@ -57,16 +60,15 @@ void LocalAttempt::on_started(pid_t pid, Seconds at) {
 // One read at a time, so that a trial that floods its output takes turns with the others.
 bool LocalAttempt::read(Stream stream) {
   std::array<char, 64 << 10> buffer;
-  const ssize_t count = ::read(pipes_[stream].get(), buffer.data(), buffer.size());
-  if (count == 0) watches_[stream].reset();
+  const ssize_t count = ::read(pipes_[index_of(stream)].get(), buffer.data(), buffer.size());
+  if (count == 0) watches_[index_of(stream)].reset();
   if (count <= 0) return false;
 
   const std::string_view bytes(buffer.data(), static_cast<std::size_t>(count));
   last_output_ = elapsed();
   append_to_log(bytes);
-  if (stream == kOutput) {
-    reader_.feed(bytes, last_output_);
-  } else {
+  reader_.feed(bytes, stream, last_output_);
+  if (stream == Stream::kErrors) {
     error_tail_ += bytes.substr(bytes.size() - std::min(bytes.size(), kErrorTailBytes));
     error_tail_.erase(0, error_tail_.size() - std::min(error_tail_.size(), kErrorTailBytes));
   }
@@ -78,7 +80,7 @@ bool LocalAttempt::read(Stream stream) {
 void LocalAttempt::drain() {
   // Enough for the largest pipe, and bounded in case something outside the tree still writes.
   constexpr int kMostReads = 17;
-  for (const Stream stream : {kOutput, kErrors}) {
+  for (const Stream stream : {Stream::kOutput, Stream::kErrors}) {
     for (int reads = 0; reads < kMostReads && read(stream);) ++reads;
   }
 }
@@ -138,7 +140,7 @@ void LocalAttempt::kill() {
 void LocalAttempt::suspend() {
   context_.guardian.signal(SIGSTOP);
   suspended_at_ = elapsed();
-  reader_.note_suspension();
+  reader_.clock().note_suspension();
 }
 
 void LocalAttempt::resume() {
@@ -194,6 +196,8 @@ Exit LocalAttempt::finish(const std::optional<guardian::Ending>& ending) {
   exit.seconds = elapsed();
   const bool succeeded = exit.code == 0 && !exit.imposed;
   reader_.finish(succeeded, exit.seconds);
+  exit.startup_seconds = reader_.clock().startup();
+  exit.likely_startup = reader_.clock().likely_startup();
   exit.handled_sigterm |= handles_sigterm_;
   exit.error_tail = last_lines(error_tail_, kErrorTailLines);
   if (!succeeded && !exit.imposed) look_for_full_disk(exit.error_tail);

@@ -19,6 +19,7 @@ class LocalAttempt {
     GuardianLink& guardian;
     AttemptListener& listener;
     const Limits& limits;
+    const ReadingRules& rules;
     int slot;
   };
 
@@ -26,7 +27,7 @@ class LocalAttempt {
   LocalAttempt(const Context& context, const Trial& trial, const fs::path& folder, SpawnRequest request,
                Launch launch);
 
-  void on_started(pid_t pid, Seconds at);
+  void on_started(pid_t pid, Seconds at, bool is_warm);
   void on_warning(const std::string& message) const { context_.listener.on_warning(context_.slot, message); }
 
   // Reads the last of the output. Nothing for `ending` means that the guardian died.
@@ -40,8 +41,6 @@ class LocalAttempt {
   void resume();
 
  private:
-  enum Stream : std::size_t { kOutput, kErrors };
-
   Seconds elapsed() const { return monotonic_seconds() - origin_; }
   bool read(Stream stream);
   void drain();

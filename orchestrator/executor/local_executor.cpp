@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "orchestrator/executor/invocation.h"
+#include "orchestrator/executor/template_request.h"
 #include "orchestrator/process/purge.h"
 #include "orchestrator/store/file_system.h"
 
@@ -14,6 +14,8 @@ LocalExecutor::LocalExecutor(EventLoop& loop, const LoadedSweep& sweep, Setup se
     : loop_(loop),
       sweep_(sweep),
       setup_(std::move(setup)),
+      python_{python_folder(setup_.sweep_folder)},
+      rules_(reading_rules_of(sweep.spec)),
       script_hash_(sweep.program.script),
       slots_(setup_.slots.size()),
       inherited_children_(become_subreaper()) {}
@@ -33,17 +35,27 @@ void LocalExecutor::start(int slot, const Trial& trial, AttemptListener& listene
 
 void LocalExecutor::launch(int slot, const Trial& trial) {
   const fs::path folder = trial_folder(setup_.sweep_folder, trial.number);
-  Invocation invocation = invocation_of(sweep_, trial, folder, setup_.slots[static_cast<std::size_t>(slot)]);
+  Invocation invocation =
+      invocation_of(sweep_, trial, folder, setup_.slots[static_cast<std::size_t>(slot)], python_);
   prepare_folder(folder, invocation);
   Slot& state = at(slot);
-  if (!state.guardian) {
-    state.guardian = std::make_unique<GuardianLink>(
-        loop_, [this, slot](const guardian::Words& words) { receive(slot, words); });
-  }
+  if (!state.guardian) start_guardian(slot, invocation);
   Launch description = describe(slot, invocation.request);
-  const LocalAttempt::Context context{loop_, *state.guardian, *state.listener, sweep_.spec.limits, slot};
+  const LocalAttempt::Context context{loop_, *state.guardian, *state.listener, sweep_.spec.limits, rules_,
+                                      slot};
   state.attempt = std::make_unique<LocalAttempt>(context, trial, folder, std::move(invocation.request),
                                                  std::move(description));
+}
+
+// Each slot has a template of its own, since threads and GPUs are read at import.
+void LocalExecutor::start_guardian(int slot, const Invocation& first) {
+  python_.write();
+  at(slot).guardian = std::make_unique<GuardianLink>(
+      loop_, [this, slot](const guardian::Words& words) { receive(slot, words); });
+  if (sweep_.spec.preload.empty()) return;
+  const std::string obstacle = obstacle_to_warm_start(sweep_);
+  if (!obstacle.empty()) return warn_soon(slot, "trials start cold, because " + obstacle);
+  at(slot).guardian->use_template(template_request(sweep_, first, python_));
 }
 
 Launch LocalExecutor::describe(int slot, const SpawnRequest& request) {
@@ -75,7 +87,7 @@ void LocalExecutor::receive(int slot, const guardian::Words& words) {
     end_orphans();
     if (attempt != nullptr) finish(slot, std::nullopt);
   } else if (words[0] == guardian::kStarted) {
-    attempt->on_started(std::stoi(words.at(1)), std::stod(words.at(2)));
+    attempt->on_started(std::stoi(words.at(1)), std::stod(words.at(2)), !words.at(3).empty());
   } else if (words[0] == guardian::kWarning) {
     attempt->on_warning(words.at(1));
   } else {

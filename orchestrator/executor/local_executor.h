@@ -5,6 +5,7 @@
 
 #include "orchestrator/config/sweep_file.h"
 #include "orchestrator/executor/executor.h"
+#include "orchestrator/executor/invocation.h"
 #include "orchestrator/executor/local_attempt.h"
 #include "orchestrator/executor/provenance.h"
 
@@ -39,6 +40,7 @@ class LocalExecutor : public Executor {
 
   Slot& at(int slot) { return slots_[static_cast<std::size_t>(slot)]; }
   void launch(int slot, const Trial& trial);
+  void start_guardian(int slot, const Invocation& first);
   Launch describe(int slot, const SpawnRequest& request);
   void warn_soon(int slot, std::string message);
   void receive(int slot, const guardian::Words& words);
@@ -48,6 +50,8 @@ class LocalExecutor : public Executor {
   EventLoop& loop_;
   const LoadedSweep& sweep_;
   Setup setup_;
+  PythonFiles python_;
+  ReadingRules rules_;
   FileHash script_hash_;
   std::optional<std::string> last_script_hash_;
   std::vector<Slot> slots_;

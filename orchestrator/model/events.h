@@ -20,6 +20,7 @@ struct Launch {
   std::optional<std::string> git_commit;
   std::optional<std::string> script_hash;
   std::optional<std::string> gpus;
+  bool is_warm = false;
 };
 
 struct Metric {
@@ -36,6 +37,9 @@ struct EpochReport {
   bool supersedes = false;                   // what earlier attempts reported from this epoch on is void
 };
 
+// Brings what is known of a trial up to date.
+void absorb(Trial& trial, const EpochReport& report, const std::optional<Objective>& objective);
+
 // How the process tree ended.
 struct Exit {
   std::optional<int> code;
@@ -47,6 +51,8 @@ struct Exit {
   std::optional<Seconds> cpu_seconds;
   std::optional<std::int64_t> peak_memory_bytes;
   std::string error_tail;
+  std::optional<Seconds> startup_seconds;  // before the first epoch, where the output shows it
+  Seconds likely_startup = 0;
 };
 
 // What an exit means for the trial.

@@ -41,6 +41,10 @@ struct SweepSpec {
   fs::path workdir;                  // absolute
   bool starts_in_trial_folder = false;
 
+  bool injects_globals = false;
+  std::vector<std::string> preload;
+  std::vector<std::string> scrape;
+
   Space space;
   std::optional<Objective> objective;
   std::optional<std::int64_t> run_cap;

@@ -13,8 +13,14 @@
 
 namespace sweep {
 
-// How a trial's own reports number its epochs. Stored by value.
-enum class Numbering { kUnnamed = 0, kFromOne = 1, kFromZero = 2 };
+// How a trial's tagged lines, or else its ordinary output, number its epochs. Stored by value.
+enum class Numbering {
+  kUnnamed = 0,
+  kFromOne = 1,
+  kFromZero = 2,
+  kOrdinaryFromOne = 3,
+  kOrdinaryFromZero = 4
+};
 
 // A trial that is still to finish, with what its earlier attempts left.
 struct Trial {

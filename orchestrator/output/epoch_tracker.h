@@ -5,41 +5,68 @@
 #include <vector>
 
 #include "orchestrator/model/events.h"
-#include "orchestrator/output/tagged_line.h"
+#include "orchestrator/output/epoch_clock.h"
+#include "orchestrator/output/reading.h"
 
 namespace sweep {
 
-// Decides which epoch each reading of one attempt belongs to, and how long that epoch took.
-// Times count from the attempt's start.
+// The most different metrics that one attempt may report.
+inline constexpr std::size_t kMostMetrics = 1000;
+
+// Decides which epoch each reading of one attempt belongs to. Times count from the attempt's start.
 class EpochTracker {
  public:
   // `numbering` and `earlier_epochs` are what the trial's earlier attempts left.
   EpochTracker(Numbering numbering, std::int64_t earlier_epochs)
       : numbering_(numbering), earlier_epochs_(earlier_epochs) {}
 
-  // Nothing while the reading waits for its epoch to end.
-  std::optional<EpochReport> add(const Reading& reading, Seconds now);
+  // Ordinary output is read until a tagged line names an epoch.
+  bool wants_ordinary_output() const {
+    return numbering_ != Numbering::kFromOne && numbering_ != Numbering::kFromZero;
+  }
+  bool is_counting_tagged_lines() const { return numbering_ == Numbering::kUnnamed && latest_ > 0; }
+  bool has_earlier_ordinary_epochs() const {
+    return numbering_ != Numbering::kUnnamed && earlier_epochs_ > 0;
+  }
+
+  bool goes_back_to_first_epoch(const Reading& tagged) const {
+    return tagged.epoch && !wants_ordinary_output() && number_of(*tagged.epoch) == 1 && latest_ > 1;
+  }
+
+  void add_tagged(const Reading& reading, Seconds now);
+  void add_ordinary(const Reading& reading, Seconds now);
+
+  // Ordinary output says that this epoch begins now.
+  void announce(double epoch, Seconds now);
+
+  // What was reported so far was no epoch after all.
+  void start_over();
 
   // Places the readings that no epoch's end followed.
-  std::optional<EpochReport> finish(bool succeeded, Seconds now);
+  void finish(bool succeeded, Seconds now);
 
-  // The trial was suspended, so its own clock overstates the epoch in progress.
-  void note_suspension() { was_suspended_ = true; }
+  // The reports since the last call, whose lines arrived together.
+  std::vector<EpochReport> take_reports();
+
+  EpochClock& clock() { return clock_; }
 
  private:
-  std::int64_t number_of(double named_epoch);
-  EpochReport begin_epoch(std::int64_t epoch, std::optional<Seconds> stated, Seconds now);
-  EpochReport report(std::int64_t epoch, std::optional<Seconds> seconds);
+  void hold(const Reading& reading);
+  void fix_numbering(Numbering numbering);
+  std::int64_t number_of(double named_epoch) const;
+  void place(std::int64_t epoch, const Reading& reading, Seconds now);
+  void place_unnamed(const Reading& reading);
+  EpochReport& report(std::int64_t epoch, std::optional<Seconds> seconds);
 
   Numbering numbering_;
   std::optional<Numbering> new_numbering_;
   std::int64_t earlier_epochs_;
   std::int64_t latest_ = 0;  // 0 until this attempt reports
-  Seconds latest_began_ = 0;
-  Seconds latest_ended_ = 0;
-  bool latest_time_is_stated_ = false;
-  bool was_suspended_ = false;
+  std::optional<double> announced_;
+  EpochClock clock_;
   std::vector<Metric> waiting_;
+  std::vector<Metric> in_latest_;
+  std::vector<EpochReport> reports_;
 };
 
 }  // namespace sweep

@@ -1,40 +1,61 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 #include <string_view>
 #include <unordered_set>
 
+#include "orchestrator/model/sweep_spec.h"
 #include "orchestrator/output/epoch_tracker.h"
 #include "orchestrator/output/line_splitter.h"
+#include "orchestrator/output/ordinary_reader.h"
+#include "orchestrator/output/tagged_line.h"
 
 namespace sweep {
 
-// One attempt's standard output in, its epochs out.
+// What a sweep file says about reading output.
+struct ReadingRules {
+  std::string objective;
+  Scraper scraper;
+};
+
+ReadingRules reading_rules_of(const SweepSpec& spec);
+
+// One attempt's output in, its epochs out.
 class OutputReader {
  public:
-  static constexpr std::size_t kMostMetrics = 1000;
-
   struct Handlers {
     std::function<void(const EpochReport&)> on_epoch;
     std::function<void(const std::string&)> on_problem;  // called once at most
   };
 
-  OutputReader(const Trial& trial, Handlers handlers)
-      : tracker_(trial.numbering, trial.epochs), handlers_(std::move(handlers)) {}
+  OutputReader(const Trial& trial, const ReadingRules& rules, Handlers handlers)
+      : tracker_(trial.numbering, trial.epochs),
+        ordinary_(tracker_, Vocabulary(rules.objective, trial.point), rules.scraper),
+        handlers_(std::move(handlers)),
+        objective_(rules.objective) {}
+  OutputReader(const OutputReader&) = delete;
 
-  void feed(std::string_view bytes, Seconds now);
+  void feed(std::string_view bytes, Stream stream, Seconds now);
   void finish(bool succeeded, Seconds now);
-  void note_suspension() { tracker_.note_suspension(); }
+
+  EpochClock& clock() { return tracker_.clock(); }
 
  private:
-  void read_line(std::string_view line, bool is_cut, Seconds now);
+  LineSplitter::LineHandler line_handler(Stream stream, Seconds now);
+  void read_line(std::string_view line, bool is_cut, Stream stream, Seconds now);
+  void use(const TaggedLine& line, Seconds now);
+  void hand_over();
   bool admits(const std::string& metric);
   void complain(const std::string& problem);
 
-  LineSplitter splitter_;
+  std::array<LineSplitter, 2> splitters_;
   EpochTracker tracker_;
+  OrdinaryReader ordinary_;
   Handlers handlers_;
+  std::string objective_;
+  std::optional<std::string> unreadable_objective_;  // if its latest value was no number
   std::unordered_set<std::string> metric_names_;
   bool has_complained_ = false;
 };

@@ -12,7 +12,6 @@ namespace sweep {
 namespace {
 
 constexpr std::string_view kTag = "@sweep";
-constexpr std::size_t kLongestName = 200;
 constexpr double kLastEpoch = 1e9;
 
 // Scripts print NaN, .98 and Python's single quotes, none of which is JSON. With every bare word
@@ -33,8 +32,12 @@ std::string as_strict_json(std::string_view text) {
       json += '"';
       ++i;
     } else if (const auto end = std::min(text.find_first_of("{}[]:, \t\"'", i), text.size()); end > i) {
-      json += json_quote(text.substr(i, end - i));
-      i = end;
+      // NumPy and PyTorch print np.float32(0.5) and tensor(0.5, device='cpu').
+      const std::string_view word = text.substr(i, end - i);
+      const auto open = word.find('(');
+      json += json_quote(open == std::string_view::npos ? word
+                                                        : word.substr(open + 1, word.find(')') - open - 1));
+      i = open == std::string_view::npos ? end : std::min(text.find(')', i), text.size() - 1) + 1;
     } else {
       json += text[i++];
       if (c == '{') ++depth;
@@ -52,16 +55,18 @@ std::optional<double> number_in(const Value& value) {
 }
 
 void add_metric(const std::string& name, const Value& value, TaggedLine& line) {
-  if (name.size() > kLongestName) {
-    line.problem = fmt::format("a metric's name is longer than the limit of {} bytes", kLongestName);
-  } else if (const auto number = number_in(value)) {
-    line.reading.metrics.push_back({printable(name), *number});
+  if (const auto number = number_in(value)) {
+    line.reading.metrics.push_back({name, *number});
+  } else if (value.kind() == Value::Kind::kText) {
+    line.not_numbers.push_back({name, value});
   } else {
     for (const Field& inner : value.fields()) add_metric(name + "." + inner.name, inner.value, line);
   }
 }
 
-TaggedLine read_object(std::string_view text) {
+}  // namespace
+
+TaggedLine read_metric_object(std::string_view text) {
   const auto object = parse_json(as_strict_json(text));
   if (!object) return {.problem = "it is not a JSON object"};
   TaggedLine line;
@@ -78,15 +83,14 @@ TaggedLine read_object(std::string_view text) {
   return line;
 }
 
-}  // namespace
-
 std::optional<TaggedLine> read_tagged_line(std::string_view line) {
+  const bool starts_with_tag = line.starts_with("@sweep ");
   for (auto tag = line.find(kTag); tag != std::string_view::npos; tag = line.find(kTag)) {
     line.remove_prefix(tag + kTag.size());
     const auto start = line.find_first_not_of(" \t");
-    if (start != std::string_view::npos && line[start] == '{') return read_object(line.substr(start));
+    if (start != std::string_view::npos && line[start] == '{') return read_metric_object(line.substr(start));
   }
-  return std::nullopt;
+  return starts_with_tag ? std::optional(TaggedLine{.problem = "it is not a JSON object"}) : std::nullopt;
 }
 
 }  // namespace sweep

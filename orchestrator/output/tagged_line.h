@@ -5,22 +5,18 @@
 #include <string_view>
 #include <vector>
 
-#include "orchestrator/model/events.h"
+#include "orchestrator/output/reading.h"
 
 namespace sweep {
 
-// What one line of a trial's output says.
-struct Reading {
-  std::optional<double> epoch;
-  std::optional<Seconds> seconds;
-  bool has_step = false;
-  std::vector<Metric> metrics;
-};
-
 struct TaggedLine {
   Reading reading;
+  Fields not_numbers;
   std::string problem;  // when set, the line cannot be used
 };
+
+// `text` starts at the opening brace.
+TaggedLine read_metric_object(std::string_view text);
 
 // Nothing for a line without `@sweep {`.
 std::optional<TaggedLine> read_tagged_line(std::string_view line);

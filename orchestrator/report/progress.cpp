@@ -27,10 +27,12 @@ std::string whole_seconds(Seconds seconds) {
 
 }  // namespace
 
-Progress::Progress(EventLoop& loop, const SweepSpec& spec, const History& history, int jobs)
+Progress::Progress(EventLoop& loop, const SweepSpec& spec, const History& history, int jobs,
+                   PreloadAdvice advice)
     : loop_(loop),
       spec_(spec),
       jobs_(jobs),
+      advice_(std::move(advice)),
       total_(std::max<std::int64_t>(spec.planned_trials(), std::ssize(history.taken_positions))),
       finished_(history.completed + history.failed),
       failed_(history.failed),
@@ -65,6 +67,8 @@ void Progress::on_end(const Trial& trial, const Exit& exit, const Verdict& verdi
   } else if (!console_.terminal().is_interactive()) {
     console_.print(end_line(trial, exit, verdict));
   }
+  if (const auto advice = state == State::kCompleted ? advice_.add_completed(exit) : std::nullopt)
+    on_notice(*advice);
   redraw_soon();
 }
 

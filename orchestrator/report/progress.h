@@ -7,6 +7,7 @@
 #include "orchestrator/model/sweep_spec.h"
 #include "orchestrator/process/event_loop.h"
 #include "orchestrator/report/console.h"
+#include "orchestrator/report/preload_advice.h"
 #include "orchestrator/report/time_left.h"
 #include "orchestrator/scheduler/observer.h"
 
@@ -15,7 +16,7 @@ namespace sweep {
 // Shows a run: on a terminal a live bar, with failures above it; into a pipe a line for each trial.
 class Progress : public Observer {
  public:
-  Progress(EventLoop& loop, const SweepSpec& spec, const History& history, int jobs);
+  Progress(EventLoop& loop, const SweepSpec& spec, const History& history, int jobs, PreloadAdvice advice);
 
   void on_begin(const Trial& trial) override;
   void on_epoch(const Trial& trial) override;
@@ -44,6 +45,7 @@ class Progress : public Observer {
   EventLoop& loop_;
   const SweepSpec& spec_;
   int jobs_;
+  PreloadAdvice advice_;
   Console console_;
 
   std::int64_t total_;

@@ -55,6 +55,10 @@ class TextPage {
       line("used", fmt::format("{} of CPU, {} of memory",
                                format_duration(field(attempt, "cpu_seconds").real()), format_size(*peak)));
     }
+    if (const Value& startup = field(attempt, "startup_seconds"); !startup.is_null()) {
+      line("start-up",
+           format_duration(startup.real()) + (field(attempt, "warm").real() != 0 ? ", warm" : ""));
+    }
     std::vector<std::string> command;
     for (const Value& word : field(attempt, "command").items()) command.push_back(word.argument());
     line("command", shell_line(command));

@@ -101,17 +101,8 @@ void Scheduler::on_launch(int slot, const Launch& launch) {
 
 void Scheduler::on_epoch(int slot, const EpochReport& report) {
   Trial& trial = occupant(slot).trial;
-  if (report.supersedes) {
-    trial.objective_curve.erase(trial.objective_curve.lower_bound(report.epoch), trial.objective_curve.end());
-    trial.epochs = 0;
-  }
-  trial.epochs = std::max(trial.epochs, report.epoch);
-  trial.numbering = report.fixes_numbering.value_or(trial.numbering);
-  for (const Metric& metric : report.metrics) {
-    occupant(slot).metrics_seen.insert(metric.name);
-    if (parts_.spec.objective && metric.name == parts_.spec.objective->name)
-      trial.objective_curve[report.epoch] = metric.value;
-  }
+  absorb(trial, report, parts_.spec.objective);
+  for (const Metric& metric : report.metrics) occupant(slot).metrics_seen.insert(metric.name);
   write(trial, report);
   parts_.observer.on_epoch(trial);
 }

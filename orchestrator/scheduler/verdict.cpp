@@ -13,7 +13,7 @@ std::string mend_for_missing_metric(const std::string& wanted, const std::set<st
   constexpr std::size_t kMostNames = 20;
   if (metrics_seen.empty()) {
     return fmt::format(
-        R"(, or anything else. Print this on standard output after each epoch: @sweep {{"{}": 0.5}})",
+        R"(, or anything else. Try `sweep read` on its log, or print after each epoch: @sweep {{"{}": 0.5}})",
         wanted);
   }
   std::vector<std::string> names(metrics_seen.begin(), metrics_seen.end());

@@ -36,14 +36,15 @@ void EntryWriter::add(std::int64_t trial, int attempt, const AttemptBegun& begun
 
 void EntryWriter::add(std::int64_t trial, int attempt, const Launch& launch) {
   database_.execute(
-      R"(UPDATE attempt_record SET pid = ?4, command = ?5, cwd = ?6, git_commit = ?7, script_hash = ?8, gpus = ?9
+      R"(UPDATE attempt_record SET pid = ?4, command = ?5, cwd = ?6, git_commit = ?7, script_hash = ?8, gpus = ?9,
+                         warm = ?10
                        WHERE sweep_id = ?1 AND trial = ?2 AND attempt = ?3)",
       {sweep_id_, trial, attempt, launch.pid, launch.command, launch.cwd, launch.git_commit,
-       launch.script_hash, launch.gpus});
+       launch.script_hash, launch.gpus, launch.is_warm});
 }
 
 void EntryWriter::add(std::int64_t trial, int attempt, const EpochReport& report) {
-  if (report.supersedes && attempt > 1) {
+  if (report.supersedes) {
     database_.execute("DELETE FROM metric_record WHERE sweep_id = ?1 AND trial = ?2 AND epoch >= ?3",
                       {sweep_id_, trial, report.epoch});
     database_.execute("DELETE FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2 AND epoch >= ?3",
@@ -71,11 +72,11 @@ void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended
   const bool has_failed = verdict.attempt_state() == State::kFailed;
   database_.execute(
       R"(UPDATE attempt_record SET state = ?4, reason = ?5, seconds = ?6, exit_code = ?7, signal = ?8, cpu_seconds = ?9,
-                         peak_rss_bytes = ?10, detail = nullif(?11, ''), error_tail = nullif(?12, '')
+                         peak_rss_bytes = ?10, detail = nullif(?11, ''), error_tail = nullif(?12, ''), startup_seconds = ?13
                        WHERE sweep_id = ?1 AND trial = ?2 AND attempt = ?3)",
       {sweep_id_, trial, attempt, name_of(verdict.attempt_state()), reason, exit.seconds, exit.code,
        exit.signal, exit.cpu_seconds, exit.peak_memory_bytes, verdict.detail,
-       has_failed ? exit.error_tail : ""});
+       has_failed ? exit.error_tail : "", exit.startup_seconds});
   database_.execute(
       R"(UPDATE trial_record SET state = ?3, reason = ?4, objective = ?5, failures = ?6, seconds = coalesce(seconds, 0) + ?7
                        WHERE sweep_id = ?1 AND trial = ?2)",

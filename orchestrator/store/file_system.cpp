@@ -31,6 +31,10 @@ fs::path sweep_folder(const fs::path& database, const std::string& sweep) {
   return fs::path(database.string() + ".d") / name;
 }
 
+fs::path python_folder(const fs::path& sweep_folder) {
+  return sweep_folder / "python";
+}
+
 fs::path trial_folder(const fs::path& sweep_folder, std::int64_t trial) {
   return sweep_folder / std::to_string(trial);
 }

@@ -55,6 +55,16 @@ History load_history(Database& database, std::int64_t sweep_id, const SweepSpec&
   return history;
 }
 
+std::optional<std::int64_t> last_epoch_if_lost(Database& database, std::int64_t sweep_id,
+                                               const Trial& trial) {
+  return database
+      .value(
+          R"(SELECT (SELECT coalesce(max(epoch), 0) FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2 AND attempt = ?3)
+                 FROM trial_record WHERE sweep_id = ?1 AND trial = ?2 AND reason = 'lost')",
+          {sweep_id, trial.number, trial.attempts})
+      .integer();
+}
+
 Curve load_curve(Database& database, std::int64_t sweep_id, std::int64_t trial, const std::string& metric) {
   Curve curve;
   database.each_row(R"(SELECT epoch, value FROM metric_record WHERE sweep_id = ?1 AND trial = ?2

@@ -38,7 +38,12 @@ Fields recipe_of(const SweepSpec& spec) {
   }
   Fields env;
   for (const auto& [name, value] : spec.env) env.push_back({name, value});
-  return {{"command", command}, {"metric", metric}, {"seed", spec.seed}, {"env", env}};
+  return {{"command", command},
+          {"metric", metric},
+          {"seed", spec.seed},
+          {"env", env},
+          {"inject", spec.injects_globals},
+          {"scrape", spec.scrape}};
 }
 
 std::vector<RecipeChange> recipe_changes(const Fields& stored, const Fields& wanted) {
@@ -46,7 +51,7 @@ std::vector<RecipeChange> recipe_changes(const Fields& stored, const Fields& wan
   for (const auto& [setting, value] : wanted) {
     const Value* before = find_field(stored, setting);
     if (before == nullptr || before->identity() == value.identity()) continue;
-    changes.push_back({setting, show(*before), show(value), setting != "env"});
+    changes.push_back({setting, show(*before), show(value), setting != "env" && setting != "scrape"});
   }
   return changes;
 }

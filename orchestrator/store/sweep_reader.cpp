@@ -14,7 +14,7 @@ namespace {
 Fields with_json_parsed(Fields row) {
   for (auto& [name, value] : row) {
     if (name == "params" || name == "command") value = parse_json(value.argument());
-    if (name == "current") value = value.real() != 0;
+    if (name == "current" || name == "warm") value = value.real() != 0;
   }
   return row;
 }
@@ -123,7 +123,7 @@ std::vector<Fields> SweepReader::attempts(std::int64_t trial) const {
   return rows_of_trial(
       trial, "attempts",
       "attempt, {}, detail, host, pid, started_at, seconds, exit_code, signal, cpu_seconds, peak_rss_bytes, "
-      "command, cwd, git_commit, script_hash, gpus, error_tail");
+      "command, cwd, git_commit, script_hash, gpus, error_tail, startup_seconds, warm");
 }
 
 StoredRun SweepReader::run_of(std::int64_t trial, std::int64_t attempt) const {

@@ -156,6 +156,23 @@ TEST_F(Interruption, ALaterAttemptKeepsTheEpochsBeforeItsCheckpoint) {
   EXPECT_EQ(sql("SELECT objective, epochs FROM trials"), "4.0|3");
 }
 
+TEST_F(Interruption, EpochsThatWereLoggedButNotCommittedAreRecovered) {
+  write_sweep(
+      "metric: loss\nparameters: {x: 1}",
+      "[ $SWEEP_ATTEMPT = 2 ] && exit; report 1 9; await locked; report 2 8; report 3 5; await never");
+  Job& run = start("sweep run s.yaml");
+  ASSERT_TRUE(sql_gives("SELECT epochs FROM trials", "1"));
+  Job& holder =
+      start("sqlite3 -cmd '.timeout 60000' sweeps.db 'BEGIN IMMEDIATE' '.shell touch locked; sleep 1000'");
+  ASSERT_TRUE(eventually([&] { return folder_.lines("sweeps.db.d/s/0/attempt-1.log").size() == 3; }));
+  for (Job* job : {&run, &holder}) {
+    job->signal(SIGKILL);
+    job->wait();
+  }
+  output_of("sweep resume");
+  EXPECT_EQ(sql("SELECT objective, epochs, (SELECT count(seconds) FROM epochs) FROM trials"), "5.0|3|1");
+}
+
 TEST_F(Interruption, TheWorkerResumesToTheSameFigures) {
   folder_.write("s.yaml",
                 "program: sweep-worker\nparameters: {data: spirals, units: 64, dropout: 0.2, epochs: 200, "

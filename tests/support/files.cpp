@@ -1,29 +1,15 @@
 #include "support/files.h"
 
 #include <chrono>
-#include <cstdlib>
 #include <thread>
 
-#include "orchestrator/base/error.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/base/units.h"
 
 namespace sweep::test {
 
-TempFolder::TempFolder() {
-  std::string pattern = fs::canonical(fs::temp_directory_path()) / "cleansweep-test-XXXXXX";
-  if (::mkdtemp(pattern.data()) == nullptr) throw_system_error("mkdtemp");
-  path_ = pattern;
-}
-
-TempFolder::~TempFolder() {
-  std::error_code ignored;
-  fs::permissions(path_, fs::perms::owner_all, ignored);
-  fs::remove_all(path_, ignored);
-}
-
 fs::path TempFolder::write(const std::string& name, const std::string& text) const {
-  fs::path file = path_ / name;
+  fs::path file = path() / name;
   make_folders(file.parent_path());
   write_file(file, text);
   if (text.starts_with("#!")) fs::permissions(file, fs::perms::owner_exec, fs::perm_options::add);
@@ -31,7 +17,7 @@ fs::path TempFolder::write(const std::string& name, const std::string& text) con
 }
 
 std::string TempFolder::read(const std::string& name) const {
-  return try_read_file(path_ / name, 1 << 30).value_or("");
+  return try_read_file(path() / name, 1 << 30).value_or("");
 }
 
 std::vector<std::string> TempFolder::lines(const std::string& name) const {

@@ -4,27 +4,19 @@
 #include <string>
 #include <vector>
 
-#include "orchestrator/base/file.h"
+#include "orchestrator/base/scratch_folder.h"
 
 namespace sweep::test {
 
-class TempFolder {
+class TempFolder : public ScratchFolder {
  public:
-  TempFolder();
-  TempFolder(const TempFolder&) = delete;
-  ~TempFolder();
-
-  const fs::path& path() const { return path_; }
-  fs::path operator/(const std::string& name) const { return path_ / name; }
+  fs::path operator/(const std::string& name) const { return path() / name; }
 
   // Makes the folders on the way. A text that starts with #! becomes executable.
   fs::path write(const std::string& name, const std::string& text) const;
   std::string read(const std::string& name) const;  // empty when missing
   std::vector<std::string> lines(const std::string& name) const;
-  bool has(const std::string& name) const { return fs::exists(path_ / name); }
-
- private:
-  fs::path path_;
+  bool has(const std::string& name) const { return fs::exists(path() / name); }
 };
 
 // Whether the condition comes to hold. It gives up only after a time that no healthy run needs.

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdlib>
+
+#include "orchestrator/base/error.h"
+#include "orchestrator/base/file.h"
+
+namespace sweep {
+
+// A new temporary folder, removed with all in it.
+class ScratchFolder {
+ public:
+  ScratchFolder() {
+    std::string pattern = fs::canonical(fs::temp_directory_path()) / "cleansweep-XXXXXX";
+    if (::mkdtemp(pattern.data()) == nullptr) throw_system_error("cannot make " + pattern);
+    path_ = pattern;
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    fs::permissions(path_, fs::perms::owner_all, ignored);
+    fs::remove_all(path_, ignored);
+  }
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace sweep

@@ -1,0 +1,19 @@
+#include "orchestrator/model/events.h"
+
+#include <algorithm>
+
+namespace sweep {
+
+void absorb(Trial& trial, const EpochReport& report, const std::optional<Objective>& objective) {
+  if (report.supersedes) {
+    trial.objective_curve.erase(trial.objective_curve.lower_bound(report.epoch), trial.objective_curve.end());
+    trial.epochs = 0;
+  }
+  trial.epochs = std::max(trial.epochs, report.epoch);
+  trial.numbering = report.fixes_numbering.value_or(trial.numbering);
+  for (const Metric& metric : report.metrics) {
+    if (objective && metric.name == objective->name) trial.objective_curve[report.epoch] = metric.value;
+  }
+}
+
+}  // namespace sweep

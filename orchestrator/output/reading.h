@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "orchestrator/model/events.h"
+
+namespace sweep {
+
+// What one line of a trial's output says.
+struct Reading {
+  std::optional<double> epoch;
+  std::optional<Seconds> seconds;
+  std::optional<Seconds> coarse_seconds;  // used only when our own clock is of no use
+  bool has_step = false;
+  std::vector<Metric> metrics;
+};
+
+// Adds the metric, or replaces its earlier value.
+void set_metric(std::vector<Metric>& metrics, Metric metric);
+
+}  // namespace sweep

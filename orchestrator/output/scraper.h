@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "orchestrator/output/reading.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace sweep {
+
+// The user's own patterns. Copies share the compiled expressions.
+class Scraper {
+ public:
+  Scraper() = default;
+
+  // The patterns have passed `problem_with_pattern`.
+  explicit Scraper(const std::vector<std::string>& patterns);
+
+  // Adds each named group that matched a number. Returns whether there was one.
+  bool scrape(std::string_view line, Reading& reading) const;
+
+ private:
+  std::vector<std::shared_ptr<const re2::RE2>> patterns_;
+};
+
+}  // namespace sweep

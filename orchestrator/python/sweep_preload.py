@@ -1,0 +1,140 @@
+"""Imports a template's modules, and finds out whether trials forked from it would be true to a cold start."""
+
+from __future__ import annotations
+
+import ast
+import importlib
+import os
+import re
+import sys
+import time
+import warnings
+from typing import Any
+
+from sweep_inject import literal
+
+# Read by libraries' native code as it loads, where we cannot watch.
+READ_AT_IMPORT = re.compile(r"THREADS|^(CUDA|TF|XLA|JAX|KERAS|KMP|OMP|MKL|TORCH|PYTORCH|LD)_|^PYTHON")
+THREADS_SAFE_TO_LOSE = {"jemalloc_bg_thd"}
+
+
+class Unsafe(Exception):
+    """Says why trials must start cold."""
+
+
+def _imports_any(statement: ast.stmt, modules: list[str]) -> bool:
+    names = [alias.name for alias in statement.names] if isinstance(statement, ast.Import) else []
+    if isinstance(statement, ast.ImportFrom):
+        names = [statement.module or ""]
+    return any(name.split(".")[0] == module.split(".")[0] for name in names for module in modules)
+
+
+def _writes_environ(node: ast.AST) -> bool:
+    assigns = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
+    updates = isinstance(node, ast.Attribute) and node.attr in ("setdefault", "update")
+    return (assigns or updates) and "'environ'" in ast.dump(getattr(node, "value"))
+
+
+def _setting(statement: ast.stmt) -> tuple[Any, Any, bool] | None:
+    """The name and value in `os.environ[name] = value` or its setdefault, and whether it overwrites."""
+    if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Subscript):
+        key: Any = statement.targets[0].slice
+        key = key.value if type(key).__name__ == "Index" else key  # before Python 3.9
+        return literal(key), literal(statement.value), True
+    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
+        call = statement.value
+        if getattr(call.func, "attr", "") == "setdefault" and len(call.args) == 2:
+            return literal(call.args[0]), literal(call.args[1]), False
+    return None
+
+
+def _refuse_other_copies(statement: ast.stmt, modules: list[str]) -> None:
+    if "attr='path'" not in ast.dump(statement) or "attr='insert'" not in ast.dump(statement):
+        return
+    for folder in (literal(node) for node in ast.walk(statement) if isinstance(node, ast.Constant)):
+        for stem in (os.path.join(str(folder), module.split(".")[0]) for module in modules):
+            if os.path.isdir(stem) or os.path.isfile(stem + ".py"):
+                raise Unsafe(f"line {statement.lineno} of the script puts {stem} on its path; use PYTHONPATH instead")
+
+
+def adopt_early_settings(script: str, modules: list[str]) -> None:
+    """Scripts choose Keras's backend, say, just before they import it. Here the import comes first."""
+    with open(script, "rb") as file:
+        body = ast.parse(file.read(), script).body
+    last = max((i for i, statement in enumerate(body) if _imports_any(statement, modules)), default=len(body))
+    for statement in body[:last]:
+        if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
+            continue
+        _refuse_other_copies(statement, modules)
+        if not any(map(_writes_environ, ast.walk(statement))):
+            continue
+        name, value, overwrites = _setting(statement) or (None, None, False)
+        if not isinstance(name, str) or not isinstance(value, str):
+            raise Unsafe(f"line {statement.lineno} of the script works out a variable before its imports; "
+                         "set it under 'env' instead")
+        if overwrites or name not in os.environ:
+            os.environ[name] = value
+
+
+def import_modules(modules: list[str], per_trial: list[str]) -> None:
+    read = {name for name in per_trial if READ_AT_IMPORT.search(name)}
+    environ_type: Any = type(os.environ)
+    usual_lookup = environ_type.__getitem__
+
+    def watched_lookup(environ: Any, name: str) -> Any:
+        if name in per_trial:
+            read.add(name)
+        return usual_lookup(environ, name)
+
+    environ_type.__getitem__ = watched_lookup
+    try:
+        for module in modules:
+            if not read:
+                importlib.import_module(module)
+    except BaseException as error:
+        if not read:
+            raise Unsafe(f"importing {module} failed ({type(error).__name__}: {error})") from None
+    finally:
+        environ_type.__getitem__ = usual_lookup
+    if read:
+        raise Unsafe(f"{min(read)} differs between trials, and may be read as modules are imported")
+
+
+def fork() -> int:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # about threads, which check_forkable looks at
+        return os.fork()
+
+
+def _other_threads() -> list[str]:
+    names = []
+    for task in os.listdir("/proc/self/task"):
+        try:
+            with open(f"/proc/self/task/{task}/comm") as file:
+                names += [file.read().strip()] if int(task) != os.getpid() else []
+        except OSError:
+            pass  # it has just ended
+    return [name for name in names if name not in THREADS_SAFE_TO_LOSE]
+
+
+def _has_started_cuda() -> bool:
+    cuda = sys.modules.get("torch.cuda")
+    opened = [os.path.realpath(f"/proc/self/fd/{fd}") for fd in os.listdir("/proc/self/fd")]
+    return (cuda is not None and cuda.is_initialized()) or any(path.endswith("/nvidia-uvm") for path in opened)
+
+
+def check_forkable() -> None:
+    if _has_started_cuda():
+        raise Unsafe("the imports start CUDA, which does not survive a fork; preload fewer modules")
+    # Libraries that are ready for a fork, such as OpenBLAS, end their threads at the first one.
+    child = fork()
+    if child == 0:
+        os._exit(0)
+    os.waitpid(child, 0)
+    deadline = time.monotonic() + 0.5
+    while _other_threads() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    threads = _other_threads()
+    if threads:
+        raise Unsafe(f"the imports leave threads running ({', '.join(sorted(set(threads)))}), "
+                     "which a fork would lose; preload fewer modules")

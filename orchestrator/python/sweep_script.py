@@ -1,0 +1,98 @@
+"""What a training script shows of itself without being run."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+from typing import Any, Iterator, NamedTuple
+
+from sweep_inject import called_name, is_literal, literal, sites
+
+HEAVY_MODULES = ["tensorflow", "keras", "torch", "torchvision", "lightning", "pytorch_lightning", "jax",
+                 "transformers", "sklearn", "xgboost", "lightgbm", "pandas"]
+OTHER_ARGUMENT_READERS = re.compile(
+    r"\bargv\b|\b(click|fire|typer|tyro|hydra|absl|docopt|getopt|optparse|sacred|jsonargparse|simple_parsing|"
+    r"configargparse|HfArgumentParser|LightningCLI|from_cli|FLAGS|wandb)\b")
+# Calls that write the file named by a text among their arguments.
+WRITERS = {"save", "save_weights", "save_model", "save_pretrained", "savefig", "savez", "savetxt", "to_csv",
+           "to_json", "to_pickle", "dump", "export", "ModelCheckpoint", "CSVLogger"}
+FILE_KEYWORDS = {"filepath", "filename", "path", "mode"}
+
+
+class Option(NamedTuple):
+    """An argparse option. `settings` has the source of each keyword's value."""
+
+    flags: list[str]
+    settings: dict[str | None, ast.expr]
+    line: int
+
+    def setting(self, keyword: str) -> Any:
+        node = self.settings.get(keyword)
+        return node.id if isinstance(node, ast.Name) and keyword == "type" else literal(node)
+
+
+class Script:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        with open(path, "rb") as file:
+            source = file.read()
+        self.tree = ast.parse(source, path)
+        self.calls = [node for node in ast.walk(self.tree) if isinstance(node, ast.Call)]
+        self.calls.sort(key=lambda call: (call.lineno, call.col_offset))
+        self.sites = list(sites(self.tree))
+
+    def imports(self) -> list[str]:
+        names = []
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.Import):
+                names += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom) and node.module:
+                names += [node.module] + [f"{node.module}.{alias.name}" for alias in node.names]
+        return names
+
+    def heavy_imports(self) -> list[str]:
+        packages = {name.split(".")[0] for name in self.imports()}
+        return [module for module in HEAVY_MODULES if module in packages]
+
+    def with_local_modules(self) -> list[Script]:
+        """Scripts often keep their options in a module beside them."""
+        found = {self.path: self}
+        unread = [self]
+        while unread and len(found) < 200:
+            for name in unread.pop().imports():
+                stem = os.path.join(os.path.dirname(self.path), *name.split("."))
+                for path in (stem + ".py", os.path.join(stem, "__init__.py")):
+                    if path not in found and os.path.isfile(path):
+                        found[path] = Script(path)
+                        unread.append(found[path])
+        return list(found.values())
+
+    def mentions(self, pattern: str | re.Pattern[str]) -> bool:
+        """In its names and texts, not in its comments."""
+        return re.search(pattern, ast.dump(self.tree)) is not None
+
+    def options(self) -> list[Option]:
+        return [Option(list(map(literal, call.args)), {each.arg: each.value for each in call.keywords}, call.lineno)
+                for call in self.calls if called_name(call) == "add_argument"]
+
+    def constants(self) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for site in self.sites:
+            if not site.is_loop and is_literal(site.expression):
+                found.setdefault(site.name, literal(site.expression))
+        return found
+
+    def fixed_outputs(self, varying: list[str]) -> Iterator[tuple[str, int]]:
+        """Each file that every trial would write, with the line that writes it."""
+        constants = {name: value for name, value in self.constants().items() if name not in varying}
+        for call in self.calls:
+            arguments = call.args + [each.value for each in call.keywords if each.arg in FILE_KEYWORDS]
+            values = [constants.get(each.id) if isinstance(each, ast.Name) else literal(each) for each in arguments]
+            texts = [value for value in values if isinstance(value, str)]
+            if called_name(call) == "open":
+                writes = len(values) > 1 and isinstance(values[0], str) and str(values[1]).startswith(("w", "x"))
+            else:
+                writes = called_name(call) in WRITERS and bool(texts)
+            if writes and not texts[0].startswith("/dev/"):
+                yield texts[0], call.lineno

@@ -1,0 +1,185 @@
+#include <csignal>
+
+#include "orchestrator/base/quote.h"
+#include "support/project.h"
+
+namespace sweep::test {
+namespace {
+
+using ::testing::AllOf;
+
+class PythonScript : public Project {
+ protected:
+  void write(const std::string& settings, const std::string& script) {
+    folder_.write("s.yaml", "program: t.py\n" + settings + "\n");
+    folder_.write("t.py", script);
+  }
+
+  std::string warnings(const std::string& settings, const std::string& script) {
+    write(settings, script);
+    const Result plan = sh("sweep plan s.yaml");
+    EXPECT_EQ(plan.status, 0);
+    return plan.err;
+  }
+
+  std::string draft(const std::string& script) {
+    folder_.write("t.py", "open('was-run', 'w')\n" + script);
+    const Result plan = sh("sweep init t.py 2> /dev/null && sweep plan sweep.yaml");
+    EXPECT_EQ(plan.err, "");
+    EXPECT_FALSE(folder_.has("was-run"));
+    return folder_.read("sweep.yaml");
+  }
+};
+
+// The same script must behave alike in a new process and forked from a template.
+class Injection : public PythonScript, public ::testing::WithParamInterface<std::string> {};
+
+TEST_P(Injection, OverridesConstantsAndLoopsButNotWhatIsDerived) {
+  write(GetParam() +
+            "inject: globals\nparameters: {units: 8, shape: [[3, 4]], a: x, rate: 0.5, late: true, depth: "
+            "[7, 9]}",
+        R"(
+import itertools, sys
+units: int = 32
+shape = (1, 2)
+a, b = 'a', 'b'
+rate = 0.1
+rate = rate * 2
+units = 2 ** 6
+def local():
+    units = 1
+    return units
+if __name__ == '__main__':
+    late = False
+    for _, (depth, c) in enumerate(itertools.product(range(5), "c")):
+        print(units, shape, a, b, rate, late, depth, local(), sys.argv)
+)");
+  const std::string before = folder_.read("t.py");
+  EXPECT_THAT(sh("sweep run s.yaml").err,
+              StartsWith("t.py:10:1: warning: injection does not reach this 'units'"));
+  EXPECT_THAT(output_of("sweep plan s.yaml"), HasSubstr("\"depth\": 9"));
+  EXPECT_EQ(output_of("sweep logs 1"), "8 (3, 4) x b 1.0 True 9 1 ['t.py']");
+  EXPECT_EQ(output_of("sweep rerun 1"), output_of("sweep logs 1"));
+  EXPECT_EQ(folder_.read("t.py"), before);
+}
+
+TEST_P(Injection, LeavesTracebacksTrue) {
+  write(GetParam() + "inject: globals\nparameters: {n: 0}",
+        "import beside\nn = [\n  0]and 0\ndef f():\n    return 1 / n\nf()\n");
+  folder_.write("beside.py", "");
+  EXPECT_EQ(sh("sweep run s.yaml").status, 1);
+  EXPECT_EQ(output_of("sweep logs 0"), output_of("python3 t.py 2>&1; true"));
+}
+
+TEST_P(Injection, ReachesChildrenThatImportTheScriptAgain) {
+  write(GetParam() + "inject: globals\nparameters: {n: 7}", R"(
+import multiprocessing
+n = 1
+def value(_):
+    return n
+if __name__ == '__main__':
+    with multiprocessing.get_context('spawn').Pool(1) as pool:
+        print(pool.map(value, [0]))
+)");
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(output_of("sweep logs 0"), "[7]");
+}
+
+INSTANTIATE_TEST_SUITE_P(Start, Injection, ::testing::Values("", "preload: json\n"),
+                         [](const auto& each) { return each.param.empty() ? "Cold" : "Warm"; });
+
+TEST_F(PythonScript, ThatWouldIgnoreItsParametersGetsAWarningWithTheMend) {
+  const std::string grid = "parameters: {units: {min: 1, max: 625}}";
+  EXPECT_THAT(
+      warnings(grid, "# argv\nunits = 32"),
+      AllOf(StartsWith("t.py:2:1: warning:"), HasSubstr("one model 625 times; add 'inject: globals'")));
+  EXPECT_THAT(warnings(grid + "\ninject: globals", "UNITS = 32"), HasSubstr("did you mean 'UNITS'?"));
+  folder_.write("options.py", "import sys\nunits = sys.argv[1]");
+  for (const char* reader : {"import options", "import fire", "import cleansweep\ncleansweep.params()",
+                             "import os\nos.environ['SWEEP_PARAMS']", "this is no Python"}) {
+    EXPECT_EQ(warnings(grid, reader), "") << reader;
+  }
+}
+
+TEST_F(PythonScript, WhoseOptionsDoNotFitGetsAWarning) {
+  const std::string script =
+      "p.add_argument('--learning-rate')\np.add_argument('--fast', action='store_true')\n"
+      "p.add_argument('--wide', type=bool)\np.parse_args()";
+  EXPECT_THAT(
+      warnings("parameters: {learning_rate: 1, fast: true, wide: [true, false]}", script),
+      AllOf(HasSubstr("did you mean 'learning-rate'?"), HasSubstr("t.py:2:1: warning: --fast takes no value"),
+            HasSubstr("--wide=False as true")));
+  EXPECT_THAT(warnings("parameters: {}", "p.parse_args([])"), HasSubstr("ignores the trial's"));
+  EXPECT_EQ(
+      warnings("command: python3 t.py ${args_no_boolean_flags}\nparameters: {learning-rate: 1, fast: true}",
+               script),
+      "");
+}
+
+TEST_F(PythonScript, WhoseParallelTrialsWriteOneFileGetsAWarning) {
+  const std::string script =
+      "n = 1\nOUT = 'model.h5'\nopen('data.csv')\nmodel.save(OUT)\nmodel.save(f'{n}.h5')";
+  const std::string settings = "inject: globals\nparameters: {n: [1, 2]}\n";
+  EXPECT_EQ(warnings(settings + "jobs: 2", script),
+            "t.py:4:1: warning: 2 trials at once would all write 'model.h5'; add 'cwd: trial', which gives "
+            "each a folder of its own\n");
+  EXPECT_EQ(warnings(settings + "jobs: 2\ncwd: trial", script) + warnings(settings, script), "");
+}
+
+TEST_F(PythonScript, WithOptionsIsDraftedFromThem) {
+  EXPECT_THAT(draft("p.add_argument('-l', '--lr', type=float, default=1e-3)\np.add_argument('--opt', "
+                    "default='null', choices=['null', 'sgd'])\n"
+                    "p.add_argument('--kind', required=True, choices=['a', 'b'])\np.add_argument('--fast', "
+                    "action='store_true')\np.parse_args()"),
+              AllOf(HasSubstr("  lr: [0.0003, 0.001, 0.003]"), HasSubstr("  opt: \"null\""),
+                    HasSubstr("  kind: [a, b]"), HasSubstr("#  fast:")));
+}
+
+TEST_F(PythonScript, WithLoopsIsDraftedFromThem) {
+  EXPECT_THAT(draft("import keras\nSIZES = [32, 64]\nEPOCHS = 10\nseen = 0\nfor units in SIZES:\n  for "
+                    "dropout in (0.1, 0.2):\n"
+                    "    seen += 1\n    model.fit(validation_split=0.1)"),
+              AllOf(HasSubstr("inject: globals"), HasSubstr("# preload: [keras]"),
+                    HasSubstr("\nmetric: {name: val_loss"), HasSubstr("  units: [32, 64]"),
+                    HasSubstr("  dropout: [0.1, 0.2]"), HasSubstr("  EPOCHS: 10"), Not(HasSubstr("seen")),
+                    Not(HasSubstr("SIZES"))));
+}
+
+TEST_F(PythonScript, IsReadOnBothStreamsAndTheLogGivesTheSame) {
+  write("metric: val_loss\nscrape: 'gain is (?P<gain>\\d+)'\nparameters: {}",
+        "import logging\nlogging.basicConfig(level='INFO')\nfor e in (1, 2):\n  logging.info(f'Epoch {e}/2 "
+        "Val Loss: 0.{e} gain is {e}')");
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(sql("SELECT epoch, name, value FROM metrics"),
+            "1|val_loss|0.1\n1|gain|1.0\n2|val_loss|0.2\n2|gain|2.0");
+  EXPECT_EQ(output_of("sweep logs 0 | sweep read - --file s.yaml --format csv"),
+            "epoch,seconds,val_loss,gain\n1,,0.1,1.0\n2,,0.2,2.0");
+  EXPECT_THAT(sh("sweep read t.py --scrape '(\\d+)'").err, HasSubstr("no named group"));
+  EXPECT_THAT(sh("sweep plan s.yaml --set 'scrape=(?=x)'").err, HasSubstr("RE2"));
+}
+
+TEST_F(PythonScript, ThatStartsSlowlyIsToldOfPreload) {
+  folder_.write("torch.py", "import time\ntime.sleep(0.7)");
+  write("parameters: {x: [1, 2, 3]}", "import sys, torch\nprint('@sweep {seconds: 0.001}', sys.argv)");
+  EXPECT_THAT(sh("sweep run s.yaml").err, HasSubstr("preload: [torch]"));
+}
+
+TEST_F(PythonScript, CanImportTheHelperAndStillRunsOutsideASweep) {
+  write("metric: loss\nparameters: {x: [1, 2]}", R"(
+import cleansweep, numpy
+x = cleansweep.params(x=5, y=1)['x']
+(cleansweep.trial_dir() / 'seed').write_text(str(cleansweep.seed()))
+cleansweep.report({'a/b': float('nan')}, epoch=1, loss=numpy.float32(x / 2))
+)");
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(folder_.read("sweeps.db.d/s/1/seed"), sql("SELECT trial_seed FROM trials WHERE trial = 1"));
+  const std::string python =
+      "PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=" + shell_word(SOURCE_FOLDER "/worker/python") + " python3 ";
+  EXPECT_EQ(output_of(python + "t.py"), R"(@sweep {"a/b": NaN, "epoch": 1, "loss": 2.5})");
+  EXPECT_EQ(output_of(python + "-c \"import cleansweep as c; r = c.results()[1]; print(r['params.x'], "
+                               "r['metrics.loss'], r['metrics.a/b'], len(c.epochs()))\""),
+            "2 1.0 nan 2");
+}
+
+}  // namespace
+}  // namespace sweep::test
