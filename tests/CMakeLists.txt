@@ -46,5 +46,7 @@ cleansweep_test_folders(unit
   LIBRARIES sweep_report rapidcheck SQLite::SQLite3)
 cleansweep_test_folders(e2e FOLDERS e2e)
 cleansweep_test_folders(faults FOLDERS faults)
+cleansweep_test_folders(frameworks FOLDERS frameworks)
 add_dependencies(e2e_test sweep)
+add_dependencies(frameworks_test sweep)
 add_dependencies(faults_test sweep stand_in_nfs stand_in_nvml)
