@@ -123,9 +123,14 @@ class FullDisk : public StoreStress, public ::testing::WithParamInterface<const 
 
 TEST_P(FullDisk, StopsTheSweepWhichThenResumesWhole) {
   if (!has_user_namespaces()) GTEST_SKIP() << "a small disk needs user namespaces";
+  // The disk fills only once the launch is stored, so that the next write is the one under test.
+  const std::string fill = R"sh(fill() {
+    until [ "$(sqlite3 -cmd '.timeout 60000' $SWEEP_DB 'SELECT count(pid) FROM attempts')" = 3 ]; do sleep 0.01; done
+    cat /dev/zero > disk/filler 2> /dev/null
+  }
+  )sh";
   write_sweep("metric: loss\nparameters: {x: {min: 1, max: 100}}",
-              std::string("if [ $x$SWEEP_ATTEMPT = 31 ]; then cat /dev/zero > disk/filler 2> /dev/null; ") +
-                  GetParam() + "; fi; report 1 $x");
+              fill + "if [ $x$SWEEP_ATTEMPT = 31 ]; then " + GetParam() + "; await never; fi; report 1 $x");
   folder_.write("steps",
                 R"(mkdir disk && mount -t tmpfs -o size=8m none disk && export SWEEP_DB=disk/sweeps.db
     sweep run s.yaml 2> first.err > /dev/null; echo $?
@@ -140,9 +145,11 @@ TEST_P(FullDisk, StopsTheSweepWhichThenResumesWhole) {
 }
 
 // The trial's own write (even if it then tidies up), its log, or the database is the first to find out.
-INSTANTIATE_TEST_SUITE_P(FoundBy, FullDisk,
-                         ::testing::Values("exit 1", "cp /bin/sh disk || { rm disk/filler; exit 1; }",
-                                           "report 1 1; await never", "await never"));
+INSTANTIATE_TEST_SUITE_P(
+    FoundBy, FullDisk,
+    ::testing::Values(
+        "fill; exit 1", "fill; cp /bin/sh disk || { rm disk/filler; exit 1; }", "fill; report 1 1",
+        "echo room; until [ -s $SWEEP_TRIAL_DIR/attempt-1.log ]; do sleep 0.01; done; fill; report 1 1"));
 
 TEST_F(StoreStress, AReadOnlyFolderCanBeReadButNotRun) {
   make_finished_database("copy.db");
