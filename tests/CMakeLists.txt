@@ -42,11 +42,12 @@ function(cleansweep_test_folders name)
 endfunction()
 
 cleansweep_test_folders(unit
-  FOLDERS base model config search output process telemetry store executor scheduler report
+  FOLDERS base model config search output process telemetry store analysis executor scheduler report
   LIBRARIES sweep_report rapidcheck SQLite::SQLite3)
 cleansweep_test_folders(e2e FOLDERS e2e)
 cleansweep_test_folders(faults FOLDERS faults)
 cleansweep_test_folders(frameworks FOLDERS frameworks)
-add_dependencies(e2e_test sweep)
+add_dependencies(unit_test stand_in_nvml)
+add_dependencies(e2e_test sweep stand_in_nvml)
 add_dependencies(frameworks_test sweep)
 add_dependencies(faults_test sweep stand_in_nfs stand_in_nvml)

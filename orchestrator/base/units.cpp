@@ -93,6 +93,7 @@ std::string format_figure(double value) {
 }
 
 std::string format_duration(Seconds seconds) {
+  if (seconds > 0 && seconds < 0.00995) return fmt::format("{:.1f}ms", seconds * 1e3);
   if (seconds < 0.0995) return fmt::format("{:.0f}ms", seconds * 1e3);
   if (seconds < 9.995) return fmt::format("{:.2f}s", seconds);
   if (seconds < 59.5) return fmt::format("{:.0f}s", seconds);

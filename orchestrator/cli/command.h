@@ -79,6 +79,7 @@ std::unique_ptr<Command> make_logs_command();
 std::unique_ptr<Command> make_rerun_command();
 std::unique_ptr<Command> make_query_command();
 std::unique_ptr<Command> make_export_command();
+std::unique_ptr<Command> make_doctor_command();
 std::unique_ptr<Command> make_delete_command();
 std::unique_ptr<Command> make_schema_command();
 

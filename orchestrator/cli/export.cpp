@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include "orchestrator/base/text.h"
+#include "orchestrator/cli/output_file.h"
 #include "orchestrator/cli/reading.h"
+#include "orchestrator/report/trace.h"
 #include "orchestrator/store/query.h"
 
 namespace sweep {
@@ -11,15 +13,20 @@ class ExportCommand : public Command {
  public:
   Syntax syntax() override {
     return {"export",
-            "Print every trial, or every epoch, as CSV or JSON",
-            {{"--epochs", "", "A row for each epoch, not for each trial", &epochs_}},
+            "Print every trial, or every epoch, as CSV or JSON; or write a timeline",
+            {{"--epochs", "", "A row for each epoch, not for each trial", &epochs_},
+             {"--trace", "FILE", "Write a timeline for Perfetto instead", &trace_}},
             "  sweep export > results.csv\n"
-            "  sweep export --epochs --format json > epochs.json",
+            "  sweep export --epochs --format json > epochs.json\n"
+            "  sweep export --trace timeline.json",
             true};
   }
 
   int run(const CommonOptions& common) override {
+    if (trace_ && epochs_)
+      throw UsageError("--trace has the epochs too; leave out --epochs, or export twice");
     read_sweep(common, [&](const SweepReader& reader) {
+      if (trace_) return export_trace(reader);
       if (const std::int64_t outdated = reader.tally(false).outdated; outdated > 0) {
         say(fmt::format("This includes {} outside the present grid, whose `current` is 0.",
                         count_of(outdated, "trial")));
@@ -32,7 +39,13 @@ class ExportCommand : public Command {
   }
 
  private:
+  void export_trace(const SweepReader& reader) const {
+    write_output_file(*trace_, reader.database().path(), [&](std::FILE* out) { write_trace(reader, out); });
+    if (*trace_ != "-") say(fmt::format("Wrote {}. Open it at https://ui.perfetto.dev", *trace_));
+  }
+
   bool epochs_ = false;
+  std::optional<std::string> trace_;
 };
 
 }  // namespace

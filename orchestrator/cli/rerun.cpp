@@ -1,25 +1,15 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/scratch_folder.h"
 #include "orchestrator/cli/reading.h"
+#include "orchestrator/cli/stored_trial.h"
 #include "orchestrator/executor/invocation.h"
-#include "orchestrator/executor/provenance.h"
 #include "orchestrator/executor/slots.h"
 #include "orchestrator/process/foreground.h"
 
 namespace sweep {
 namespace {
-
-// The file that the trial ran under knows how its numbers were written.
-Point as_written(const Space& space, Point point) {
-  const std::vector<std::string> names = space.names();
-  std::erase_if(point, [&](const Field& each) { return std::ranges::find(names, each.name) == names.end(); });
-  const auto position = space.position_of(space.with_defaults(point));
-  return position ? space.at(*position) : point;
-}
 
 class RerunCommand : public Command {
  public:
@@ -33,21 +23,10 @@ class RerunCommand : public Command {
   }
 
   int run(const CommonOptions& common) override {
-    LoadedSweep sweep;
-    Trial trial{.number = number_, .attempts = 1};
-    read_sweep(common, [&](const SweepReader& reader) {
-      const Fields stored = reader.trial(number_);
-      const std::vector<Fields> attempts = reader.attempts(number_);
-      sweep = load_sweep(reader.run_of(number_, std::ssize(attempts)).source, Purpose::kRun);
-      const Value& hash = field(attempts.back(), "script_hash");
-      if (!hash.is_null() &&
-          FileHash(sweep.program.script).current().value_or(hash.argument()) != hash.argument()) {
-        warn(fmt::format("{} has changed since this trial ran", sweep.program.script->filename().string()));
-      }
-      sweep.spec.name = reader.sweep().name;
-      trial.point = as_written(sweep.spec.space, field(stored, "params").fields());
-      trial.seed = field(stored, "trial_seed").integer().value_or(0);
-    });
+    StoredTrial stored;
+    read_sweep(common, [&](const SweepReader& reader) { stored = load_stored_trial(reader, number_); });
+    const auto& [sweep, trial] = stored;
+
     // Not the trial's own folder, whose checkpoints would be resumed from or overwritten.
     const ScratchFolder scratch;
     const PythonFiles python{scratch.path() / "python"};

@@ -7,13 +7,14 @@
 
 namespace sweep {
 
-// Hears of each attempt: its launch, then any epochs, then exactly one exit.
+// Hears of each attempt: its launch, then any epochs and what they used, then exactly one exit.
 class AttemptListener {
  public:
   virtual ~AttemptListener() = default;
   virtual void on_launch(int slot, const Launch& launch) = 0;
   virtual void on_epoch(int slot, const EpochReport& report) = 0;
 
+  virtual void on_usage(int slot, const UsageReport& report) = 0;
   // Every process of the attempt is gone, and the slot is free.
   virtual void on_exit(int slot, const Exit& exit) = 0;
 

@@ -25,6 +25,16 @@ Seconds in_seconds(const timeval& time) {
   return static_cast<Seconds>(time.tv_sec) + static_cast<Seconds>(time.tv_usec) * 1e-6;
 }
 
+void add_usage(const rusage& usage, Ending& ending) {
+  constexpr std::int64_t kBlockBytes = 512;
+  ending.cpu_seconds += in_seconds(usage.ru_utime) + in_seconds(usage.ru_stime);
+  ending.peak_bytes = std::max(ending.peak_bytes, std::int64_t{usage.ru_maxrss} * 1024);
+  ending.minor_faults += usage.ru_minflt;
+  ending.major_faults += usage.ru_majflt;
+  ending.read_bytes += usage.ru_inblock * kBlockBytes;
+  ending.written_bytes += usage.ru_oublock * kBlockBytes;
+}
+
 }  // namespace
 
 GuardedTree::GuardedTree(pid_t leader, std::int64_t memory_limit, std::vector<pid_t> bystanders)
@@ -59,8 +69,7 @@ void GuardedTree::reap() {
     ::wait4(child.si_pid, &status, 0, &usage);
     if (std::erase(bystanders_, child.si_pid) > 0) continue;
     if (is_leader) ending_.wait_status = status;
-    ending_.cpu_seconds += in_seconds(usage.ru_utime) + in_seconds(usage.ru_stime);
-    ending_.peak_bytes = std::max(ending_.peak_bytes, std::int64_t{usage.ru_maxrss} * 1024);
+    add_usage(usage, ending_);
   }
   if (leader_has_exited_ && !bystanders_.empty()) has_children_ = !whole_tree().empty();
 }

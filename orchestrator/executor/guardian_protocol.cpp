@@ -35,7 +35,11 @@ Words encode(const Ending& ending) {
           flag(ending.machine_ran_out_of_memory),
           flag(ending.handled_sigterm),
           fmt::format("{:.6f}", ending.cpu_seconds),
-          std::to_string(ending.peak_bytes)};
+          std::to_string(ending.peak_bytes),
+          std::to_string(ending.minor_faults),
+          std::to_string(ending.major_faults),
+          std::to_string(ending.read_bytes),
+          std::to_string(ending.written_bytes)};
 }
 
 Ending decode_ending(const Words& words) {
@@ -46,7 +50,11 @@ Ending decode_ending(const Words& words) {
           .machine_ran_out_of_memory = !words.at(6).empty(),
           .handled_sigterm = !words.at(7).empty(),
           .cpu_seconds = std::stod(words.at(8)),
-          .peak_bytes = std::stoll(words.at(9))};
+          .peak_bytes = std::stoll(words.at(9)),
+          .minor_faults = std::stoll(words.at(10)),
+          .major_faults = std::stoll(words.at(11)),
+          .read_bytes = std::stoll(words.at(12)),
+          .written_bytes = std::stoll(words.at(13))};
 }
 
 }  // namespace sweep::guardian

@@ -41,6 +41,10 @@ struct Ending {
   bool handled_sigterm = false;
   Seconds cpu_seconds = 0;
   std::int64_t peak_bytes = 0;
+  std::int64_t minor_faults = 0;
+  std::int64_t major_faults = 0;
+  std::int64_t read_bytes = 0;
+  std::int64_t written_bytes = 0;
 };
 
 Words encode(const char* kind, const Job& job);

@@ -21,6 +21,18 @@ namespace {
 constexpr std::size_t kErrorTailBytes = 8 << 10;
 constexpr std::size_t kErrorTailLines = 12;
 
+Resources totals_of(const guardian::Ending& ending, Seconds seconds) {
+  Resources totals;
+  totals[Sensor::kMeasuredSeconds] = seconds;
+  totals[Sensor::kCpu] = ending.cpu_seconds;
+  totals[Sensor::kResident] = static_cast<double>(ending.peak_bytes);
+  totals[Sensor::kMinorFaults] = static_cast<double>(ending.minor_faults);
+  totals[Sensor::kMajorFaults] = static_cast<double>(ending.major_faults);
+  totals[Sensor::kRead] = static_cast<double>(ending.read_bytes);
+  totals[Sensor::kWritten] = static_cast<double>(ending.written_bytes);
+  return totals;
+}
+
 }  // namespace
 
 LocalAttempt::LocalAttempt(const Context& context, const Trial& trial, const fs::path& folder,
@@ -29,19 +41,20 @@ LocalAttempt::LocalAttempt(const Context& context, const Trial& trial, const fs:
       folder_(folder),
       request_(std::move(request)),
       launch_(std::move(launch)),
-      log_(LogWriter(log_path(folder, trial.attempts), context.limits.log_bytes)),
+      log_(LogWriter(log_path(folder, trial.attempts), context.spec.limits.log_bytes)),
       reader_(trial, context.rules,
               {.on_epoch =
                    [this](const EpochReport& report) {
                      if (!std::exchange(has_reported_, true)) look_for_sigterm_handler();
                      context_.listener.on_epoch(context_.slot, report);
+                     if (meter_) meter_->on_epoch(report);
                    },
                .on_problem = [this](const std::string& problem) { on_warning(problem); }}) {
   Pipe output = make_pipe();
   Pipe errors = make_pipe();
   pipes_ = {std::move(output.read_end), std::move(errors.read_end)};
   for (const Descriptor& pipe : pipes_) ::fcntl(pipe.get(), F_SETFL, O_NONBLOCK);
-  context_.guardian.launch({request_, context.limits.memory_bytes.value_or(0)}, output.write_end,
+  context_.guardian.launch({request_, context.spec.limits.memory_bytes.value_or(0)}, output.write_end,
                            errors.write_end);
 }
 
@@ -54,7 +67,16 @@ void LocalAttempt::on_started(pid_t pid, Seconds at, bool is_warm) {
     watches_[index_of(stream)] =
         context_.loop.when_readable(pipes_[index_of(stream)].get(), [this, stream] { read(stream); });
   }
+  start_measuring(pid);
   check_deadlines();
+}
+
+void LocalAttempt::start_measuring(pid_t leader) {
+  Resources constants;
+  constants[Sensor::kGpusAsked] = context_.spec.gpus.value_or(NAN);
+  meter_.emplace(context_.loop, context_.monitor,
+                 Subject{context_.guardian.pid(), leader, launch_.gpus, origin_}, constants,
+                 [this](const UsageReport& report) { context_.listener.on_usage(context_.slot, report); });
 }
 
 // One read at a time, so that a trial that floods its output takes turns with the others.
@@ -102,7 +124,7 @@ void LocalAttempt::look_for_sigterm_handler() {
 }
 
 void LocalAttempt::check_deadlines() {
-  const Limits& limits = context_.limits;
+  const Limits& limits = context_.spec.limits;
   const Seconds timeout_at = limits.timeout.value_or(INFINITY);
   const Seconds stalls_at = last_output_ + limits.stall_timeout.value_or(INFINITY);
   const Seconds deadline = kill_at_.value_or(std::min(timeout_at, stalls_at));
@@ -126,7 +148,7 @@ void LocalAttempt::stop(Reason reason, std::string detail) {
   if (stop_reason_) return;
   stop_reason_ = reason;
   stop_detail_ = std::move(detail);
-  kill_at_ = elapsed() + context_.limits.grace;
+  kill_at_ = elapsed() + context_.spec.limits.grace;
   context_.guardian.signal(SIGTERM);
   check_deadlines();
 }
@@ -165,7 +187,7 @@ Exit LocalAttempt::exit_of(const guardian::Ending& ending) const {
   } else if (ending.passed_memory_limit) {
     exit.imposed = Reason::kMemory;
     exit.detail = fmt::format("it reached {}, past 'memory' ({})", format_size(ending.peak_bytes),
-                              format_size(*context_.limits.memory_bytes));
+                              format_size(*context_.spec.limits.memory_bytes));
   } else if (ending.machine_ran_out_of_memory) {
     exit.imposed = Reason::kMemory;
     exit.detail =
@@ -196,6 +218,7 @@ Exit LocalAttempt::finish(const std::optional<guardian::Ending>& ending) {
   exit.seconds = elapsed();
   const bool succeeded = exit.code == 0 && !exit.imposed;
   reader_.finish(succeeded, exit.seconds);
+  if (meter_ && ending) meter_->finish(totals_of(*ending, exit.seconds));
   exit.startup_seconds = reader_.clock().startup();
   exit.likely_startup = reader_.clock().likely_startup();
   exit.handled_sigterm |= handles_sigterm_;

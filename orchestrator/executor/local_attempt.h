@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "orchestrator/executor/epoch_meter.h"
 #include "orchestrator/executor/executor.h"
 #include "orchestrator/executor/guardian_link.h"
 #include "orchestrator/model/sweep_spec.h"
@@ -18,7 +19,8 @@ class LocalAttempt {
     EventLoop& loop;
     GuardianLink& guardian;
     AttemptListener& listener;
-    const Limits& limits;
+    Monitor& monitor;
+    const SweepSpec& spec;
     const ReadingRules& rules;
     int slot;
   };
@@ -42,6 +44,7 @@ class LocalAttempt {
 
  private:
   Seconds elapsed() const { return monotonic_seconds() - origin_; }
+  void start_measuring(pid_t leader);
   bool read(Stream stream);
   void drain();
   void append_to_log(std::string_view bytes);
@@ -56,6 +59,7 @@ class LocalAttempt {
   Launch launch_;
   std::optional<LogWriter> log_;
   OutputReader reader_;
+  std::optional<EpochMeter> meter_;
   std::string error_tail_;
 
   std::array<Descriptor, 2> pipes_;

@@ -17,6 +17,7 @@ LocalExecutor::LocalExecutor(EventLoop& loop, const LoadedSweep& sweep, Setup se
       python_{python_folder(setup_.sweep_folder)},
       rules_(reading_rules_of(sweep.spec)),
       script_hash_(sweep.program.script),
+      monitor_(loop, {.machine_root = environment_variable("SWEEP_SENSOR_ROOT").value_or("/")}),
       slots_(setup_.slots.size()),
       inherited_children_(become_subreaper()) {}
 
@@ -41,7 +42,7 @@ void LocalExecutor::launch(int slot, const Trial& trial) {
   Slot& state = at(slot);
   if (!state.guardian) start_guardian(slot, invocation);
   Launch description = describe(slot, invocation.request);
-  const LocalAttempt::Context context{loop_, *state.guardian, *state.listener, sweep_.spec.limits, rules_,
+  const LocalAttempt::Context context{loop_, *state.guardian, *state.listener, monitor_, sweep_.spec, rules_,
                                       slot};
   state.attempt = std::make_unique<LocalAttempt>(context, trial, folder, std::move(invocation.request),
                                                  std::move(description));

@@ -54,6 +54,7 @@ class LocalExecutor : public Executor {
   ReadingRules rules_;
   FileHash script_hash_;
   std::optional<std::string> last_script_hash_;
+  Monitor monitor_;
   std::vector<Slot> slots_;
   std::vector<pid_t> inherited_children_;
 };

@@ -4,6 +4,15 @@
 
 namespace sweep {
 
+void set_metric(std::vector<Metric>& metrics, Metric metric) {
+  const auto earlier = std::ranges::find(metrics, metric.name, &Metric::name);
+  if (earlier == metrics.end()) {
+    metrics.push_back(std::move(metric));
+  } else {
+    earlier->value = metric.value;
+  }
+}
+
 void absorb(Trial& trial, const EpochReport& report, const std::optional<Objective>& objective) {
   if (report.supersedes) {
     trial.objective_curve.erase(trial.objective_curve.lower_bound(report.epoch), trial.objective_curve.end());

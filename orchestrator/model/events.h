@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "orchestrator/base/units.h"
+#include "orchestrator/model/resources.h"
 #include "orchestrator/model/state.h"
 #include "orchestrator/model/trial.h"
 
@@ -28,6 +29,9 @@ struct Metric {
   double value = 0;
 };
 
+// Adds the metric, or replaces its earlier value.
+void set_metric(std::vector<Metric>& metrics, Metric metric);
+
 // Adds to an epoch, or begins it. Later values of a metric replace earlier ones.
 struct EpochReport {
   std::int64_t epoch = 1;
@@ -39,6 +43,15 @@ struct EpochReport {
 
 // Brings what is known of a trial up to date.
 void absorb(Trial& trial, const EpochReport& report, const std::optional<Objective>& objective);
+
+// What one epoch used, or several short ones together. It replaces a report with the same first epoch.
+struct UsageReport {
+  std::int64_t first_epoch = 1;
+  std::int64_t last_epoch = 1;
+  std::int64_t epochs = 1;
+  Seconds ended = 0;  // since the attempt began
+  Resources resources;
+};
 
 // How the process tree ended.
 struct Exit {

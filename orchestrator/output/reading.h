@@ -16,7 +16,4 @@ struct Reading {
   std::vector<Metric> metrics;
 };
 
-// Adds the metric, or replaces its earlier value.
-void set_metric(std::vector<Metric>& metrics, Metric metric);
-
 }  // namespace sweep

@@ -1,6 +1,5 @@
 #include "orchestrator/process/process_table.h"
 
-#include <dirent.h>
 #include <fmt/format.h>
 #include <linux/kcmp.h>
 #include <sys/syscall.h>
@@ -14,25 +13,14 @@
 #include <utility>
 
 #include "orchestrator/base/file.h"
+#include "orchestrator/base/kernel_files.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/base/units.h"
 
 namespace sweep {
-namespace {
 
-std::vector<pid_t> all_pids() {
-  std::vector<pid_t> pids;
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir("/proc"), ::closedir);
-  while (const dirent* entry = folder ? ::readdir(folder.get()) : nullptr) {
-    if (const auto pid = parse_integer(entry->d_name)) pids.push_back(static_cast<pid_t>(*pid));
-  }
-  return pids;
-}
-
-}  // namespace
-
-std::optional<ProcessInfo> process_info(pid_t pid) {
-  const std::string stat = try_read_file(fmt::format("/proc/{}/stat", pid)).value_or("");
+std::optional<ProcessInfo> process_info(pid_t pid, const fs::path& proc) {
+  const std::string stat = try_read_file(fmt::format("{}/{}/stat", proc.native(), pid)).value_or("");
   // The name may hold blanks and brackets of its own.
   const auto open = stat.find('(');
   const auto close = stat.rfind(") ");
@@ -43,6 +31,10 @@ std::optional<ProcessInfo> process_info(pid_t pid) {
     kState = 3,
     kParent = 4,
     kGroup = 5,
+    kMinorFaults = 10,
+    kMajorFaults = 12,
+    kCpu = 14,
+    kChildrenCpu = 16,
     kThreads = 20,
     kStart = 22,
     kResident = 24,
@@ -50,6 +42,7 @@ std::optional<ProcessInfo> process_info(pid_t pid) {
   };
   if (fields.size() <= kCaught - kState) return std::nullopt;
   const auto number = [&](std::size_t field) { return parse_integer(fields[field - kState]).value_or(0); };
+  const auto pair = [&](std::size_t field) { return number(field) + number(field + 1); };
   return ProcessInfo{
       .pid = pid,
       .start_ticks = number(kStart),
@@ -60,13 +53,18 @@ std::optional<ProcessInfo> process_info(pid_t pid) {
       .is_suspended = fields[0] == "T",
       .catches_sigterm = (number(kCaught) >> (SIGTERM - 1) & 1) != 0,
       .resident_bytes = number(kResident) * ::sysconf(_SC_PAGESIZE),
+      .threads = number(kThreads),
+      .cpu_ticks = pair(kCpu),
+      .children_cpu_ticks = pair(kChildrenCpu),
+      .minor_faults = pair(kMinorFaults),
+      .major_faults = pair(kMajorFaults),
   };
 }
 
 // Reads every process, because many kernels are built without /proc/PID/task/TID/children.
 std::vector<ProcessInfo> descendants_of(pid_t root, const std::vector<pid_t>& spared) {
   std::map<pid_t, std::vector<ProcessInfo>> children;
-  for (const pid_t pid : all_pids()) {
+  for (const auto [pid, inode] : numbered_entries("/proc")) {
     if (std::ranges::find(spared, pid) != spared.end()) continue;
     if (auto process = process_info(pid)) children[process->parent].push_back(std::move(*process));
   }
@@ -81,7 +79,7 @@ std::vector<ProcessInfo> descendants_of(pid_t root, const std::vector<pid_t>& sp
 std::vector<ProcessInfo> processes_with_variable(const std::string& entry) {
   constexpr std::size_t kLargestEnvironment = 8 << 20;
   std::vector<ProcessInfo> found;
-  for (const pid_t pid : all_pids()) {
+  for (const auto [pid, inode] : numbered_entries("/proc")) {
     // Identified first: if the pid is reused in between, `signal_process` then spares it.
     const auto process = process_info(pid);
     if (!process || pid == ::getpid()) continue;

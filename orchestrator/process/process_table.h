@@ -24,9 +24,14 @@ struct ProcessInfo {
   bool is_suspended = false;
   bool catches_sigterm = false;
   std::int64_t resident_bytes = 0;
+  std::int64_t threads = 0;
+  std::int64_t cpu_ticks = 0;
+  std::int64_t children_cpu_ticks = 0;  // of those that it has waited for
+  std::int64_t minor_faults = 0;        // with theirs
+  std::int64_t major_faults = 0;
 };
 
-std::optional<ProcessInfo> process_info(pid_t pid);
+std::optional<ProcessInfo> process_info(pid_t pid, const fs::path& proc = "/proc");
 
 // Parents come before their children. The subtrees of `spared` are left out.
 std::vector<ProcessInfo> descendants_of(pid_t root, const std::vector<pid_t>& spared = {});

@@ -2,15 +2,21 @@
 
 #include <algorithm>
 
+#include "orchestrator/report/diagnosis.h"
+
 namespace sweep {
 namespace {
 
-// A row for each leader: its trial's columns, and `metrics`.
+// A row for each leader: its trial's columns, with `metrics` and `disturbed`.
 std::vector<Fields> load_rows(const SweepReader& reader, const Ranking& ranking) {
+  std::vector<std::int64_t> numbers;
+  for (const auto& [number, figure] : ranking.trials) numbers.push_back(number);
+  auto findings = findings_by_trial(reader, numbers);
   std::vector<Fields> rows;
-  for (const auto& [number, figure] : ranking.trials) {
+  for (const std::int64_t number : numbers) {
     rows.push_back(reader.trial(number));
     rows.back().push_back({"metrics", reader.last_metrics(number)});
+    rows.back().push_back({"disturbed", worst_cause(findings[number])});
   }
   return rows;
 }
@@ -47,6 +53,8 @@ std::vector<Column> table_columns(const SweepReader& reader, const Ranking& rank
     const bool is_shown = std::ranges::find(columns, name, &Column::title) != columns.end();
     if (!is_shown && (has_outdated || std::string_view(name) != "current")) columns.push_back({name, name});
   }
+  if (std::ranges::any_of(rows, [](const Fields& row) { return !field(row, "disturbed").is_null(); }))
+    columns.push_back({"disturbed", "disturbed"});
   return columns;
 }
 
@@ -55,13 +63,14 @@ std::vector<Column> data_columns(const SweepReader& reader, Format format) {
   for (const char* name : {"trial", "objective", "epochs", "seconds", "current"})
     columns.push_back({name, name});
   if (format == Format::kJson) {
-    columns.insert(columns.end(), {{"params", "params"}, {"metrics", "metrics"}});
+    columns.insert(columns.end(), {{"params", "params"}, {"metrics", "metrics"}, {"disturbed", "disturbed"}});
     return columns;
   }
   for (const StoredParameter& parameter : reader.parameters())
     columns.push_back({"params." + parameter.name, "params", parameter.name});
   for (const std::string& metric : reader.metric_names())
     columns.push_back({"metrics." + metric, "metrics", metric});
+  columns.push_back({"disturbed", "disturbed"});
   return columns;
 }
 

@@ -7,6 +7,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/report/diagnosis.h"
 #include "orchestrator/report/table.h"
 
 namespace sweep {
@@ -44,7 +45,24 @@ void Progress::on_begin(const Trial& trial) {
   redraw_soon();
 }
 
-void Progress::on_epoch(const Trial& trial) {
+void Progress::on_usage(const Trial& trial, const UsageReport& report) {
+  warn_of(watch_.on_usage(trial, report));
+}
+
+void Progress::warn_of(const std::vector<Finding>& findings) {
+  constexpr int kMostOfOneCause = 5;
+  for (const Finding& finding : findings) {
+    const int count = ++findings_shown_[finding.explanation.cause];
+    if (count > kMostOfOneCause) continue;
+    console_.print(describe(finding, console_.terminal(), "warning: ") +
+                   (count == kMostOfOneCause
+                        ? "\n  No more of this cause are shown; `sweep doctor` has them all."
+                        : ""));
+  }
+}
+
+void Progress::on_epoch(const Trial& trial, const EpochReport& report) {
+  watch_.on_epoch(trial, report);
   const auto running = running_.find(trial.number);
   if (running == running_.end()) return;
   running->second.epoch = trial.epochs;
@@ -54,6 +72,7 @@ void Progress::on_epoch(const Trial& trial) {
 
 void Progress::on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) {
   running_.erase(trial.number);
+  warn_of(watch_.on_end(trial));
   const State state = verdict.trial_state();
   if (state == State::kCompleted || state == State::kFailed) ++finished_;
   if (state == State::kCompleted) time_left_.add_finished(exit.seconds);

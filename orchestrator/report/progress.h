@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "orchestrator/analysis/watch.h"
 #include "orchestrator/model/sweep_spec.h"
 #include "orchestrator/process/event_loop.h"
 #include "orchestrator/report/console.h"
@@ -19,7 +20,8 @@ class Progress : public Observer {
   Progress(EventLoop& loop, const SweepSpec& spec, const History& history, int jobs, PreloadAdvice advice);
 
   void on_begin(const Trial& trial) override;
-  void on_epoch(const Trial& trial) override;
+  void on_epoch(const Trial& trial, const EpochReport& report) override;
+  void on_usage(const Trial& trial, const UsageReport& report) override;
   void on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) override;
   void on_trial_warning(const Trial& trial, const std::string& message) override;
   void on_notice(const std::string& message) override;
@@ -39,6 +41,7 @@ class Progress : public Observer {
   std::string error_output(const Trial& trial, const Exit& exit);
   std::string bar_line(int width) const;
   std::string running_line(std::int64_t number, const Running& trial) const;
+  void warn_of(const std::vector<Finding>& findings);
   void redraw_soon();
   void redraw();
 
@@ -54,6 +57,8 @@ class Progress : public Observer {
   std::optional<Standing> best_;
   std::map<std::int64_t, Running> running_;
   TimeLeft time_left_;
+  Watch watch_;
+  std::map<Cause, int> findings_shown_;
   Seconds began_ = monotonic_seconds();
 
   std::string last_error_output_;

@@ -20,6 +20,10 @@ class Terminal {
   int width() const;
   int height() const;
 
+  // Breaks printable text between words to fit the width. Into a pipe it stays one line.
+  std::string fold(std::string_view text, std::string_view first_indent = "",
+                   std::string_view indent = "") const;
+
   // Plain into a pipe, and under NO_COLOR.
   std::string paint(Tone tone, std::string_view text) const;
 

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/report/diagnosis.h"
 #include "orchestrator/store/file_system.h"
 
 namespace sweep {
@@ -111,7 +114,12 @@ void write_trial(const SweepReader& reader, std::int64_t number, Format format, 
   EpochCollector collector;
   reader.epochs(number, collector);
   trial.push_back({"folder", trial_folder(reader.sweep().folder, number).string()});
+  const std::vector<Finding> findings = findings_by_trial(reader, {number})[number];
   if (format == Format::kJson) {
+    std::vector<Value> described(findings.size());
+    std::ranges::transform(findings, described.begin(), fields_of);
+    trial.push_back({"disturbed", worst_cause(findings)});
+    trial.push_back({"findings", std::move(described)});
     trial.push_back({"metrics", metrics});
     trial.push_back({"attempts", std::vector<Value>(attempts.begin(), attempts.end())});
     trial.push_back({"history", std::move(collector.epochs)});
@@ -121,6 +129,8 @@ void write_trial(const SweepReader& reader, std::int64_t number, Format format, 
   page.write_summary(reader.sweep(), trial);
   for (const Fields& attempt : attempts) page.write_attempt(attempt);
   page.write_epochs(collector.epochs, metrics);
+  for (const Finding& finding : findings)
+    fmt::print(out, "\n{}\n", describe(finding, Terminal(::fileno(out)), "Disturbed: "));
 }
 
 }  // namespace sweep

@@ -12,7 +12,8 @@ class Observer {
  public:
   virtual ~Observer() = default;
   virtual void on_begin(const Trial& trial) = 0;
-  virtual void on_epoch(const Trial& trial) = 0;
+  virtual void on_epoch(const Trial& trial, const EpochReport& report) = 0;
+  virtual void on_usage(const Trial& trial, const UsageReport& report) = 0;
   virtual void on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) = 0;
   virtual void on_trial_warning(const Trial& trial, const std::string& message) = 0;
   virtual void on_notice(const std::string& message) = 0;

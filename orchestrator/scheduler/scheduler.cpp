@@ -104,7 +104,12 @@ void Scheduler::on_epoch(int slot, const EpochReport& report) {
   absorb(trial, report, parts_.spec.objective);
   for (const Metric& metric : report.metrics) occupant(slot).metrics_seen.insert(metric.name);
   write(trial, report);
-  parts_.observer.on_epoch(trial);
+  parts_.observer.on_epoch(trial, report);
+}
+
+void Scheduler::on_usage(int slot, const UsageReport& report) {
+  write(occupant(slot).trial, report);
+  parts_.observer.on_usage(occupant(slot).trial, report);
 }
 
 void Scheduler::on_exit(int slot, const Exit& exit) {

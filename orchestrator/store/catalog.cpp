@@ -109,8 +109,8 @@ void delete_sweep(Database& database, const StoredSweep& sweep) {
   const auto lock = SweepLock::try_acquire(sweep.folder);
   if (!lock) throw EnvironmentError(describe_runner(sweep) + "; `sweep stop` it first");
   database.transaction([&] {
-    for (const char* table : {"metric_record", "epoch_record", "attempt_record", "trial_record",
-                              "metric_name", "parameter_name", "run_record"}) {
+    for (const char* table : {"usage_record", "metric_record", "epoch_record", "attempt_record",
+                              "trial_record", "metric_name", "parameter_name", "run_record"}) {
       database.execute(fmt::format("DELETE FROM {} WHERE sweep_id = ?1", table), {sweep.id});
     }
     database.execute("DELETE FROM sweep_record WHERE id = ?1", {sweep.id});

@@ -1,5 +1,8 @@
 #include "orchestrator/store/entry_writer.h"
 
+#include "orchestrator/base/text.h"
+#include "orchestrator/store/usage_rows.h"
+
 namespace sweep {
 
 void EntryWriter::write(std::span<const JournalEntry> entries, bool ends_run) {
@@ -49,7 +52,14 @@ void EntryWriter::add(std::int64_t trial, int attempt, const EpochReport& report
                       {sweep_id_, trial, report.epoch});
     database_.execute("DELETE FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2 AND epoch >= ?3",
                       {sweep_id_, trial, report.epoch});
-    if (report.epoch == 1)
+    database_.execute("DELETE FROM usage_record WHERE sweep_id = ?1 AND trial = ?2 AND first_epoch >= ?3",
+                      {sweep_id_, trial, report.epoch});
+    if (report.epoch > 1)
+      database_.execute(
+          "UPDATE usage_record SET last_epoch = ?3 - 1 WHERE sweep_id = ?1 AND trial = ?2 AND last_epoch >= "
+          "?3",
+          {sweep_id_, trial, report.epoch});
+    else
       database_.execute("UPDATE trial_record SET seconds = NULL WHERE sweep_id = ?1 AND trial = ?2",
                         {sweep_id_, trial});
   }
@@ -64,6 +74,15 @@ void EntryWriter::add(std::int64_t trial, int attempt, const EpochReport& report
     database_.execute("INSERT OR REPLACE INTO metric_record VALUES (?, ?, ?, ?, ?)",
                       {sweep_id_, trial, report.epoch, metric_id(metric.name), metric.value});
   }
+}
+
+void EntryWriter::add(std::int64_t trial, int, const UsageReport& report) {
+  Database::Arguments cells = {sweep_id_, trial};
+  append_usage(report, cells);
+  static const std::string kInsert = "INSERT OR REPLACE INTO usage_record (sweep_id, trial, " +
+                                     usage_columns() + ") VALUES (" +
+                                     join(std::vector<std::string>(cells.size(), "?"), ", ") + ")";
+  database_.execute(kInsert, cells);
 }
 
 void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended) {

@@ -23,6 +23,7 @@ class EntryWriter {
   void add(std::int64_t trial, int attempt, const AttemptBegun& begun);
   void add(std::int64_t trial, int attempt, const Launch& launch);
   void add(std::int64_t trial, int attempt, const EpochReport& report);
+  void add(std::int64_t trial, int attempt, const UsageReport& report);
   void add(std::int64_t trial, int attempt, const AttemptEnded& ended);
   const Value& metric_id(const std::string& name);
 

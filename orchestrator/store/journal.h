@@ -25,7 +25,7 @@ struct AttemptEnded {
 struct JournalEntry {
   std::int64_t trial = 0;
   int attempt = 0;
-  std::variant<AttemptBegun, Launch, EpochReport, AttemptEnded> event;
+  std::variant<AttemptBegun, Launch, EpochReport, UsageReport, AttemptEnded> event;
 };
 
 // Where the scheduler writes down what happens. Entries are kept in order.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "orchestrator/base/kernel_files.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/base/units.h"
 
@@ -12,11 +13,8 @@ namespace sweep {
 namespace {
 
 std::optional<double> quota_of(const fs::path& group) {
-  const auto read = [&](const char* name) {
-    return std::string(trim(try_read_file(group / name).value_or("")));
-  };
-  std::string pair = read("cpu.max");
-  if (pair.empty()) pair = read("cpu.cfs_quota_us") + " " + read("cpu.cfs_period_us");
+  std::string pair = text_in(group / "cpu.max");
+  if (pair.empty()) pair = text_in(group / "cpu.cfs_quota_us") + " " + text_in(group / "cpu.cfs_period_us");
   // No limit is "max" in v2, and -1 in v1.
   const auto parts = split(pair, ' ');
   const double quota = parse_real(parts.front()).value_or(-1);
@@ -24,15 +22,20 @@ std::optional<double> quota_of(const fs::path& group) {
   return quota > 0 && period > 0 ? std::optional(quota / period) : std::nullopt;
 }
 
-int schedulable_cpus() {
-  std::array<cpu_set_t, 8> sets{};  // one holds only 1,024
-  return ::sched_getaffinity(0, sizeof sets, sets.data()) == 0 ? CPU_COUNT_S(sizeof sets, sets.data()) : 1;
-}
-
 }  // namespace
 
-std::optional<double> cpu_quota(const fs::path& root) {
-  std::optional<double> tightest;
+std::vector<int> schedulable_cpus() {
+  std::array<cpu_set_t, 8> sets{};  // one holds only 1,024
+  if (::sched_getaffinity(0, sizeof sets, sets.data()) != 0) return {0};
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE * std::ssize(sets); ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof sets, sets.data())) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+std::vector<fs::path> cpu_groups(const fs::path& root) {
+  std::vector<fs::path> groups;
   const std::string memberships = try_read_file(root / "proc/self/cgroup").value_or("");
   for (const std::string_view line : split(memberships, '\n')) {
     const auto fields = split(line, ':');
@@ -44,16 +47,24 @@ std::optional<double> cpu_quota(const fs::path& root) {
     // In a container the path may be the host's, with the group itself mounted at the top.
     for (fs::path group = fs::path(line.substr(fields[0].size() + fields[1].size() + 2)).relative_path();;
          group = group.parent_path()) {
-      const auto quota = quota_of(mount / group);
-      if (quota && (!tightest || *quota < *tightest)) tightest = quota;
+      groups.push_back(mount / group);
       if (group.empty()) break;
     }
+  }
+  return groups;
+}
+
+std::optional<double> cpu_quota(const fs::path& root) {
+  std::optional<double> tightest;
+  for (const fs::path& group : cpu_groups(root)) {
+    const auto quota = quota_of(group);
+    if (quota && (!tightest || *quota < *tightest)) tightest = quota;
   }
   return tightest;
 }
 
 int usable_cpus(const fs::path& root) {
-  const int cpus = schedulable_cpus();
+  const auto cpus = static_cast<double>(schedulable_cpus().size());
   return std::max(1, static_cast<int>(std::min<double>(cpus, cpu_quota(root).value_or(cpus))));
 }
 

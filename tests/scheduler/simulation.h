@@ -56,7 +56,8 @@ class Simulation : Executor, Journal, Clock, Observer {
   std::shared_ptr<void> after(Seconds, std::function<void()> callback) override;
 
   void on_begin(const Trial&) override {}
-  void on_epoch(const Trial&) override {}
+  void on_epoch(const Trial&, const EpochReport&) override {}
+  void on_usage(const Trial&, const UsageReport&) override {}
   void on_end(const Trial& trial, const Exit&, const Verdict&) override;
   void on_trial_warning(const Trial&, const std::string&) override {}
   void on_notice(const std::string&) override {}

@@ -1,5 +1,49 @@
 // Stands in for libnvidia-ml.so.1 on machines without a GPU: a driver with four devices, one of them
-// forbidden.
+// forbidden. The first shows the state in the file $STAND_IN_GPU, which holds
+//   MEBIBYTES PERCENT MHZ REASONS [PID...]
+// and the others are idle. Like an older driver, it has only the earlier name for the throttle reasons.
+
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <vector>
+
+namespace {
+
+constexpr int kNotSupported = 3;
+constexpr int kNoPermission = 4;
+constexpr int kInsufficientSize = 7;
+
+struct Device {
+  unsigned long long mebibytes = 0;
+  unsigned percent = 0;
+  unsigned mhz = 210;
+  unsigned long long reasons = 1;
+  std::vector<unsigned> pids;
+};
+
+struct Process {
+  unsigned pid;
+  unsigned long long bytes;
+  unsigned gpu_instance;
+  unsigned compute_instance;
+};
+
+std::size_t index_of(void* handle) {
+  return reinterpret_cast<std::size_t>(handle) - 1;
+}
+
+Device state_of(void* handle) {
+  Device device;
+  const char* path = std::getenv("STAND_IN_GPU");
+  if (path == nullptr || index_of(handle) != 0) return device;
+  std::ifstream file(path);
+  file >> device.mebibytes >> device.percent >> device.mhz >> device.reasons;
+  for (unsigned pid = 0; file >> pid;) device.pids.push_back(pid);
+  return device;
+}
+
+}  // namespace
 
 extern "C" {
 
@@ -16,8 +60,56 @@ int nvmlDeviceGetCount_v2(unsigned* count) {
   return 0;
 }
 
-int nvmlDeviceGetHandleByIndex_v2(unsigned index, void**) {
-  constexpr int kNoPermission = 4;
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, void** handle) {
+  *handle = reinterpret_cast<void*>(std::size_t{index} + 1);
   return index == 1 ? kNoPermission : 0;
+}
+
+int nvmlDeviceGetUUID(void* handle, char* uuid, unsigned size) {
+  std::snprintf(uuid, size, "GPU-%zu000aaaa-bbbb", index_of(handle));
+  return 0;
+}
+
+int nvmlDeviceGetMemoryInfo(void* handle, unsigned long long* total_free_used) {
+  total_free_used[0] = 16ULL << 30;
+  total_free_used[2] = state_of(handle).mebibytes << 20;
+  total_free_used[1] = total_free_used[0] - total_free_used[2];
+  return 0;
+}
+
+int nvmlDeviceGetUtilizationRates(void* handle, unsigned* gpu_and_memory) {
+  gpu_and_memory[0] = state_of(handle).percent;
+  gpu_and_memory[1] = 3;
+  return 0;
+}
+
+int nvmlDeviceGetClockInfo(void* handle, int clock, unsigned* mhz) {
+  constexpr int kMultiprocessor = 1;
+  *mhz = clock == kMultiprocessor ? state_of(handle).mhz : 5001;
+  return 0;
+}
+
+int nvmlDeviceGetPowerUsage(void* handle, unsigned* milliwatts) {
+  *milliwatts = 250'000;
+  return index_of(handle) == 0 ? 0 : kNotSupported;
+}
+
+int nvmlDeviceGetTemperature(void*, int, unsigned* celsius) {
+  *celsius = 88;
+  return 0;
+}
+
+int nvmlDeviceGetCurrentClocksThrottleReasons(void* handle, unsigned long long* reasons) {
+  *reasons = state_of(handle).reasons;
+  return 0;
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v3(void* handle, unsigned* count, Process* processes) {
+  const std::vector<unsigned> pids = state_of(handle).pids;
+  const bool fits = pids.size() <= *count;
+  *count = static_cast<unsigned>(pids.size());
+  if (!fits) return kInsufficientSize;
+  for (const unsigned pid : pids) *processes++ = {pid, 2ULL << 30, ~0U, ~0U};
+  return 0;
 }
 }

@@ -1,0 +1,321 @@
+#include "orchestrator/analysis/causes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+
+// Each rule asks how much of the lost time its sign accounts for. A missing figure is NaN and fails every
+// comparison, so a rule that can do without one says "not the opposite".
+namespace sweep {
+namespace {
+
+using enum Sensor;
+using Answer = std::optional<Explanation>;
+
+constexpr double kMebibyte = 1 << 20;
+
+std::string percent(double share) {
+  return fmt::format("{:.0f}%", 100 * std::min(share, 1.0));
+}
+
+std::string size(double bytes) {
+  return format_size(static_cast<std::int64_t>(bytes));
+}
+
+class Rules {
+ public:
+  explicit Rules(const Contrast& contrast)
+      : normal_(contrast.normal), slow_(contrast.slow), climbs_with_memory_(contrast.climbs_with_memory) {}
+
+  // A cause comes before those that are its symptoms: a quota makes threads wait, and swap uses the disk.
+  Explanation apply() const {
+    for (const auto rule : {&Rules::quota, &Rules::swap, &Rules::gpu_unused, &Rules::gpu_throttle,
+                            &Rules::gpu_contention, &Rules::run_queue, &Rules::steal, &Rules::heat,
+                            &Rules::power, &Rules::disk, &Rules::memory, &Rules::work, &Rules::waiting}) {
+      if (Answer answer = (this->*rule)()) return std::move(*answer);
+    }
+    return undecided(slow_.resources.has(kCpu) && normal_.resources.has(kCpu)
+                         ? "No one sign accounts for the time lost."
+                         : "There are no readings for these epochs.");
+  }
+
+  std::string grown_phase() const {
+    for (const auto& [name, seconds] : slow_.phases) {
+      const auto before = std::ranges::find(normal_.phases, name, &Metric::name);
+      if (before != normal_.phases.end() && (seconds - before->value) / lost() >= 0.5) {
+        return fmt::format(" The phase that grew is {}, from {} to {}.", in_quotes(name),
+                           format_duration(before->value), format_duration(seconds));
+      }
+    }
+    return "";
+  }
+
+ private:
+  Seconds lost() const { return slow_.seconds - normal_.seconds; }
+  double part_explained(double normal_share, double slow_share) const {
+    return (slow_share * slow_.seconds - normal_share * normal_.seconds) / lost();
+  }
+  // More of the same work loses the same share, and that is no explanation.
+  double part_explained_by_rise(double normal_share, double slow_share) const {
+    normal_share = std::fmax(normal_share, 0);
+    return slow_share - normal_share < 0.1 ? 0 : part_explained(normal_share, slow_share);
+  }
+  double part_explained_by(Sensor stall) const {
+    return rise_in(stall) < 0.05 ? 0 : part_explained(normal_.rate(stall), slow_.rate(stall));
+  }
+  double part_computing() const {
+    const double cores = std::max(normal_.rate(kCpu), 1.0);
+    return part_explained(std::min(normal_.rate(kCpu) / cores, 1.0), std::min(slow_.rate(kCpu) / cores, 1.0));
+  }
+  double rise_in(Sensor sensor) const { return slow_.rate(sensor) - normal_.rate(sensor); }
+  double change_in(Sensor level) const { return slow_.level(level) - normal_.level(level); }
+  bool has_fallen(Sensor clock) const { return slow_.level(clock) <= 0.85 * normal_.level(clock); }
+  bool may_have_fallen(Sensor clock) const { return has_fallen(clock) || std::isnan(change_in(clock)); }
+
+  std::string fall_of(Sensor clock) const {
+    if (!has_fallen(clock)) return "";
+    return fmt::format(" Its clock fell from {:.0f} to {:.0f} MHz.", normal_.level(clock),
+                       slow_.level(clock));
+  }
+
+  std::string cpu_time() const {
+    return fmt::format("CPU time went from {} to {} an epoch", format_duration(normal_.per_epoch(kCpu)),
+                       format_duration(slow_.per_epoch(kCpu)));
+  }
+
+  std::string other_programs() const {
+    const std::string& names = slow_.resources.other_processes;
+    return fmt::format("other programs were using {:.1f} cores{}", slow_.rate(kOtherCpu),
+                       names.empty() ? "" : ": " + names);
+  }
+
+  Explanation undecided(const std::string& what_is_known) const {
+    const std::vector<std::string> missing = missing_sensors(slow_.resources);
+    return {Cause::kUnexplained,
+            missing.empty() || !slow_.resources.has(kCpu)
+                ? what_is_known
+                : fmt::format("{} Not measured: {}.", what_is_known, join(missing, ", "))};
+  }
+
+  Answer quota() const {
+    if (!(part_explained_by_rise(normal_.share_throttled(), slow_.share_throttled()) >= 0.35)) return {};
+    return {{Cause::kCpuQuota, fmt::format("Its control group had used up its CPU quota {} of the time.",
+                                           percent(slow_.share_throttled()))}};
+  }
+
+  Answer swap() const {
+    const bool faults_rose = slow_.rate(kMajorFaults) >= std::max(2 * normal_.rate(kMajorFaults), 10.0);
+    const bool is_swapping = rise_in(kSwapIn) >= kMebibyte / 4;
+    const double stalled = part_explained_by(kMemoryPressure);
+    if (!faults_rose || !(stalled >= 0.3 || (is_swapping && !(stalled < 0.1)))) return {};
+    std::string evidence = fmt::format("It had {:.0f} major page faults a second", slow_.rate(kMajorFaults));
+    if (is_swapping)
+      evidence += fmt::format(", while the machine swapped in {}/s", size(slow_.rate(kSwapIn)));
+    if (stalled > 0)
+      evidence +=
+          fmt::format("; work stalled for memory {} of the time", percent(slow_.rate(kMemoryPressure)));
+    return {{Cause::kSwap, evidence + "."}};
+  }
+
+  Answer gpu_unused() const {
+    if (slow_.level(kGpuOwnProcesses) != 0 || !(normal_.level(kGpuOwnProcesses) > 0)) return {};
+    return {{Cause::kGpuUnused, "The driver listed none of its processes on the GPU."}};
+  }
+
+  Answer gpu_throttle() const {
+    using namespace gpu_reason;
+    if (!slow_.resources.has(kGpuReasons) || slow_.level(kGpuOwnProcesses) == 0) return {};
+    const auto reasons = static_cast<std::uint64_t>(slow_.level(kGpuReasons));
+    const bool is_flagged = slow_.level(kGpuThrottled) >= 0.3 && may_have_fallen(kGpuClock);
+    // A busy GPU sits at its power cap all day, so that counts only with a deep fall.
+    const bool is_capped =
+        (reasons & kPowerCap) != 0 && slow_.level(kGpuClock) <= 0.75 * normal_.level(kGpuClock);
+    if (!is_flagged && !is_capped) return {};
+    const char* reason = !is_flagged                    ? "to stay within its power limit"
+                         : (reasons & kHeat) != 0       ? "because of heat"
+                         : (reasons & kPowerBrake) != 0 ? "because the power supply asked it to"
+                                                        : "because of heat or power";
+    const double celsius = slow_.level(kGpuCelsius);
+    return {{Cause::kGpuThrottle, fmt::format("The GPU slowed itself {}{}.{}", reason,
+                                              celsius > 0 ? fmt::format(", at {:.0f} \u00B0C", celsius) : "",
+                                              fall_of(kGpuClock))}};
+  }
+
+  Answer gpu_contention() const {
+    // Another process that only holds memory takes no time from ours.
+    if (!(change_in(kGpuOtherProcesses) >= 0.5) || slow_.level(kGpuOwnProcesses) == 0 ||
+        slow_.level(kGpuUse) < 0.5)
+      return {};
+    return {{Cause::kGpuContention,
+             fmt::format("It shared its GPU with {}.", slow_.resources.gpu_other_processes)}};
+  }
+
+  Answer run_queue() const {
+    const double share = slow_.share_waiting_for_cpu(normal_.rate(kCpu));
+    if (!(part_explained_by_rise(normal_.share_waiting_for_cpu(1), share) >= 0.35)) return {};
+    const std::string waited = fmt::format("It waited for a CPU {} of the time", percent(share));
+    if (!slow_.resources.has(kOtherCpu)) return undecided(waited + ", but who had it is not known.");
+    const double ours = slow_.rate(kCpu) + slow_.rate(kSiblingCpu);
+    const bool we_ask_for_more = rise_in(kCpu) + rise_in(kRunQueue) + rise_in(kSiblingCpu) >= 0.5;
+    if (we_ask_for_more ? rise_in(kOtherCpu) >= 0.25 * std::max(ours, 1.0) : slow_.rate(kOtherCpu) >= 0.25)
+      return {{Cause::kCpuContention, fmt::format("{}; {}.", waited, other_programs())}};
+    const double siblings = slow_.rate(kSiblingCpu);
+    return {
+        {Cause::kOversubscription,
+         fmt::format(
+             "{}; it had {}{}, on {}.", waited, count_of(std::llround(slow_.level(kThreads)), "thread"),
+             siblings >= 0.1 ? fmt::format(" and the sweep's other trials used {:.1f} cores", siblings) : "",
+             count_of(std::llround(slow_.level(kCpus)), "CPU"))}};
+  }
+
+  Answer steal() const {
+    if (!(part_explained_by_rise(normal_.share_stolen(), slow_.share_stolen()) >= 0.35)) return {};
+    return {{Cause::kCpuContention,
+             fmt::format("The host gave this virtual machine's CPUs to others {} of the time.",
+                         percent(slow_.share_stolen())),
+             "Move to a dedicated host, or check the machine's CPU credits. Do not rank this trial by its "
+             "time."}};
+  }
+
+  // A lower clock makes the same work take more CPU time.
+  Answer heat() const {
+    const bool is_throttling =
+        has_fallen(kClock)
+            ? slow_.level(kThermalEvents) > 0
+            : may_have_fallen(kClock) && slow_.rate(kThermalEvents) > 2 * normal_.rate(kThermalEvents);
+    if (!is_throttling || !(part_computing() >= 0.4)) return {};
+    return {{Cause::kThermal,
+             fmt::format("The CPU throttled itself for heat {}.{}",
+                         count_of(std::llround(slow_.level(kThermalEvents)), "time"), fall_of(kClock))}};
+  }
+
+  Answer power() const {
+    const bool is_unplugged = change_in(kOnMains) <= -0.5;
+    if (!is_unplugged && !(change_in(kPowerSaving) >= 0.5)) return {};
+    const std::string what =
+        is_unplugged ? "The machine ran on its battery." : "The machine was set to save power.";
+    if (has_fallen(kGpuClock) && !has_fallen(kClock))
+      return {{Cause::kPowerSaving, what + " The GPU slowed down." + fall_of(kGpuClock)}};
+    if (!may_have_fallen(kClock) || !(part_computing() >= 0.4)) return {};
+    return {
+        {Cause::kPowerSaving, what + (has_fallen(kClock) ? " The CPU slowed down." : "") + fall_of(kClock)}};
+  }
+
+  Answer disk() const {
+    const auto traffic = [](const Portion& portion) {
+      return portion.per_epoch(kRead) + portion.per_epoch(kWritten);
+    };
+    const double speed = traffic(slow_) / slow_.seconds;
+    const double stalled = part_explained_by(kIoPressure);
+    const bool is_idle = part_computing() < 0.6;
+    const bool has_grown = traffic(slow_) >= 2 * traffic(normal_);
+    // Copying through the page cache costs CPU time, and stalls nothing.
+    const bool is_flood = traffic(slow_) >= 5 * traffic(normal_) && speed >= 100 * kMebibyte;
+    const bool accounts_for_it =
+        stalled >= (has_grown ? 0.2 : 0.5) || (has_grown && is_idle && std::isnan(stalled));
+    if (!(speed >= kMebibyte / 4) || !(is_flood || accounts_for_it)) return {};
+    std::string evidence =
+        fmt::format("It read {} and wrote {} an epoch, against {} in all before",
+                    size(slow_.per_epoch(kRead)), size(slow_.per_epoch(kWritten)), size(traffic(normal_)));
+    if (stalled > 0)
+      evidence += fmt::format("; work stalled for the disk {} of the time", percent(slow_.rate(kIoPressure)));
+    return {{Cause::kDiskIo, evidence + ".",
+             has_grown ? "" : "The disk has become slower: look for another program that uses it."}};
+  }
+
+  Answer memory() const {
+    if (!climbs_with_memory_ || !(part_computing() >= 0.5)) return {};
+    return {
+        {Cause::kMemoryGrowth, fmt::format("{}, while its memory grew from {} to {}.", cpu_time(),
+                                           size(normal_.level(kAnonymous)), size(slow_.level(kAnonymous)))}};
+  }
+
+  Answer work() const {
+    if (slow_.level(kGpuOwnProcesses) > 0 && slow_.level(kGpuUse) >= 0.7 && !has_fallen(kGpuClock)) {
+      if (slow_.level(kGpuOtherProcesses) >= 0.5) {
+        return undecided(fmt::format("The GPU was busy, with more work of its own or for {}.",
+                                     slow_.resources.gpu_other_processes));
+      }
+      return {{Cause::kMoreWork,
+               fmt::format("The GPU stayed {} busy, at a steady clock.", percent(slow_.level(kGpuUse)))}};
+    }
+    if (!(part_computing() >= 0.6)) return {};
+    if (has_fallen(kClock)) return undecided("The CPU slowed down, with no sign of why." + fall_of(kClock));
+    // Neighbours on one core's two threads, or in one cache, can halve each other's speed.
+    const double new_neighbours = rise_in(kOtherCpu) + rise_in(kSiblingCpu);
+    if (new_neighbours >= 0.5 && slow_.seconds < 2.2 * normal_.seconds) {
+      return undecided(
+          fmt::format("{}, as {:.1f} more cores became busy beside it. That is more work, or shared cores "
+                      "and caches.",
+                      cpu_time(), new_neighbours));
+    }
+    const double memory_change = change_in(kAnonymous);
+    return {{Cause::kMoreWork,
+             fmt::format("{}, and it hardly waited{}.", cpu_time(),
+                         std::abs(memory_change) < std::max(0.05 * normal_.level(kAnonymous), kMebibyte)
+                             ? "; memory stayed flat"
+                             : "")}};
+  }
+
+  Answer waiting() const {
+    if (!(part_computing() <= 0.4)) return {};
+    if (normal_.rate(kCpu) >= 1.5 && slow_.rate(kCpu) >= 0.9 &&
+        slow_.level(kThreads) < normal_.level(kThreads)) {
+      return undecided(fmt::format("It kept {:.1f} cores busy, down from {:.1f}, with fewer threads.",
+                                   slow_.rate(kCpu), normal_.rate(kCpu)));
+    }
+    if (!slow_.resources.has(kRunQueue) && !(part_explained_by(kCpuPressure) < 0.3))
+      return undecided(cpu_time() + ", so it waited, but whether for a CPU is not known.");
+    return {{Cause::kWaiting, cpu_time() + ", and it was not waiting for a CPU or a local disk."}};
+  }
+
+  const Portion& normal_;
+  const Portion& slow_;
+  bool climbs_with_memory_;
+};
+
+}  // namespace
+
+Explanation explain(const Contrast& contrast) {
+  const Rules rules(contrast);
+  const Portion& slow = contrast.slow;
+  // Sensors cannot speak for time that they did not see, as when a script states times of its own making.
+  const bool is_unseen =
+      slow.level(kMeasuredSeconds) < 0.25 * slow.seconds * static_cast<double>(slow.epochs);
+  Explanation explanation =
+      is_unseen
+          ? Explanation{Cause::kUnexplained, "The times that it reported are longer than those on our clock."}
+          : rules.apply();
+  explanation.evidence += rules.grown_phase();
+  return explanation;
+}
+
+std::vector<std::string> missing_sensors(const Resources& figures) {
+  constexpr std::array<std::pair<Sensor, const char*>, 14> kGroups = {{
+      {kCpu, "cpu_time"},
+      {kRunQueue, "run_queue"},
+      {kAnonymous, "memory"},
+      {kRead, "disk_io"},
+      {kOtherCpu, "other_programs"},
+      {kMemoryPressure, "pressure"},
+      {kSwapIn, "swap"},
+      {kThrottled, "cpu_quota"},
+      {kClock, "cpu_clock"},
+      {kThermalEvents, "thermal_throttle"},
+      {kOnMains, "mains_power"},
+      {kPowerSaving, "power_profile"},
+      {kGpuMemory, "gpu"},
+      {kGpuOwnProcesses, "gpu_processes"},
+  }};
+  std::vector<std::string> missing;
+  for (const auto& [sensor, name] : kGroups) {
+    if (!figures.has(sensor) && (sensor != kGpuOwnProcesses || figures.has(kGpuMemory)))
+      missing.emplace_back(name);
+  }
+  return missing;
+}
+
+}  // namespace sweep

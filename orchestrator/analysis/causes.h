@@ -1,0 +1,20 @@
+#pragma once
+
+#include "orchestrator/analysis/finding.h"
+#include "orchestrator/analysis/portion.h"
+
+namespace sweep {
+
+struct Contrast {
+  Portion normal;
+  Portion slow;
+  bool climbs_with_memory = false;  // time and anonymous memory kept rising together
+};
+
+// The cause that accounts for the time lost, or kUnexplained.
+Explanation explain(const Contrast& contrast);
+
+// The sensors, by the names that users see, of which these figures have nothing.
+std::vector<std::string> missing_sensors(const Resources& figures);
+
+}  // namespace sweep

@@ -1,0 +1,157 @@
+#include "orchestrator/analysis/finding.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "orchestrator/base/text.h"
+
+namespace sweep {
+namespace {
+
+struct CauseInfo {
+  Cause cause;
+  std::string_view name;
+  bool is_external;
+  std::string_view advice;
+};
+
+constexpr std::array<CauseInfo, 15> kCauses = {{
+    {Cause::kMemoryGrowth, "memory_growth", false,
+     "Something piles up inside the trial. Look for operations added to a graph in the loop, tensors kept "
+     "with "
+     "their gradients, or a list that only grows."},
+    {Cause::kCpuContention, "cpu_contention", true,
+     "Stop the other work or lower 'jobs', and do not rank this trial by its time."},
+    {Cause::kOversubscription, "oversubscription", true,
+     "Lower 'jobs' or 'threads', or the script's own threads and loader workers, until together they fit the "
+     "CPUs."},
+    {Cause::kCpuQuota, "cpu_quota", true,
+     "Raise the container's CPU limit, or keep 'jobs' times 'threads' within it."},
+    {Cause::kSwap, "swap", true,
+     "Lower 'jobs', free some memory, or set 'memory' so that one trial cannot push the others out."},
+    {Cause::kDiskIo, "disk_io", false,
+     "Keep the data in memory or on a faster disk, and write checkpoints less often."},
+    {Cause::kWaiting, "waiting", false,
+     "Look for a sleep, a lock, or a call over the network: a logger, a download, data on a remote disk."},
+    {Cause::kMoreWork, "more_work", false,
+     "Look for what the script does differently there: more data, longer inputs, more layers trained, or "
+     "denormal numbers. On a virtual machine a slower host looks the same."},
+    {Cause::kThermal, "thermal", true, "Improve the cooling, or lower 'jobs'."},
+    {Cause::kPowerSaving, "power_saving", true, "Plug the machine in, and choose a performance profile."},
+    {Cause::kGpuContention, "gpu_contention", true,
+     "Stop the other process, or choose a free GPU with CUDA_VISIBLE_DEVICES."},
+    {Cause::kGpuThrottle, "gpu_throttle", true,
+     "Check the GPU's cooling, its power supply and its power limit: nvidia-smi -q -d PERFORMANCE"},
+    {Cause::kGpuUnused, "gpu_unused", false,
+     "Look in its log for a CUDA library that failed to load, and check that the model is moved to the GPU."},
+    {Cause::kWarmUp, "warm_up", false,
+     "Graphs are built and caches filled in the first epoch. Where models share one process, it grows with "
+     "each of them; a fresh process for each cures that."},
+    {Cause::kUnexplained, "unexplained", false, ""},
+}};
+static_assert(std::ranges::is_sorted(kCauses, {}, &CauseInfo::cause));
+
+const CauseInfo& info_of(Cause cause) {
+  return kCauses.at(static_cast<std::size_t>(cause));
+}
+
+std::string_view against(Yardstick yardstick) {
+  switch (yardstick) {
+    case Yardstick::kLikeTrials:
+      return " than like trials before";
+    case Yardstick::kParameters:
+      return " than earlier trials, allowing for their parameters";
+    case Yardstick::kEstimate:
+      return " than it would be unhindered";
+    case Yardstick::kBaseline:
+      return " than the baseline";
+    case Yardstick::kOwnEpochs:
+      break;
+  }
+  return "";
+}
+
+std::string what_happened(const Finding& finding) {
+  const std::string who = finding.trial ? fmt::format("Trial {}", *finding.trial) : "The run";
+  const std::string slower =
+      fmt::format("{}{} slower{}", finding.yardstick == Yardstick::kEstimate ? "about " : "",
+                  format_ratio(finding.ratio()), against(finding.yardstick));
+  if (finding.kind == FindingKind::kAcrossTrials)
+    return fmt::format("Trials {} are {}", format_numbers(finding.trials()), slower);
+  if (finding.kind == FindingKind::kFirstEpoch) {
+    return fmt::format("{}'s first epoch is {}{}", who, slower,
+                       finding.yardstick == Yardstick::kOwnEpochs ? " than the rest" : "");
+  }
+  if (finding.kind == FindingKind::kRamp) {
+    return fmt::format("{} slows steadily from epoch {}, to {} by epoch {}", who, finding.epoch,
+                       format_ratio(finding.ratio()), finding.last_epoch);
+  }
+  if (finding.has_ended && finding.epoch == finding.last_epoch)
+    return fmt::format("{} was {} in epoch {}", who, slower, finding.epoch);
+  if (finding.has_ended)
+    return fmt::format("{} was {} in epochs {} to {}", who, slower, finding.epoch, finding.last_epoch);
+  if (finding.kind == FindingKind::kStep)
+    return fmt::format("{} is {} from epoch {}", who, slower, finding.epoch);
+  return fmt::format("{} is {}, from its start", who, slower);
+}
+
+}  // namespace
+
+std::string_view name_of(FindingKind kind) {
+  constexpr std::array kNames = {"step", "ramp", "first_epoch", "across_trials", "from_start"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view name_of(Cause cause) {
+  return info_of(cause).name;
+}
+
+bool is_external(Cause cause) {
+  return info_of(cause).is_external;
+}
+
+std::vector<std::int64_t> Finding::trials() const {
+  std::vector<std::int64_t> all = later_trials;
+  if (trial) all.insert(all.begin(), *trial);
+  return all;
+}
+
+std::string Finding::headline() const {
+  if (normal == slow) {
+    return fmt::format("{} {} ran without a GPU; there is no trial on one to compare with.",
+                       later_trials.empty() ? "Trial" : "Trials", format_numbers(trials()));
+  }
+  return fmt::format("{} ({} against {}{}).", what_happened(*this), format_duration(slow),
+                     format_duration(normal), kind == FindingKind::kFirstEpoch ? "" : " an epoch");
+}
+
+std::string Finding::advice() const {
+  std::string text =
+      explanation.advice.empty() ? std::string(info_of(explanation.cause).advice) : explanation.advice;
+  if (trial && (explanation.cause == Cause::kUnexplained || explanation.cause == Cause::kMoreWork)) {
+    text += fmt::format("{}`sweep doctor --confirm {}` tells the script from the machine.",
+                        text.empty() ? "" : " ", trials().back());
+  }
+  return text;
+}
+
+std::string format_ratio(double ratio) {
+  return fmt::format("{:.{}f}\u00D7", ratio, ratio < 9.95 ? 1 : 0);
+}
+
+std::string format_numbers(const std::vector<std::int64_t>& ascending) {
+  constexpr std::size_t kMostRuns = 8;
+  std::vector<std::string> runs;
+  for (std::size_t first = 0, last = 0; first < ascending.size(); first = ++last) {
+    if (runs.size() == kMostRuns)
+      return fmt::format("{} and {} more", join(runs, ", "), ascending.size() - first);
+    while (last + 1 < ascending.size() && ascending[last + 1] == ascending[last] + 1) ++last;
+    runs.push_back(std::to_string(ascending[first]) +
+                   (last > first ? "-" + std::to_string(ascending[last]) : ""));
+  }
+  return join(runs, ", ");
+}
+
+}  // namespace sweep

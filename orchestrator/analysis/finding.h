@@ -1,0 +1,84 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "orchestrator/base/units.h"
+
+namespace sweep {
+
+enum class FindingKind { kStep, kRamp, kFirstEpoch, kAcrossTrials, kFromStart };
+
+enum class Cause {
+  kMemoryGrowth,
+  kCpuContention,
+  kOversubscription,
+  kCpuQuota,
+  kSwap,
+  kDiskIo,
+  kWaiting,
+  kMoreWork,
+  kThermal,
+  kPowerSaving,
+  kGpuContention,
+  kGpuThrottle,
+  kGpuUnused,
+  kWarmUp,
+  kUnexplained,
+};
+
+// These names are read by users' scripts.
+std::string_view name_of(FindingKind kind);
+std::string_view name_of(Cause cause);
+
+// Whether it lies in the machine, and not in what the script does.
+bool is_external(Cause cause);
+
+struct Explanation {
+  Cause cause = Cause::kUnexplained;
+  std::string evidence;
+  std::string advice;  // empty for the cause's usual advice
+};
+
+// What a finding's `normal` is.
+enum class Yardstick {
+  kOwnEpochs,
+  kLikeTrials,
+  kParameters,  // other trials, with the effect of the parameters taken out
+  kEstimate,    // its own time, less what the sensors say it lost
+  kBaseline,    // another log
+};
+
+struct Finding {
+  std::optional<std::int64_t> trial;  // none in a saved log
+  FindingKind kind = FindingKind::kStep;
+  std::int64_t epoch = 1;  // the first slow one
+  std::int64_t last_epoch = 1;
+  Seconds normal = 0;  // for an epoch
+  Seconds slow = 0;
+  Explanation explanation;
+  Yardstick yardstick = Yardstick::kOwnEpochs;
+  bool has_ended = false;                  // later epochs were normal
+  std::vector<std::int64_t> later_trials;  // of a drift across trials
+
+  double ratio() const { return slow / normal; }
+  std::vector<std::int64_t> trials() const;
+  std::string headline() const;
+  std::string advice() const;
+};
+
+struct Diagnosis {
+  std::vector<Finding> findings;
+  std::vector<std::string> notes;
+  std::vector<std::string> missing_sensors;
+  std::int64_t trials = 0;  // with timed epochs
+  std::int64_t epochs = 0;
+};
+
+std::string format_ratio(double ratio);  // "4.3×", "18×"
+
+// "3, 5-9, 12", cut short when long.
+std::string format_numbers(const std::vector<std::int64_t>& ascending);
+
+}  // namespace sweep

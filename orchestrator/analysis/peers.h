@@ -1,0 +1,33 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "orchestrator/analysis/causes.h"
+
+namespace sweep {
+
+// The point without the parameters that, by their names, leave an epoch's work as it is: seeds, rates, folds.
+Point work_of(const Point& point);
+
+// What earlier trials showed to be normal. Its memory is bounded, so it can follow a run.
+class Peers {
+ public:
+  // Whether the trial has been slow all along: against earlier trials that did the same work or, without
+  // any, by what the sensors say it lost.
+  std::optional<Finding> judge(const Timeline& timeline, const Portion& steady) const;
+
+  // Takes in an undisturbed trial.
+  void add(const Timeline& timeline, const Portion& steady);
+
+  bool has_like_trials() const { return has_like_trials_; }
+
+ private:
+  Portion unhindered(const Portion& steady) const;
+
+  std::unordered_map<std::string, std::vector<Portion>> by_work_;
+  double best_cpu_clock_ = NAN;
+  double best_gpu_clock_ = NAN;
+  bool has_like_trials_ = false;
+};
+
+}  // namespace sweep

@@ -1,0 +1,64 @@
+#include "orchestrator/analysis/sweep_doctor.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace sweep {
+
+void SweepDoctor::examine(const Timeline& timeline) {
+  const TrialFindings examined = examine_trial(timeline);
+  notes_.add(timeline, examined);
+  if (examined.steady.epochs == 0) return;
+  ++diagnosis_.trials;
+  diagnosis_.epochs += std::ssize(timeline.epochs);
+  sensed_.overlay(examined.steady.resources);
+  diagnosis_.findings.insert(diagnosis_.findings.end(), examined.findings.begin(), examined.findings.end());
+
+  if (auto finding = peers_.judge(timeline, examined.steady)) return add_slow_trial(std::move(*finding));
+  has_seen_normal_trial_ = true;
+  peers_.add(timeline, examined.steady);
+  drift_.add(*timeline.trial, work_of(timeline.point), examined.steady);
+  // Near the threshold, some trials of a streak fall just below it.
+  if (++normal_since_streak_ > 2) end_streak();
+}
+
+void SweepDoctor::add_slow_trial(Finding finding) {
+  if (!streak_.empty() && streak_.back().explanation.cause != finding.explanation.cause) end_streak();
+  if (streak_.empty()) streak_follows_normal_trials_ = has_seen_normal_trial_;
+  streak_.push_back(std::move(finding));
+  normal_since_streak_ = 0;
+}
+
+void SweepDoctor::end_streak() {
+  std::vector<Finding> streak = std::exchange(streak_, {});
+  if (streak.size() < 3 || !streak_follows_normal_trials_) {
+    std::ranges::move(streak, std::back_inserter(diagnosis_.findings));
+    return;
+  }
+  // A typical one of the last third speaks for all, since a drift grows.
+  std::vector<Finding> late(streak.end() - (std::ssize(streak) + 2) / 3, streak.end());
+  std::ranges::sort(late, {}, &Finding::ratio);
+  Finding& all = diagnosis_.findings.emplace_back(late[late.size() / 2]);
+  all.kind = FindingKind::kAcrossTrials;
+  all.trial = streak.front().trial;
+  for (std::size_t i = 1; i < streak.size(); ++i) all.later_trials.push_back(*streak[i].trial);
+}
+
+Diagnosis SweepDoctor::conclude() && {
+  end_streak();
+  std::vector<Finding>& findings = diagnosis_.findings;
+  diagnosis_.notes = notes_.texts();
+  // What is left of a drift that was found among like trials is its gentle beginning.
+  if (std::ranges::count(findings, FindingKind::kAcrossTrials, &Finding::kind) == 0) {
+    Drift::Result drift = drift_.conclude();
+    std::ranges::move(drift.findings, std::back_inserter(findings));
+    if (!drift.note.empty() && !peers_.has_like_trials()) diagnosis_.notes.push_back(drift.note);
+  }
+  std::ranges::stable_sort(findings, {},
+                           [](const Finding& each) { return std::pair(each.trial, each.epoch); });
+  diagnosis_.missing_sensors = missing_sensors(sensed_);
+  return std::move(diagnosis_);
+}
+
+}  // namespace sweep

@@ -1,0 +1,117 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "orchestrator/analysis/log_doctor.h"
+#include "orchestrator/base/quote.h"
+#include "orchestrator/cli/log_timeline.h"
+#include "orchestrator/cli/reading.h"
+#include "orchestrator/cli/stored_trial.h"
+#include "orchestrator/report/diagnosis.h"
+#include "orchestrator/scheduler/solo_run.h"
+#include "orchestrator/store/timelines.h"
+
+namespace sweep {
+namespace {
+
+void require_quiet(Database& database) {
+  for (const StoredSweep& sweep : list_sweeps(database)) {
+    if (sweep.activity == Activity::kRunning)
+      throw EnvironmentError(describe_runner(sweep) +
+                             ", and the trial must run alone; wait, or `sweep stop` it");
+  }
+}
+
+class DoctorCommand : public Command {
+ public:
+  Syntax syntax() override {
+    return {"doctor",
+            "Say what slowed down, when, by how much, and why",
+            {{"--confirm", "TRIAL", "Run it again alone, to tell the script from the machine", &confirmed_},
+             {"--log", "FILE", "Examine a saved training log instead; - for standard input", &log_},
+             {"--baseline", "FILE", "A log of a healthy run, to compare that one with", &baseline_},
+             scrape_option(patterns_)},
+            "  sweep doctor\n"
+            "  sweep doctor --confirm 41\n"
+            "  sweep doctor --log slow.log --baseline fresh.log\n"
+            "  sweep doctor --log out.txt --scrape 'took (?P<seconds>[0-9.]+)'",
+            true};
+  }
+
+  int run(const CommonOptions& common) override {
+    if (!log_ && (baseline_ || !patterns_.empty()))
+      throw UsageError("--baseline and --scrape go with --log FILE");
+    if (log_ && confirmed_)
+      throw UsageError("--confirm reruns a trial of a sweep, so it does not go with --log");
+    if (confirmed_) return confirm_trial(common);
+    Diagnosis diagnosis;
+    if (log_) {
+      const Timeline log = timed_log(*log_);
+      diagnosis = diagnose_log(log, baseline_ ? std::optional(timed_log(*baseline_)) : std::nullopt);
+    } else {
+      read_sweep(common, [&](const SweepReader& reader) { diagnosis = diagnose(reader); });
+    }
+    write_diagnosis(diagnosis, std::nullopt, common.format_or(), stdout);
+    return kDone;
+  }
+
+ private:
+  Timeline timed_log(const std::string& path) const {
+    Timeline log = read_log_timeline(path, patterns_);
+    if (std::ranges::any_of(log.epochs, [](const Epoch& epoch) { return epoch.seconds > 0; })) return log;
+    throw UsageError(fmt::format(
+        "{} has {}. Point to each time with a pattern, as in --scrape 'TIME: (?P<seconds>[0-9.]+)'; `sweep "
+        "read` shows "
+        "what is read",
+        in_quotes(path), log.epochs.empty() ? "no epoch that can be read" : "epochs, but no times for them"));
+  }
+
+  int confirm_trial(const CommonOptions& common) const {
+    const std::int64_t number = *confirmed_;
+    StoredTrial stored;
+    Timeline original;
+    Diagnosis diagnosis;
+    read_sweep(common, [&](const SweepReader& reader) {
+      stored = load_stored_trial(reader, number);
+      require_quiet(reader.database());
+      original = load_timeline(reader, number);
+      diagnosis = diagnose(reader);
+    });
+    if (original.epochs.empty())
+      throw UsageError(
+          fmt::format("trial {0} has no epoch to compare with; `sweep rerun {0}` just runs it", number));
+    std::erase_if(diagnosis.findings,
+                  [&](const Finding& each) { return std::ranges::count(each.trials(), number) == 0; });
+    diagnosis.notes.clear();
+    std::optional<Finding> worst;
+    if (!diagnosis.findings.empty()) worst = std::ranges::max(diagnosis.findings, {}, &Finding::ratio);
+
+    const std::int64_t last = epochs_to_confirm(original, worst);
+    say(fmt::format("Running trial {} alone, to epoch {}. Its stored result stays as it is.", number, last));
+    std::signal(SIGPIPE, SIG_IGN);
+    Seconds last_said = monotonic_seconds();
+    const SoloRun rerun = run_solo(stored.sweep, stored.trial, last, [&](std::int64_t epoch) {
+      if (monotonic_seconds() < last_said + 5) return;
+      last_said = monotonic_seconds();
+      say(fmt::format("  epoch {} of {}", epoch, last));
+    });
+    if (rerun.signal) return kSignalBase + *rerun.signal;
+    if (!rerun.failure.empty()) say("The rerun failed: " + rerun.failure);
+    write_diagnosis(diagnosis, confirm(original, worst, rerun.timeline), common.format_or(), stdout);
+    return rerun.failure.empty() ? kDone : kTrialFailed;
+  }
+
+  std::optional<std::int64_t> confirmed_;
+  std::optional<std::string> log_;
+  std::optional<std::string> baseline_;
+  std::vector<std::string> patterns_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_doctor_command() {
+  return std::make_unique<DoctorCommand>();
+}
+
+}  // namespace sweep

@@ -1,0 +1,36 @@
+#include "orchestrator/cli/output_file.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <memory>
+
+#include "orchestrator/base/error.h"
+#include "orchestrator/base/quote.h"
+
+namespace sweep {
+
+void write_output_file(const fs::path& path, const fs::path& database,
+                       const std::function<void(std::FILE*)>& write) {
+  if (path == "-") return write(stdout);
+  std::error_code ignored;
+  if (fs::equivalent(path, database, ignored))
+    throw UsageError(fmt::format("{} is the database; name another file", in_quotes(path.string())));
+  // A device, a pipe or a link must not be replaced.
+  const fs::file_status status = fs::symlink_status(path, ignored);
+  const bool is_in_place = path.empty() || (fs::exists(status) && !fs::is_regular_file(status));
+  const fs::path draft = is_in_place ? path : fs::path(fmt::format("{}.{}.part", path.string(), ::getpid()));
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(draft.c_str(), "we"), std::fclose);
+  if (!file)
+    throw UsageError(fmt::format("cannot write {}: {}", in_quotes(path.string()), system_message(errno)));
+  try {
+    write(file.get());
+    if (std::fflush(file.get()) != 0) throw_system_error("cannot write " + path.string());
+    if (!is_in_place) fs::rename(draft, path);
+  } catch (...) {
+    if (!is_in_place) fs::remove(draft, ignored);
+    throw;
+  }
+}
+
+}  // namespace sweep

@@ -1,0 +1,39 @@
+#include "orchestrator/cli/stored_trial.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "orchestrator/cli/command.h"
+#include "orchestrator/executor/provenance.h"
+
+namespace sweep {
+namespace {
+
+// The file that the trial ran under knows how its numbers were written.
+Point as_written(const Space& space, Point point) {
+  const std::vector<std::string> names = space.names();
+  std::erase_if(point, [&](const Field& each) { return std::ranges::find(names, each.name) == names.end(); });
+  const auto position = space.position_of(space.with_defaults(point));
+  return position ? space.at(*position) : point;
+}
+
+}  // namespace
+
+StoredTrial load_stored_trial(const SweepReader& reader, std::int64_t number) {
+  const Fields stored = reader.trial(number);
+  const std::vector<Fields> attempts = reader.attempts(number);
+  LoadedSweep sweep = load_sweep(reader.run_of(number, std::ssize(attempts)).source, Purpose::kRun);
+  const Value& hash = field(attempts.back(), "script_hash");
+  if (!hash.is_null() &&
+      FileHash(sweep.program.script).current().value_or(hash.argument()) != hash.argument())
+    warn(fmt::format("{} has changed since this trial ran", sweep.program.script->filename().string()));
+  sweep.spec.name = reader.sweep().name;
+  Trial trial{.number = number,
+              .point = as_written(sweep.spec.space, field(stored, "params").fields()),
+              .seed = field(stored, "trial_seed").integer().value_or(0),
+              .attempts = 1};
+  return {std::move(sweep), std::move(trial)};
+}
+
+}  // namespace sweep

@@ -1,0 +1,52 @@
+#include "orchestrator/model/timeline.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace sweep {
+
+double Epoch::metric(std::string_view name) const {
+  const auto found = std::ranges::find(metrics, name, &Metric::name);
+  return found == metrics.end() ? NAN : found->value;
+}
+
+void Timeline::add(const EpochReport& report, int attempt) {
+  auto epoch = std::ranges::lower_bound(epochs, report.epoch, {}, &Epoch::number);
+  if (report.supersedes) {
+    epoch = epochs.erase(epoch, epochs.end());
+    std::erase_if(usage, [&](const UsageReport& each) { return each.first_epoch >= report.epoch; });
+  }
+  if (epoch == epochs.end() || epoch->number != report.epoch)
+    epoch = epochs.insert(epoch, {report.epoch, attempt});
+  epoch->seconds = report.seconds.value_or(epoch->seconds);
+  for (const Metric& metric : report.metrics) {
+    set_metric(epoch->metrics, metric);
+  }
+}
+
+void Timeline::add(const UsageReport& report) {
+  if (!usage.empty() && usage.back().first_epoch == report.first_epoch) usage.pop_back();
+  usage.push_back(report);
+}
+
+std::vector<std::string> Timeline::metric_names() const {
+  std::vector<std::string> names;
+  std::unordered_set<std::string_view> seen;
+  for (const Epoch& epoch : epochs) {
+    for (const Metric& metric : epoch.metrics) {
+      if (seen.insert(metric.name).second) names.push_back(metric.name);
+    }
+  }
+  return names;
+}
+
+std::string_view phase_of(std::string_view metric) {
+  for (const std::string_view suffix : {"_seconds", "_time"}) {
+    if (!metric.ends_with(suffix)) continue;
+    const std::string_view phase = metric.substr(0, metric.size() - suffix.size());
+    return phase == "epoch" || phase == "total" || phase == "elapsed" ? "" : phase;
+  }
+  return "";
+}
+
+}  // namespace sweep

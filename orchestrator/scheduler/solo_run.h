@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+
+#include "orchestrator/config/sweep_file.h"
+#include "orchestrator/model/timeline.h"
+
+namespace sweep {
+
+struct SoloRun {
+  Timeline timeline;
+  std::optional<int> signal;  // which interrupted it
+  std::string failure;        // empty unless it failed
+};
+
+// Runs and measures one trial in a temporary folder, and stores nothing. It is stopped after `last_epoch`.
+SoloRun run_solo(const LoadedSweep& sweep, const Trial& trial, std::int64_t last_epoch,
+                 const std::function<void(std::int64_t epoch)>& on_epoch);
+
+}  // namespace sweep

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+
+#include "orchestrator/model/timeline.h"
+#include "orchestrator/store/sweep_reader.h"
+
+namespace sweep {
+
+// Visits the trials from `first` to `last` that have epochs, current or not, one at a time.
+void each_timeline(const SweepReader& reader, const std::function<void(const Timeline&)>& visit,
+                   std::int64_t first = 0, std::int64_t last = INT64_MAX);
+
+// Empty for a trial without epochs.
+Timeline load_timeline(const SweepReader& reader, std::int64_t trial);
+
+bool has_more_epochs_than(const SweepReader& reader, std::int64_t count);
+
+struct AttemptSpan {
+  std::int64_t trial = 0;
+  int attempt = 0;
+  std::string state;
+  Seconds start = 0;  // since the sweep's first attempt
+  Seconds seconds = NAN;
+  Seconds startup = NAN;
+};
+// By their start.
+std::vector<AttemptSpan> attempt_spans(const SweepReader& reader);
+
+}  // namespace sweep
