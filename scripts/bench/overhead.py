@@ -10,7 +10,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-SWEEP = Path(__file__).resolve().parents[2] / "build" / "bin" / "sweep"
+from common import SWEEP
+
 TRIALS = 625
 SCRIPT = """#!/bin/sh
 for epoch in 1 2 3 4 5 6 7 8 9 10; do echo "@sweep {\\"epoch\\": $epoch, \\"loss\\": 0.5}"; done
@@ -30,7 +31,7 @@ def one_round(folder: Path) -> tuple[float, float]:
     (folder / "s.yaml").write_text(f"program: trial.sh\nparameters: {{x: {{min: 1, max: {TRIALS}}}}}\n")
     flags = "".join(f"--x={x + 1}\n" for x in range(TRIALS))
     peer = seconds_of(["xargs", "-P2", "-n1", "./trial.sh"], folder, flags)
-    ours = seconds_of([str(SWEEP), "run", "s.yaml", "-j2", "--db", "sweeps.db"], folder)
+    ours = seconds_of([SWEEP, "run", "s.yaml", "-j2", "--db", "sweeps.db"], folder)
     with closing(sqlite3.connect(folder / "sweeps.db")) as database:
         (epochs,) = database.execute("SELECT count(*) FROM metrics").fetchone()
     if epochs != 10 * TRIALS:

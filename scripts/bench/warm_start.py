@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parents[2]
-SWEEP = str(ROOT / "build" / "bin" / "sweep")
+from common import SWEEP, frameworks_python
+
 MODEL = str(Path(__file__).resolve().with_name("keras_model.py"))
 
 
@@ -62,8 +62,7 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=2)
     options = parser.parse_args()
     size = (options.models, options.epochs)
-    frameworks = subprocess.check_output([ROOT / "scripts" / "frameworks"], text=True).strip()
-    os.environ["PATH"] = f"{frameworks}/bin:{os.environ['PATH']}"
+    os.environ["PATH"] = f"{Path(frameworks_python()).parent}:{os.environ['PATH']}"
 
     print("                         total  / loop   a model, first five -> last five (medians)")
     loop = in_a_loop("keras", *size)
