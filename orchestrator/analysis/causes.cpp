@@ -28,7 +28,7 @@ std::string size(double bytes) {
 class Rules {
  public:
   explicit Rules(const Contrast& contrast)
-      : normal_(contrast.normal), slow_(contrast.slow), climbs_with_memory_(contrast.climbs_with_memory) {}
+      : normal_(contrast.normal), slow_(contrast.slow), contrast_(contrast) {}
 
   // A cause comes before those that are its symptoms: a quota makes threads wait, and swap uses the disk.
   Explanation apply() const {
@@ -72,6 +72,7 @@ class Rules {
   }
   double rise_in(Sensor sensor) const { return slow_.rate(sensor) - normal_.rate(sensor); }
   double change_in(Sensor level) const { return slow_.level(level) - normal_.level(level); }
+  bool has_more_threads() const { return slow_.level(kThreads) >= 1.25 * normal_.level(kThreads); }
   bool has_fallen(Sensor clock) const { return slow_.level(clock) <= 0.85 * normal_.level(clock); }
   bool may_have_fallen(Sensor clock) const { return has_fallen(clock) || std::isnan(change_in(clock)); }
 
@@ -82,6 +83,8 @@ class Rules {
   }
 
   std::string cpu_time() const {
+    if (std::abs(slow_.per_epoch(kCpu) - normal_.per_epoch(kCpu)) < 0.1 * lost())
+      return fmt::format("CPU time stayed near {} an epoch", format_duration(normal_.per_epoch(kCpu)));
     return fmt::format("CPU time went from {} to {} an epoch", format_duration(normal_.per_epoch(kCpu)),
                        format_duration(slow_.per_epoch(kCpu)));
   }
@@ -156,6 +159,9 @@ class Rules {
   Answer run_queue() const {
     const double share = slow_.share_waiting_for_cpu(normal_.rate(kCpu));
     if (!(part_explained_by_rise(normal_.share_waiting_for_cpu(1), share) >= 0.35)) return {};
+    // The same threads, getting no less CPU than before, queue only because they have more to do.
+    if (!contrast_.is_estimate && slow_.rate(kCpu) >= 0.9 * normal_.rate(kCpu) && !has_more_threads())
+      return {};
     const std::string waited = fmt::format("It waited for a CPU {} of the time", percent(share));
     if (!slow_.resources.has(kOtherCpu)) return undecided(waited + ", but who had it is not known.");
     const double ours = slow_.rate(kCpu) + slow_.rate(kSiblingCpu);
@@ -227,7 +233,7 @@ class Rules {
   }
 
   Answer memory() const {
-    if (!climbs_with_memory_ || !(part_computing() >= 0.5)) return {};
+    if (!contrast_.climbs_with_memory || !(part_computing() >= 0.5)) return {};
     return {
         {Cause::kMemoryGrowth, fmt::format("{}, while its memory grew from {} to {}.", cpu_time(),
                                            size(normal_.level(kAnonymous)), size(slow_.level(kAnonymous)))}};
@@ -252,12 +258,13 @@ class Rules {
                       "and caches.",
                       cpu_time(), new_neighbours));
     }
-    const double memory_change = change_in(kAnonymous);
-    return {{Cause::kMoreWork,
-             fmt::format("{}, and it hardly waited{}.", cpu_time(),
-                         std::abs(memory_change) < std::max(0.05 * normal_.level(kAnonymous), kMebibyte)
-                             ? "; memory stayed flat"
-                             : "")}};
+    std::string evidence = cpu_time();
+    if (has_more_threads())
+      evidence +=
+          fmt::format(", on {:.0f} threads, up from {:.0f}", slow_.level(kThreads), normal_.level(kThreads));
+    if (std::abs(change_in(kAnonymous)) < std::max(0.05 * normal_.level(kAnonymous), kMebibyte))
+      evidence += "; memory stayed flat";
+    return {{Cause::kMoreWork, evidence + "."}};
   }
 
   Answer waiting() const {
@@ -274,7 +281,7 @@ class Rules {
 
   const Portion& normal_;
   const Portion& slow_;
-  bool climbs_with_memory_;
+  const Contrast& contrast_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@ struct Contrast {
   Portion normal;
   Portion slow;
   bool climbs_with_memory = false;  // time and anonymous memory kept rising together
+  bool is_estimate = false;         // `normal` is `slow` with its hindrances taken out
 };
 
 // The cause that accounts for the time lost, or kUnexplained.

@@ -23,7 +23,7 @@ constexpr std::array<CauseInfo, 15> kCauses = {{
      "with "
      "their gradients, or a list that only grows."},
     {Cause::kCpuContention, "cpu_contention", true,
-     "Stop the other work or lower 'jobs', and do not rank this trial by its time."},
+     "Stop the other work or leave it some CPUs, and do not rank this trial by its time."},
     {Cause::kOversubscription, "oversubscription", true,
      "Lower 'jobs' or 'threads', or the script's own threads and loader workers, until together they fit the "
      "CPUs."},
@@ -60,7 +60,7 @@ const CauseInfo& info_of(Cause cause) {
 std::string_view against(Yardstick yardstick) {
   switch (yardstick) {
     case Yardstick::kLikeTrials:
-      return " than like trials before";
+      return " than earlier trials of the same work";
     case Yardstick::kParameters:
       return " than earlier trials, allowing for their parameters";
     case Yardstick::kEstimate:
@@ -130,7 +130,11 @@ std::string Finding::headline() const {
 std::string Finding::advice() const {
   std::string text =
       explanation.advice.empty() ? std::string(info_of(explanation.cause).advice) : explanation.advice;
-  if (trial && (explanation.cause == Cause::kUnexplained || explanation.cause == Cause::kMoreWork)) {
+  if (kind == FindingKind::kAcrossTrials && !is_external(explanation.cause) &&
+      explanation.cause != Cause::kGpuUnused)
+    text = "Look for something that outlives each trial and grows, such as a file, a cache or a server.";
+  if (trial && !is_being_confirmed &&
+      (explanation.cause == Cause::kUnexplained || explanation.cause == Cause::kMoreWork)) {
     text += fmt::format("{}`sweep doctor --confirm {}` tells the script from the machine.",
                         text.empty() ? "" : " ", trials().back());
   }

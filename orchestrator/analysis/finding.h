@@ -61,6 +61,7 @@ struct Finding {
   Yardstick yardstick = Yardstick::kOwnEpochs;
   bool has_ended = false;                  // later epochs were normal
   std::vector<std::int64_t> later_trials;  // of a drift across trials
+  bool is_being_confirmed = false;
 
   double ratio() const { return slow / normal; }
   std::vector<std::int64_t> trials() const;

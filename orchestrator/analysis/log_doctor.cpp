@@ -33,6 +33,13 @@ void compare_with_baseline(const Timeline& log, const TrialFindings& ours, const
     diagnosis.findings.push_back(
         {std::nullopt, kind, first, last, normal, slow, std::move(why), Yardstick::kBaseline});
   };
+  if (std::isnan(ours.first_epoch) && theirs.first_epoch > 0) {
+    // A lone epoch includes the warm-up.
+    if (is_worth_reporting(theirs.first_epoch, ours.steady.seconds, 1))
+      add(FindingKind::kFirstEpoch, first, theirs.first_epoch, ours.steady.seconds,
+          explain({theirs.steady, ours.steady}));
+    return;
+  }
   const double steady_ratio = ours.steady.seconds / theirs.steady.seconds;
   if (is_worth_reporting(theirs.steady.seconds, ours.steady.seconds, ours.steady.epochs)) {
     add(FindingKind::kFromStart, log.epochs.back().number, theirs.steady.seconds, ours.steady.seconds,

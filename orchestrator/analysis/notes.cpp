@@ -29,7 +29,7 @@ bool measures_quality(const std::string& metric) {
 
 void Notes::add(const Timeline& timeline, const TrialFindings& examined) {
   is_log_ = !timeline.trial;
-  const double warm_up = examined.first_epoch / examined.steady.seconds;
+  const double warm_up = examined.warm_up;
   const bool is_finding = std::ranges::count(examined.findings, FindingKind::kFirstEpoch, &Finding::kind) > 0;
   if (warm_up >= 1.5 && examined.first_epoch - examined.steady.seconds >= 0.1 && !is_finding)
     warm_ups_.push_back(warm_up);
@@ -49,7 +49,7 @@ void Notes::look_at_metrics(const Timeline& timeline) {
     for (const auto& [name, value] : epoch.metrics) {
       Course& course = courses.try_emplace(name, Course{value}).first->second;
       ++course.count;
-      if (course.moves || value == course.first) continue;
+      if (course.moves || value == course.first || (std::isnan(value) && std::isnan(course.first))) continue;
       course.moves = true;
       loss_moves |= mentions(name, "loss");
     }
@@ -90,7 +90,7 @@ std::vector<std::string> Notes::texts() const {
   std::vector<std::string> texts;
   if (!warm_ups_.empty()) {
     texts.push_back(fmt::format(
-        "The first epoch took {} as long as the rest{}, which is an ordinary warm-up.",
+        "The first epoch took {} as long as the rest{}, which is ordinary start-up and warm-up.",
         format_ratio(median(warm_ups_)), is_log_ ? "" : " in " + count_of(std::ssize(warm_ups_), "trial")));
   }
   for (const auto& [name, stillness] : metrics_) {

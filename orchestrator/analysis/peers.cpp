@@ -14,12 +14,12 @@ using enum Sensor;
 constexpr std::size_t kMostKindsOfWork = 2000;
 constexpr std::size_t kPeersKept = 5;  // the first, so that a slow drift does not become the norm
 
+constexpr std::size_t kFirmNorm = 3;
+
 bool leaves_work_alone(const std::string& name) {
   static const std::set<std::string_view> kNames = {
-      "lr",    "eta", "wd",      "l1",        "l2",         "momentum",     "beta1",
-      "beta2", "eps", "epsilon", "epochs",    "n_epochs",   "num_epochs",   "max_epochs",
-      "fold",  "rep", "repeat",  "replicate", "repetition", "run",          "run_id",
-      "trial", "i",   "id",      "idx",       "index",      "random_state", "label_smoothing"};
+      "lr",     "wd",        "momentum",   "beta1", "beta2", "eps",          "fold",           "rep",
+      "repeat", "replicate", "repetition", "run",   "trial", "random_state", "label_smoothing"};
   return kNames.contains(name) ||
          std::ranges::any_of(std::array{"seed", "_lr", "learning_rate", "weight_decay"},
                              [&](const char* end) { return name.ends_with(end); });
@@ -27,16 +27,20 @@ bool leaves_work_alone(const std::string& name) {
 
 std::string key_of(const Timeline& timeline) {
   // A lone epoch includes the warm-up.
-  return Value(work_of(timeline.point)).identity() + (timeline.epochs.size() == 1 ? "1" : "");
+  return Value(work_of(timeline)).identity() + (timeline.epochs.size() == 1 ? "1" : "");
 }
 
 }  // namespace
 
-Point work_of(const Point& point) {
+Point work_of(const Timeline& timeline) {
   Point work;
-  for (const auto& [full_name, value] : point) {
+  for (const auto& [full_name, value] : timeline.point) {
     std::string name = lowercase(full_name.substr(full_name.rfind('.') + 1));
     std::ranges::replace(name, '-', '_');
+    // A script that reports once has all its epochs in that report.
+    const bool counts_epochs =
+        name == "epochs" || name == "n_epochs" || name == "num_epochs" || name == "max_epochs";
+    if (counts_epochs && timeline.epochs.size() > 1) continue;
     if (name.find("dropout") != std::string::npos && value.is_number()) {
       work.push_back({full_name, value.real() != 0});  // at 0 the layer may be skipped
     } else if (!leaves_work_alone(name)) {
@@ -46,14 +50,20 @@ Point work_of(const Point& point) {
   return work;
 }
 
-void Peers::add(const Timeline& timeline, const Portion& steady) {
+void Peers::add(const Timeline& timeline, const Portion& steady, const std::optional<Finding>& finding) {
+  if (finding && is_external(finding->explanation.cause)) return;
+  // A trial that has diverged may skip its steps, or crawl through them.
+  if (std::ranges::any_of(timeline.epochs.back().metrics,
+                          [](const Metric& each) { return std::isnan(each.value); }))
+    return;
   best_cpu_clock_ = std::fmax(best_cpu_clock_, steady.level(kClock));
   best_gpu_clock_ = std::fmax(best_gpu_clock_, steady.level(kGpuClock));
   const std::string key = key_of(timeline);
   if (by_work_.size() == kMostKindsOfWork && !by_work_.contains(key)) return;
   std::vector<Portion>& peers = by_work_[key];
   has_like_trials_ |= !peers.empty();
-  if (peers.size() < kPeersKept)
+  // Slow trials may outvote one or two that were fast by chance.
+  if (peers.size() < (finding ? kFirmNorm : kPeersKept))
     peers.insert(std::ranges::upper_bound(peers, steady.seconds, {}, &Portion::seconds), steady);
 }
 
@@ -94,9 +104,9 @@ std::optional<Finding> Peers::judge(const Timeline& timeline, const Portion& ste
                   .slow = steady.seconds,
                   .yardstick = has_peers ? Yardstick::kLikeTrials : Yardstick::kEstimate};
   if (is_worth_reporting(normal.seconds, steady.seconds, steady.epochs)) {
-    finding.explanation = explain({normal, steady});
+    finding.explanation = explain({.normal = normal, .slow = steady, .is_estimate = !has_peers});
     // Without a sign from the machine, one or two trials are a weak norm.
-    const bool is_norm_firm = has_peers && (like->second.size() >= 3 || finding.ratio() >= 2);
+    const bool is_norm_firm = has_peers && (like->second.size() >= kFirmNorm || finding.ratio() >= 2);
     if (is_external(finding.explanation.cause) || is_norm_firm) return finding;
   }
   // The first reading may be from before the script has reached its GPU.

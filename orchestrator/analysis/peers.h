@@ -6,8 +6,9 @@
 
 namespace sweep {
 
-// The point without the parameters that, by their names, leave an epoch's work as it is: seeds, rates, folds.
-Point work_of(const Point& point);
+// A trial's point without the parameters that, by their names, leave an epoch's work as it is: seeds, rates,
+// folds.
+Point work_of(const Timeline& timeline);
 
 // What earlier trials showed to be normal. Its memory is bounded, so it can follow a run.
 class Peers {
@@ -16,8 +17,8 @@ class Peers {
   // any, by what the sensors say it lost.
   std::optional<Finding> judge(const Timeline& timeline, const Portion& steady) const;
 
-  // Takes in an undisturbed trial.
-  void add(const Timeline& timeline, const Portion& steady);
+  // Takes in a trial that has ended, with what `judge` made of it.
+  void add(const Timeline& timeline, const Portion& steady, const std::optional<Finding>& finding);
 
   bool has_like_trials() const { return has_like_trials_; }
 

@@ -18,7 +18,10 @@ Resources resources_of(const Timeline& timeline, EpochList epochs) {
     const auto last = std::ranges::upper_bound(epochs, usage.last_epoch, {}, &Epoch::number);
     if (first >= last) continue;
     touching.append(usage.resources);
-    const bool is_whole = usage.resources.has(kThreads) && &usage != &timeline.usage.front();
+    Seconds covered = 0;
+    for (const Epoch* epoch : std::span(first, last)) covered += epoch->seconds;
+    const bool is_whole = usage.resources[kMeasuredSeconds] <= 1.25 * covered &&
+                          usage.resources.has(kThreads) && &usage != &timeline.usage.front();
     if (last - first == usage.epochs && is_whole) inside.append(usage.resources);
   }
   return inside.has(kMeasuredSeconds) ? inside : touching;

@@ -15,10 +15,12 @@ void SweepDoctor::examine(const Timeline& timeline) {
   sensed_.overlay(examined.steady.resources);
   diagnosis_.findings.insert(diagnosis_.findings.end(), examined.findings.begin(), examined.findings.end());
 
-  if (auto finding = peers_.judge(timeline, examined.steady)) return add_slow_trial(std::move(*finding));
+  auto finding = peers_.judge(timeline, examined.steady);
+  peers_.add(timeline, examined.steady, finding);
+  if (!finding || !is_external(finding->explanation.cause))
+    drift_.add(*timeline.trial, work_of(timeline), examined.steady);
+  if (finding) return add_slow_trial(std::move(*finding));
   has_seen_normal_trial_ = true;
-  peers_.add(timeline, examined.steady);
-  drift_.add(*timeline.trial, work_of(timeline.point), examined.steady);
   // Near the threshold, some trials of a streak fall just below it.
   if (++normal_since_streak_ > 2) end_streak();
 }
@@ -49,9 +51,15 @@ Diagnosis SweepDoctor::conclude() && {
   end_streak();
   std::vector<Finding>& findings = diagnosis_.findings;
   diagnosis_.notes = notes_.texts();
-  // What is left of a drift that was found among like trials is its gentle beginning.
+  // Like trials are the better yardstick, where they show a drift.
   if (std::ranges::count(findings, FindingKind::kAcrossTrials, &Finding::kind) == 0) {
     Drift::Result drift = drift_.conclude();
+    for (const Finding& all : drift.findings) {
+      std::erase_if(findings, [&](const Finding& each) {
+        return each.yardstick == Yardstick::kLikeTrials && !is_external(each.explanation.cause) &&
+               each.trial >= all.trial && each.trial <= all.later_trials.back();
+      });
+    }
     std::ranges::move(drift.findings, std::back_inserter(findings));
     if (!drift.note.empty() && !peers_.has_like_trials()) diagnosis_.notes.push_back(drift.note);
   }

@@ -64,10 +64,11 @@ Finding finding_of(const Timeline& timeline, EpochList epochs, const SlowStretch
           .has_ended = stretch.slow_range.end < epochs.size()};
 }
 
-// A cause that comes and goes is one finding.
+// A cause that comes and goes is one finding, unless it comes back much worse.
 void add_or_merge(std::vector<Finding>& findings, Finding finding) {
   const auto earlier = std::ranges::find_if(findings, [&](const Finding& each) {
-    return each.kind == finding.kind && each.explanation.cause == finding.explanation.cause;
+    return each.kind == finding.kind && each.explanation.cause == finding.explanation.cause &&
+           finding.ratio() < 2 * each.ratio();
   });
   if (earlier == findings.end()) return findings.push_back(std::move(finding));
   constexpr std::string_view kAgain = " It came back, most recently ";
@@ -85,8 +86,10 @@ std::optional<Finding> outsized_first_epoch(const Timeline& timeline, EpochList 
   if (explanation.cause == Cause::kDiskIo) {
     explanation.advice = "It probably reads or converts its data first. Do that once, outside the sweep.";
   } else if (!is_external(explanation.cause) && explanation.cause != Cause::kWaiting) {
-    explanation = {Cause::kWarmUp, explanation.cause == Cause::kUnexplained ? "Later epochs do not repeat it."
-                                                                            : explanation.evidence};
+    explanation = {Cause::kWarmUp,
+                   explanation.cause == Cause::kUnexplained
+                       ? "That is far beyond an ordinary warm-up, and later epochs do not repeat it."
+                       : explanation.evidence};
   }
   return Finding{timeline.trial, FindingKind::kFirstEpoch, first.number,
                  first.number,   steady.seconds,           first.seconds,
@@ -120,6 +123,7 @@ TrialFindings examine_trial(const Timeline& timeline) {
   result.steady = portion_of(timeline, steady);
   if (timed.size() > 1) {
     result.first_epoch = timed.front()->seconds;
+    result.warm_up = result.first_epoch / std::max(result.steady.seconds, timed[1]->seconds);
     if (auto first = outsized_first_epoch(timeline, timed, result.steady))
       result.findings.insert(result.findings.begin(), std::move(*first));
   }

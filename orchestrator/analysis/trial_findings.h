@@ -9,6 +9,7 @@ struct TrialFindings {
   std::vector<Finding> findings;
   Portion steady;             // its normal epochs; the first is left out unless it is the only one
   Seconds first_epoch = NAN;  // where there are later ones
+  double warm_up = NAN;       // how many times as long it took as those
 };
 
 TrialFindings examine_trial(const Timeline& timeline);

@@ -10,9 +10,11 @@ namespace {
 
 // Keeps the beginning, which is the norm, and the recent past.
 template <typename Item>
-void forget_the_middle(std::vector<Item>& items) {
+bool forget_the_middle(std::vector<Item>& items) {
   constexpr std::ptrdiff_t kMost = 2048;
-  if (std::ssize(items) > kMost) items.erase(items.begin() + kMost / 4, items.end() - kMost / 4);
+  if (std::ssize(items) <= kMost) return false;
+  items.erase(items.begin() + kMost / 4, items.end() - kMost / 4);
+  return true;
 }
 
 }  // namespace
@@ -27,7 +29,7 @@ void Watch::on_epoch(const Trial& trial, const EpochReport& report) {
     std::erase_if(timing.metrics, [](const Metric& each) { return phase_of(each.name).empty(); });
   timeline.add(timing);
   entry->second.seconds += report.seconds.value_or(0);
-  forget_the_middle(timeline.epochs);
+  entry->second.has_gap |= forget_the_middle(timeline.epochs);
 }
 
 std::vector<Finding> Watch::on_usage(const Trial& trial, const UsageReport& report) {
@@ -58,20 +60,27 @@ std::vector<Finding> Watch::look_at(Followed& followed, bool has_ended) {
   std::vector<Finding> news;
   for (Finding& finding : examined.findings) {
     // Its shape and cause may read differently as epochs come in, but it is the same slowdown.
-    if (finding.epoch > followed.told_until && followed.told.insert(finding.explanation.cause).second)
+    const Cause cause = finding.explanation.cause;
+    const bool is_later = finding.epoch > followed.told_until;
+    const bool is_worse = !followed.has_gap && finding.epoch > followed.told_from &&
+                          finding.kind == FindingKind::kStep && finding.ratio() >= 2 * followed.worst;
+    if ((is_later && !followed.told.contains(cause)) || is_worse) {
       news.push_back(finding);
+      followed.told.insert(cause);
+      followed.told_from = finding.epoch;
+    }
+    followed.worst = std::max(followed.worst, finding.ratio());
     followed.told_until = std::max(followed.told_until, finding.last_epoch);
   }
-  if (followed.is_slow_from_start || examined.steady.epochs < (has_ended ? 1 : 2)) return news;
-  if (auto finding = peers_.judge(followed.timeline, examined.steady)) {
+  if (examined.steady.epochs < (has_ended ? 1 : 2)) return news;
+  auto finding = peers_.judge(followed.timeline, examined.steady);
+  if (has_ended) peers_.add(followed.timeline, examined.steady, finding);
+  if (finding && !std::exchange(followed.is_slow_from_start, true)) {
     const Cause cause = finding->explanation.cause;
-    followed.is_slow_from_start = true;
     const bool is_new = followed.told.insert(cause).second;
     if (std::exchange(lasting_cause_, cause) != cause && is_new) news.push_back(std::move(*finding));
-  } else if (has_ended) {
-    peers_.add(followed.timeline, examined.steady);
-    if (examined.findings.empty()) lasting_cause_.reset();
   }
+  if (has_ended && followed.told.empty()) lasting_cause_.reset();
   return news;
 }
 

@@ -20,7 +20,10 @@ class Watch {
     Seconds seconds = 0;
     std::size_t readings_to_skip = 0;
     std::set<Cause> told;
+    std::int64_t told_from = 0;
     std::int64_t told_until = 0;
+    double worst = 0;
+    bool has_gap = false;  // across which a ramp would look like a step
     bool is_slow_from_start = false;
   };
 

@@ -84,6 +84,7 @@ class DoctorCommand : public Command {
     std::erase_if(diagnosis.findings,
                   [&](const Finding& each) { return std::ranges::count(each.trials(), number) == 0; });
     diagnosis.notes.clear();
+    for (Finding& finding : diagnosis.findings) finding.is_being_confirmed = true;
     std::optional<Finding> worst;
     if (!diagnosis.findings.empty()) worst = std::ranges::max(diagnosis.findings, {}, &Finding::ratio);
 

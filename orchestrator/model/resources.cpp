@@ -72,9 +72,9 @@ const std::array<SensorInfo, kSensorCount>& all_sensors() {
 }
 
 void Resources::append(const Resources& later) {
-  // The names come from the span in which other programs were busier.
+  // The names come from the span in which other programs were busier, or from the later of two alike.
   if (!later.other_processes.empty() &&
-      (other_processes.empty() || later.per_second(kOtherCpu) >= per_second(kOtherCpu))) {
+      (other_processes.empty() || later.per_second(kOtherCpu) >= 0.8 * per_second(kOtherCpu))) {
     other_processes = later.other_processes;
   }
   if (!later.gpu_other_processes.empty()) gpu_other_processes = later.gpu_other_processes;

@@ -60,7 +60,7 @@ void write_text(const Diagnosis& diagnosis, const std::optional<Confirmation>& c
       out, "{}\n",
       terminal.paint(
           Tone::kFaint,
-          terminal.fold(has_no_readings ? "Not measured: anything but time."
+          terminal.fold(has_no_readings ? "Only times were known; no sensor was read."
                                         : "Not measured: " + join(diagnosis.missing_sensors, ", ") + ".",
                         "", "  ")));
 }

@@ -81,6 +81,23 @@ TEST(Shapes, AreNamedWithTheirFirstSlowEpochAndRatio) {
   EXPECT_THAT(shapes_in({1.5, 3, 6, 12, 24, 48}), ElementsAre("ramp 2 32\u00D7"));
 }
 
+TEST(Shapes, AMildSlowdownHidesNoWorseOne) {
+  const auto levels = [](const std::vector<std::pair<std::size_t, Seconds>>& parts) {
+    Times times;
+    for (const auto& [count, seconds] : parts) times.insert(times.end(), count, seconds);
+    return times;
+  };
+  for (const std::size_t pause : {0, 5}) {
+    EXPECT_THAT(shapes_in(levels({{10, 1.1}, {20, 2.2}, {pause, 1.1}, {10, 22}})),
+                ElementsAre("step 11 2.0\u00D7", "step " + std::to_string(31 + pause) + " 20\u00D7"));
+  }
+  EXPECT_THAT(shapes_in(levels({{2000, 1.1}, {8, 5.5}})), ElementsAre("step 2001 5.0\u00D7"));
+  EXPECT_THAT(shapes_in(levels({{20, 10}, {1, 600}, {6, 10}, {1, 700}, {9, 10}})),
+              ElementsAre("step 21 60\u00D7"));
+  EXPECT_THAT(shapes_in(noisy(50, 0, [](double i) { return i <= 40 ? 10 + i / 2 : 10; })),
+              ElementsAre(HasSubstr("ramp")));
+}
+
 TEST(Shapes, LeaveOrdinaryThingsAlone) {
   for (const Times& times : std::vector<Times>{{},
                                                {5},
@@ -124,6 +141,8 @@ TEST(ScriptCauses, AreToldApart) {
   };
   EXPECT_EQ(cause_in(kRamp, leak), Cause::kMemoryGrowth);
   EXPECT_EQ(cause_in(kStep, leak), Cause::kMoreWork);
+  EXPECT_EQ(cause_in(kStep, [](auto, Resources& figures) { figures[kRunQueue] = 2 * (figures[kCpu] - 1.1); }),
+            Cause::kMoreWork);
   EXPECT_EQ(cause_in(kRamp, {}), Cause::kMoreWork);
   EXPECT_EQ(cause_in(kStep, [](auto, Resources& figures) { figures[kCpu] = 1.1; }), Cause::kWaiting);
   EXPECT_EQ(cause_in(kStep,
@@ -180,13 +199,22 @@ TEST(AcrossTrials, ABiggerNetworkIsNoSlowdown) {
   EXPECT_THAT(line.notes, ElementsAre(HasSubstr("--confirm 0")));
 }
 
+TEST(AcrossTrials, OneFastTrialIsOutvoted) {
+  EXPECT_EQ(sweep_of(9,
+                     [](int n) {
+                       return std::pair(Point{{"lr", n}}, n == 0 ? 1.5 : 6.5);
+                     })
+                .findings.size(),
+            1);
+}
+
 TEST(AcrossTrials, ADriftShowsAmongLikeTrials) {
   const Diagnosis diagnosis = sweep_of(30, [](int n) {
     return std::pair(Point{{"seed", n / 2}, {"units", n % 2}}, (n % 2 == 0 ? 2 : 9) * (n < 18 ? 1 : 2.7));
   });
   ASSERT_EQ(diagnosis.findings.size(), 1);
   EXPECT_THAT(diagnosis.findings[0].headline(),
-              HasSubstr("Trials 18-29 are 2.7\u00D7 slower than like trials"));
+              HasSubstr("Trials 18-29 are 2.7\u00D7 slower than earlier trials of the same work"));
 }
 
 TEST(AcrossTrials, ADriftShowsAmongSampledTrialsThatAllDiffer) {

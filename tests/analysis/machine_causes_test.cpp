@@ -50,7 +50,7 @@ TEST(MachineCauses, ContentionNamesTheOtherProgramOrTheHost) {
       HasSubstr("cpu_contention: It waited for a CPU 75% of the time; other programs were using 1.9 cores: "
                 "ffmpeg (pid 812)"));
   EXPECT_THAT(step_between({}, {.seconds = 30, .stolen = 20}), HasSubstr("cpu_contention: The host gave"));
-  EXPECT_THAT(step_between({.other_cpu = 5}, {.seconds = 30, .cpu = 45, .run_queue = 200, .other_cpu = 15}),
+  EXPECT_THAT(step_between({.other_cpu = 5}, {.seconds = 30, .cpu = 15, .run_queue = 200, .other_cpu = 15}),
               HasSubstr("oversubscription"));
 }
 
