@@ -169,12 +169,14 @@ class Rules {
     if (we_ask_for_more ? rise_in(kOtherCpu) >= 0.25 * std::max(ours, 1.0) : slow_.rate(kOtherCpu) >= 0.25)
       return {{Cause::kCpuContention, fmt::format("{}; {}.", waited, other_programs())}};
     const double siblings = slow_.rate(kSiblingCpu);
+    const bool is_ordinary = siblings >= 0.1 && slow_.rate(kCpu) >= 0.6 && slow_.seconds < 2 * normal_.seconds;
     return {
         {Cause::kOversubscription,
          fmt::format(
              "{}; it had {}{}, on {}.", waited, count_of(std::llround(slow_.level(kThreads)), "thread"),
              siblings >= 0.1 ? fmt::format(" and the sweep's other trials used {:.1f} cores", siblings) : "",
-             count_of(std::llround(slow_.level(kCpus)), "CPU"))}};
+             count_of(std::llround(slow_.level(kCpus)), "CPU")),
+         "", is_ordinary}};
   }
 
   Answer steal() const {

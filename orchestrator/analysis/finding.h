@@ -38,7 +38,8 @@ bool is_external(Cause cause);
 struct Explanation {
   Cause cause = Cause::kUnexplained;
   std::string evidence;
-  std::string advice;  // empty for the cause's usual advice
+  std::string advice;        // empty for the cause's usual advice
+  bool is_ordinary = false;  // the price of running several trials at once, and no alarm
 };
 
 // What a finding's `normal` is.

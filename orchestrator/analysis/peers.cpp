@@ -107,7 +107,8 @@ std::optional<Finding> Peers::judge(const Timeline& timeline, const Portion& ste
     finding.explanation = explain({.normal = normal, .slow = steady, .is_estimate = !has_peers});
     // Without a sign from the machine, one or two trials are a weak norm.
     const bool is_norm_firm = has_peers && (like->second.size() >= kFirmNorm || finding.ratio() >= 2);
-    if (is_external(finding.explanation.cause) || is_norm_firm) return finding;
+    if (!finding.explanation.is_ordinary && (is_external(finding.explanation.cause) || is_norm_firm))
+      return finding;
   }
   // The first reading may be from before the script has reached its GPU.
   if (steady.level(kGpusAsked) > 0 && steady.level(kGpuOwnProcesses) == 0 && timeline.usage.size() > 1) {

@@ -112,6 +112,7 @@ TrialFindings examine_trial(const Timeline& timeline) {
   std::vector<const Epoch*> steady = epochs;
   for (const SlowStretch& stretch : find_slow_stretches(times)) {
     Finding finding = finding_of(timeline, epochs, stretch);
+    if (finding.explanation.is_ordinary) continue;
     std::fill_n(steady.begin() + static_cast<std::ptrdiff_t>(stretch.slow_range.begin),
                 stretch.slow_range.size(), nullptr);
     // A script that gets faster is warming up, unless the machine held it back.
