@@ -54,9 +54,9 @@ file(GLOB python_files CONFIGURE_DEPENDS python/*.py ${PROJECT_SOURCE_DIR}/worke
 cleansweep_embed(python_files.inc NAMED ${python_files})
 
 cleansweep_layer(base)
-cleansweep_layer(model LAYERS base LIBRARIES nlohmann_json::nlohmann_json)
+cleansweep_layer(model LAYERS base LIBRARIES Boost::headers nlohmann_json::nlohmann_json)
 cleansweep_layer(config LAYERS model LIBRARIES yaml-cpp::yaml-cpp PkgConfig::re2)
-cleansweep_layer(search LAYERS model)
+cleansweep_layer(search LAYERS model LIBRARIES Boost::headers Eigen3::Eigen)
 cleansweep_layer(output LAYERS model LIBRARIES PkgConfig::re2)
 cleansweep_layer(process LAYERS base LIBRARIES Boost::filesystem Threads::Threads)
 cleansweep_layer(python LAYERS config process)

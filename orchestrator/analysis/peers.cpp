@@ -38,9 +38,7 @@ Point work_of(const Timeline& timeline) {
     std::string name = lowercase(full_name.substr(full_name.rfind('.') + 1));
     std::ranges::replace(name, '-', '_');
     // A script that reports once has all its epochs in that report.
-    const bool counts_epochs =
-        name == "epochs" || name == "n_epochs" || name == "num_epochs" || name == "max_epochs";
-    if (counts_epochs && timeline.epochs.size() > 1) continue;
+    if (counts_epochs(name) && timeline.epochs.size() > 1) continue;
     if (name.find("dropout") != std::string::npos && value.is_number()) {
       work.push_back({full_name, value.real() != 0});  // at 0 the layer may be skipped
     } else if (!leaves_work_alone(name)) {

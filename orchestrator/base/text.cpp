@@ -87,12 +87,10 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
 }
 
 std::uint64_t stable_hash(std::string_view text) {
-  // FNV-1a, then SplitMix64's finaliser so that near texts differ in every bit.
+  // FNV-1a, then mixed so that near texts differ in every bit.
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  hash = (hash ^ (hash >> 30)) * 0xbf58476d1ce4e5b9;
-  hash = (hash ^ (hash >> 27)) * 0x94d049bb133111eb;
-  return hash ^ (hash >> 31);
+  return mix_bits(hash);
 }
 
 }  // namespace sweep

@@ -25,4 +25,11 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
 // The same on every machine and in every release: seeds and folder names depend on it.
 std::uint64_t stable_hash(std::string_view text);
 
+// SplitMix64's finaliser.
+constexpr std::uint64_t mix_bits(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
 }  // namespace sweep

@@ -28,7 +28,7 @@ class ExportCommand : public Command {
     read_sweep(common, [&](const SweepReader& reader) {
       if (trace_) return export_trace(reader);
       if (const std::int64_t outdated = reader.tally(false).outdated; outdated > 0) {
-        say(fmt::format("This includes {} outside the present grid, whose `current` is 0.",
+        say(fmt::format("This includes {} outside the present space, whose `current` is 0.",
                         count_of(outdated, "trial")));
       }
       const auto writer = make_table_writer(common.format_or(Format::kCsv), stdout);

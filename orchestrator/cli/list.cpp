@@ -9,7 +9,7 @@ class ListCommand : public Command {
   Syntax syntax() override {
     return {"list",
             "List the sweeps in the database, the one run last at the end",
-            {{"--all", "", "Count the trials outside each sweep's present grid too", &with_outdated_}},
+            {{"--all", "", "Count the trials outside each sweep's present space too", &with_outdated_}},
             "  sweep list --db ~/project/sweeps.db",
             true};
   }

@@ -26,7 +26,7 @@ Timeline read_log_timeline(const std::string& path, const std::vector<std::strin
     throw UsageError(
         fmt::format("cannot read {}: {}", in_quotes(path), system_message(log ? EISDIR : errno)));
   Timeline timeline;
-  read_saved_log(log, LogEnd::kWhole, {.point = spec.space.at(0)}, reading_rules_of(spec),
+  read_saved_log(log, LogEnd::kWhole, {.point = spec.space.example()}, reading_rules_of(spec),
                  {[&](const EpochReport& report) { timeline.add(report); }, warn});
   return timeline;
 }

@@ -7,21 +7,47 @@
 #include "orchestrator/cli/running.h"
 #include "orchestrator/config/source_file.h"
 #include "orchestrator/executor/invocation.h"
+#include "orchestrator/search/search.h"
 #include "orchestrator/store/file_system.h"
 
 namespace sweep {
 namespace {
 
-std::string describe_grid(const SweepSpec& spec) {
+std::string describe_axis(const Space& space, const Axis& axis) {
+  std::vector<std::string> names;
+  for (const std::size_t member : axis.members) names.push_back(space.parameters()[member].name);
+  const Parameter& first = space.parameters()[axis.members.front()];
+  const std::string name = join(names, "+");
+  if (!first.is_continuous()) return axis.size > 1 ? fmt::format("{} {}", format_count(axis.size), name) : "";
+  return "continuous " + name;
+}
+
+std::string describe_plan(const SweepSpec& spec) {
+  const Space& space = spec.space;
   std::vector<std::string> axes;
-  for (const Parameter& parameter : spec.space.parameters()) {
-    if (parameter.choices.size() > 1)
-      axes.push_back(fmt::format("{} {}", format_count(parameter.choices.size()), parameter.name));
-  }
-  std::string text = fmt::format("{}: {}", spec.name, count_of(spec.planned_trials(), "trial"));
-  if (spec.planned_trials() < spec.space.size())
-    text += fmt::format(" of {}, by run_cap", format_count(spec.space.size()));
-  return axes.empty() ? text : fmt::format("{} ({})", text, join(axes, " x "));
+  for (const Axis& axis : space.axes()) axes.push_back(describe_axis(space, axis));
+  std::erase(axes, "");
+  if (spec.repeats > 1) axes.push_back(fmt::format("{} repeats", spec.repeats));
+  const auto planned = spec.planned_trials();
+  std::string text =
+      fmt::format("{}: {}", spec.name, planned ? count_of(*planned, "trial") : "trials until stopped");
+  SweepSpec uncapped = spec;
+  uncapped.run_cap.reset();
+  if (const auto all = uncapped.planned_trials(); all && planned < all)
+    text += fmt::format(" of {}, by run_cap", format_count(*all));
+  if (spec.method != Method::kGrid) text += fmt::format(", chosen by {}", name_of(spec.method));
+  if (axes.empty()) return text;
+  return fmt::format("{} ({}{})", text, join(axes, " x "),
+                     space.constraints().is_empty() ? "" : ", less what 'when' and 'exclude' rule out");
+}
+
+std::string describe_stopping(const EarlyStopping& stopping) {
+  constexpr std::size_t kMostShown = 6;
+  if (stopping.bands.empty())
+    return fmt::format("Trials may be stopped early from epoch {}", stopping.first_step);
+  const auto shown = std::span(stopping.bands).first(std::min(stopping.bands.size(), kMostShown));
+  return fmt::format("Hyperband's bands are at epochs {}{}", fmt::join(shown, ", "),
+                     shown.size() < stopping.bands.size() ? ", ..." : "");
 }
 
 class PlanCommand : public Command {
@@ -42,34 +68,45 @@ class PlanCommand : public Command {
         load_with_warnings({file_, read_source_file(file_), overrides_}, Purpose::kPlan, common.sweep);
     const SweepSpec& spec = sweep.spec;
     const fs::path folder = sweep_folder(resolve_database_path(common.database()), spec.name);
-    const std::int64_t shown = std::min(limit_, spec.planned_trials());
-    const auto command_of = [&](std::int64_t number) {
-      Trial trial{.number = number, .point = spec.space.at(number), .attempts = 1};
-      trial.seed = trial_seed(spec.seed, trial.point);
-      return invocation_of(sweep, trial, trial_folder(folder, number), {}, {python_folder(folder)})
-          .request.arguments;
-    };
+    Search search(spec, {});
+    std::int64_t shown = 0;
+    const auto each_trial =
+        [&](const std::function<void(const Trial&, const std::vector<std::string>&)>& show) {
+          for (std::optional<Trial> trial; shown < limit_ && (trial = search.next()); ++shown) {
+            trial->attempts = 1;
+            show(*trial, invocation_of(sweep, *trial, trial_folder(folder, trial->number), {},
+                                       {python_folder(folder)})
+                             .request.arguments);
+          }
+        };
 
     if (common.format == Format::kJson) {
       fmt::print(R"({{"name": {}, "trials": {}, "commands": [)", json_quote(spec.name),
-                 spec.planned_trials());
-      for (std::int64_t i = 0; i < shown; ++i)
-        fmt::print("{}\n  {}", i == 0 ? "" : ",", Value(command_of(i)).json());
+                 Value(spec.planned_trials()).json());
+      each_trial([&](const Trial&, const auto& command) {
+        fmt::print("{}\n  {}", shown == 0 ? "" : ",", Value(command).json());
+      });
       fmt::print("\n]}}\n");
     } else if (common.format == Format::kCsv) {
       const auto writer = make_table_writer(Format::kCsv, stdout);
       writer->begin({"trial", "command"});
-      for (std::int64_t i = 0; i < shown; ++i) writer->add({i, shell_line(command_of(i))});
+      each_trial([&](const Trial& trial, const auto& command) {
+        writer->add({trial.number, shell_line(command)});
+      });
       writer->end();
     } else {
       // As comments, so that the output is a shell script.
-      fmt::print("# {}\n", describe_grid(spec));
-      for (std::int64_t i = 0; i < shown; ++i) {
-        const std::string values = "SWEEP_PARAMS=" + shell_word(Value(spec.space.at(i)).json()) + " ";
-        fmt::print("{}{}\n", spec.injects_globals ? values : "", shell_line(command_of(i)));
-      }
-      if (shown < spec.planned_trials())
-        fmt::print("# and {} more; --limit shows them\n", format_count(spec.planned_trials() - shown));
+      fmt::print("# {}\n", describe_plan(spec));
+      if (spec.early_stopping) fmt::print("# {}\n", describe_stopping(*spec.early_stopping));
+      if (learns(spec.method) && spec.planned_trials().value_or(INT64_MAX) > std::int64_t{kFirstPoints})
+        fmt::print("# Past the first {} points these are only examples, since results steer the search\n",
+                   kFirstPoints);
+      each_trial([&](const Trial& trial, const auto& command) {
+        const std::string values = "SWEEP_PARAMS=" + shell_word(Value(trial.point).json()) + " ";
+        fmt::print("{}{}\n", spec.injects_globals ? values : "", shell_line(command));
+      });
+      if (const auto planned = spec.planned_trials(); !search.is_over())
+        fmt::print("# and {}more; --limit shows them\n", planned ? format_count(*planned - shown) + " " : "");
     }
     return kDone;
   }

@@ -16,7 +16,8 @@ constexpr int kLeadersShown = 5;
 
 void suggest_next_steps(const SweepReader& reader, const Counts& counts, const CommonOptions& common) {
   std::vector<std::pair<std::string, std::string>> steps;
-  if (unfinished(counts) > 0) steps.emplace_back("resume", "run the rest");
+  if (has_work_left(reader.sweep(), counts))
+    steps.emplace_back("resume", reader.sweep().planned ? "run the rest" : "go on");
   if (const auto failed = reader.first_failed()) {
     steps.emplace_back(fmt::format("logs {}", *failed), "the output of a failed trial");
     steps.emplace_back("resume --retry-failed", "run the failed trials again");
@@ -38,7 +39,7 @@ void suggest_next_steps(const SweepReader& reader, const Counts& counts, const C
 int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds duration,
                  const CommonOptions& common) {
   const Counts counts = reader.tally(false).counts;
-  const bool is_cut_short = unfinished(counts) > 0;
+  const bool is_cut_short = has_work_left(reader.sweep(), counts);
   if (outcome.failures_in_a_row && is_cut_short) {
     say(fmt::format("\nStopped after {} in a row; 'max_failures: 0' would go on.",
                     count_of(*outcome.failures_in_a_row, "failure")));
@@ -48,13 +49,15 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
 
   const Ranking ranking =
       reader.sweep().objective ? rank_trials(reader, {.count = kLeadersShown}) : Ranking();
-  if (!ranking.trials.empty()) say("");
+  if (!ranking.rows.empty()) say("");
   if (const auto names = reader.metric_names(); !reader.sweep().objective && !names.empty()) {
     say(fmt::format("The file names no 'metric' to rank by. Its trials reported: {}.",
                     cut_to_width(join(names, ", "), 200)));
   }
-  if (!ranking.trials.empty() || common.format_or() != Format::kTable)
+  if (!ranking.rows.empty() || common.format_or() != Format::kTable)
     write_leaders(reader, ranking, common.format_or(), stdout);
+  if (const std::string hint = ranking.has_pruned ? "" : hint_of_better_pruned(reader); !hint.empty())
+    say(hint);
   suggest_next_steps(reader, counts, common);
   return counts.at(State::kFailed) > 0 ? kTrialFailed : kDone;
 }

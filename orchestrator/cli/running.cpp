@@ -17,19 +17,28 @@ namespace sweep {
 namespace {
 
 void announce(const SweepSpec& spec, const History& history, const SlotPlan& plan) {
-  const std::int64_t finished = history.completed + history.failed;
-  const std::int64_t total =
-      std::max<std::int64_t>(spec.planned_trials(), std::ssize(history.taken_positions));
+  const std::int64_t finished = history.finished();
+  const auto total = spec.total_trials(std::ssize(history.trials));
   if (history.outdated > 0) {
     say(
-        fmt::format("Kept, but outside this grid: {}. `top --all` shows them; a new parameter's 'default' "
+        fmt::format("Kept, but outside this space: {}. `top --all` shows them; a new parameter's 'default' "
                     "brings them back in.",
                     count_of(history.outdated, "trial")));
   }
-  if (finished == total) return say(fmt::format("{}: nothing is left to run.", spec.name));
-  say(fmt::format("{}: running {}{}, {} at a time, with {} each.", spec.name,
-                  finished == 0 ? "" : format_count(total - finished) + " of ", count_of(total, "trial"),
-                  plan.slots.size(), count_of(plan.threads, "thread")));
+  if (finished == total) {
+    const bool is_capped = spec.run_cap.value_or(INT64_MAX) <= finished &&
+                           spec.space.size().value_or(INT64_MAX) > finished / spec.repeats;
+    return say(fmt::format(
+        "{}: nothing is left to run.{}{}", spec.name, is_capped ? " A higher 'run_cap' goes on." : "",
+        history.count(State::kPruned) > 0 ? " --retry-pruned runs the pruned trials again." : ""));
+  }
+  if (history.best && spec.meets_target(history.best->objective)) return;
+  const std::string how_many =
+      !total ? "trials"
+             : (finished == 0 ? "" : format_count(*total - finished) + " of ") + count_of(*total, "trial");
+  say(fmt::format("{}: running {}{}{}, {} at a time, with {} each.", spec.name, how_many,
+                  spec.method == Method::kGrid ? "" : fmt::format(" chosen by {}", name_of(spec.method)),
+                  total ? "" : " until stopped", plan.slots.size(), count_of(plan.threads, "thread")));
 }
 
 }  // namespace
@@ -56,6 +65,8 @@ std::vector<Option> RunningCommand::running_options() {
       {"-j,--jobs", "N", "Trials at once", &jobs_},
       set_option(overrides_),
       {"--retry-failed", "", "Run the failed trials again", &claim_options_.retry_failed},
+      {"--retry-pruned", "", "Run the pruned trials again, as after a change of early_terminate",
+       &claim_options_.retry_pruned},
       {"--accept-changes", "", "Go on although the command, metric or seed has changed",
        &claim_options_.accept_changes},
       {"--take-over", "", "Go on although another host may be running the sweep", &claim_options_.take_over},

@@ -10,7 +10,7 @@ class StatusCommand : public Command {
   Syntax syntax() override {
     return {"status",
             "Show how far a sweep is, and whether it is running",
-            {{"--all", "", "Count the trials outside the present grid too", &with_outdated_}},
+            {{"--all", "", "Count the trials outside the present space too", &with_outdated_}},
             "  sweep status\n"
             "  sweep status --format json | jq .counts.failed",
             true};

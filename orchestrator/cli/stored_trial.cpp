@@ -12,10 +12,10 @@ namespace {
 
 // The file that the trial ran under knows how its numbers were written.
 Point as_written(const Space& space, Point point) {
-  const std::vector<std::string> names = space.names();
+  const std::vector<std::string> names = space.outer_names();
   std::erase_if(point, [&](const Field& each) { return std::ranges::find(names, each.name) == names.end(); });
-  const auto position = space.position_of(space.with_defaults(point));
-  return position ? space.at(*position) : point;
+  const auto place = space.locate(point);
+  return place ? space.point_at(*place) : point;
 }
 
 }  // namespace
@@ -32,7 +32,8 @@ StoredTrial load_stored_trial(const SweepReader& reader, std::int64_t number) {
   Trial trial{.number = number,
               .point = as_written(sweep.spec.space, field(stored, "params").fields()),
               .seed = field(stored, "trial_seed").integer().value_or(0),
-              .attempts = 1};
+              .attempts = 1,
+              .repeat = static_cast<int>(field(stored, "trial_repeat").real())};
   return {std::move(sweep), std::move(trial)};
 }
 

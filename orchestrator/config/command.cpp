@@ -40,7 +40,11 @@ class MacroCheck {
     }
   }
 
-  bool passes(const std::string& parameter) const { return passed_.contains(parameter); }
+  bool passes(const std::string& parameter) const {
+    return std::ranges::any_of(passed_, [&](const std::string& name) {
+      return name == parameter || parameter.starts_with(name + ".");
+    });
+  }
   bool passes_any() const { return !passed_.empty(); }
 
  private:
@@ -91,6 +95,15 @@ void warn_of_shell_syntax(const Node& word, Diagnostics& diagnostics) {
   }
 }
 
+void warn_of_joined_options(const Node& word, Diagnostics& diagnostics) {
+  const auto blank = word.text.find(' ');
+  if (word.text.starts_with("--") && blank != std::string::npos && word.text.find('=') > blank) {
+    diagnostics.warn(word.where,
+                     fmt::format("{} reaches the program as one argument; give each word a line of its own",
+                                 in_quotes(word.text)));
+  }
+}
+
 Variables read_env(const Node& env, MacroCheck& macros, const Diagnostics& diagnostics) {
   if (env.kind != Node::Kind::kMap)
     fail_expecting(env, "a map, such as {TF_CPP_MIN_LOG_LEVEL: 2}", diagnostics);
@@ -110,8 +123,7 @@ void warn_of_unpassed(const Space& space, const MacroCheck& macros, const Locati
                       Diagnostics& diagnostics) {
   std::vector<std::string> unpassed;
   for (const Parameter& parameter : space.parameters()) {
-    if (parameter.choices.size() > 1 && !macros.passes(parameter.name))
-      unpassed.push_back(in_quotes(parameter.name));
+    if (parameter.varies() && !macros.passes(parameter.name)) unpassed.push_back(in_quotes(parameter.name));
   }
   if (space.parameters().empty() || (macros.passes_any() && unpassed.empty())) return;
   diagnostics.warn(where, fmt::format("the command {}; add ${{args}}, unless the program reads SWEEP_PARAMS",
@@ -123,22 +135,19 @@ void warn_of_unpassed(const Space& space, const MacroCheck& macros, const Locati
 
 void read_command(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
   MacroCheck macros(spec.space, diagnostics);
-  const auto given = [&](const char* key) {
-    const Node* node = root.find(key);
-    return node == nullptr || node->kind == Node::Kind::kNull ? nullptr : node;
-  };
-  if (const Node* env = given("env")) spec.env = read_env(*env, macros, diagnostics);
-  if (const Node* program = given("program")) spec.program = read_text(*program, diagnostics);
+  if (const Node* env = root.given("env")) spec.env = read_env(*env, macros, diagnostics);
+  if (const Node* program = root.given("program")) spec.program = read_text(*program, diagnostics);
 
   if (spec.program.find(' ') != std::string::npos && spec.program.starts_with("python")) {
-    diagnostics.fail(given("program")->where,
+    diagnostics.fail(root.given("program")->where,
                      "'program' is one file; name the script alone, or put the whole line under 'command'");
   }
 
-  if (const Node* command = given("command")) {
+  if (const Node* command = root.given("command")) {
     for (const Node& word : read_words(*command, diagnostics)) {
       macros.check(word.text, word.where, true);
       warn_of_shell_syntax(word, diagnostics);
+      warn_of_joined_options(word, diagnostics);
       spec.command.push_back(word.text);
     }
     if (!spec.injects_globals) warn_of_unpassed(spec.space, macros, command->key_where, diagnostics);

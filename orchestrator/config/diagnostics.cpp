@@ -19,6 +19,11 @@ void Diagnostics::warn(const Location& where, const std::string& message) {
   }
 }
 
+void Diagnostics::cannot_run(const Location& where, const std::string& message) {
+  if (purpose_ == Purpose::kRun) fail(where, message);
+  warn(where, message);
+}
+
 std::string Diagnostics::place(const Location& where) const {
   if (where.override_index >= 0)
     return "--set " + in_quotes(overrides_.at(static_cast<std::size_t>(where.override_index)));

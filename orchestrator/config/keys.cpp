@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
@@ -14,11 +15,20 @@ bool contains(const std::vector<std::string>& keys, const std::string& key) {
   return std::ranges::find(keys, key) != keys.end();
 }
 
+// For those who come from other tools.
+std::string our_name_for(const std::string& key) {
+  static const std::map<std::string, std::string> kNames = {
+      {"sampler", "method"},   {"n_trials", "run_cap"},       {"num_samples", "run_cap"},
+      {"count", "run_cap"},    {"pruner", "early_terminate"}, {"direction", "metric.goal"},
+      {"goal", "metric.goal"}, {"target", "metric.target"},   {"n_warmup_steps", "early_terminate.min_iter"}};
+  return kNames.contains(key) ? fmt::format("; here that is '{}'", kNames.at(key)) : "";
+}
+
 }  // namespace
 
 std::vector<std::string> KeySet::all() const {
   std::vector<std::string> keys = supported;
-  for (const auto* more : {&silent, &ignored, &refused}) keys.insert(keys.end(), more->begin(), more->end());
+  for (const auto* more : {&silent, &ignored}) keys.insert(keys.end(), more->begin(), more->end());
   return keys;
 }
 
@@ -28,32 +38,41 @@ bool KeySet::knows(const std::string& key) const {
 
 const KeySet& sweep_keys() {
   static const KeySet kKeys = {
-      .supported = {"name",         "description",   "program", "command", "parameters", "method",
-                    "metric",       "run_cap",       "seed",    "jobs",    "threads",    "gpus",
-                    "timeout",      "stall_timeout", "memory",  "grace",   "log_limit",  "retries",
-                    "max_failures", "env",           "workdir", "cwd",     "executor",   "inject",
-                    "preload",      "scrape"},
-      .silent = {"entity", "project", "apiVersion", "controller", "job", "image_uri", "scheduler", "launch"},
-      .ignored = {"early_terminate", "slurm"},
-      .refused = {"exclude", "zip", "repeats"},
+      .supported = {"name",       "description",   "program",         "command",
+                    "parameters", "method",        "metric",          "run_cap",
+                    "seed",       "jobs",          "threads",         "gpus",
+                    "timeout",    "stall_timeout", "memory",          "grace",
+                    "log_limit",  "retries",       "max_failures",    "env",
+                    "workdir",    "cwd",           "executor",        "inject",
+                    "preload",    "scrape",        "early_terminate", "exclude",
+                    "zip",        "repeats"},
+      .silent = {"entity", "project", "apiVersion", "controller", "job", "image_uri", "scheduler", "launch",
+                 "kind", "docker_image_uri"},
+      .ignored = {"slurm"},
   };
   return kKeys;
 }
 
 const KeySet& metric_keys() {
   static const KeySet kKeys = {
-      .supported = {"name", "goal", "summary"},
+      .supported = {"name", "goal", "summary", "target"},
       .silent = {"impute", "impute_while_running"},
-      .ignored = {"target"},
   };
   return kKeys;
 }
 
 const KeySet& parameter_keys() {
   static const KeySet kKeys = {
-      .supported = {"value", "values", "min", "max", "step", "q", "distribution", "default"},
-      .ignored = {"probabilities", "mu", "sigma"},
-      .refused = {"when", "parameters"},
+      .supported = {"value", "values", "min", "max", "step", "q", "distribution", "default", "probabilities",
+                    "mu", "sigma", "a", "b", "when", "parameters"},
+  };
+  return kKeys;
+}
+
+const KeySet& early_stopping_keys() {
+  static const KeySet kKeys = {
+      .supported = {"type", "min_iter", "max_iter", "s", "eta", "strict", "min_trials", "patience",
+                    "min_delta"},
   };
   return kKeys;
 }
@@ -61,16 +80,15 @@ const KeySet& parameter_keys() {
 void check_keys(const Node& map, const KeySet& keys, Diagnostics& diagnostics) {
   for (const Node& entry : map.children) {
     const std::string key = in_quotes(entry.key);
-    if (contains(keys.refused, entry.key)) {
-      diagnostics.fail(entry.key_where, fmt::format("this release does not support {}; remove it", key));
-    } else if (contains(keys.ignored, entry.key)) {
+    if (contains(keys.ignored, entry.key)) {
       diagnostics.warn(entry.key_where, fmt::format("{} has no effect in this release", key));
     } else if (!keys.knows(entry.key)) {
       const std::string hint = suggestion(entry.key, keys.all());
       if (!hint.empty() || entry.key_where.override_index >= 0) {
         diagnostics.fail(entry.key_where, fmt::format("unknown key {}{}", key, hint));
       }
-      diagnostics.warn(entry.key_where, fmt::format("unknown key {} is ignored", key));
+      diagnostics.warn(entry.key_where,
+                       fmt::format("unknown key {} is ignored{}", key, our_name_for(entry.key)));
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "orchestrator/base/environment.h"
 
@@ -67,7 +68,7 @@ std::optional<std::string> text_of(std::string_view macro, const MacroValues& va
     return environment_variable(std::string(macro.substr(kVariablePrefix.size()))).value_or("");
   }
   const auto name = parameter_name_in(macro);
-  const Value* value = name ? find_field(values.point, *name) : nullptr;
+  const Value* value = name ? find_path(values.point, *name) : nullptr;
   return value == nullptr ? std::nullopt : std::optional(value->argument());
 }
 
@@ -118,10 +119,24 @@ std::string expand_word(std::string_view word, const MacroValues& values) {
   return replace_macros(word, [&](std::string_view name) { return text_of(name, values); });
 }
 
+bool names_absent_parameter(std::string_view word, const MacroValues& values) {
+  return std::ranges::any_of(macros_in(word), [&](const std::string& macro) {
+    const auto parameter = parameter_of_macro(macro, values.parameters);
+    return parameter && find_path(values.point, *parameter) == nullptr;
+  });
+}
+
 std::vector<std::string> expand_command(const std::vector<std::string>& words, const MacroValues& values) {
   Words command;
-  for (const std::string_view word : words) {
+  for (std::string_view previous; const std::string_view word : words) {
     const bool is_macro = word.starts_with("${") && word.ends_with('}');
+    const std::string_view flag = std::exchange(previous, word);
+    if (names_absent_parameter(word, values)) {
+      // `--momentum ${momentum}` goes as a whole.
+      if (is_macro && flag.starts_with('-') && flag.find_first_of("=$") == std::string_view::npos)
+        command.pop_back();
+      continue;
+    }
     const auto list = word_list_macros().find(is_macro ? word.substr(2, word.size() - 3) : "");
     if (list == word_list_macros().end()) {
       command.push_back(expand_word(word, values));

@@ -15,6 +15,7 @@ namespace sweep {
 // What macros stand for in one attempt.
 struct MacroValues {
   Point point;
+  std::vector<std::string> parameters;  // with those that `when` leaves out of the point
   std::string program;
   std::string interpreter;
   std::string workdir;
@@ -37,6 +38,9 @@ std::optional<std::string> parameter_of_macro(std::string_view name,
 
 // The names inside each ${...}.
 std::vector<std::string> macros_in(std::string_view word);
+
+// Such a word is left out of a command, and such a variable out of the environment.
+bool names_absent_parameter(std::string_view word, const MacroValues& values);
 
 // Unknown macros stay as written, and what a macro stands for is never expanded again.
 std::string expand_word(std::string_view word, const MacroValues& values);

@@ -30,6 +30,11 @@ Node* Node::find(std::string_view child_key) {
   return const_cast<Node*>(std::as_const(*this).find(child_key));
 }
 
+const Node* Node::given(std::string_view child_key) const {
+  const Node* child = find(child_key);
+  return child == nullptr || child->kind == Kind::kNull ? nullptr : child;
+}
+
 Value Node::value() const {
   if (kind == Kind::kNull) return {};
   if (kind == Kind::kScalar) return quoted ? Value(text) : plain_scalar(text);

@@ -26,6 +26,9 @@ struct Node {
   const Node* find(std::string_view child_key) const;
   Node* find(std::string_view child_key);
 
+  // An empty value means the default, so that `--set timeout=` lifts a limit.
+  const Node* given(std::string_view child_key) const;
+
   // Typed by YAML 1.2's rules.
   Value value() const;
 };

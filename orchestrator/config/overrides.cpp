@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/base/utf8.h"
@@ -11,6 +13,14 @@
 namespace sweep {
 namespace {
 
+const Node* group_holding(const Node& parameters, const std::string& path) {
+  const auto found = std::ranges::find_if(parameters.children, [&](const Node& each) {
+    return each.find("parameters") != nullptr && path.starts_with(each.key + ".") &&
+           path != each.key + ".when";
+  });
+  return found == parameters.children.end() ? nullptr : &*found;
+}
+
 // Parameters' names may hold dots, so only a known key such as `.max` at the end is a further level.
 std::vector<std::string> keys_along(const Node& root, const std::string& path) {
   const auto first_dot = path.find('.');
@@ -19,6 +29,14 @@ std::vector<std::string> keys_along(const Node& root, const std::string& path) {
   const std::string rest = path.substr(first_dot + 1);
   const auto last_dot = rest.rfind('.');
   const Node* parameters = root.find("parameters");
+  if (const Node* group =
+          section == "parameters" && parameters != nullptr ? group_holding(*parameters, rest) : nullptr) {
+    std::string inner = rest.substr(group->key.size() + 1);
+    if (inner.starts_with("parameters.")) inner.erase(0, inner.find('.') + 1);
+    std::vector<std::string> keys = keys_along(*group, "parameters." + inner);
+    keys.insert(keys.begin(), {section, group->key});
+    return keys;
+  }
   if (section == "parameters" && last_dot != std::string::npos &&
       (parameters == nullptr || parameters->find(rest) == nullptr)) {
     const std::string name = rest.substr(0, last_dot);
@@ -36,12 +54,14 @@ void make_map(Node& node, const std::string& new_key, bool is_parameter) {
     Node short_form = node;
     node = {.kind = Node::Kind::kMap, .where = node.where, .key = node.key, .key_where = node.key_where};
     const bool is_list = short_form.kind == Node::Kind::kList;
-    short_form.key = !is_parameter ? "name" : is_list ? "values" : "value";
-    if (short_form.kind != Node::Kind::kNull && (is_parameter || node.key == "metric"))
+    short_form.key = !is_parameter ? (node.key == "metric" ? "name" : "type") : is_list ? "values" : "value";
+    if (short_form.kind != Node::Kind::kNull &&
+        (is_parameter || node.key == "metric" || node.key == "early_terminate"))
       node.children.push_back(short_form);
   }
   if (is_parameter && (new_key == "value" || new_key == "values")) {
-    std::erase_if(node.children, [](const Node& child) { return child.key != "default"; });
+    std::erase_if(node.children,
+                  [](const Node& child) { return child.key != "default" && child.key != "when"; });
   }
 }
 
@@ -66,7 +86,7 @@ void apply(Node& root, const std::string& assignment, int index, Diagnostics& di
   }
   Node* node = &root;
   for (std::size_t depth = 0; depth < keys.size(); ++depth) {
-    make_map(*node, keys[depth], depth == 2);
+    make_map(*node, keys[depth], depth >= 2 && depth % 2 == 0);
     if (node->find(keys[depth]) == nullptr)
       node->children.push_back({.where = where, .key = keys[depth], .key_where = where});
     node = node->find(keys[depth]);

@@ -2,12 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
 #include <set>
+#include <utility>
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/config/distributions.h"
 #include "orchestrator/config/keys.h"
-#include "orchestrator/config/range.h"
 #include "orchestrator/config/scalars.h"
 
 namespace sweep {
@@ -57,79 +62,91 @@ Choices read_constant(const Node& node, Diagnostics& diagnostics) {
   return choices;
 }
 
-Choices read_list(const Node& list, const std::string& name, Diagnostics& diagnostics) {
-  if (list.children.empty()) {
+void read_list(const Node& list, WrittenParameter& written, Diagnostics& diagnostics) {
+  const std::string name = in_quotes(written.parameter.name);
+  if (list.children.empty())
     diagnostics.fail(
         list.where,
-        fmt::format("the list of {} is empty, so no trial could run; give it a value, or remove it",
-                    in_quotes(name)));
-  }
-  Choices choices;
+        fmt::format("the list of {} is empty, so no trial could run; give it a value, or remove it", name));
+  Choices& choices = written.parameter.choices;
   for (const Node& item : list.children) {
     const Value value = read_value(item, diagnostics);
     const auto earlier = choices.add(value);
+    written.listed.push_back(earlier ? choices.index_of(value).value() : choices.size() - 1);
     if (!earlier) continue;
-    if (value.is_number() && earlier->argument() != value.argument()) {
-      diagnostics.warn(item.where,
-                       fmt::format("{} and {} are one number, which runs once; quote them if they are text",
-                                   earlier->argument(), value.argument()));
-    } else {
-      diagnostics.warn(item.where, fmt::format("{} is listed twice for {}, and runs once",
-                                               in_quotes(value.argument()), in_quotes(name)));
-    }
+    written.repetitions.emplace_back(
+        item.where,
+        value.is_number() && earlier->argument() != value.argument()
+            ? fmt::format("{} and {} are one number, which runs once; quote them if they are text",
+                          earlier->argument(), value.argument())
+            : fmt::format("{} is listed twice for {}, and runs once", in_quotes(value.argument()), name));
   }
-  return choices;
+}
+
+// A value that can never be drawn is no part of the space.
+void read_probabilities(const Node& list, WrittenParameter& written, const Diagnostics& diagnostics) {
+  if (list.kind != Node::Kind::kList || list.children.size() != written.listed.size() ||
+      written.listed.empty())
+    fail_expecting(list,
+                   fmt::format("a list with a number for each of the {} 'values'", written.listed.size()),
+                   diagnostics);
+  Parameter& parameter = written.parameter;
+  std::vector<double> shares(static_cast<std::size_t>(parameter.choices.size()));
+  for (std::size_t i = 0; i < list.children.size(); ++i) {
+    Node item = list.children[i];
+    item.key = list.key;
+    const double share = read_number(item, diagnostics).real();
+    if (share < 0) fail_expecting(item, "0 or more", diagnostics);
+    shares[static_cast<std::size_t>(written.listed[i])] += share;
+  }
+  const double sum = std::reduce(shares.begin(), shares.end());
+  if (!(std::abs(sum - 1) <= 0.02))
+    diagnostics.fail(list.where,
+                     fmt::format("the probabilities add up to {}; make that 1", format_figure(sum)));
+  const Choices all = std::exchange(parameter.choices, {});
+  for (std::int64_t index = 0; const double share : shares) {
+    const Value value = all.at(index++);
+    if (share < 1e-12) continue;
+    parameter.choices.add(value);
+    parameter.probabilities.push_back(share / sum);
+  }
 }
 
 // Here an unknown key is most often the next parameter, indented too far. A warning would drop it.
 void refuse_swallowed_parameters(const Node& parameter, const Diagnostics& diagnostics) {
   static const std::set<std::string> kRemarks = {"comment", "desc", "description", "help", "note", "type"};
+  static const std::map<std::string, std::string> kOptunasKeys = {
+      {"log", "'distribution: log_uniform_values'"},
+      {"low", "'min'"},
+      {"high", "'max'"},
+      {"choices", "'values'"}};
   for (const Node& entry : parameter.children) {
-    if (parameter_keys().knows(entry.key)) continue;
-    if (!kRemarks.contains(entry.key) && !closest(entry.key, parameter_keys().all())) {
+    if (const auto ours = kOptunasKeys.find(entry.key); ours != kOptunasKeys.end())
+      diagnostics.fail(entry.key_where, fmt::format("{} is no key of a parameter; write {}",
+                                                    in_quotes(entry.key), ours->second));
+    // A beta distribution's `a` and `b` are numbers.
+    const bool is_short_name =
+        (entry.key == "a" || entry.key == "b") && parameter.find("distribution") == nullptr;
+    if (parameter_keys().knows(entry.key) && !is_short_name) continue;
+    if (is_short_name || (!kRemarks.contains(entry.key) && !closest(entry.key, parameter_keys().all()))) {
       diagnostics.fail(
           entry.key_where,
           fmt::format("{0} is indented under {1}; line it up with {1} if it is a parameter, or put it under "
-                      "'value:' if it is part of a map",
+                      "'parameters:' to nest it, or under 'value:' if it is part of a map",
                       in_quotes(entry.key), in_quotes(parameter.key)));
     }
   }
 }
 
-std::string read_distribution(const Node& parameter, const Diagnostics& diagnostics) {
-  const Node* node = parameter.find("distribution");
-  if (node == nullptr) return "";
-  std::string name = read_choice(
-      *node,
-      {"constant", "categorical", "int_uniform", "q_uniform", "uniform", "log_uniform", "log_uniform_values",
-       "q_log_uniform", "q_log_uniform_values", "inv_log_uniform", "inv_log_uniform_values", "normal",
-       "q_normal", "log_normal", "q_log_normal", "beta", "q_beta", "categorical_w_probabilities"},
-      diagnostics);
-  if (name == "constant" || name.starts_with("categorical") || name == "int_uniform" || name == "q_uniform")
-    return name;
-  const bool takes_exponents = name.ends_with("log_uniform");
-  diagnostics.fail(
-      node->where,
-      fmt::format(
-          "a grid cannot walk the distribution '{}'{}; list the values of {}, or give it min, max and step",
-          name,
-          takes_exponents ? fmt::format(" (whose ends are exponents, unlike those of '{}_values')", name)
-                          : "",
-          in_quotes(parameter.key)));
-}
-
-Choices read_long_form(const Node& parameter, Diagnostics& diagnostics) {
-  refuse_swallowed_parameters(parameter, diagnostics);
-  check_keys(parameter, parameter_keys(), diagnostics);
-  const Node* value = parameter.find("value");
-  const Node* values = parameter.find("values");
-  const Node* given = value != nullptr ? value : values;
-  if (given == nullptr) return read_range(parameter, read_distribution(parameter, diagnostics), diagnostics);
+void read_listed(const Node& parameter, const Node* given, WrittenParameter& written,
+                 Diagnostics& diagnostics) {
   const Node* distribution = parameter.find("distribution");
   if (distribution != nullptr && distribution->text != "constant" &&
       !distribution->text.starts_with("categorical")) {
-    diagnostics.fail(distribution->where, fmt::format("the distribution {} does not go with '{}'; remove it",
-                                                      in_quotes(distribution->text), given->key));
+    diagnostics.fail(
+        distribution->where,
+        fmt::format("the distribution {} does not go with '{}'; remove it, or give min and max instead",
+                    in_quotes(distribution->text), given->key));
   }
 
   for (const char* key : {"values", "min", "max", "step", "q"}) {
@@ -139,57 +156,112 @@ Choices read_long_form(const Node& parameter, Diagnostics& diagnostics) {
                                                      in_quotes(parameter.key), given->key, key));
     }
   }
-  if (given->kind == Node::Kind::kList && given == values)
-    return read_list(*values, parameter.key, diagnostics);
-  if (given == values && values->kind != Node::Kind::kScalar)
-    fail_expecting(*values, "a list, such as [32, 64]", diagnostics);
-  return read_constant(*given, diagnostics);
+  if (given->key == "values" && given->kind == Node::Kind::kList)
+    return read_list(*given, written, diagnostics);
+  if (given->key == "values" && given->kind != Node::Kind::kScalar)
+    fail_expecting(*given, "a list, such as [32, 64]", diagnostics);
+  written.parameter.choices = read_constant(*given, diagnostics);
 }
 
-Parameter read_parameter(const Node& node, Diagnostics& diagnostics) {
-  if (node.key.empty() || printable(node.key) != node.key) {
-    diagnostics.fail(node.key_where, "a parameter needs a name without control characters");
-  }
-  Parameter parameter{.name = node.key};
-  if (node.kind == Node::Kind::kMap) {
-    parameter.choices = read_long_form(node, diagnostics);
-    if (const Node* earlier = node.find("default"))
-      parameter.earlier_default = read_value(*earlier, diagnostics);
-  } else if (node.kind == Node::Kind::kList) {
-    parameter.choices = read_list(node, node.key, diagnostics);
+void read_long_form(const Node& node, bool is_grid, WrittenParameter& written, Diagnostics& diagnostics) {
+  Parameter& parameter = written.parameter;
+  if (const Node* given = node.find(node.find("value") != nullptr ? "value" : "values")) {
+    read_listed(node, given, written, diagnostics);
   } else {
-    if (node.kind == Node::Kind::kNull) {
-      diagnostics.warn(node.key_where,
-                       fmt::format("{} has no value, so trials get None; write [null] if that is meant",
-                                   in_quotes(node.key)));
-    }
-    parameter.choices = read_constant(node, diagnostics);
+    Parameter numeric = read_numeric(node, is_grid, diagnostics);
+    parameter.choices = std::move(numeric.choices);
+    parameter.distribution = numeric.distribution;
   }
-  return parameter;
+  for (const Node& entry : node.children) {
+    const bool is_shape = entry.key == "mu" || entry.key == "sigma" || entry.key == "a" || entry.key == "b";
+    if (entry.key == "probabilities" && !is_grid) {
+      read_probabilities(entry, written, diagnostics);
+    } else if (entry.key == "probabilities" || (is_shape && !parameter.distribution)) {
+      diagnostics.warn(entry.key_where, fmt::format("{} has no effect {}", in_quotes(entry.key),
+                                                    is_grid ? "in a grid" : "here"));
+    }
+  }
+  if (const Node* earlier = node.find("default"))
+    parameter.earlier_default = read_value(*earlier, diagnostics);
 }
+
+class ParameterReader {
+ public:
+  ParameterReader(bool is_grid, Diagnostics& diagnostics) : is_grid_(is_grid), diagnostics_(diagnostics) {}
+
+  // `outer` has the path and the conditions of the group.
+  void read_group(const Node& parameters, const WrittenParameter& outer) {
+    if (parameters.kind != Node::Kind::kMap)
+      fail_expecting(parameters, "a map, with indented lines such as 'units: [32, 64]'", diagnostics_);
+    for (const Node& node : parameters.children) read_one(node, outer);
+  }
+
+  std::vector<WrittenParameter> take() { return std::move(all_); }
+
+ private:
+  void read_one(const Node& node, WrittenParameter written) {
+    if (node.key.empty() || printable(node.key) != node.key)
+      diagnostics_.fail(node.key_where, "a parameter needs a name without control characters");
+    Parameter& parameter = written.parameter;
+    parameter.path.push_back(node.key);
+    parameter.name = join(parameter.path, ".");
+    written.where = node.key_where;
+    if (!names_.insert(parameter.name).second)
+      diagnostics_.fail(node.key_where,
+                        in_quotes(parameter.name) + " is given both nested and with dots; keep one");
+    if (node.kind == Node::Kind::kMap) {
+      refuse_swallowed_parameters(node, diagnostics_);
+      check_keys(node, parameter_keys(), diagnostics_);
+      if (const Node* when = node.given("when")) written.conditions.push_back(when);
+      if (node.find("parameters") != nullptr) return read_nested(node, written);
+      read_long_form(node, is_grid_, written, diagnostics_);
+    } else if (node.kind == Node::Kind::kList) {
+      read_list(node, written, diagnostics_);
+    } else {
+      if (node.kind == Node::Kind::kNull) {
+        diagnostics_.warn(node.key_where,
+                          fmt::format("{} has no value, so trials get None; write [null] if that is meant",
+                                      in_quotes(node.key)));
+      }
+      parameter.choices = read_constant(node, diagnostics_);
+    }
+    if (parameter.path.size() == 1) parameter.path.clear();
+    if (all_.size() == kMostParameters)
+      diagnostics_.fail(
+          node.key_where,
+          fmt::format("more than the limit of {} parameters; move constants into a file", kMostParameters));
+    all_.push_back(std::move(written));
+  }
+
+  void read_nested(const Node& node, const WrittenParameter& group) {
+    for (const Node& entry : node.children) {
+      if (entry.key != "parameters" && entry.key != "when" && parameter_keys().knows(entry.key))
+        diagnostics_.fail(entry.key_where, fmt::format("{} has both 'parameters' and '{}'; keep one",
+                                                       in_quotes(node.key), entry.key));
+    }
+    const Node& inner = *node.find("parameters");
+    if (inner.children.empty())
+      diagnostics_.fail(inner.key_where, "these 'parameters' are empty; indent some under them");
+    read_group(inner, group);
+  }
+
+  bool is_grid_;
+  Diagnostics& diagnostics_;
+  std::vector<WrittenParameter> all_;
+  std::set<std::string> names_;
+};
 
 }  // namespace
 
-Space read_parameters(const Node& parameters, Diagnostics& diagnostics) {
+std::vector<WrittenParameter> read_parameters(const Node& parameters, bool is_grid,
+                                              Diagnostics& diagnostics) {
   if (parameters.kind == Node::Kind::kNull) {
     diagnostics.warn(parameters.key_where, "there are no parameters, so the program runs once");
-  } else if (parameters.kind != Node::Kind::kMap)
-    fail_expecting(parameters, "a map, with indented lines such as 'units: [32, 64]'", diagnostics);
-  if (parameters.children.size() > kMostParameters) {
-    diagnostics.fail(
-        parameters.key_where,
-        fmt::format("more than the limit of {} parameters; move constants into a file", kMostParameters));
+    return {};
   }
-  Space space;
-  for (const Node& node : parameters.children) {
-    if (!space.add(read_parameter(node, diagnostics))) {
-      diagnostics.fail(
-          node.key_where,
-          fmt::format("with {} the grid passes the limit of 2^63 - 1 points; hold some parameters constant",
-                      in_quotes(node.key)));
-    }
-  }
-  return space;
+  ParameterReader reader(is_grid, diagnostics);
+  reader.read_group(parameters, {});
+  return reader.take();
 }
 
 }  // namespace sweep

@@ -1,11 +1,20 @@
 #pragma once
 
-#include "orchestrator/config/diagnostics.h"
 #include "orchestrator/config/node.h"
-#include "orchestrator/model/space.h"
+#include "orchestrator/model/parameter.h"
 
 namespace sweep {
 
-Space read_parameters(const Node& parameters, Diagnostics& diagnostics);
+// A parameter, with what is needed to tie it to others. It points into the file's nodes.
+struct WrittenParameter {
+  Parameter parameter;
+  Location where;
+  std::vector<const Node*> conditions;  // the `when` of the groups around it, and its own
+  std::vector<std::int64_t> listed;     // the choice that each item of its list is
+  std::vector<std::pair<Location, std::string>> repetitions;  // warnings, unless it is zipped
+};
+
+// Nested parameters come out flat.
+std::vector<WrittenParameter> read_parameters(const Node& parameters, bool is_grid, Diagnostics& diagnostics);
 
 }  // namespace sweep

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/config/scalars.h"
@@ -71,9 +72,17 @@ std::optional<DecimalSteps> make_steps(const Value& min, const Value& max, const
   return steps;
 }
 
+[[noreturn]] void fail_for_digits(const Node& parameter, const Diagnostics& diagnostics) {
+  diagnostics.fail(
+      parameter.key_where,
+      fmt::format(
+          "the range of {} needs more than the limit of {} digits ({} for integers); round its numbers",
+          in_quotes(parameter.key), kMostRealDigits, kMostIntegerDigits));
+}
+
 }  // namespace
 
-Choices read_range(const Node& parameter, const std::string& distribution, Diagnostics& diagnostics) {
+std::pair<Value, Value> read_ends(const Node& parameter, const Diagnostics& diagnostics) {
   const std::string name = in_quotes(parameter.key);
   const Node* min_node = parameter.find("min");
   const Node* max_node = parameter.find("max");
@@ -87,6 +96,29 @@ Choices read_range(const Node& parameter, const std::string& distribution, Diagn
                                                   min.argument(), name, max.argument()));
   }
 
+  return {min, max};
+}
+
+Choices read_multiples(const Node& parameter, double least, double most, const Diagnostics& diagnostics) {
+  const Node* node = parameter.find("q");
+  const Value q = node == nullptr ? Value(1) : read_number(*node, diagnostics);
+  if (q.real() <= 0) fail_expecting(*node, "above 0", diagnostics);
+  const bool integers = q.kind() == Value::Kind::kInteger;
+  const Decimal decimal = to_decimal(q);
+  const int exponent = integers ? 0 : decimal.exponent;
+  const auto stride = in_units(decimal, exponent, kMostRealDigits);
+  // An end that lies just between two multiples is never drawn itself, so it adds no value.
+  const double first = std::floor(least / q.real() + 0.5 + 1e-9);
+  const double last = std::max(first, std::ceil(most / q.real() - 0.5 - 1e-9));
+  if (!stride || !(std::max(-first, last) * static_cast<double>(*stride) < std::pow(10, kMostRealDigits)))
+    fail_for_digits(parameter, diagnostics);
+  return Choices({static_cast<std::int64_t>(first) * *stride, *stride,
+                  static_cast<std::int64_t>(last - first) + 1, exponent, integers});
+}
+
+Choices read_range(const Node& parameter, const std::string& distribution, Diagnostics& diagnostics) {
+  const std::string name = in_quotes(parameter.key);
+  const auto [min, max] = read_ends(parameter, diagnostics);
   // W&B's grids leave out the maximum of a q_uniform.
   const bool quantized = distribution == "q_uniform";
   if (const Node* stray = parameter.find(quantized ? "step" : "q")) {
@@ -95,28 +127,22 @@ Choices read_range(const Node& parameter, const std::string& distribution, Diagn
   const Node* step_node = parameter.find(quantized ? "q" : "step");
   const bool whole_ends = min.kind() == Value::Kind::kInteger && max.kind() == Value::Kind::kInteger;
   if (step_node == nullptr && !quantized && !whole_ends) {
-    diagnostics.fail(
-        parameter.key_where,
-        name + " is a continuous range, which a grid cannot walk; add a 'step', or list its values");
+    diagnostics.fail(parameter.key_where, name +
+                                              " is a continuous range, which a grid cannot walk; add a "
+                                              "'step', list its values, or set 'method: bayes' or 'random'");
   }
   const Value step = step_node == nullptr ? Value(1) : read_number(*step_node, diagnostics);
   if (step_node != nullptr && step.real() <= 0) fail_expecting(*step_node, "above 0", diagnostics);
 
   const auto steps = make_steps(min, max, step, !quantized);
-  if (!steps) {
-    diagnostics.fail(
-        parameter.key_where,
-        fmt::format(
-            "the range of {} needs more than the limit of {} digits ({} for integers); round its numbers",
-            name, kMostRealDigits, kMostIntegerDigits));
-  }
+  if (!steps) fail_for_digits(parameter, diagnostics);
   if (steps->count == 0)
     diagnostics.fail(parameter.key_where,
                      name + " has no values, since q_uniform leaves out 'max'; raise it");
   Choices choices(*steps);
   const Value last = choices.at(choices.size() - 1);
   if (!quantized && last.real() != max.real()) {
-    diagnostics.warn(max_node->where,
+    diagnostics.warn(parameter.find("max")->where,
                      fmt::format("steps of {} from {} miss {}, so {} ends at {}", step.argument(),
                                  min.argument(), max.argument(), name, last.argument()));
   }

@@ -4,28 +4,26 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/config/command.h"
 #include "orchestrator/config/keys.h"
 #include "orchestrator/config/overrides.h"
-#include "orchestrator/config/parameters.h"
 #include "orchestrator/config/patterns.h"
 #include "orchestrator/config/scalars.h"
+#include "orchestrator/config/search_reader.h"
 #include "orchestrator/config/yaml.h"
 
 namespace sweep {
 namespace {
 
-constexpr std::int64_t kUnbounded = std::numeric_limits<std::int64_t>::max();
 constexpr int kMostJobs = 4096;
 constexpr int kMostRepetitions = 1'000'000;
 
 class SweepReader {
  public:
   SweepReader(const SweepSource& source, Purpose purpose)
-      : purpose_(purpose), diagnostics_(source.path, source.overrides) {
+      : diagnostics_(source.path, source.overrides, purpose) {
     spec_.source = source;
   }
 
@@ -39,7 +37,7 @@ class SweepReader {
     apply_overrides(root_, spec_.source.overrides, diagnostics_);
     check_keys(root_, sweep_keys(), diagnostics_);
     read_names();
-    read_search();
+    read_search(root_, spec_, diagnostics_);
     read_resources();
     read_limits();
     read_folders();
@@ -47,7 +45,7 @@ class SweepReader {
     read_command(root_, spec_, diagnostics_);
     Program program = find_program(spec_);
     if (!program.problem.empty())
-      cannot_run(where_is(spec_.program.empty() ? "command" : "program"), program.problem);
+      diagnostics_.cannot_run(where_is(spec_.program.empty() ? "command" : "program"), program.problem);
     if (spec_.injects_globals && program.problem.empty() && !program.python_script_word) {
       diagnostics_.fail(where_is("inject"),
                         "'inject' needs a .py file that Python is given, as in 'program: train.py'");
@@ -56,19 +54,10 @@ class SweepReader {
   }
 
  private:
-  // An empty value means the default, so that `--set timeout=` lifts a limit.
-  const Node* given(std::string_view key) const {
-    const Node* node = root_.find(key);
-    return node == nullptr || node->kind == Node::Kind::kNull ? nullptr : node;
-  }
+  const Node* given(std::string_view key) const { return root_.given(key); }
 
   Location where_is(std::string_view key) const {
     return given(key) == nullptr ? root_.where : given(key)->where;
-  }
-
-  void cannot_run(const Location& where, const std::string& why) {
-    if (purpose_ == Purpose::kRun) diagnostics_.fail(where, why);
-    diagnostics_.warn(where, why);
   }
 
   int small_integer(const Node& node, int least, int most) const {
@@ -83,19 +72,6 @@ class SweepReader {
     if (const Node* node = given("description")) spec_.description = node->text;
   }
 
-  void read_search() {
-    require_built("method", {"grid", "random", "sobol", "tpe", "bayes"});
-    const Node* parameters = root_.find("parameters");
-    if (parameters == nullptr) {
-      diagnostics_.fail(root_.where,
-                        "'parameters' is missing; add it, with indented lines such as 'units: [32, 64]'");
-    }
-    spec_.space = read_parameters(*parameters, diagnostics_);
-    if (const Node* node = given("metric")) spec_.objective = read_metric(*node);
-    if (const Node* node = given("run_cap")) spec_.run_cap = read_integer(*node, 1, kUnbounded, diagnostics_);
-    if (const Node* node = given("seed")) spec_.seed = read_integer(*node, 0, kUnbounded, diagnostics_);
-  }
-
   // Of these choices, only the first is built.
   void require_built(std::string_view key, const std::vector<std::string>& choices) const {
     const Node* node = given(key);
@@ -105,26 +81,6 @@ class SweepReader {
                                                  key, node->text, choices[0]));
     }
     read_choice(*node, {choices[0]}, diagnostics_);
-  }
-
-  Objective read_metric(const Node& metric) {
-    if (metric.kind == Node::Kind::kMap) check_keys(metric, metric_keys(), diagnostics_);
-    const Node* name = metric.kind == Node::Kind::kScalar ? &metric : metric.find("name");
-    if (name == nullptr)
-      diagnostics_.fail(metric.key_where, "'metric' needs a name, as in {name: val_loss, goal: minimize}");
-    Objective objective{.name = read_text(*name, diagnostics_)};
-    if (const Node* goal = metric.find("goal")) {
-      if (read_choice(*goal, {"minimize", "maximize"}, diagnostics_) == "maximize")
-        objective.goal = Goal::kMaximize;
-    } else if (usual_goal(objective.name) == Goal::kMaximize) {
-      diagnostics_.warn(name->where, fmt::format("the goal is 'minimize' unless given, so the lowest {} "
-                                                 "wins; add 'goal: maximize' if that is wrong",
-                                                 in_quotes(objective.name)));
-    }
-    if (const Node* summary = metric.find("summary")) {
-      if (read_choice(*summary, {"last", "best"}, diagnostics_) == "best") objective.summary = Summary::kBest;
-    }
-    return objective;
   }
 
   void read_resources() {
@@ -201,9 +157,9 @@ class SweepReader {
     spec_.workdir = fs::canonical(workdir, error);
     if (error || !fs::is_directory(spec_.workdir)) {
       spec_.workdir = workdir.lexically_normal();
-      cannot_run(where_is("workdir"),
-                 fmt::format("there is no folder {} for trials to start in; mend 'workdir'",
-                             spec_.workdir.string()));
+      diagnostics_.cannot_run(where_is("workdir"),
+                              fmt::format("there is no folder {} for trials to start in; mend 'workdir'",
+                                          spec_.workdir.string()));
     }
     if (const Node* node = given("cwd")) {
       spec_.starts_in_trial_folder = read_choice(*node, {"workdir", "trial"}, diagnostics_) == "trial";
@@ -213,12 +169,13 @@ class SweepReader {
 
   void warn_of_relative_paths() {
     for (const Parameter& parameter : spec_.space.parameters()) {
-      const Value value = parameter.choices.at(0);
+      const Value value = parameter.example();
       const fs::path path = value.argument();
       std::error_code ignored;
       if (value.kind() == Value::Kind::kText && !path.empty() && path.is_relative() &&
           fs::exists(spec_.workdir / path, ignored)) {
-        diagnostics_.warn(root_.find("parameters")->find(parameter.name)->where,
+        const Node* written = given("parameters")->find(parameter.name);
+        diagnostics_.warn((written != nullptr ? written : given("parameters"))->where,
                           fmt::format("with 'cwd: trial', trials will not find {} where they start; if it is "
                                       "a path, give it in full",
                                       in_quotes(path.string())));
@@ -226,7 +183,6 @@ class SweepReader {
     }
   }
 
-  Purpose purpose_;
   Diagnostics diagnostics_;
   Node root_;
   SweepSpec spec_;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "orchestrator/config/diagnostics.h"
 #include "orchestrator/config/program.h"
 #include "orchestrator/model/sweep_spec.h"
 
@@ -13,9 +14,6 @@ struct LoadedSweep {
   Program program;
   std::vector<std::string> warnings;
 };
-
-// A file can be planned on a machine that lacks its program, but not run.
-enum class Purpose { kPlan, kRun };
 
 // Checks a sweep file. Throws LocatedError at the first mistake.
 LoadedSweep load_sweep(const SweepSource& source, Purpose purpose);

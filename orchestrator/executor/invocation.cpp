@@ -32,6 +32,7 @@ Invocation invocation_of(const LoadedSweep& sweep, const Trial& trial, const fs:
   int port = 0;
   const MacroValues macros{
       .point = trial.point,
+      .parameters = spec.space.constraints().is_empty() ? std::vector<std::string>() : spec.space.names(),
       .program = sweep.program.path,
       .interpreter = sweep.program.interpreter,
       .workdir = spec.workdir,
@@ -57,6 +58,7 @@ Invocation invocation_of(const LoadedSweep& sweep, const Trial& trial, const fs:
   if (!environment_variable("PYTHONUNBUFFERED")) variables["PYTHONUNBUFFERED"] = "1";
   variables["PWD"] = request.cwd;
   for (const auto& [name, value] : spec.env) {
+    if (names_absent_parameter(value, macros)) continue;
     // With `gpus`, the file's list is what the slots divide among them.
     if (name != "CUDA_VISIBLE_DEVICES" || !spec.gpus) variables[name] = expand_word(value, macros);
   }
@@ -66,6 +68,7 @@ Invocation invocation_of(const LoadedSweep& sweep, const Trial& trial, const fs:
   variables["SWEEP_NAME"] = spec.name;
   variables["SWEEP_TRIAL"] = macros.trial;
   variables["SWEEP_ATTEMPT"] = std::to_string(trial.attempts);
+  variables["SWEEP_REPEAT"] = std::to_string(trial.repeat);
   variables["SWEEP_SEED"] = macros.trial_seed;
   variables["SWEEP_PARAMS"] = Value(trial.point).json();
   variables["SWEEP_TRIAL_DIR"] = macros.trial_dir;

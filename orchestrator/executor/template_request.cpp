@@ -14,7 +14,10 @@ bool differs_between_trials(const std::string& word, const Space& space) {
   return std::ranges::any_of(macros_in(word), [&](const std::string& macro) {
     const auto parameter = parameter_of_macro(macro, space.names());
     if (!parameter) return macro.starts_with("args") || macro.starts_with("trial") || macro == "port";
-    return std::ranges::find(space.parameters(), *parameter, &Parameter::name)->choices.size() > 1;
+    const auto found = std::ranges::find(space.parameters(), *parameter, &Parameter::name);
+    if (found == space.parameters().end()) return true;  // a group of nested ones
+    return found->varies() || space.constraints().is_conditional(space.axis_of(
+                                  static_cast<std::size_t>(found - space.parameters().begin())));
   });
 }
 
@@ -39,8 +42,8 @@ std::string obstacle_to_warm_start(const LoadedSweep& sweep) {
 SpawnRequest template_request(const LoadedSweep& sweep, const Invocation& first, const PythonFiles& python) {
   const SweepSpec& spec = sweep.spec;
   SpawnRequest request = first.request;
-  std::vector<std::string> per_trial = {"SWEEP_TRIAL", "SWEEP_ATTEMPT", "SWEEP_SEED", "SWEEP_PARAMS",
-                                        "SWEEP_TRIAL_DIR"};
+  std::vector<std::string> per_trial = {"SWEEP_TRIAL", "SWEEP_ATTEMPT", "SWEEP_REPEAT",
+                                        "SWEEP_SEED",  "SWEEP_PARAMS",  "SWEEP_TRIAL_DIR"};
   for (const auto& [name, text] : spec.env) {
     if (differs_between_trials(text, spec.space)) per_trial.push_back(name);
   }

@@ -28,6 +28,7 @@ class Choices {
   // Adds to a list. A value that is there already is left out, and its earlier spelling returned.
   std::optional<Value> add(Value value);
 
+  bool is_range() const { return steps_.has_value(); }
   std::int64_t size() const;
   Value at(std::int64_t index) const;
   std::optional<std::int64_t> index_of(const Value& value) const;

@@ -38,6 +38,11 @@ bool is_better(Goal goal, double challenger, double holder) {
   return goal == Goal::kMinimize ? challenger < holder : challenger > holder;
 }
 
+double as_loss(Goal goal, double value) {
+  if (!std::isfinite(value)) return INFINITY;
+  return goal == Goal::kMinimize ? value : -value;
+}
+
 std::optional<double> Objective::summarize(const Curve& curve) const {
   if (curve.empty()) return std::nullopt;
   double result = curve.rbegin()->second;

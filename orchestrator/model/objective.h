@@ -20,6 +20,9 @@ Goal usual_goal(std::string_view metric);
 // A number that is not finite never beats anything.
 bool is_better(Goal goal, double challenger, double holder);
 
+// Such that lower is better, and what is not finite is infinity. Applied twice, it gives a number back.
+double as_loss(Goal goal, double value);
+
 // One metric's value at each epoch that reported it.
 using Curve = std::map<std::int64_t, double>;
 

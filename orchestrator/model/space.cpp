@@ -2,64 +2,219 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <bit>
+#include <span>
+
 #include "orchestrator/base/text.h"
 
 namespace sweep {
+namespace {
 
-bool Space::add(Parameter parameter) {
-  std::int64_t size = 0;
-  if (__builtin_mul_overflow(size_, parameter.choices.size(), &size)) return false;
-  size_ = size;
+void put_nested(Fields& fields, std::span<const std::string> path, Value value) {
+  if (path.size() == 1) return fields.push_back({path.front(), std::move(value)});
+  auto group = std::ranges::find(fields, path.front(), &Field::name);
+  if (group == fields.end()) group = fields.insert(group, {path.front(), Fields()});
+  Fields inner = group->value.fields();
+  put_nested(inner, path.subspan(1), std::move(value));
+  group->value = std::move(inner);
+}
+
+void put(Point& point, const Parameter& parameter, Value value) {
+  put_nested(point, parameter.path.empty() ? std::span(&parameter.name, 1) : parameter.path,
+             std::move(value));
+}
+
+void add_once(std::vector<std::string>& names, const std::string& name) {
+  if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+}
+
+}  // namespace
+
+bool Space::add(Parameter parameter, std::optional<std::size_t> zipped_to) {
+  if (!zipped_to) {
+    const std::int64_t size =
+        parameter.zipped.empty() ? parameter.choices.size() : std::ssize(parameter.zipped);
+    axes_.push_back({.size = std::max<std::int64_t>(size, 1)});
+    if (positions_ && __builtin_mul_overflow(*positions_, axes_.back().size, &*positions_))
+      positions_.reset();
+  }
+  axis_of_.push_back(zipped_to.value_or(axes_.size() - 1));
+  axes_[axis_of_.back()].members.push_back(parameters_.size());
+  has_continuous_ |= parameter.is_continuous();
+  for (std::vector<std::string> group = parameter.path; group.size() > 1;) {
+    group.pop_back();
+    add_once(groups_, join(group, "."));
+  }
   parameters_.push_back(std::move(parameter));
-  return true;
+  return positions_.has_value();
+}
+
+bool Space::constrain(Constraints constraints) {
+  constraints_ = std::move(constraints);
+  std::vector<std::int64_t> sizes(axes_.size());
+  std::ranges::transform(axes_, sizes.begin(), &Axis::size);
+  count_ = constraints_.count(sizes);
+  return count_.has_value();
 }
 
 std::vector<std::string> Space::names() const {
-  std::vector<std::string> names;
-  names.reserve(parameters_.size());
+  std::vector<std::string> names = groups_;
   for (const Parameter& parameter : parameters_) names.push_back(parameter.name);
   return names;
 }
 
-Point Space::at(std::int64_t position) const {
-  Point point(parameters_.size());
-  for (std::size_t i = parameters_.size(); i-- > 0;) {
-    const Choices& choices = parameters_[i].choices;
-    point[i] = {parameters_[i].name, choices.at(position % choices.size())};
-    position /= choices.size();
-  }
-  return point;
+std::vector<std::string> Space::outer_names() const {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : parameters_)
+    add_once(names, parameter.path.empty() ? parameter.name : parameter.path.front());
+  return names;
 }
 
-std::optional<std::int64_t> Space::position_of(const Point& point) const {
-  if (point.size() != parameters_.size()) return std::nullopt;
-  std::int64_t position = 0;
-  for (const Parameter& parameter : parameters_) {
-    const Value* value = find_field(point, parameter.name);
-    const auto index = value == nullptr ? std::nullopt : parameter.choices.index_of(*value);
-    if (!index) return std::nullopt;
-    position = position * parameter.choices.size() + *index;
-  }
-  return position;
+std::optional<std::int64_t> Space::size() const {
+  if (has_continuous_ || !positions_) return std::nullopt;
+  return count_.value_or(*positions_);
 }
 
-Point Space::with_defaults(Point point) const {
-  for (const Parameter& parameter : parameters_) {
-    if (parameter.earlier_default && find_field(point, parameter.name) == nullptr) {
-      point.push_back({parameter.name, *parameter.earlier_default});
+Place Space::place_at(std::int64_t position) const {
+  Place place(axes_.size());
+  for (std::size_t i = axes_.size(); i-- > 0; position /= axes_[i].size)
+    place[i].index = position % axes_[i].size;
+  constraints_.settle(place);
+  return place;
+}
+
+std::optional<std::int64_t> Space::first_position_from(std::int64_t position) const {
+  Place indices(axes_.size());
+  std::vector<std::int64_t> strides(axes_.size());
+  for (const std::int64_t start = position; position < positions_.value_or(0);) {
+    if (constraints_.is_empty()) return position;
+    std::int64_t stride = 1;
+    for (std::size_t i = axes_.size(); i-- > 0; stride *= axes_[i].size) {
+      strides[i] = stride;
+      indices[i].index = position / stride % axes_[i].size;
+    }
+    const auto axis = constraints_.axis_to_advance(indices);
+    if (!axis) return position;
+    position = (position / strides[*axis] + 1) * strides[*axis];
+    // Where one index of an axis that no rule mentions has led to nothing, so will its others.
+    for (std::size_t i = *axis + 1;
+         i-- > 0 && position % strides[i] == 0 && position - strides[i] >= start;) {
+      const std::int64_t block = strides[i] * axes_[i].size;
+      if (position % block != 0 && !constraints_.mentions(i)) position += block - position % block;
     }
   }
+  return std::nullopt;
+}
+
+std::int64_t Space::key_of(const Place& place) const {
+  if (size()) {
+    std::int64_t position = 0;
+    for (std::size_t i = 0; i < axes_.size(); ++i)
+      position = position * axes_[i].size + std::max<std::int64_t>(place[i].index, 0);
+    return position;
+  }
+  std::uint64_t hash = 0;
+  for (const auto& [index, real] : place)
+    hash = mix_bits(mix_bits(hash + 2 + static_cast<std::uint64_t>(index)) +
+                    std::bit_cast<std::uint64_t>(real + 0.0));
+  return static_cast<std::int64_t>(hash >> 1);
+}
+
+Point Space::point_at(const Place& place) const {
+  Point point;
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    const Parameter& parameter = parameters_[i];
+    const Coordinate& at = place[axis_of_[i]];
+    if (!at.is_absent())
+      put(point, parameter,
+          parameter.is_continuous() ? Value(at.real) : parameter.choices.at(parameter.choice_at(at.index)));
+  }
   return point;
+}
+
+Point Space::example() const {
+  Point point;
+  for (const Parameter& parameter : parameters_) put(point, parameter, parameter.example());
+  return point;
+}
+
+Fields Space::flattened(const Point& point, const std::string& prefix) const {
+  Fields flat;
+  for (const auto& [name, value] : point) {
+    if (value.kind() == Value::Kind::kMap && std::ranges::count(groups_, prefix + name) > 0) {
+      std::ranges::move(flattened(value.fields(), prefix + name + "."), std::back_inserter(flat));
+    } else {
+      flat.push_back({prefix + name, value});
+    }
+  }
+  return flat;
+}
+
+std::optional<Coordinate> Space::coordinate_on(const Axis& axis, const Fields& flat) const {
+  std::vector<std::int64_t> choices;
+  for (const std::size_t member : axis.members) {
+    const Parameter& parameter = parameters_[member];
+    const Value* value = find_field(flat, parameter.name);
+    if (value == nullptr && parameter.earlier_default) value = &*parameter.earlier_default;
+    if (value == nullptr) return std::nullopt;
+    if (parameter.is_continuous()) {
+      if (!value->is_number() || !parameter.distribution->contains(value->real())) return std::nullopt;
+      return Coordinate{.real = value->real()};
+    }
+    const auto choice = parameter.choices.index_of(*value);
+    if (!choice) return std::nullopt;
+    if (parameter.zipped.empty()) return Coordinate{*choice};
+    choices.push_back(*choice);
+  }
+  for (std::int64_t index = 0; index < axis.size; ++index) {
+    const auto choice_of = [&](std::size_t member) { return parameters_[member].choice_at(index); };
+    if (std::ranges::equal(axis.members, choices, {}, choice_of)) return Coordinate{index};
+  }
+  return std::nullopt;
+}
+
+std::optional<Place> Space::locate(const Point& point) const {
+  constexpr Coordinate kOutside{INT64_MAX};
+  const Fields flat = flattened(point);
+  Place place;
+  for (const Axis& axis : axes_) place.push_back(coordinate_on(axis, flat).value_or(kOutside));
+  if (!constraints_.settle(place)) return std::nullopt;
+  std::size_t used = 0;
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    const Coordinate& at = place[axis_of_[i]];
+    if (at.index == kOutside.index) return std::nullopt;
+    if (!at.is_absent() && find_field(flat, parameters_[i].name) != nullptr) ++used;
+  }
+  return used == flat.size() ? std::optional(std::move(place)) : std::nullopt;
+}
+
+Point Space::with_defaults(const Point& point) const {
+  Point filled = point;
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    const Parameter& parameter = parameters_[i];
+    if (!parameter.earlier_default || find_path(point, parameter.name) != nullptr) continue;
+    if (constraints_.is_conditional(axis_of_[i])) {
+      const auto place = locate(point);
+      if (!place || (*place)[axis_of_[i]].is_absent()) continue;
+    }
+    put(filled, parameter, *parameter.earlier_default);
+  }
+  return filled;
 }
 
 std::string Space::identity() const {
   std::vector<std::string> parts;
-  for (const Parameter& parameter : parameters_) {
-    parts.push_back(parameter.name);
-    parts.push_back(parameter.choices.identity());
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    const Parameter& parameter = parameters_[i];
+    parts.push_back(parameter.path.empty() ? parameter.name : Value(parameter.path).json());
+    parts.push_back(parameter.is_continuous() ? parameter.distribution->identity()
+                                              : parameter.choices.identity());
     parts.push_back(parameter.earlier_default ? parameter.earlier_default->identity() : "");
+    if (!parameter.zipped.empty())
+      parts.push_back(fmt::format("{}: {}", axis_of_[i], fmt::join(parameter.zipped, ",")));
   }
-  return Value(parts).json();
+  return Value(parts).json() + constraints_.identity();
 }
 
 std::int64_t trial_seed(std::int64_t sweep_seed, const Point& point, int repeat) {

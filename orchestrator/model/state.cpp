@@ -25,6 +25,9 @@ constexpr std::array kReasons = {
     ReasonRow{Reason::kNoMetric, "no_metric", State::kFailed},
     ReasonRow{Reason::kStopped, "stopped", State::kInterrupted},
     ReasonRow{Reason::kLost, "lost", State::kInterrupted},
+    ReasonRow{Reason::kHyperband, "hyperband", State::kPruned},
+    ReasonRow{Reason::kMedian, "median", State::kPruned},
+    ReasonRow{Reason::kPatience, "patience", State::kPruned},
 };
 
 const ReasonRow& row_of(Reason reason) {

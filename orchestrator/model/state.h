@@ -12,7 +12,7 @@ inline constexpr std::array kAllStates = {State::kPending,    State::kQueued, St
                                           State::kCompleted,  State::kPruned, State::kFailed,
                                           State::kInterrupted};
 
-// Why an attempt failed or was interrupted.
+// Why an attempt failed, was interrupted or was pruned.
 enum class Reason {
   kExitCode,
   kSignal,
@@ -23,7 +23,10 @@ enum class Reason {
   kDiverged,
   kNoMetric,
   kStopped,
-  kLost
+  kLost,
+  kHyperband,
+  kMedian,
+  kPatience
 };
 
 // These names are stored in databases and read by users' scripts.
@@ -32,7 +35,11 @@ std::string_view name_of(Reason reason);
 std::optional<State> state_named(std::string_view name);
 std::optional<Reason> reason_named(std::string_view name);
 
-// Failed or interrupted.
 State state_after(Reason reason);
+
+// A trial in this state does not run again by itself.
+inline bool is_final(State state) {
+  return state == State::kCompleted || state == State::kPruned || state == State::kFailed;
+}
 
 }  // namespace sweep

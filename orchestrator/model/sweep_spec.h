@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,6 +11,7 @@
 #include "orchestrator/base/file.h"
 #include "orchestrator/base/units.h"
 #include "orchestrator/model/objective.h"
+#include "orchestrator/model/search_settings.h"
 #include "orchestrator/model/space.h"
 
 namespace sweep {
@@ -45,8 +48,12 @@ struct SweepSpec {
   std::vector<std::string> preload;
   std::vector<std::string> scrape;
 
+  Method method = Method::kGrid;
   Space space;
   std::optional<Objective> objective;
+  std::optional<double> target;
+  std::optional<EarlyStopping> early_stopping;
+  int repeats = 1;
   std::optional<std::int64_t> run_cap;
   std::int64_t seed = 0;
 
@@ -57,7 +64,23 @@ struct SweepSpec {
   int retries = 0;
   std::optional<int> max_failures;
 
-  std::int64_t planned_trials() const { return run_cap && *run_cap < space.size() ? *run_cap : space.size(); }
+  // Nothing for a sweep that runs until it is stopped.
+  std::optional<std::int64_t> planned_trials() const {
+    std::int64_t all = 0;
+    if (!space.size() || __builtin_mul_overflow(*space.size(), repeats, &all)) return run_cap;
+    return std::min(all, run_cap.value_or(all));
+  }
+
+  // With the stored ones, of which a lowered `run_cap` may leave more.
+  std::optional<std::int64_t> total_trials(std::int64_t stored) const {
+    const auto planned = planned_trials();
+    return planned ? std::optional(std::max(*planned, stored)) : std::nullopt;
+  }
+
+  bool meets_target(double value) const {
+    return target && std::isfinite(value) && !is_better(objective->goal, *target, value);
+  }
+  bool needs_stored_points() const { return learns(method) || repeats > 1; }
 };
 
 }  // namespace sweep

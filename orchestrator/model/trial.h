@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -25,7 +26,7 @@ enum class Numbering {
 // A trial that is still to finish, with what its earlier attempts left.
 struct Trial {
   std::int64_t number = 0;
-  std::int64_t position = 0;  // in the grid
+  std::int64_t key = 0;  // of its point, in the space
   Point point;
   std::int64_t seed = 0;
   int attempts = 0;
@@ -33,8 +34,10 @@ struct Trial {
   Numbering numbering = Numbering::kUnnamed;
   std::int64_t epochs = 0;
   Curve objective_curve;
+  int repeat = 0;
 };
 
+// A trial or, under `repeats`, the first trial of a point and the mean of them all.
 struct Standing {
   std::int64_t trial = 0;
   double objective = 0;
@@ -44,15 +47,38 @@ struct Standing {
 // How many trials are in each state.
 using Counts = std::map<State, std::int64_t>;
 
-// What earlier runs left for this one. Trials outside the grid count only as `outdated`.
+// How a trial came out, as samplers need it.
+struct TrialResult {
+  State state = State::kPending;
+  double objective = NAN;  // of a pruned trial, its last value
+  std::int64_t epochs = 0;
+  bool has_levelled_off = false;  // it was pruned for that, so its value is as good as final
+
+  bool is_whole() const { return state == State::kCompleted || has_levelled_off; }
+};
+TrialResult result_of(State state, std::optional<Reason> reason, const Curve& curve,
+                      const Objective& objective);
+
+struct PastTrial {
+  std::int64_t number = 0;
+  std::int64_t key = 0;
+  int repeat = 0;
+  TrialResult result;
+  Place place;                // only if the sweep needs stored points
+  std::vector<double> curve;  // of a finished trial, and only for early stopping
+};
+
+// What earlier runs left for this one. Trials outside the space count only as `outdated`.
 struct History {
-  std::vector<std::int64_t> taken_positions;  // ascending
-  std::vector<Trial> unfinished;              // by number
+  std::vector<PastTrial> trials;  // by number
+  std::vector<Trial> unfinished;  // likewise
   std::int64_t next_number = 0;
-  std::int64_t completed = 0;
-  std::int64_t failed = 0;
+  Counts counts;
   std::int64_t outdated = 0;
   std::optional<Standing> best;
+
+  std::int64_t count(State state) const { return counts.contains(state) ? counts.at(state) : 0; }
+  std::int64_t finished() const { return std::ssize(trials) - std::ssize(unfinished); }
 };
 
 }  // namespace sweep

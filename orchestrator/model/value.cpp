@@ -152,6 +152,15 @@ const Value* find_field(const Fields& fields, std::string_view name) {
   return found == fields.end() ? nullptr : &found->value;
 }
 
+const Value* find_path(const Fields& fields, std::string_view path) {
+  if (const Value* found = find_field(fields, path)) return found;
+  for (const auto& [name, value] : fields) {
+    if (!path.starts_with(name) || !path.substr(name.size()).starts_with('.')) continue;
+    if (const Value* found = find_path(value.fields(), path.substr(name.size() + 1))) return found;
+  }
+  return nullptr;
+}
+
 const Value& field(const Fields& fields, std::string_view name) {
   static const Value kNull;
   const Value* found = find_field(fields, name);

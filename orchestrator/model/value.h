@@ -69,6 +69,9 @@ Value::Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Valu
 
 const Value* find_field(const Fields& fields, std::string_view name);
 
+// The same, and also into maps: "optimizer.lr".
+const Value* find_path(const Fields& fields, std::string_view path);
+
 // Null when there is no such field.
 const Value& field(const Fields& fields, std::string_view name);
 

@@ -66,14 +66,15 @@ Fields facts_of(const LoadedSweep& sweep) {
   std::vector<std::string> sometimes_false;
   std::vector<std::string> lists;
   for (const Parameter& parameter : spec.space.parameters()) {
+    if (!parameter.path.empty()) continue;
     if (parameter.choices.index_of(false)) sometimes_false.push_back(parameter.name);
-    if (parameter.choices.at(0).kind() == Value::Kind::kList) lists.push_back(parameter.name);
+    if (parameter.example().kind() == Value::Kind::kList) lists.push_back(parameter.name);
   }
   return {{"script", sweep.program.script->string()},
-          {"parameters", spec.space.names()},
+          {"parameters", spec.space.outer_names()},
           {"sometimes_false", sometimes_false},
           {"lists", lists},
-          {"trials", spec.planned_trials()},
+          {"trials", spec.planned_trials().value_or(INT64_MAX)},
           {"jobs", spec.jobs},
           {"injects", spec.injects_globals},
           {"has_own_cwd", spec.starts_in_trial_folder},

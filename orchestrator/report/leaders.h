@@ -3,9 +3,16 @@
 #include <cstdio>
 
 #include "orchestrator/report/table.h"
-#include "orchestrator/store/query.h"
+#include "orchestrator/store/ranking.h"
 
 namespace sweep {
+
+// The rows that no other beats on every criterion.
+void keep_pareto_front(Ranking& ranking);
+
+// Trials that `patience` stopped do not count as completed, though one of them may be the best. Empty if none
+// is.
+std::string hint_of_better_pruned(const SweepReader& reader);
 
 // The ranked trials. The table leaves out constant parameters; CSV and JSON hold everything.
 void write_leaders(const SweepReader& reader, const Ranking& ranking, Format format, std::FILE* out);

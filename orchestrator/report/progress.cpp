@@ -34,9 +34,10 @@ Progress::Progress(EventLoop& loop, const SweepSpec& spec, const History& histor
       spec_(spec),
       jobs_(jobs),
       advice_(std::move(advice)),
-      total_(std::max<std::int64_t>(spec.planned_trials(), std::ssize(history.taken_positions))),
-      finished_(history.completed + history.failed),
-      failed_(history.failed),
+      total_(spec.total_trials(std::ssize(history.trials))),
+      finished_(history.finished()),
+      failed_(history.count(State::kFailed)),
+      pruned_(history.count(State::kPruned)),
       best_(history.best) {}
 
 void Progress::on_begin(const Trial& trial) {
@@ -74,13 +75,10 @@ void Progress::on_end(const Trial& trial, const Exit& exit, const Verdict& verdi
   running_.erase(trial.number);
   warn_of(watch_.on_end(trial));
   const State state = verdict.trial_state();
-  if (state == State::kCompleted || state == State::kFailed) ++finished_;
-  if (state == State::kCompleted) time_left_.add_finished(exit.seconds);
+  if (is_final(state)) ++finished_;
+  if (state == State::kPruned) ++pruned_;
+  if (state == State::kCompleted || state == State::kPruned) time_left_.add_finished(exit.seconds);
   if (state == State::kFailed) ++failed_;
-  if (verdict.objective &&
-      (!best_ || is_better(spec_.objective->goal, *verdict.objective, best_->objective))) {
-    best_ = {trial.number, *verdict.objective, trial.point};
-  }
   if (verdict.attempt_state() == State::kFailed) {
     console_.print(end_line(trial, exit, verdict) + error_output(trial, exit));
   } else if (!console_.terminal().is_interactive()) {
@@ -89,6 +87,10 @@ void Progress::on_end(const Trial& trial, const Exit& exit, const Verdict& verdi
   if (const auto advice = state == State::kCompleted ? advice_.add_completed(exit) : std::nullopt)
     on_notice(*advice);
   redraw_soon();
+}
+
+void Progress::on_standing(const Standing& standing) {
+  if (!best_ || is_better(spec_.objective->goal, standing.objective, best_->objective)) best_ = standing;
 }
 
 void Progress::on_trial_warning(const Trial& trial, const std::string& message) {
@@ -109,11 +111,16 @@ void Progress::on_continue() {
 }
 
 std::string Progress::settings_of(const Point& point) const {
-  Point varying;
-  for (std::size_t i = 0; i < point.size(); ++i) {
-    if (spec_.space.parameters()[i].choices.size() > 1) varying.push_back(point[i]);
+  Fields varying;
+  for (const Parameter& parameter : spec_.space.parameters()) {
+    if (const Value* value = parameter.varies() ? find_path(point, parameter.name) : nullptr)
+      varying.push_back({parameter.name, *value});
   }
   return display_fields(varying);
+}
+
+std::string Progress::fraction_done() const {
+  return format_count(finished_) + (total_ ? "/" + format_count(*total_) : "");
 }
 
 std::string Progress::score(double objective) const {
@@ -123,13 +130,13 @@ std::string Progress::score(double objective) const {
 std::string Progress::end_line(const Trial& trial, const Exit& exit, const Verdict& verdict) const {
   const State state = verdict.attempt_state();
   std::string line = fmt::format(
-      "[{}/{}] trial {} {} after {}", finished_, total_, trial.number,
+      "[{}{}] trial {} {} after {}", finished_, total_ ? fmt::format("/{}", *total_) : "", trial.number,
       console_.terminal().paint(state == State::kFailed ? Tone::kBad : Tone::kGood, name_of(state)),
       format_duration(exit.seconds));
   if (verdict.objective) line += ", " + score(*verdict.objective);
   if (const std::string settings = settings_of(trial.point); !settings.empty())
     line += fmt::format(" ({})", settings);
-  if (state == State::kFailed) line += ": " + printable(verdict.detail);
+  if (state == State::kFailed || state == State::kPruned) line += ": " + printable(verdict.detail);
   if (verdict.will_retry) line += fmt::format("; retry {} of {} follows", trial.failures, spec_.retries);
   return line;
 }
@@ -150,16 +157,17 @@ std::string Progress::bar_line(int width) const {
   const Seconds now = monotonic_seconds();
   Seconds spent = 0;
   for (const auto& [number, trial] : running_) spent += now - trial.began;
-  std::string figures = fmt::format(" {}/{}", format_count(finished_), format_count(total_));
+  std::string figures = " " + fraction_done() + (total_ ? "" : " done");
+  if (pruned_ > 0) figures += fmt::format(" ({} pruned)", format_count(pruned_));
   if (failed_ > 0) figures += fmt::format(", {} failed", format_count(failed_));
   figures += fmt::format("  {} so far", whole_seconds(now - began_));
-  if (const auto left = time_left_.estimate(total_ - finished_, spent, jobs_))
+  if (const auto left = total_ ? time_left_.estimate(*total_ - finished_, spent, jobs_) : std::nullopt)
     figures += fmt::format(", about {} left", whole_seconds(*left));
 
   const Terminal& terminal = console_.terminal();
-  const int length = std::clamp(width - display_width(figures), 0, std::min(30, width / 3));
-  const int filled =
-      static_cast<int>(length * (static_cast<double>(finished_) / static_cast<double>(total_)));
+  const int length = !total_ ? 0 : std::clamp(width - display_width(figures), 0, std::min(30, width / 3));
+  const int filled = static_cast<int>(
+      length * (static_cast<double>(finished_) / static_cast<double>(total_.value_or(INT64_MAX))));
   return terminal.paint(Tone::kGood, repeat(terminal.shows_unicode() ? "\u2588" : "#", filled)) +
          terminal.paint(Tone::kFaint, repeat(terminal.shows_unicode() ? "\u2591" : "-", length - filled)) +
          cut_to_width(figures, width - length);

@@ -23,6 +23,7 @@ class Progress : public Observer {
   void on_epoch(const Trial& trial, const EpochReport& report) override;
   void on_usage(const Trial& trial, const UsageReport& report) override;
   void on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) override;
+  void on_standing(const Standing& standing) override;
   void on_trial_warning(const Trial& trial, const std::string& message) override;
   void on_notice(const std::string& message) override;
   void on_continue() override;
@@ -36,6 +37,7 @@ class Progress : public Observer {
   };
 
   std::string settings_of(const Point& point) const;
+  std::string fraction_done() const;
   std::string score(double objective) const;
   std::string end_line(const Trial& trial, const Exit& exit, const Verdict& verdict) const;
   std::string error_output(const Trial& trial, const Exit& exit);
@@ -51,9 +53,10 @@ class Progress : public Observer {
   PreloadAdvice advice_;
   Console console_;
 
-  std::int64_t total_;
+  std::optional<std::int64_t> total_;
   std::int64_t finished_;
   std::int64_t failed_;
+  std::int64_t pruned_;
   std::optional<Standing> best_;
   std::map<std::int64_t, Running> running_;
   TimeLeft time_left_;

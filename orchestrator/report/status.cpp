@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/report/leaders.h"
 
 namespace sweep {
 namespace {
@@ -14,7 +17,7 @@ bool is_being_run(const StoredSweep& sweep) {
 
 std::string_view state_of(const StoredSweep& sweep, const Tally& tally) {
   if (is_being_run(sweep)) return "running";
-  return unfinished(tally.counts) == 0 ? "finished" : "stopped";
+  return !has_work_left(sweep, tally.counts) ? "finished" : "stopped";
 }
 
 Fields status_fields(const SweepReader& reader, bool with_outdated) {
@@ -28,6 +31,7 @@ Fields status_fields(const SweepReader& reader, bool with_outdated) {
       {"name", sweep.name},
       {"state", state_of(sweep, tally)},
       {"total", tally.total},
+      {"open_ended", !sweep.planned},
       {"counts", counts},
       {"outdated", tally.outdated},
       {"method", sweep.method},
@@ -64,7 +68,7 @@ std::string describe_activity(const StoredSweep& sweep, const Tally& tally) {
     return fmt::format("running, as {} since {}", runner, sweep.run.started_at);
   if (sweep.activity == Activity::kElsewhere)
     return fmt::format("last known to be running, as {}; this host cannot check that", runner);
-  if (unfinished(tally.counts) == 0) return "finished";
+  if (!has_work_left(sweep, tally.counts)) return "finished";
   return sweep.activity == Activity::kDead ? fmt::format("stopped: its orchestrator ({}) died", runner)
                                            : "stopped";
 }
@@ -77,15 +81,19 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
   };
   line("sweep", printable(sweep.name));
   line("state", describe_activity(sweep, tally));
-  line("trials", fmt::format("{}: {}", format_count(tally.total), describe_counts(tally.counts)));
+  if (sweep.method != name_of(Method::kGrid)) line("method", sweep.method);
+  line("trials", fmt::format("{}{}: {}", format_count(tally.total), sweep.planned ? "" : " so far",
+                             describe_counts(tally.counts)));
   if (tally.outdated > 0) {
-    line("outdated", fmt::format("{} outside the present grid, {}", count_of(tally.outdated, "trial"),
+    line("outdated", fmt::format("{} outside the present space, {}", count_of(tally.outdated, "trial"),
                                  with_outdated ? "counted above" : "kept; --all counts them"));
   }
   if (const auto best = reader.best()) {
-    line("best", fmt::format("trial {}, {} {}  {}", best->trial, printable(sweep.objective->name),
+    line("best", fmt::format("trial {}{}, {} {}  {}", best->trial,
+                             sweep.repeats > 1 ? " and its repeats" : "", printable(sweep.objective->name),
                              format_figure(best->objective), display_fields(reader.varying(best->point))));
   }
+  if (const std::string hint = hint_of_better_pruned(reader); !hint.empty()) line("note", hint);
   if (const auto failed = reader.first_failed()) {
     line("failed", fmt::format("first trial {}: {}", *failed,
                                display_text(field(reader.attempts(*failed).back(), "detail"))));
@@ -125,9 +133,10 @@ std::string describe_counts(const Counts& counts) {
   return join(parts, ", ");
 }
 
-std::int64_t unfinished(const Counts& counts) {
-  return counts.at(State::kPending) + counts.at(State::kQueued) + counts.at(State::kRunning) +
-         counts.at(State::kInterrupted);
+bool has_work_left(const StoredSweep& sweep, const Counts& counts) {
+  return !sweep.planned || std::ranges::any_of(counts, [](const auto& each) {
+    return !is_final(each.first) && each.second > 0;
+  });
 }
 
 }  // namespace sweep

@@ -18,7 +18,7 @@ void write_sweep_list(const std::vector<SweepReader>& readers, bool with_outdate
 // "623 completed, 2 failed".
 std::string describe_counts(const Counts& counts);
 
-// How many trials `sweep resume` would run.
-std::int64_t unfinished(const Counts& counts);
+// Whether `sweep resume` would run anything.
+bool has_work_left(const StoredSweep& sweep, const Counts& counts);
 
 }  // namespace sweep

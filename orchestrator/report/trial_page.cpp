@@ -38,7 +38,7 @@ class TextPage {
 
   void write_summary(const StoredSweep& sweep, const Fields& trial) const {
     fmt::print(out_, "Trial {} of {}: {}{}\n", field(trial, "trial").argument(), printable(sweep.name),
-               outcome(trial), field(trial, "current").real() != 0 ? "" : ", outside the present grid");
+               outcome(trial), field(trial, "current").real() != 0 ? "" : ", outside the present space");
     if (!field(trial, "objective").is_null())
       line("objective", printable(sweep.objective->name) + " " + display_text(field(trial, "objective")));
     line("params", display_fields(field(trial, "params").fields()));

@@ -15,6 +15,7 @@ class Observer {
   virtual void on_epoch(const Trial& trial, const EpochReport& report) = 0;
   virtual void on_usage(const Trial& trial, const UsageReport& report) = 0;
   virtual void on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) = 0;
+  virtual void on_standing(const Standing& standing) = 0;
   virtual void on_trial_warning(const Trial& trial, const std::string& message) = 0;
   virtual void on_notice(const std::string& message) = 0;
 

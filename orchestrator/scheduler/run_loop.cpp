@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <future>
 #include <utility>
 
 #include "orchestrator/executor/local_executor.h"
 #include "orchestrator/scheduler/scheduler.h"
-#include "orchestrator/search/grid_sampler.h"
 #include "orchestrator/store/recorder.h"
 
 namespace sweep {
@@ -35,12 +35,11 @@ class Run : public Clock {
       : loop_(loop),
         observer_(observer),
         grace_(sweep.spec.limits.grace),
-        sampler_(sweep.spec.space, claim.history.taken_positions),
         recorder_(database, claim.sweep, loop,
                   {.on_lock = [this](bool is_locked) { on_lock(is_locked); },
                    .on_failure = [this](const std::string& message) { scheduler_.on_fault(message); }}),
         executor_(loop, sweep, executor_setup(claim, plan)),
-        scheduler_({sweep.spec, sampler_, executor_, recorder_, *this, observer}, claim.history) {}
+        scheduler_({sweep.spec, executor_, recorder_, *this, observer}, claim.history) {}
 
   RunOutcome run() {
     std::vector<int> signals = {SIGINT, SIGTERM, SIGTSTP};
@@ -57,6 +56,17 @@ class Run : public Clock {
   std::string timestamp() override { return utc_timestamp(); }
   std::shared_ptr<void> after(Seconds delay, std::function<void()> callback) override {
     return loop_.after(delay, std::move(callback));
+  }
+
+  void aside(std::function<void()> job, std::function<void()> callback) override {
+    thought_ = std::async(std::launch::async, [this, job = std::move(job), callback = std::move(callback)] {
+      try {
+        job();
+        loop_.post(callback);
+      } catch (...) {
+        loop_.post([error = std::current_exception()] { std::rethrow_exception(error); });
+      }
+    });
   }
 
  private:
@@ -96,10 +106,10 @@ class Run : public Clock {
   EventLoop& loop_;
   Observer& observer_;
   Seconds grace_;
-  GridSampler sampler_;
   Recorder recorder_;
   LocalExecutor executor_;
   Scheduler scheduler_;
+  std::future<void> thought_;  // waited for before the scheduler goes
   std::optional<int> first_signal_;
   bool has_killed_ = false;
 };

@@ -20,9 +20,10 @@ Scheduler::Scheduler(const Parts& parts, const History& history)
     : parts_(parts),
       slots_(static_cast<std::size_t>(parts.executor.slots())),
       waiting_(history.unfinished.begin(), history.unfinished.end()),
-      next_number_(history.next_number),
-      room_for_new_trials_(parts.spec.planned_trials() - std::ssize(history.taken_positions)),
-      has_succeeded_(history.completed > 0) {}
+      search_(parts.spec, history),
+      has_succeeded_(history.count(State::kCompleted) > 0) {
+  if (parts.spec.early_stopping) referee_.emplace(parts.spec, history);
+}
 
 void Scheduler::start(std::function<void()> on_done) {
   on_done_ = std::move(on_done);
@@ -36,20 +37,25 @@ bool Scheduler::has_too_many_failures() const {
 }
 
 std::optional<Trial> Scheduler::next_trial() {
-  if (is_halted_ || has_too_many_failures()) return std::nullopt;
+  if (!may_start_trials()) return std::nullopt;
   if (!waiting_.empty()) {
     Trial trial = std::move(waiting_.front());
     waiting_.pop_front();
     return trial;
   }
-  auto proposal = room_for_new_trials_ > 0 ? parts_.sampler.next() : std::nullopt;
-  if (!proposal) return std::nullopt;
-  --room_for_new_trials_;
-  const std::int64_t seed = trial_seed(parts_.spec.seed, proposal->point);
-  return Trial{.number = next_number_++,
-               .position = proposal->position,
-               .point = std::move(proposal->point),
-               .seed = seed};
+  if (is_thinking_) return std::nullopt;
+  if (!search_.needs_thought()) return search_.next();
+  think();
+  return std::nullopt;
+}
+
+// Only for a free slot, so a model has a CPU to itself and all results up to now.
+void Scheduler::think() {
+  is_thinking_ = true;
+  parts_.clock.aside(search_.think(), [this] {
+    is_thinking_ = false;
+    advance([] {});
+  });
 }
 
 // An ending and the beginnings that it allows share one wait for the journal, and so one transaction.
@@ -60,11 +66,18 @@ void Scheduler::advance(std::function<void()> announce) {
     auto trial = next_trial();
     if (!trial) break;
     ++trial->attempts;
-    write(*trial, AttemptBegun{trial->position, trial->seed, trial->point, parts_.clock.timestamp()});
+    write(*trial,
+          AttemptBegun{trial->key, trial->seed, trial->point, parts_.clock.timestamp(), trial->repeat});
     slots_[slot] = {.trial = std::move(*trial)};
     filled.push_back(static_cast<int>(slot));
   }
-  const bool is_done = std::ranges::none_of(slots_, [](const auto& slot) { return slot.has_value(); });
+  if (!is_thinking_ && search_.is_over() && !std::exchange(has_search_ended_, true)) {
+    parts_.journal.write({.event = SearchEnded()});
+    if (search_.has_reached_target())
+      parts_.observer.on_notice("The metric's target is reached, so no new trial starts.");
+  }
+  const bool is_done =
+      !is_thinking_ && std::ranges::none_of(slots_, [](const auto& slot) { return slot.has_value(); });
   parts_.journal.when_written([this, announce = std::move(announce), filled = std::move(filled), is_done] {
     announce();
     for (const int slot : filled) launch(slot);
@@ -100,21 +113,35 @@ void Scheduler::on_launch(int slot, const Launch& launch) {
 }
 
 void Scheduler::on_epoch(int slot, const EpochReport& report) {
-  Trial& trial = occupant(slot).trial;
+  Occupant& running = occupant(slot);
+  Trial& trial = running.trial;
+  if (referee_ && !running.pruning) prune(slot, referee_->before(trial, report));
+  // How far it gets before the signal lands is chance, which must not steer the search.
+  running.went_on |= running.pruning && (report.epoch > trial.epochs || report.supersedes);
+  if (running.went_on) return;
   absorb(trial, report, parts_.spec.objective);
-  for (const Metric& metric : report.metrics) occupant(slot).metrics_seen.insert(metric.name);
+  for (const Metric& metric : report.metrics) running.metrics_seen.insert(metric.name);
   write(trial, report);
   parts_.observer.on_epoch(trial, report);
+  if (referee_ && !running.pruning) prune(slot, referee_->after(trial, report));
+}
+
+void Scheduler::prune(int slot, std::optional<Verdict> verdict) {
+  if (!verdict) return;
+  occupant(slot).pruning = std::move(verdict);
+  parts_.executor.stop(slot);
 }
 
 void Scheduler::on_usage(int slot, const UsageReport& report) {
-  write(occupant(slot).trial, report);
-  parts_.observer.on_usage(occupant(slot).trial, report);
+  const Trial& trial = occupant(slot).trial;
+  if (report.first_epoch > trial.epochs) return;
+  write(trial, report);
+  parts_.observer.on_usage(trial, report);
 }
 
 void Scheduler::on_exit(int slot, const Exit& exit) {
   occupant(slot).is_running = false;
-  const bool is_doubtful = may_answer_a_stop_signal(exit);
+  const bool is_doubtful = !occupant(slot).pruning && may_answer_a_stop_signal(exit);
   if (!is_doubtful || is_halted_) return conclude(slot, exit, is_doubtful);
   occupant(slot).doubt =
       parts_.clock.after(kSignalSpread, [this, slot, exit] { conclude(slot, exit, true); });
@@ -135,14 +162,29 @@ void Scheduler::conclude(int slot, const Exit& exit, bool is_doubtful) {
   Verdict verdict = judge_exit(exit, trial, parts_.spec.objective, ended.metrics_seen);
   // Whatever stops the sweep may well have caused this, so the trial gets the benefit of the doubt.
   if (is_halted_ && !exit.imposed && (is_doubtful || exit.code != 0)) verdict = {.reason = Reason::kStopped};
+  const bool had_finished = !exit.imposed && exit.code == 0 && !ended.went_on;
+  if (ended.pruning && !had_finished) verdict = *ended.pruning;
   account(trial, verdict);
   write(trial, AttemptEnded{exit, verdict, trial.failures});
   if (verdict.will_retry) waiting_.push_front(trial);
-  advance([this, trial = std::move(trial), exit, verdict] { parts_.observer.on_end(trial, exit, verdict); });
+  const std::optional<Standing> standing = tell_result(trial, verdict);
+  advance([this, trial = std::move(trial), exit, verdict, standing] {
+    parts_.observer.on_end(trial, exit, verdict);
+    if (standing) parts_.observer.on_standing(*standing);
+  });
+}
+
+std::optional<Standing> Scheduler::tell_result(const Trial& trial, const Verdict& verdict) {
+  const State state = verdict.trial_state();
+  if (!is_final(state)) return std::nullopt;
+  if (referee_) referee_->on_end(trial, state);
+  const auto& objective = parts_.spec.objective;
+  return search_.tell(trial, objective ? result_of(state, verdict.reason, trial.objective_curve, *objective)
+                                       : TrialResult{state});
 }
 
 void Scheduler::account(Trial& trial, Verdict& verdict) {
-  if (verdict.attempt_state() == State::kCompleted) {
+  if (verdict.attempt_state() == State::kCompleted || verdict.attempt_state() == State::kPruned) {
     has_succeeded_ = true;
     failures_in_a_row_ = 0;
   } else if (verdict.attempt_state() == State::kFailed) {

@@ -10,7 +10,8 @@
 #include "orchestrator/executor/executor.h"
 #include "orchestrator/model/sweep_spec.h"
 #include "orchestrator/scheduler/observer.h"
-#include "orchestrator/search/sampler.h"
+#include "orchestrator/search/referee.h"
+#include "orchestrator/search/search.h"
 #include "orchestrator/store/journal.h"
 
 namespace sweep {
@@ -22,6 +23,8 @@ class Clock {
 
   // Dropping the handle cancels the call.
   [[nodiscard]] virtual std::shared_ptr<void> after(Seconds delay, std::function<void()> callback) = 0;
+  // Runs a job where it holds nothing up, and then calls back. One at a time.
+  virtual void aside(std::function<void()> job, std::function<void()> callback) = 0;
 };
 
 // Decides what runs next and what each exit means. All its I/O goes through the parts it is given.
@@ -32,7 +35,6 @@ class Scheduler : public AttemptListener {
   // All must outlive the scheduler.
   struct Parts {
     const SweepSpec& spec;
-    Sampler& sampler;
     Executor& executor;
     Journal& journal;
     Clock& clock;
@@ -65,10 +67,16 @@ class Scheduler : public AttemptListener {
     std::set<std::string> metrics_seen;
     bool is_running = false;
     std::shared_ptr<void> doubt;
+    std::optional<Verdict> pruning;
+    bool went_on = false;  // past the epoch that it was pruned at
   };
 
   Occupant& occupant(int slot) { return *slots_[static_cast<std::size_t>(slot)]; }
+  bool may_start_trials() const { return !is_halted_ && !has_too_many_failures(); }
   std::optional<Trial> next_trial();
+  void think();
+  void prune(int slot, std::optional<Verdict> verdict);
+  std::optional<Standing> tell_result(const Trial& trial, const Verdict& verdict);
   void advance(std::function<void()> announce);
   void launch(int slot);
   void conclude(int slot, const Exit& exit, bool is_doubtful);
@@ -78,8 +86,10 @@ class Scheduler : public AttemptListener {
   Parts parts_;
   std::vector<std::optional<Occupant>> slots_;
   std::deque<Trial> waiting_;
-  std::int64_t next_number_;
-  std::int64_t room_for_new_trials_;
+  Search search_;
+  std::optional<Referee> referee_;
+  bool is_thinking_ = false;
+  bool has_search_ended_ = false;
   bool has_succeeded_;
   int failures_in_a_row_ = 0;
   bool is_halted_ = false;

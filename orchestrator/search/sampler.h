@@ -1,24 +1,42 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
+#include <memory>
+#include <unordered_set>
 
-#include "orchestrator/model/space.h"
+#include "orchestrator/model/search_settings.h"
+#include "orchestrator/search/cube.h"
 
 namespace sweep {
 
-struct Proposal {
-  std::int64_t position = 0;
-  Point point;
+// What is known of one point, over its repeats.
+struct Observation {
+  // From best to worst, but for the last.
+  enum class Outcome { kScored, kPruned, kFailed, kRunning };
+
+  Units units;
+  Outcome outcome = Outcome::kRunning;
+  double loss = 0;          // the objective, such that lower is better; of a pruned point, its last value
+  std::int64_t epochs = 0;  // that a pruned point lasted
 };
 
-// Chooses the points to try. Does no I/O, and never proposes a point that a stored trial has.
+struct Evidence {
+  std::unordered_set<std::int64_t> taken;  // the keys of all points so far
+  std::vector<Observation> observations;   // in the order of their first trials; only for methods that learn
+};
+
+// Chooses the points to try. It does no I/O, and its answer depends on nothing but the evidence and its seed.
 class Sampler {
  public:
   virtual ~Sampler() = default;
 
-  // Nothing once the space is used up.
-  virtual std::optional<Proposal> next() = 0;
+  // An allowed place that is not taken; nothing once there is none. Evidence only grows between calls.
+  virtual std::optional<Place> next(const Evidence& evidence) = 0;
 };
+
+// Methods that learn begin with this many Sobol points.
+inline constexpr std::size_t kFirstPoints = 10;
+
+// The cube must outlive the sampler.
+std::unique_ptr<Sampler> make_sampler(Method method, const Cube& cube, std::int64_t seed);
 
 }  // namespace sweep

@@ -32,7 +32,7 @@ Activity activity_of(const Database& database, const StoredSweep& sweep) {
 std::vector<StoredSweep> load_sweeps(Database& database, const Value& name) {
   std::vector<StoredSweep> sweeps;
   database.each_row(
-      R"(SELECT id, name, created_at, description, method, planned, space, recipe, run_id, metric, goal, summary
+      R"(SELECT id, name, created_at, description, method, planned, space, recipe, run_id, metric, goal, summary, repeats
                        FROM sweep_record WHERE ?1 IS NULL OR name = ?1 ORDER BY run_id)",
       {name}, [&](const Row& row) {
         StoredSweep& sweep = sweeps.emplace_back(StoredSweep{
@@ -41,7 +41,8 @@ std::vector<StoredSweep> load_sweeps(Database& database, const Value& name) {
             .created_at = row.text(2),
             .description = row.text(3),
             .method = row.text(4),
-            .planned = row.integer(5),
+            .planned = row.integer(5) < 0 ? std::nullopt : std::optional(row.integer(5)),
+            .repeats = static_cast<int>(row.integer(12)),
             .space = row.text(6),
             .recipe = parse_json(row.text(7)).value_or(Value()).fields(),
             .folder = sweep_folder(database.path(), row.text(1)),

@@ -39,7 +39,8 @@ struct StoredSweep {
   std::string description;
   std::string method;
   std::optional<Objective> objective;
-  std::int64_t planned = 0;
+  std::optional<std::int64_t> planned;  // nothing: until it is stopped
+  int repeats = 1;
   std::string space;
   Fields recipe;
   fs::path folder;

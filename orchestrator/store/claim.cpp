@@ -110,6 +110,11 @@ std::vector<std::string> check_changes(Database& database, const StoredSweep& st
                   in_quotes(stored.name), differences, shell_word(stored.name)));
 }
 
+// Whether a trial that was pruned under one would be under the other.
+bool judge_alike(const std::optional<Objective>& a, const std::optional<Objective>& b) {
+  return a && b && a->name == b->name && a->goal == b->goal;
+}
+
 std::string random_token() {
   std::random_device random;
   return fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
@@ -128,12 +133,12 @@ std::int64_t record_run(Database& database, const SweepSpec& spec) {
        process_info(::getpid()).value_or(ProcessInfo()).start_ticks, pid_space(), utc_timestamp()});
   const auto& objective = spec.objective;
   database.execute(
-      R"(UPDATE sweep_record SET run_id = last_insert_rowid(), description = nullif(?2, ''), method = 'grid', metric = ?3,
-                        goal = ?4, summary = ?5, planned = ?6, space = ?7, recipe = ?8 WHERE id = ?1)",
+      R"(UPDATE sweep_record SET run_id = last_insert_rowid(), description = nullif(?2, ''), method = ?9, metric = ?3,
+                        goal = ?4, summary = ?5, planned = ?6, space = ?7, recipe = ?8, repeats = ?10 WHERE id = ?1)",
       {sweep_id, spec.description, objective ? Value(objective->name) : Value(),
        objective ? Value(name_of(objective->goal)) : Value(),
-       objective ? Value(name_of(objective->summary)) : Value(), spec.planned_trials(), spec.space.identity(),
-       recipe_of(spec)});
+       objective ? Value(name_of(objective->summary)) : Value(), spec.planned_trials().value_or(-1),
+       spec.space.identity(), recipe_of(spec), name_of(spec.method), spec.repeats});
   return sweep_id.integer().value();
 }
 
@@ -168,13 +173,17 @@ Claim claim_sweep(Database& database, const SweepSpec& spec, const ClaimOptions&
     if (earlier) claim.warnings = check_changes(database, *earlier, spec, options.accept_changes);
     const std::int64_t id = record_run(database, spec);
     if (earlier && !earlier->run.has_ended) mark_lost(database, id);
-    if (!earlier || earlier->space != spec.space.identity()) place_trials(database, id, spec.space);
+    if (!earlier || earlier->space != spec.space.identity() || earlier->repeats != spec.repeats)
+      place_trials(database, id, spec.space, spec.repeats);
     if (earlier && earlier->objective != spec.objective) judge_again(database, id, spec.objective);
-    if (options.retry_failed) reopen_failed(database, id);
+    if (options.retry_failed) reopen(database, id, State::kFailed);
+    if (options.retry_pruned || (earlier && !judge_alike(earlier->objective, spec.objective)))
+      reopen(database, id, State::kPruned);
     claim.sweep = find_sweep(database, spec.name).value();
-    claim.history = load_history(database, id, spec);
+    claim.history = load_history(database, claim.sweep, spec);
     warn_of_unreported_metric(database, claim);
-    if (claim.history.completed > 0) claim.earlier_script_hash = latest_script_hash(database, id);
+    if (claim.history.count(State::kCompleted) > 0)
+      claim.earlier_script_hash = latest_script_hash(database, id);
   });
   if (const auto aside = set_unknown_folders_aside(claim.sweep.folder, claim.history.next_number)) {
     claim.warnings.push_back("trial folders that the database does not know were renamed, as in " +

@@ -15,6 +15,7 @@ inline constexpr const char* kRunTokenVariable = "SWEEP_RUN_TOKEN";
 
 struct ClaimOptions {
   bool retry_failed = false;
+  bool retry_pruned = false;
   bool take_over = false;
   bool accept_changes = false;
 };

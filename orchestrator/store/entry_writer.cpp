@@ -26,11 +26,12 @@ void EntryWriter::write(std::span<const JournalEntry> entries, bool ends_run) {
 
 void EntryWriter::add(std::int64_t trial, int attempt, const AttemptBegun& begun) {
   // Time counts only while the epochs that it bought do.
-  database_.execute(R"(INSERT INTO trial_record (sweep_id, trial, state, attempts, position, seed, params)
-                       VALUES (?1, ?2, 'running', ?3, ?4, ?5, ?6)
+  database_.execute(
+      R"(INSERT INTO trial_record (sweep_id, trial, state, attempts, position, seed, params, repeat)
+                       VALUES (?1, ?2, 'running', ?3, ?4, ?5, ?6, ?7)
                        ON CONFLICT (sweep_id, trial) DO UPDATE SET state = 'running', reason = NULL, attempts = ?3,
                          seconds = (SELECT trial_record.seconds FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2))",
-                    {sweep_id_, trial, attempt, begun.position, begun.seed, begun.point});
+      {sweep_id_, trial, attempt, begun.key, begun.seed, begun.point, begun.repeat});
   database_.execute(
       "INSERT INTO attempt_record (sweep_id, trial, attempt, run_id, state, started_at) VALUES (?, ?, ?, ?, "
       "'running', ?)",
@@ -101,6 +102,10 @@ void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended
                        WHERE sweep_id = ?1 AND trial = ?2)",
       {sweep_id_, trial, name_of(verdict.trial_state()), verdict.will_retry ? Value() : reason,
        verdict.objective, failures, exit.seconds});
+}
+
+void EntryWriter::add(std::int64_t, int, const SearchEnded&) {
+  database_.execute("UPDATE sweep_record SET planned = 0 WHERE id = ?1", {sweep_id_});
 }
 
 const Value& EntryWriter::metric_id(const std::string& name) {

@@ -25,6 +25,7 @@ class EntryWriter {
   void add(std::int64_t trial, int attempt, const EpochReport& report);
   void add(std::int64_t trial, int attempt, const UsageReport& report);
   void add(std::int64_t trial, int attempt, const AttemptEnded& ended);
+  void add(std::int64_t trial, int attempt, const SearchEnded& ended);
   const Value& metric_id(const std::string& name);
 
   Database& database_;

@@ -1,6 +1,7 @@
 #include "orchestrator/store/history.h"
 
-#include <algorithm>
+#include "orchestrator/model/json.h"
+#include "orchestrator/store/sweep_reader.h"
 
 namespace sweep {
 namespace {
@@ -12,46 +13,89 @@ std::int64_t last_epoch(Database& database, std::int64_t sweep_id, std::int64_t 
       .value_or(0);
 }
 
+// A plain grid needs nothing of a finished trial but integers, which keeps resuming quick.
+class HistoryLoader {
+ public:
+  HistoryLoader(Database& database, std::int64_t sweep_id, const SweepSpec& spec)
+      : database_(database), sweep_id_(sweep_id), spec_(spec) {}
+
+  History load() {
+    database_.each_row(
+        R"(SELECT trial, position, repeat, state, objective, reason, seed, attempts, failures, numbering, params
+                          FROM trial_record WHERE sweep_id = ?1 ORDER BY trial)",
+        {sweep_id_}, [&](const Row& row) { add(row); });
+    history_.outdated = history_.next_number - std::ssize(history_.trials);
+    return std::move(history_);
+  }
+
+ private:
+  enum : int {
+    kNumber,
+    kKey,
+    kRepeat,
+    kState,
+    kObjective,
+    kReason,
+    kSeed,
+    kAttempts,
+    kFailures,
+    kNumbering,
+    kParams
+  };
+
+  void add(const Row& row) {
+    history_.next_number = row.integer(kNumber) + 1;
+    if (row.is_null(kKey)) return;
+    const State state = state_named(row.text(kState)).value_or(State::kPending);
+    PastTrial& trial = history_.trials.emplace_back(PastTrial{row.integer(kNumber),
+                                                              row.integer(kKey),
+                                                              static_cast<int>(row.integer(kRepeat)),
+                                                              {state, row.real(kObjective)}});
+    if (spec_.needs_stored_points()) trial.place = place_of(row);
+    ++history_.counts[state];
+    if (!is_final(state)) return add_unfinished(trial, row);
+    if (!spec_.early_stopping && state != State::kPruned) return;
+    const Curve curve = curve_of(trial.number);
+    if (curve.empty()) return;
+    for (const auto& [epoch, value] : curve) trial.curve.push_back(value);
+    trial.result = result_of(state, reason_named(row.text(kReason)), curve, *spec_.objective);
+  }
+
+  void add_unfinished(const PastTrial& trial, const Row& row) {
+    history_.unfinished.push_back({.number = trial.number,
+                                   .key = trial.key,
+                                   .point = spec_.space.point_at(place_of(row)),
+                                   .seed = row.integer(kSeed),
+                                   .attempts = static_cast<int>(row.integer(kAttempts)),
+                                   .failures = static_cast<int>(row.integer(kFailures)),
+                                   .numbering = static_cast<Numbering>(row.integer(kNumbering)),
+                                   .epochs = last_epoch(database_, sweep_id_, trial.number),
+                                   .objective_curve = curve_of(trial.number),
+                                   .repeat = trial.repeat});
+  }
+
+  Curve curve_of(std::int64_t trial) const {
+    return spec_.objective ? load_curve(database_, sweep_id_, trial, spec_.objective->name) : Curve();
+  }
+
+  Place place_of(const Row& row) const {
+    if (spec_.space.size()) return spec_.space.place_at(row.integer(kKey));
+    return spec_.space.locate(parse_json(row.text(kParams)).value_or(Value()).fields()).value();
+  }
+
+  Database& database_;
+  std::int64_t sweep_id_;
+  const SweepSpec& spec_;
+  History history_;
+};
+
 }  // namespace
 
-History load_history(Database& database, std::int64_t sweep_id, const SweepSpec& spec) {
-  History history;
-  database.each_row(
-      "SELECT trial, position, state, objective, seed, attempts, failures, numbering FROM trial_record WHERE "
-      "sweep_id = ?1 ORDER BY trial",
-      {sweep_id}, [&](const Row& row) {
-        const std::int64_t number = row.integer(0);
-        history.next_number = number + 1;
-        if (row.is_null(1)) return;
-        const std::int64_t position = row.integer(1);
-        history.taken_positions.push_back(position);
-        const auto state = state_named(row.text(2));
-        if (state == State::kFailed) {
-          ++history.failed;
-        } else if (state == State::kCompleted) {
-          ++history.completed;
-
-          if (spec.objective &&
-              (!history.best || is_better(spec.objective->goal, row.real(3), history.best->objective))) {
-            history.best = {number, row.real(3), spec.space.at(position)};
-          }
-        } else {
-          history.unfinished.push_back({
-              .number = number,
-              .position = position,
-              .point = spec.space.at(position),
-              .seed = row.integer(4),
-              .attempts = static_cast<int>(row.integer(5)),
-              .failures = static_cast<int>(row.integer(6)),
-              .numbering = static_cast<Numbering>(row.integer(7)),
-              .epochs = last_epoch(database, sweep_id, number),
-              .objective_curve =
-                  spec.objective ? load_curve(database, sweep_id, number, spec.objective->name) : Curve(),
-          });
-        }
-      });
-  history.outdated = history.next_number - std::ssize(history.taken_positions);
-  std::ranges::sort(history.taken_positions);
+History load_history(Database& database, const StoredSweep& sweep, const SweepSpec& spec) {
+  History history = HistoryLoader(database, sweep.id, spec).load();
+  history.best = SweepReader(database, sweep).best();
+  if (const auto place = history.best ? spec.space.locate(history.best->point) : std::nullopt)
+    history.best->point = spec.space.point_at(*place);
   return history;
 }
 

@@ -10,11 +10,15 @@ namespace sweep {
 
 // A trial's first attempt creates it.
 struct AttemptBegun {
-  std::int64_t position = 0;
+  std::int64_t key = 0;
   std::int64_t seed = 0;
   Point point;
   std::string started_at;
+  int repeat = 0;
 };
+
+// The target is reached, or no point is left: the trials so far are all there will be.
+struct SearchEnded {};
 
 struct AttemptEnded {
   Exit exit;
@@ -25,7 +29,7 @@ struct AttemptEnded {
 struct JournalEntry {
   std::int64_t trial = 0;
   int attempt = 0;
-  std::variant<AttemptBegun, Launch, EpochReport, UsageReport, AttemptEnded> event;
+  std::variant<AttemptBegun, Launch, EpochReport, UsageReport, AttemptEnded, SearchEnded> event;
 };
 
 // Where the scheduler writes down what happens. Entries are kept in order.

@@ -77,37 +77,6 @@ void stream_rows(Database& database, const std::string& sql, RowSink& sink) {
   sink.end();
 }
 
-class RankingSink : public RowSink {
- public:
-  explicit RankingSink(Ranking& ranking) : ranking_(ranking) {}
-  void begin(const std::vector<std::string>&) override {}
-  void add(const std::vector<Value>& row) override {
-    ranking_.trials.emplace_back(row[0].integer().value_or(0), row[1]);
-  }
-  void end() override {}
-
- private:
-  Ranking& ranking_;
-};
-
-std::string column_to_rank_by(const SweepReader& reader, const std::optional<std::string>& by) {
-  const auto& objective = reader.sweep().objective;
-  if (objective && (!by || *by == objective->name)) return "objective";
-  const std::vector<std::string> metrics = reader.metric_names();
-  const std::string seen =
-      metrics.empty() ? "its trials reported none" : "its trials reported " + printable(join(metrics, ", "));
-  if (!by) throw UsageError(fmt::format("this sweep names no metric to rank by; add --by METRIC ({})", seen));
-  const std::vector<ResultColumn> columns = result_columns(reader);
-  auto found = std::ranges::find_if(columns, [&](const ResultColumn& c) {
-    return c.source == ResultColumn::Source::kMetric && c.key == *by;
-  });
-  if (found == columns.end()) found = std::ranges::find(columns, *by, &ResultColumn::name);
-  if (found != columns.end()) return found->name;
-  const std::string hint = suggestion(*by, metrics);
-  throw UsageError(
-      fmt::format("this sweep has no metric {}{}", in_quotes(*by), hint.empty() ? "; " + seen : hint));
-}
-
 }  // namespace
 
 void run_query(const SweepReader& reader, const std::string& sql, RowSink& sink) {
@@ -131,23 +100,6 @@ void run_query(const SweepReader& reader, const std::string& sql, RowSink& sink)
       throw DatabaseError(database.path(), code, complaint);
     throw UsageError(fmt::format("wrong SQL: {}{}", printable(complaint), mend_for(reader, complaint)));
   }
-}
-
-Ranking rank_trials(const SweepReader& reader, const RankingRequest& request) {
-  const auto& objective = reader.sweep().objective;
-  const std::string column = column_to_rank_by(reader, request.by);
-  const bool by_objective = column == "objective" && objective;
-  Ranking ranking{.by = by_objective ? objective->name : *request.by};
-  ranking.goal = request.goal.value_or(by_objective ? objective->goal : usual_goal(ranking.by));
-  RankingSink sink(ranking);
-  run_query(reader,
-            fmt::format("SELECT trial, {0} FROM results WHERE state = 'completed' AND (current OR {1}) AND "
-                        "abs({0}) < 9e999 AND ({2}\n) "
-                        "ORDER BY 2 {3}, trial LIMIT {4}",
-                        double_quoted(column), request.with_outdated ? 1 : 0, request.where.value_or("1"),
-                        ranking.goal == Goal::kMaximize ? "DESC" : "ASC", request.count),
-            sink);
-  return ranking;
 }
 
 }  // namespace sweep

@@ -1,6 +1,6 @@
 #include "orchestrator/store/reconcile.h"
 
-#include <unordered_set>
+#include <set>
 
 #include "orchestrator/model/json.h"
 #include "orchestrator/model/judge.h"
@@ -14,7 +14,7 @@ void name_parameters(Database& database, std::int64_t sweep_id, const Space& spa
   for (int place = 0; const Parameter& parameter : space.parameters()) {
     database.execute(R"(INSERT INTO parameter_name VALUES (?1, ?2, ?3, ?4)
                         ON CONFLICT (sweep_id, name) DO UPDATE SET place = ?3, varies = ?4)",
-                     {sweep_id, parameter.name, place++, parameter.choices.size() > 1});
+                     {sweep_id, parameter.name, place++, parameter.varies()});
   }
 }
 
@@ -35,23 +35,25 @@ void mark_lost(Database& database, std::int64_t sweep_id) {
                    {sweep_id});
 }
 
-void place_trials(Database& database, std::int64_t sweep_id, const Space& space) {
+void place_trials(Database& database, std::int64_t sweep_id, const Space& space, int repeats) {
   name_parameters(database, sweep_id, space);
   // A `default` can make two stored trials one point. Then a completed one, else the older, is current.
-  std::vector<std::int64_t> trials;
-  database.each_row("SELECT trial FROM trial_record WHERE sweep_id = ?1 ORDER BY state != 'completed', trial",
-                    {sweep_id}, [&](const Row& row) { trials.push_back(row.integer(0)); });
-  std::unordered_set<std::int64_t> taken;
-  for (const std::int64_t trial : trials) {
+  std::vector<std::pair<std::int64_t, std::int64_t>> trials;
+  database.each_row(
+      "SELECT trial, repeat FROM trial_record WHERE sweep_id = ?1 ORDER BY state != 'completed', trial",
+      {sweep_id}, [&](const Row& row) { trials.emplace_back(row.integer(0), row.integer(1)); });
+  std::set<std::pair<std::int64_t, std::int64_t>> taken;
+  for (const auto& [trial, repeat] : trials) {
     const Value params = database.value("SELECT params FROM trial_record WHERE sweep_id = ?1 AND trial = ?2",
                                         {sweep_id, trial});
     const Point created = parse_json(params.argument()).value_or(Value()).fields();
     const Point point = space.with_defaults(created);
-    auto position = space.position_of(point);
-    if (position && !taken.insert(*position).second) position.reset();
+    const auto place = repeat < repeats ? space.locate(created) : std::nullopt;
+    const Value key =
+        place && taken.emplace(space.key_of(*place), repeat).second ? Value(space.key_of(*place)) : Value();
     database.execute(
         "UPDATE trial_record SET position = ?3, params_with_defaults = ?4 WHERE sweep_id = ?1 AND trial = ?2",
-        {sweep_id, trial, position, point.size() == created.size() ? Value() : Value(point)});
+        {sweep_id, trial, key, Value(point).json() == Value(created).json() ? Value() : Value(point)});
   }
 }
 
@@ -76,10 +78,10 @@ void judge_again(Database& database, std::int64_t sweep_id, const std::optional<
   }
 }
 
-void reopen_failed(Database& database, std::int64_t sweep_id) {
+void reopen(Database& database, std::int64_t sweep_id, State state) {
   database.execute(R"(UPDATE trial_record SET state = 'pending', reason = NULL, failures = 0
-                      WHERE sweep_id = ?1 AND state = 'failed' AND position IS NOT NULL)",
-                   {sweep_id});
+                      WHERE sweep_id = ?1 AND state = ?2 AND position IS NOT NULL)",
+                   {sweep_id, name_of(state)});
 }
 
 }  // namespace sweep

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "orchestrator/model/state.h"
 #include "orchestrator/model/sweep_spec.h"
 #include "orchestrator/store/database.h"
 
@@ -12,12 +13,12 @@ namespace sweep {
 // Records as interrupted what a dead orchestrator left running.
 void mark_lost(Database& database, std::int64_t sweep_id);
 
-// Works out again which trials are current, and where they are in the grid.
-void place_trials(Database& database, std::int64_t sweep_id, const Space& space);
+// Works out again which trials are current, and the keys of their points.
+void place_trials(Database& database, std::int64_t sweep_id, const Space& space, int repeats);
 
 // Judges the trials that ran to their end by another objective, from their stored epochs.
 void judge_again(Database& database, std::int64_t sweep_id, const std::optional<Objective>& objective);
 
-void reopen_failed(Database& database, std::int64_t sweep_id);
+void reopen(Database& database, std::int64_t sweep_id, State state);
 
 }  // namespace sweep

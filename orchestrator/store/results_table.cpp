@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include <algorithm>
 #include <array>
 #include <set>
 
@@ -17,8 +18,8 @@ namespace {
 using Source = ResultColumn::Source;
 
 constexpr std::size_t kMostColumns = 2000;  // SQLite's own limit
-constexpr std::array kFixedColumns = {"trial",   "state",    "reason",  "objective", "epochs",
-                                      "seconds", "attempts", "current", "trial_seed"};
+constexpr std::array kFixedColumns = {"trial",   "state",    "reason",  "objective",  "epochs",
+                                      "seconds", "attempts", "current", "trial_seed", "trial_repeat"};
 constexpr int kParamsColumn = kFixedColumns.size();
 
 struct Definition {
@@ -37,7 +38,7 @@ struct Cursor : sqlite3_vtab_cursor {
         trials(
             of.reader.database().connection(),
             fmt::format(
-                R"(SELECT trial, {}, {}, objective, epochs, seconds, attempts, current, trial_seed, params FROM trials
+                R"(SELECT trial, {}, {}, objective, epochs, seconds, attempts, current, trial_seed, trial_repeat, params FROM trials
                               WHERE sweep = ?1 AND trial BETWEEN ?2 AND ?3)",
                 of.reader.state_sql(), of.reader.reason_sql())) {}
 
@@ -59,7 +60,7 @@ struct Cursor : sqlite3_vtab_cursor {
           {definition.reader.sweep().id, row.value(0), column.key});
     }
     if (!point) point = parse_json(row.text(kParamsColumn)).value_or(Value());
-    const Value* value = find_field(point->fields(), column.key);
+    const Value* value = find_path(point->fields(), column.key);
     return value == nullptr ? Value() : *value;
   }
 
@@ -171,6 +172,10 @@ constexpr sqlite3_module kModule = {
 
 }  // namespace
 
+bool is_fixed_column(std::string_view name) {
+  return std::ranges::find(kFixedColumns, name) != kFixedColumns.end();
+}
+
 std::vector<ResultColumn> result_columns(const SweepReader& reader) {
   std::vector<ResultColumn> columns;
   std::set<std::string> taken;  // SQL does not tell `lr` from `LR`
@@ -183,7 +188,8 @@ std::vector<ResultColumn> result_columns(const SweepReader& reader) {
     std::string name = prefix + key;
     for (int copy = 2; !add({name, source, key}); ++copy) name = fmt::format("{}{}:{}", prefix, key, copy);
   };
-  for (const char* name : kFixedColumns) add({name});
+  for (const std::string name : kFixedColumns)
+    add({.name = name, .is_hidden = name == "trial_repeat" && reader.sweep().repeats == 1});
   for (const StoredParameter& parameter : reader.parameters())
     add_qualified("params.", Source::kParameter, parameter.name);
   for (const std::string& metric : reader.metric_names()) add_qualified("metrics.", Source::kMetric, metric);

@@ -16,6 +16,8 @@ struct ResultColumn {
   bool is_hidden = false;
 };
 
+bool is_fixed_column(std::string_view name);
+
 // The columns of `results`: the fixed ones, "params.X", "metrics.X", and each bare X that is still free.
 std::vector<ResultColumn> result_columns(const SweepReader& reader);
 

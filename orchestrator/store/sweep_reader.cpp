@@ -6,6 +6,7 @@
 #include <map>
 
 #include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
 #include "orchestrator/model/json.h"
 
 namespace sweep {
@@ -60,7 +61,7 @@ Tally SweepReader::tally(bool with_outdated) const {
         ++(is_current ? current : tally.outdated);
         if (is_current || with_outdated) ++tally.counts[state_named(row.text(0)).value_or(State::kPending)];
       });
-  tally.counts[State::kPending] += std::max<std::int64_t>(0, sweep_.planned - current);
+  tally.counts[State::kPending] += std::max<std::int64_t>(0, sweep_.planned.value_or(0) - current);
   for (const auto& [state, count] : tally.counts) tally.total += count;
   return tally;
 }
@@ -69,10 +70,12 @@ std::optional<Standing> SweepReader::best() const {
   std::optional<Standing> best;
   if (!sweep_.objective) return best;
   database_.each_row(
-      fmt::format(R"(SELECT trial, objective, coalesce(params_with_defaults, params) FROM trial_record
-                                    WHERE sweep_id = ?1 AND objective IS NOT NULL AND position IS NOT NULL
-                                    ORDER BY objective {}, trial LIMIT 1)",
-                  sweep_.objective->goal == Goal::kMaximize ? "DESC" : "ASC"),
+      fmt::format(
+          R"(SELECT {}, coalesce(params_with_defaults, params) FROM trial_record
+                     WHERE sweep_id = ?1 AND objective IS NOT NULL AND position IS NOT NULL {} ORDER BY 2 {}, 1 LIMIT 1)",
+          sweep_.repeats == 1 ? "trial, objective" : "min(trial), avg(objective)",
+          sweep_.repeats == 1 ? "" : fmt::format("GROUP BY position HAVING count(*) = {}", sweep_.repeats),
+          sweep_.objective->goal == Goal::kMaximize ? "DESC" : "ASC"),
       {sweep_.id}, [&](const Row& row) {
         best = {row.integer(0), row.real(1), parse_json(row.text(2)).value_or(Value()).fields()};
       });
@@ -98,6 +101,13 @@ std::optional<std::int64_t> SweepReader::first_failed() const {
       .integer();
 }
 
+bool SweepReader::has_reason(Reason reason) const {
+  return !database_
+              .value("SELECT 1 FROM trial_record WHERE sweep_id = ?1 AND reason = ?2 LIMIT 1",
+                     {sweep_.id, name_of(reason)})
+              .is_null();
+}
+
 std::vector<Fields> SweepReader::rows_of_trial(std::int64_t number, const std::string& view,
                                                const std::string& columns) const {
   const std::string state = fmt::format("{} AS state, {} AS reason", state_sql(), reason_sql());
@@ -114,8 +124,9 @@ std::vector<Fields> SweepReader::rows_of_trial(std::int64_t number, const std::s
 }
 
 Fields SweepReader::trial(std::int64_t number) const {
-  return rows_of_trial(number, "trials",
-                       "sweep, trial, {}, params, objective, epochs, seconds, current, trial_seed")
+  return rows_of_trial(
+             number, "trials",
+             "sweep, trial, {}, params, objective, epochs, seconds, current, trial_seed, trial_repeat")
       .front();
 }
 
@@ -133,11 +144,17 @@ StoredRun SweepReader::run_of(std::int64_t trial, std::int64_t attempt) const {
   return load_run(database_, run.integer().value_or(sweep_.run.id));
 }
 
-Point SweepReader::varying(Point point) const {
-  for (const StoredParameter& parameter : parameters()) {
-    std::erase_if(point, [&](const Field& each) { return each.name == parameter.name && !parameter.varies; });
+Fields SweepReader::varying(const Point& point) const {
+  Fields found;
+  for (const auto& [name, varies] : parameters()) {
+    if (const Value* value = varies ? find_path(point, name) : nullptr) found.push_back({name, *value});
   }
-  return point;
+  return found;
+}
+
+std::string SweepReader::metrics_seen() const {
+  const std::vector<std::string> names = metric_names();
+  return "its trials reported " + (names.empty() ? "none" : printable(join(names, ", ")));
 }
 
 Fields SweepReader::last_metrics(std::int64_t trial) const {

@@ -18,7 +18,7 @@ struct StoredParameter {
 struct Tally {
   Counts counts;  // with the points not yet started as pending
   std::int64_t total = 0;
-  std::int64_t outdated = 0;  // stored trials outside the latest grid
+  std::int64_t outdated = 0;  // stored trials outside the latest space
 };
 
 // What the commands ask of one sweep. Trials that a dead orchestrator left running read as interrupted.
@@ -37,6 +37,7 @@ class SweepReader {
   std::vector<Fields> running_trials() const;
 
   std::optional<std::int64_t> first_failed() const;
+  bool has_reason(Reason reason) const;
 
   // Rows of the public views, with JSON columns parsed. They throw UsageError when there is no such trial.
   Fields trial(std::int64_t number) const;
@@ -46,7 +47,9 @@ class SweepReader {
   StoredRun run_of(std::int64_t trial, std::int64_t attempt) const;
 
   // Without the parameters that the latest file holds constant.
-  Point varying(Point point) const;
+  Fields varying(const Point& point) const;
+  // For a message.
+  std::string metrics_seen() const;
 
   // The last value of each metric that the trial reported.
   Fields last_metrics(std::int64_t trial) const;

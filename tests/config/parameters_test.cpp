@@ -35,8 +35,8 @@ TEST(Parameters, ScalarsReachTheProgramAsWritten) {
   EXPECT_EQ(values_of("[no, en, on, off, y, 00500, 010, 1e-5, 2.0e-5, 1_000, 0x1F]"),
             "no | en | on | off | y | 00500 | 010 | 1e-5 | 2.0e-5 | 1_000 | 0x1F");
   EXPECT_EQ(values_of("\"noise(0.4, 0.5)\""), "noise(0.4, 0.5)");
-  EXPECT_EQ(Value(load(with_x("00500")).spec.space.at(0)).json(), R"({"x": "00500"})");
-  EXPECT_EQ(Value(load(with_x("1e-5")).spec.space.at(0)).json(), R"({"x": 1e-05})");
+  EXPECT_EQ(Value(load(with_x("00500")).spec.space.example()).json(), R"({"x": "00500"})");
+  EXPECT_EQ(Value(load(with_x("1e-5")).spec.space.example()).json(), R"({"x": 1e-05})");
 }
 
 TEST(Parameters, TheRestIsWrittenAsPythonPrintsIt) {
@@ -53,8 +53,8 @@ TEST(Parameters, OneNumberRunsOnce) {
 
 TEST(Parameters, TheLastOneTurnsFastest) {
   const Space space = load("program: echo\nparameters: {z: [1, 2], a: [x, y]}").spec.space;
-  EXPECT_EQ(Value(space.at(1)).json(), R"({"z": 1, "a": "y"})");
-  EXPECT_EQ(Value(space.at(2)).json(), R"({"z": 2, "a": "x"})");
+  EXPECT_EQ(Value(space.point_at(space.place_at(1))).json(), R"({"z": 1, "a": "y"})");
+  EXPECT_EQ(Value(space.point_at(space.place_at(2))).json(), R"({"z": 2, "a": "x"})");
 }
 
 TEST(Parameters, HugeGridsAreCountedNotSpelledOut) {
@@ -81,7 +81,6 @@ TEST(Parameters, MistakesNameTheLineAndTheMend) {
       {"{values: [1], y: [2]}", "'y' is indented under 'x'"},
       {"{distribution: log_uniform, min: 1e-4, max: 3e-3}",
        "exponents, unlike those of 'log_uniform_values'"},
-      {"{values: [1], when: {a: [1]}}", "does not support 'when'"},
       {std::string(40'000, 'a'), "limit of 32 KiB"},
   };
   for (const auto& [definition, mend] : mistakes) {

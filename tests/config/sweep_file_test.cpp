@@ -27,9 +27,8 @@ TEST(SweepFile, UnknownKeysAreErrorsOnlyWhenCloseToKnownOnes) {
 }
 
 TEST(SweepFile, WhatIsNotBuiltIsNeverSilent) {
-  EXPECT_THAT(error_in(kPlain + "method: bayes"), HasSubstr("does not support"));
-  EXPECT_THAT(error_in(kPlain + "exclude: [{x: 1}]"), HasSubstr("does not support"));
-  EXPECT_THAT(warnings_in(kPlain + "early_terminate: {type: median}"), HasSubstr("no effect"));
+  EXPECT_THAT(error_in(kPlain + "executor: slurm"), HasSubstr("does not support"));
+  EXPECT_THAT(warnings_in(kPlain + "slurm: {partition: gpu}"), HasSubstr("no effect"));
 }
 
 TEST(SweepFile, WrongSettingsSayWhatIsExpected) {
@@ -127,6 +126,8 @@ TEST(Schema, ListsExactlyTheKeysThatTheParserSupports) {
   using ::testing::UnorderedElementsAreArray;
   EXPECT_THAT(keys_under({}), UnorderedElementsAreArray(sweep_keys().supported));
   EXPECT_THAT(keys_under({"properties", "metric"}), UnorderedElementsAreArray(metric_keys().supported));
+  EXPECT_THAT(keys_under({"properties", "early_terminate"}),
+              UnorderedElementsAreArray(early_stopping_keys().supported));
   EXPECT_THAT(keys_under({"definitions", "parameter"}),
               UnorderedElementsAreArray(parameter_keys().supported));
 }

@@ -39,6 +39,8 @@ TEST_F(Manual, ShippedFilesPlanWithoutWarningsAndFitTheSchema) {
   output_of("sweep init");
   std::vector<fs::path> files = {
       folder_ / "sweep.yaml", folder_.write("readme.yaml", code_blocks(kSource / "README.md", "yaml").at(0))};
+  folder_.write("train.py", "import os; print(os.environ['SWEEP_PARAMS'])");
+  files.push_back(folder_.write("search.yaml", code_blocks(kSource / "docs/search.md", "yaml").at(0)));
   for (const auto& entry : fs::directory_iterator(kSource / "configs")) {
     if (entry.path().extension() == ".yaml") files.push_back(entry.path());
   }
@@ -62,7 +64,12 @@ TEST_F(Manual, SchemaAndParserAgreeOnWhatIsValid) {
                                     "memory: 4",
                                     "cwd: trial",
                                     "cwd: here",
-                                    "method: bayes",
+                                    "method: sobol",
+                                    "method: best",
+                                    "repeats: 0",
+                                    "early_terminate: median",
+                                    "early_terminate: {type: asha}",
+                                    "exclude: [x]",
                                     "metric: loss",
                                     "metric: {goal: minimize}",
                                     "retries: -1",
@@ -73,7 +80,9 @@ TEST_F(Manual, SchemaAndParserAgreeOnWhatIsValid) {
                                     "  y: {min: 1}",
                                     "  y: {min: 1, max: 3, step: 0}",
                                     "  y: {values: [[1], null]}",
-                                    "  y: {distribution: normal}"}) {
+                                    "  y: {distribution: normal}\nmethod: random",
+                                    "  y: {distribution: cauchy}",
+                                    "  y: {parameters: {z: [1, 2]}}"}) {
     folder_.write("s.yaml", "program: echo\nparameters:\n  x: 1\n" + setting);
     EXPECT_EQ(schema_says("s.yaml"), sh("sweep plan s.yaml").status == 0 ? "valid" : "invalid") << setting;
   }

@@ -46,10 +46,13 @@ TEST(Space, EveryPositionIsFoundAgainFromItsPoint) {
   space.add({"whole", Choices({.first = 32, .step = 32, .count = 4})});
   ASSERT_EQ(space.size(), 132);
   for (std::int64_t position = 0; position < space.size(); ++position) {
-    EXPECT_EQ(space.position_of(parse_json(Value(space.at(position)).json())->fields()), position);
+    EXPECT_EQ(space.key_of(
+                  space.locate(parse_json(Value(space.point_at(space.place_at(position))).json())->fields())
+                      .value()),
+              position);
   }
-  EXPECT_EQ(space.position_of({{"listed", "a"}, {"real", 0.01}, {"whole", 32}}), std::nullopt);
-  EXPECT_EQ(space.position_of({{"listed", "a"}, {"real", 0.0}}), std::nullopt);
+  EXPECT_FALSE(space.locate({{"listed", "a"}, {"real", 0.01}, {"whole", 32}}));
+  EXPECT_FALSE(space.locate({{"listed", "a"}, {"real", 0.0}}));
 }
 
 // Users' results depend on these staying the same in every release.

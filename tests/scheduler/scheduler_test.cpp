@@ -49,6 +49,7 @@ bool happen(Simulation& world, unsigned choice) {
 // Whatever happens on the way, resuming finishes every point exactly once and within its retries.
 void resuming_finishes_the_job() {
   SweepSpec spec = spec_of(*rc::gen::inRange(1, 20));
+  spec.method = *rc::gen::element(Method::kGrid, Method::kTpe);
   spec.jobs = *rc::gen::inRange(1, 5);
   spec.retries = *rc::gen::inRange(0, 3);
   spec.max_failures = *rc::gen::inRange(0, 4);
@@ -61,15 +62,16 @@ void resuming_finishes_the_job() {
   }
   for (world = std::make_unique<Simulation>(spec, store); !world->is_done();) {
     RC_ASSERT(world->commit());
+    while (world->commit()) continue;
     const auto unfinished = std::ranges::count_if(store, [](const auto& each) {
       return each.second.state != State::kCompleted && each.second.state != State::kFailed;
     });
-    const auto not_started = spec.planned_trials() - std::ssize(store);
+    const auto not_started = *spec.planned_trials() - std::ssize(store);
     RC_ASSERT(std::ssize(world->busy_slots()) == std::min<std::int64_t>(spec.jobs, unfinished + not_started));
     for (const int slot : world->busy_slots()) succeed(*world, slot);
   }
 
-  RC_ASSERT(std::ssize(store) == spec.planned_trials());
+  RC_ASSERT(std::ssize(store) == *spec.planned_trials());
   for (const auto& entry : store) {
     const Simulation::Stored& stored = entry.second;
     const auto failures = std::ranges::count(stored.verdicts, State::kFailed, &Verdict::attempt_state);

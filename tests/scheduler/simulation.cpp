@@ -11,15 +11,16 @@ void require(bool holds, const char* rule) {
   if (!holds) throw std::logic_error(rule);
 }
 
-History history_of(Simulation::Store& store) {
+History history_of(Simulation::Store& store, const Space& space) {
   History history{.next_number = std::ssize(store)};
   for (auto& [number, stored] : store) {
-    history.taken_positions.push_back(stored.trial.position);
     if (stored.state == State::kRunning) {
       stored.state = State::kInterrupted;
       stored.verdicts.push_back({.reason = Reason::kLost});
     }
-    if (stored.state == State::kCompleted) ++history.completed;
+    history.trials.push_back(
+        {number, stored.trial.key, 0, {stored.state, 0}, space.place_at(stored.trial.key)});
+    ++history.counts[stored.state];
     if (stored.state == State::kPending || stored.state == State::kInterrupted)
       history.unfinished.push_back(stored.trial);
   }
@@ -31,9 +32,8 @@ History history_of(Simulation::Store& store) {
 Simulation::Simulation(const SweepSpec& spec, Store& store)
     : spec_(spec),
       store_(store),
-      history_(history_of(store)),
-      sampler_(spec.space, history_.taken_positions),
-      scheduler_({spec, sampler_, *this, *this, *this, *this}, history_) {
+      history_(history_of(store, spec.space)),
+      scheduler_({spec, *this, *this, *this, *this}, history_) {
   scheduler_.start([this] {
     require(!std::exchange(is_done_, true), "done is said once");
     require(running_.empty() && uncommitted_.empty(), "done means that nothing runs and all is written");
@@ -64,15 +64,16 @@ void Simulation::on_end(const Trial& trial, const Exit&, const Verdict&) {
 }
 
 void Simulation::apply(const JournalEntry& entry) {
+  if (std::holds_alternative<SearchEnded>(entry.event)) return;
   const bool is_new = !store_.contains(entry.trial);
   Stored& stored = store_[entry.trial];
   if (const auto* begun = std::get_if<AttemptBegun>(&entry.event)) {
     require(is_new || stored.state == State::kPending || stored.state == State::kInterrupted,
             "a finished trial never runs again");
-    require(entry.trial == begun->position, "trials are numbered in the grid's order");
+    require(spec_.method != Method::kGrid || entry.trial / spec_.repeats == begun->key,
+            "trials are numbered in the grid's order");
     require(entry.attempt == stored.trial.attempts + 1, "attempts count up by one");
-    stored.trial = {entry.trial, begun->position, begun->point,
-                    begun->seed, entry.attempt,   stored.trial.failures};
+    stored.trial = {entry.trial, begun->key, begun->point, begun->seed, entry.attempt, stored.trial.failures};
     stored.state = State::kRunning;
     return;
   }
@@ -96,6 +97,14 @@ std::shared_ptr<void> Simulation::after(Seconds, std::function<void()> callback)
   auto timer = std::make_shared<std::function<void()>>(std::move(callback));
   timers_.push_back(timer);
   return timer;
+}
+
+// It takes as long as a commit, so anything may happen meanwhile.
+void Simulation::aside(std::function<void()> job, std::function<void()> callback) {
+  waiting_.emplace_back([job = std::move(job), callback = std::move(callback)] {
+    job();
+    callback();
+  });
 }
 
 bool Simulation::let_time_pass() {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "orchestrator/scheduler/scheduler.h"
-#include "orchestrator/search/grid_sampler.h"
 
 namespace sweep::test {
 
@@ -55,6 +54,9 @@ class Simulation : Executor, Journal, Clock, Observer {
   std::string timestamp() override { return ""; }
   std::shared_ptr<void> after(Seconds, std::function<void()> callback) override;
 
+  void aside(std::function<void()> job, std::function<void()> callback) override;
+
+  void on_standing(const Standing&) override {}
   void on_begin(const Trial&) override {}
   void on_epoch(const Trial&, const EpochReport&) override {}
   void on_usage(const Trial&, const UsageReport&) override {}
@@ -68,7 +70,6 @@ class Simulation : Executor, Journal, Clock, Observer {
   const SweepSpec& spec_;
   Store& store_;
   History history_;
-  GridSampler sampler_;
   std::map<int, Running> running_;
   std::vector<JournalEntry> uncommitted_;
   std::vector<std::function<void()>> waiting_;

@@ -1,0 +1,105 @@
+#include "orchestrator/config/early_stopping.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/config/keys.h"
+#include "orchestrator/config/scalars.h"
+
+namespace sweep {
+namespace {
+
+constexpr std::int64_t kMostSteps = 1'000'000'000;
+constexpr int kMostBands = 100;
+
+std::int64_t read_count(const Node& node, const char* key, std::int64_t usual,
+                        const Diagnostics& diagnostics) {
+  const Node* given = node.given(key);
+  return given == nullptr ? usual : read_integer(*given, 1, kMostSteps, diagnostics);
+}
+
+void warn_of_unused_keys(const Node& node, const std::string& type, Diagnostics& diagnostics) {
+  static const std::map<std::string, std::string> kOwners = {
+      {"max_iter", "hyperband"}, {"s", "hyperband"},       {"eta", "hyperband"},     {"strict", "hyperband"},
+      {"min_trials", "median"},  {"patience", "patience"}, {"min_delta", "patience"}};
+  for (const Node& entry : node.children) {
+    if (const auto owner = kOwners.find(entry.key); owner != kOwners.end() && owner->second != type)
+      diagnostics.warn(entry.key_where, fmt::format("{} is for 'type: {}', and is ignored",
+                                                    in_quotes(entry.key), owner->second));
+  }
+}
+
+// As W&B lays them out: down from max_iter if that is given, and else up from min_iter.
+std::vector<std::int64_t> read_bands(const Node& node, double eta, Diagnostics& diagnostics) {
+  const Node* min_iter = node.given("min_iter");
+  const Node* max_iter = node.given("max_iter");
+  std::vector<std::int64_t> bands;
+  if (max_iter != nullptr && (node.given("s") != nullptr || min_iter == nullptr)) {
+    if (min_iter != nullptr)
+      diagnostics.warn(min_iter->key_where, "with 'max_iter' and 's', 'min_iter' is ignored; remove it");
+    auto band = static_cast<double>(read_count(node, "max_iter", 0, diagnostics));
+    const std::int64_t count =
+        std::min<std::int64_t>(read_count(node, "s", kMostBands, diagnostics), kMostBands);
+    while (std::ssize(bands) < count && (band /= eta) >= 1)
+      bands.insert(bands.begin(), static_cast<std::int64_t>(band));
+    if (bands.empty())
+      diagnostics.fail(max_iter->where, "'max_iter' is below 'eta', so no trial would be judged; raise it");
+  } else {
+    const auto end = static_cast<double>(read_count(node, "max_iter", kMostSteps + 1, diagnostics));
+    auto band = static_cast<double>(read_count(node, "min_iter", 1, diagnostics));
+    do {
+      bands.push_back(static_cast<std::int64_t>(band));
+    } while (std::ssize(bands) < kMostBands && (band *= eta) < end);
+  }
+  bands.erase(std::unique(bands.begin(), bands.end()), bands.end());
+  return bands;
+}
+
+std::optional<EarlyStopping> read_hyperband(const Node& node, Diagnostics& diagnostics) {
+  EarlyStopping settings;
+  if (const Node* eta = node.given("eta")) {
+    settings.eta = read_number(*eta, diagnostics).real();
+    if (settings.eta <= 1) {
+      diagnostics.warn(
+          eta->where,
+          fmt::format("one trial in 'eta' goes on at each band, so with 'eta: {}' none is stopped "
+                      "early; it must be above 1, and 3 is usual",
+                      eta->text));
+      return std::nullopt;
+    }
+  }
+  if (const Node* strict = node.given("strict")) {
+    if (strict->value().kind() != Value::Kind::kBoolean)
+      fail_expecting(*strict, "true or false", diagnostics);
+    settings.is_strict = strict->value().real() != 0;
+  }
+  settings.bands = read_bands(node, settings.eta, diagnostics);
+  return settings;
+}
+
+}  // namespace
+
+std::optional<EarlyStopping> read_early_stopping(const Node& node, Diagnostics& diagnostics) {
+  if (node.kind == Node::Kind::kMap) check_keys(node, early_stopping_keys(), diagnostics);
+  const Node* type_node = node.kind == Node::Kind::kScalar ? &node : node.given("type");
+  if (type_node == nullptr)
+    diagnostics.fail(node.key_where, "'early_terminate' needs a type, as in {type: hyperband, min_iter: 3}");
+  const std::string type = read_choice(*type_node, {"hyperband", "median", "patience"}, diagnostics);
+  warn_of_unused_keys(node, type, diagnostics);
+  if (type == "hyperband") return read_hyperband(node, diagnostics);
+
+  EarlyStopping settings{type == "median" ? EarlyStopping::Rule::kMedian : EarlyStopping::Rule::kPatience};
+  settings.first_step = read_count(node, "min_iter", settings.first_step, diagnostics);
+  settings.fewest_peers = read_count(node, "min_trials", settings.fewest_peers, diagnostics);
+  settings.patience = read_count(node, "patience", settings.patience, diagnostics);
+  if (const Node* delta = node.given("min_delta")) {
+    settings.least_gain = read_number(*delta, diagnostics).real();
+    if (settings.least_gain < 0) fail_expecting(*delta, "0 or more", diagnostics);
+  }
+  return settings;
+}
+
+}  // namespace sweep

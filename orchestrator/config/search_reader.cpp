@@ -1,0 +1,134 @@
+#include "orchestrator/config/search_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/config/early_stopping.h"
+#include "orchestrator/config/keys.h"
+#include "orchestrator/config/scalars.h"
+#include "orchestrator/config/space_reader.h"
+
+namespace sweep {
+namespace {
+
+constexpr int kMostRepeats = 1000;
+
+Method read_method(const Node& node, const Diagnostics& diagnostics) {
+  const std::string name = read_choice(node, {kMethodNames.begin(), kMethodNames.end()}, diagnostics);
+  return static_cast<Method>(std::ranges::find(kMethodNames, name) - kMethodNames.begin());
+}
+
+Goal read_goal(const Node& node, Diagnostics& diagnostics) {
+  const std::vector<std::string> goals = {"minimize", "maximize"};
+  // W&B takes any sentence here for 'minimize', so such a file can be planned.
+  if (node.text.find(' ') != std::string::npos) {
+    diagnostics.cannot_run(node.where,
+                           fmt::format("'goal' must be minimize or maximize, not {}", in_quotes(node.text)));
+    return Goal::kMinimize;
+  }
+  return read_choice(node, goals, diagnostics) == "maximize" ? Goal::kMaximize : Goal::kMinimize;
+}
+
+Objective read_metric(const Node& metric, Diagnostics& diagnostics) {
+  if (metric.kind == Node::Kind::kMap) check_keys(metric, metric_keys(), diagnostics);
+  const Node* name = metric.kind == Node::Kind::kScalar ? &metric : metric.find("name");
+  if (name == nullptr)
+    diagnostics.fail(metric.key_where, "'metric' needs a name, as in {name: val_loss, goal: minimize}");
+  Objective objective{.name = read_text(*name, diagnostics)};
+  if (const Node* goal = metric.find("goal")) {
+    objective.goal = read_goal(*goal, diagnostics);
+  } else if (usual_goal(objective.name) == Goal::kMaximize) {
+    diagnostics.warn(name->where,
+                     fmt::format("the goal is 'minimize' unless given, so the lowest {} wins; add 'goal: "
+                                 "maximize' if that is wrong",
+                                 in_quotes(objective.name)));
+  }
+  if (const Node* summary = metric.find("summary")) {
+    if (read_choice(*summary, {"last", "best"}, diagnostics) == "best") objective.summary = Summary::kBest;
+  }
+  return objective;
+}
+
+void check_repeats(const Node& node, const SweepSpec& spec, Diagnostics& diagnostics) {
+  if (spec.method == Method::kGrid && !spec.planned_trials())
+    diagnostics.fail(node.where,
+                     "with these repeats the grid passes the limit of 2^63 - 1 trials; add a 'run_cap'");
+  if (spec.run_cap.value_or(0) % spec.repeats != 0) {
+    diagnostics.warn(
+        node.where,
+        fmt::format(
+            "'run_cap' counts trials, so the last point gets fewer than {} repeats; make it a multiple",
+            spec.repeats));
+  }
+  if (std::ranges::count(spec.space.parameters(), "seed", &Parameter::name) > 0)
+    diagnostics.warn(node.where,
+                     "a point's repeats all get the same 'seed' parameter; remove it, and pass ${trial_seed} "
+                     "or read SWEEP_SEED");
+}
+
+void warn_if_never_judged(const Node& node, const SweepSpec& spec, Diagnostics& diagnostics) {
+  const EarlyStopping& stopping = *spec.early_stopping;
+  const std::int64_t first = stopping.bands.empty() ? stopping.first_step : stopping.bands.front();
+  for (const Parameter& parameter : spec.space.parameters()) {
+    if (counts_epochs(parameter.name) && !parameter.varies() &&
+        parameter.example().integer().value_or(INT64_MAX) <= first) {
+      diagnostics.warn(
+          node.key_where,
+          fmt::format("trials are first judged at epoch {}, when {} has ended them; lower 'min_iter'", first,
+                      in_quotes(parameter.name)));
+    }
+  }
+}
+
+void check_sampling(const Node& method, const SweepSpec& spec, Diagnostics& diagnostics) {
+  if (learns(spec.method) && !spec.objective) {
+    diagnostics.fail(method.where,
+                     fmt::format("'{}' learns from results, so it needs a metric; add 'metric: {{name: "
+                                 "val_loss, goal: minimize}}', or use 'method: random'",
+                                 method.text));
+  }
+  const auto size = spec.space.size();
+  if (size == 1) {
+    diagnostics.warn(method.where,
+                     "no parameter varies, so there is one point; 'value' is one constant, even a list, and "
+                     "'values' lists choices");
+  } else if (!spec.run_cap) {
+    diagnostics.warn(
+        method.where,
+        fmt::format("there is no 'run_cap', so the sweep runs until you stop it{}{}",
+                    spec.target ? ", or the target is reached" : "",
+                    size ? fmt::format(", or all {} are used up", count_of(*size, "point")) : ""));
+  }
+}
+
+}  // namespace
+
+void read_search(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
+  if (const Node* node = root.given("method")) spec.method = read_method(*node, diagnostics);
+  spec.space = read_space(root, spec.method == Method::kGrid, diagnostics);
+  if (const Node* node = root.given("metric")) {
+    spec.objective = read_metric(*node, diagnostics);
+    if (const Node* target = node->given("target")) spec.target = read_number(*target, diagnostics).real();
+  }
+  if (const Node* node = root.given("run_cap")) spec.run_cap = read_integer(*node, 1, INT64_MAX, diagnostics);
+  if (const Node* node = root.given("seed")) spec.seed = read_integer(*node, 0, INT64_MAX, diagnostics);
+  if (const Node* node = root.given("repeats")) {
+    spec.repeats = static_cast<int>(read_integer(*node, 1, kMostRepeats, diagnostics));
+    if (spec.repeats > 1) check_repeats(*node, spec, diagnostics);
+  }
+  if (const Node* node = root.given("early_terminate")) {
+    spec.early_stopping = read_early_stopping(*node, diagnostics);
+    if (!spec.objective) {
+      diagnostics.warn(node->key_where,
+                       "'early_terminate' stops nothing without a 'metric' to judge by; add one");
+      spec.early_stopping.reset();
+    }
+    if (spec.early_stopping) warn_if_never_judged(*node, spec, diagnostics);
+  }
+  if (spec.method != Method::kGrid) check_sampling(*root.given("method"), spec, diagnostics);
+}
+
+}  // namespace sweep

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "orchestrator/config/node.h"
+#include "orchestrator/model/space.h"
+
+namespace sweep {
+
+// A sweep file's `parameters`, tied together by `zip`, `when` and `exclude`.
+Space read_space(const Node& root, bool is_grid, Diagnostics& diagnostics);
+
+}  // namespace sweep

@@ -1,0 +1,138 @@
+#include "orchestrator/search/search.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+
+namespace sweep {
+
+namespace {
+
+// NaN unless all ran to their end, or levelled off.
+double whole_mean(std::span<const TrialResult> results) {
+  double sum = 0;
+  for (const TrialResult& result : results) sum += result.is_whole() ? result.objective : NAN;
+  return sum / static_cast<double>(results.size());
+}
+
+}  // namespace
+
+Search::Search(const SweepSpec& spec, const History& history)
+    : spec_(spec),
+      cube_(spec.space),
+      sampler_(make_sampler(spec.method, cube_, spec.seed)),
+      follows_points_(spec.needs_stored_points()),
+      next_number_(history.next_number),
+      room_(spec.planned_trials().value_or(INT64_MAX) - std::ssize(history.trials)) {
+  evidence_.taken.reserve(history.trials.size());
+  std::vector<const PastTrial*> firsts;
+  std::set<std::pair<std::int64_t, int>> begun;
+  for (const PastTrial& trial : history.trials) {
+    if (!evidence_.taken.contains(trial.key)) {
+      add_point(trial.place, trial.key, trial.number);
+      firsts.push_back(&trial);
+    }
+    if (spec.repeats > 1) begun.emplace(trial.key, trial.repeat);
+    has_reached_target_ |= spec.meets_target(whole_mean(record(trial.key, trial.repeat, trial.result)));
+  }
+  if (spec.repeats == 1) return;
+  for (const PastTrial* first : firsts) {
+    for (int repeat = 0; repeat < spec.repeats; ++repeat) {
+      if (!begun.contains({first->key, repeat})) owed_.push_back({first->place, repeat});
+    }
+  }
+}
+
+void Search::add_point(const Place& place, std::int64_t key, std::int64_t first_trial) {
+  evidence_.taken.insert(key);
+  if (follows_points_)
+    points_[key] = {first_trial, evidence_.observations.size(),
+                    std::vector<TrialResult>(static_cast<std::size_t>(spec_.repeats))};
+  if (learns(spec_.method)) evidence_.observations.push_back({cube_.units_of(place)});
+}
+
+// Returns the results of all the point's repeats.
+std::span<const TrialResult> Search::record(std::int64_t key, int repeat, const TrialResult& result) {
+  if (!follows_points_) return {&result, 1};
+  std::vector<TrialResult>& results = points_.at(key).results;
+  results[static_cast<std::size_t>(repeat)] = result;
+  changed_.push_back(key);
+  return results;
+}
+
+bool Search::is_over() const {
+  return room_ <= 0 || has_reached_target_ || (is_used_up_ && owed_.empty());
+}
+
+bool Search::needs_thought() const {
+  return spec_.method != Method::kGrid && !is_over() && owed_.empty() && !chosen_;
+}
+
+std::function<void()> Search::think() {
+  for (const std::int64_t key : std::exchange(changed_, {})) {
+    if (learns(spec_.method)) update_observation(points_.at(key));
+  }
+  return [this] { choose_point(); };
+}
+
+void Search::choose_point() {
+  chosen_ = sampler_->next(evidence_);
+  is_used_up_ = !chosen_;
+}
+
+std::optional<Trial> Search::next() {
+  if (is_over()) return std::nullopt;
+  if (owed_.empty()) {
+    if (!chosen_) think()();
+    if (!chosen_) return std::nullopt;
+    add_point(*chosen_, spec_.space.key_of(*chosen_), next_number_);
+    for (int repeat = 0; repeat < spec_.repeats; ++repeat) owed_.push_back({*chosen_, repeat});
+    chosen_.reset();
+  }
+  const Owed owed = std::move(owed_.front());
+  owed_.pop_front();
+  --room_;
+  Trial trial{next_number_++, spec_.space.key_of(owed.place), spec_.space.point_at(owed.place)};
+  trial.repeat = owed.repeat;
+  trial.seed = trial_seed(spec_.seed, trial.point, trial.repeat);
+  return trial;
+}
+
+// A point is what most of its repeats are, and the worse on a tie.
+void Search::update_observation(const Repeats& repeats) {
+  using Outcome = Observation::Outcome;
+  const auto outcome_of = [](const TrialResult& result) {
+    if (result.state == State::kFailed) return Outcome::kFailed;
+    if (result.state != State::kCompleted && result.state != State::kPruned) return Outcome::kRunning;
+    if (!std::isfinite(result.objective)) return Outcome::kFailed;
+    return result.is_whole() ? Outcome::kScored : Outcome::kPruned;
+  };
+  Observation& observation = evidence_.observations[repeats.observation];
+  observation = {std::move(observation.units)};
+  std::ptrdiff_t most = 1;
+  for (const Outcome outcome : {Outcome::kScored, Outcome::kPruned, Outcome::kFailed}) {
+    const auto count = std::ranges::count(repeats.results, outcome, outcome_of);
+    if (count >= most) std::tie(most, observation.outcome) = std::pair(count, outcome);
+  }
+  if (observation.outcome != Outcome::kScored && observation.outcome != Outcome::kPruned) return;
+  for (const TrialResult& result : repeats.results) {
+    if (outcome_of(result) != observation.outcome) continue;
+    const double loss = as_loss(spec_.objective->goal, result.objective);
+    if (observation.outcome == Outcome::kScored) {
+      observation.loss += loss / static_cast<double>(most);
+    } else if (result.epochs > observation.epochs) {
+      std::tie(observation.epochs, observation.loss) = std::pair(result.epochs, loss);
+    }
+  }
+}
+
+std::optional<Standing> Search::tell(const Trial& trial, const TrialResult& result) {
+  const std::span<const TrialResult> results = record(trial.key, trial.repeat, result);
+  const double mean = whole_mean(results);
+  has_reached_target_ |= spec_.meets_target(mean);
+  if (std::isnan(mean) || std::ranges::any_of(results, &TrialResult::has_levelled_off)) return std::nullopt;
+  return Standing{follows_points_ ? points_.at(trial.key).first_trial : trial.number, mean, trial.point};
+}
+
+}  // namespace sweep

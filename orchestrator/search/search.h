@@ -1,0 +1,69 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <span>
+#include <unordered_map>
+
+#include "orchestrator/model/sweep_spec.h"
+#include "orchestrator/model/trial.h"
+#include "orchestrator/search/sampler.h"
+
+namespace sweep {
+
+// Makes trials of a sampler's points: their repeats, up to `run_cap` and until the target is reached.
+class Search {
+ public:
+  // `spec` must outlive it.
+  Search(const SweepSpec& spec, const History& history);
+
+  // No more trials will come.
+  bool is_over() const;
+
+  // Whether `think` must come before `next`.
+  bool needs_thought() const;
+  // Returns the job of choosing a point, which may take long, and may run on another thread.
+  // Until it is done, only `tell` may be called.
+  std::function<void()> think();
+
+  std::optional<Trial> next();
+
+  // A trial has ended for good. Once all repeats of its point have completed, returns the point's standing.
+  std::optional<Standing> tell(const Trial& trial, const TrialResult& result);
+
+  bool has_reached_target() const { return has_reached_target_; }
+
+ private:
+  struct Repeats {
+    std::int64_t first_trial = 0;
+    std::size_t observation = 0;
+    std::vector<TrialResult> results;  // by repeat
+  };
+  struct Owed {
+    Place place;
+    int repeat = 0;
+  };
+
+  void add_point(const Place& place, std::int64_t key, std::int64_t first_trial);
+  std::span<const TrialResult> record(std::int64_t key, int repeat, const TrialResult& result);
+  void choose_point();
+  void update_observation(const Repeats& repeats);
+
+  const SweepSpec& spec_;
+  Cube cube_;
+  std::unique_ptr<Sampler> sampler_;
+  bool follows_points_;  // only repeats and models need to
+  std::unordered_map<std::int64_t, Repeats> points_;
+  std::vector<std::int64_t> changed_;
+  std::deque<Owed> owed_;
+  std::int64_t next_number_;
+  std::int64_t room_;
+  bool has_reached_target_ = false;
+
+  // The job's own, while it runs.
+  Evidence evidence_;
+  std::optional<Place> chosen_;
+  bool is_used_up_ = false;
+};
+
+}  // namespace sweep

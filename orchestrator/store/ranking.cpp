@@ -1,0 +1,152 @@
+#include "orchestrator/store/ranking.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/model/statistics.h"
+#include "orchestrator/store/query.h"
+#include "orchestrator/store/results_table.h"
+
+namespace sweep {
+namespace {
+
+// Takes rows of: the trial, what identifies its point, its figures.
+class RepeatCollector : public RowSink {
+ public:
+  void begin(const std::vector<std::string>&) override {}
+  void add(const std::vector<Value>& row) override {
+    const auto [entry, is_new] = index_by_point_.emplace(row[1].argument(), points_.size());
+    if (is_new) points_.push_back({{.figures = {row.begin() + 2, row.end()}}});
+    Point& point = points_[entry->second];
+    point.ranked.trials.push_back(row[0].integer().value_or(0));
+    point.columns.resize(row.size() - 2);
+    for (std::size_t i = 2; i < row.size(); ++i) point.columns[i - 2].push_back(row[i].real());
+  }
+  void end() override {}
+
+  std::vector<Ranked> take_means() {
+    std::vector<Ranked> rows;
+    for (auto& [ranked, columns] : points_) {
+      std::ranges::sort(ranked.trials);
+      for (std::size_t i = 0; i < columns.size() && ranked.trials.size() > 1; ++i) {
+        const auto [mean, deviation] = mean_and_deviation(columns[i]);
+        if (ranked.figures[i].is_number()) ranked.figures[i] = mean;
+        if (i == 0) ranked.spread = deviation;
+      }
+      rows.push_back(std::move(ranked));
+    }
+    return rows;
+  }
+
+ private:
+  struct Point {
+    Ranked ranked;
+    std::vector<std::vector<double>> columns;
+  };
+
+  std::vector<Point> points_;
+  std::unordered_map<std::string, std::size_t> index_by_point_;
+};
+
+// A pruned trial counts by its last value; one that has levelled off is as good as complete.
+std::string objective_or_pruned_value(const SweepReader& reader, const ResultColumn& metric) {
+  const StoredSweep& sweep = reader.sweep();
+  if (sweep.objective->summary == Summary::kLast)
+    return fmt::format("coalesce(objective, {})", double_quoted(metric.name));
+  return fmt::format(
+      R"(coalesce(objective, (SELECT {0}(value) FROM metric_record AS m WHERE results.reason = 'patience'
+                          AND m.sweep_id = {1} AND m.trial = results.trial AND m.name_id = (SELECT n.id FROM metric_name AS n
+                          JOIN sweep_record AS s ON s.id = n.sweep_id AND s.metric = n.name WHERE s.id = {1})), {2}))",
+      sweep.objective->goal == Goal::kMaximize ? "max" : "min", sweep.id, double_quoted(metric.name));
+}
+
+// In SQL.
+std::string column_to_rank_by(const SweepReader& reader, const std::string& by) {
+  const std::vector<ResultColumn> columns = result_columns(reader);
+  auto found = std::ranges::find_if(columns, [&](const ResultColumn& c) {
+    return c.source == ResultColumn::Source::kMetric && c.key == by;
+  });
+  if (const auto& objective = reader.sweep().objective; objective && by == objective->name)
+    return found == columns.end() ? "objective" : objective_or_pruned_value(reader, *found);
+  if (found == columns.end()) found = std::ranges::find(columns, by, &ResultColumn::name);
+  if (found != columns.end()) return double_quoted(found->name);
+  const std::vector<std::string> metrics = reader.metric_names();
+  const std::string hint = suggestion(by, metrics);
+  throw UsageError(fmt::format("this sweep has no metric {}{}", in_quotes(by),
+                               hint.empty() ? "; " + reader.metrics_seen() : hint));
+}
+
+std::vector<Criterion> criteria_of(const SweepReader& reader, const RankingRequest& request) {
+  const auto& objective = reader.sweep().objective;
+  if (request.by.empty() && !objective)
+    throw UsageError(
+        fmt::format("this sweep names no metric to rank by; add --by METRIC ({})", reader.metrics_seen()));
+  std::vector<Criterion> criteria;
+  for (const std::string& name : request.by.empty() ? std::vector{objective->name} : request.by) {
+    const bool is_objective = objective && (name == objective->name || name == "objective");
+    Criterion criterion =
+        is_objective ? Criterion{objective->name, objective->goal} : Criterion{name, usual_goal(name)};
+    if (criteria.size() < request.goals.size()) criterion.goal = request.goals[criteria.size()];
+    criteria.push_back(std::move(criterion));
+  }
+  return criteria;
+}
+
+bool has_only_pruned(const SweepReader& reader) {
+  const auto has = [&](State state) {
+    return !reader.database()
+                .value(
+                    "SELECT 1 FROM trial_record WHERE sweep_id = ?1 AND state = ?2 AND position IS NOT NULL "
+                    "LIMIT 1",
+                    {reader.sweep().id, name_of(state)})
+                .is_null();
+  };
+  return !has(State::kCompleted) && has(State::kPruned);
+}
+
+}  // namespace
+
+Ranking rank_trials(const SweepReader& reader, const RankingRequest& request) {
+  Ranking ranking{.criteria = criteria_of(reader, request),
+                  .has_pruned = request.with_pruned || has_only_pruned(reader)};
+  const Goal goal = ranking.criteria.front().goal;
+  const int repeats = reader.sweep().repeats;
+  std::string columns;
+  std::string are_finite;
+  for (const Criterion& criterion : ranking.criteria) {
+    const std::string column = column_to_rank_by(reader, criterion.name);
+    columns += ", " + column;
+    are_finite += fmt::format(" AND abs({}) < 9e999", column);
+  }
+  const std::string point = repeats == 1
+                                ? "trial"
+                                : fmt::format(
+                                      "(SELECT coalesce(position, params) FROM trial_record AS t WHERE "
+                                      "sweep_id = {} AND t.trial = results.trial)",
+                                      reader.sweep().id);
+  RepeatCollector collector;
+  run_query(
+      reader,
+      fmt::format(
+          "SELECT trial, {}{} FROM results WHERE state IN ('completed'{}) AND (current OR {}){} AND ({}\n) "
+          "ORDER BY 3 {}, trial LIMIT {}",
+          point, columns, ranking.has_pruned ? ", 'pruned'" : "", request.with_outdated ? 1 : 0, are_finite,
+          request.where.value_or("1"), goal == Goal::kMaximize ? "DESC" : "ASC",
+          repeats == 1 ? request.count : -1),
+      collector);
+  ranking.rows = collector.take_means();
+  if (repeats > 1) {
+    std::ranges::stable_sort(ranking.rows, {}, [&](const Ranked& row) {
+      return std::pair(std::ssize(row.trials) < repeats, as_loss(goal, row.figures.front().real()));
+    });
+    ranking.rows.resize(
+        static_cast<std::size_t>(std::min<std::int64_t>(std::ssize(ranking.rows), request.count)));
+  }
+  return ranking;
+}
+
+}  // namespace sweep

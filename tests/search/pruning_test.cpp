@@ -1,0 +1,121 @@
+#include "scheduler/simulation.h"
+#include "search/trying.h"
+
+namespace sweep::test {
+namespace {
+
+using Losses = std::vector<double>;
+
+// Trials of a real scheduler, one at a time.
+class Pruning : public ::testing::Test {
+ protected:
+  void begin(const std::string& rule, const std::string& rest = "metric: loss") {
+    spec_ = load("program: echo\nparameters: {x: {min: 1, max: 99}}\nearly_terminate: " + rule + "\n" + rest)
+                .spec;
+    world_.reset();
+    store_.clear();
+    world_.emplace(spec_, store_);
+    world_->commit();
+  }
+
+  // "completed", or the reason and how many reports it took to stop it. Each epoch reports `lines` times.
+  std::string run(const Losses& losses, int lines = 1) {
+    const std::int64_t number = world_->trial_in(0).number;
+    int reports = 0;
+    for (std::int64_t epoch = 1; const double loss : losses) {
+      for (int line = 1; line <= lines && !world_->was_asked_to_stop(0); ++line, ++reports)
+        world_->scheduler().on_epoch(
+            0,
+            {.epoch = epoch, .metrics = {{"loss", line == lines ? loss : 99}}, .supersedes = reports == 0});
+      ++epoch;
+    }
+    world_->end(
+        0, world_->was_asked_to_stop(0) ? Exit{.code = 0, .imposed = Reason::kStopped} : Exit{.code = 0});
+    world_->commit();
+    const Verdict verdict = store_.at(number).verdicts.back();
+    EXPECT_EQ(verdict.objective.has_value(), !verdict.reason);
+    return verdict.reason ? std::string(name_of(*verdict.reason)) + " " + std::to_string(reports)
+                          : "completed";
+  }
+
+  SweepSpec spec_;
+  Simulation::Store store_;
+  std::optional<Simulation> world_;
+};
+
+TEST(EarlyStopping, BandsAreThoseOfWandb) {
+  const auto bands = [](const std::string& keys) {
+    std::vector<std::int64_t> all =
+        spec_with("grid", "parameters: {x: 1}\nearly_terminate: {type: hyperband, " + keys + "}")
+            .early_stopping->bands;
+    all.resize(std::min<std::size_t>(all.size(), 4));
+    return all;
+  };
+  EXPECT_THAT(bands("min_iter: 3"), ElementsAre(3, 9, 27, 81));
+  EXPECT_THAT(bands("max_iter: 27, s: 2"), ElementsAre(3, 9));
+  EXPECT_THAT(bands("max_iter: 5, s: 9, eta: 2"), ElementsAre(1, 2));
+  EXPECT_THAT(bands("min_iter: 2, eta: 1.5"), ElementsAre(2, 3, 4, 6));
+  EXPECT_THAT(bands("min_iter: 2, max_iter: 18"), ElementsAre(2, 6));
+}
+
+TEST_F(Pruning, HyperbandKeepsTheBestThirdAtEachBand) {
+  begin("{type: hyperband, min_iter: 2}");
+  EXPECT_EQ(run({9, 5, 4, 4, 4, 3, 3, 3}), "completed");
+  EXPECT_EQ(run({9, 6, 1, 1, 1, 1, 1, 1}), "hyperband 2");
+  EXPECT_EQ(run({9, 5.5, 5, 5, 5, 5, 1, 1}), "hyperband 6");  // second of three, then second of two
+  EXPECT_EQ(run({9, NAN, 1, 1, 1, 1, 1, 1}), "hyperband 2");
+  EXPECT_EQ(run({2, 9, 9, 9, 9, 9, 9, 9}), "completed");  // by its best so far
+  begin("{type: hyperband, min_iter: 2, strict: true}");
+  run({9, 5, 4, 4});
+  EXPECT_EQ(run({2, 9, 9, 9}), "hyperband 2");
+  begin("hyperband", "metric: {name: loss, goal: maximize}");
+  run({5, 5, 5, 5});
+  EXPECT_EQ(run({6, 6, 6, 6}), "completed");
+  EXPECT_EQ(run({4, 9, 9, 9}), "hyperband 1");
+}
+
+TEST_F(Pruning, TheMedianWaitsForEnoughTrials) {
+  begin("{type: median, min_trials: 3, min_iter: 2}");
+  for (const double loss : {1, 2, 9}) EXPECT_EQ(run(Losses(5, loss)), "completed");
+  EXPECT_EQ(run({50, 2, 2, 2, 2}), "completed");
+  EXPECT_EQ(run(Losses(5, 3)), "median 2");
+}
+
+TEST_F(Pruning, PatienceNeedsAGainOfMinDelta) {
+  begin("{type: patience, patience: 2, min_delta: 0.5}");
+  EXPECT_EQ(run({9, 8.7, 8, 7.9, 7, 6, 5}), "completed");
+  EXPECT_EQ(run({9, 8, 7.8, 7.6, 1, 1, 1}), "patience 4");
+}
+
+TEST_F(Pruning, AnEpochIsJudgedOnlyOnceItIsOver) {
+  begin("hyperband");
+  run({5, 5, 5, 5}, 2);
+  EXPECT_EQ(run({4, 4, 4, 4}, 2), "completed");
+  EXPECT_EQ(run({8, 8, 8, 8}, 2), "hyperband 3");
+}
+
+TEST_F(Pruning, ALastEpochIsNotJudged) {
+  begin("{type: hyperband, min_iter: 3}");
+  run({1, 1, 1});
+  EXPECT_EQ(run({9, 9, 9}), "completed");
+  EXPECT_EQ(run({10, 10, 10, 10, 10}), "hyperband 4");
+}
+
+TEST_F(Pruning, RepeatsShareTheFateOfTheirFirst) {
+  begin("hyperband", "metric: loss\nrepeats: 2");
+  EXPECT_EQ(run(Losses(4, 5)), "completed");
+  EXPECT_EQ(run(Losses(4, 6)), "completed");
+  EXPECT_EQ(run(Losses(4, 5.5)), "hyperband 1");
+  EXPECT_EQ(run(Losses(4, 1)), "hyperband 1");
+}
+
+TEST_F(Pruning, AFailedAttemptDoesNotCompeteWithItsRetry) {
+  begin("hyperband", "metric: loss\nretries: 1");
+  for (const int epoch : {1, 2}) world_->report(0, epoch, 1);
+  world_->end(0, {.code = 1});
+  world_->commit();
+  EXPECT_EQ(run({5, 5, 5, 5}), "completed");
+}
+
+}  // namespace
+}  // namespace sweep::test

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "config/loading.h"
+#include "orchestrator/model/json.h"
+#include "orchestrator/search/search.h"
+
+namespace sweep::test {
+
+inline SweepSpec spec_with(std::string_view method, const std::string& rest) {
+  return load("program: echo\nmetric: loss\nmethod: " + std::string(method) + "\n" + rest).spec;
+}
+
+inline double number_in(const Point& point, const std::string& name) {
+  return field(point, name).real();
+}
+
+// Runs trials one at a time, and keeps the history that a store would. NaN fails a trial.
+class Trying {
+ public:
+  using Function = std::function<double(const Point&)>;
+
+  explicit Trying(Function function) : function_(std::move(function)) {}
+
+  // A new search each time, as after a resume.
+  void run(const SweepSpec& spec, std::size_t most = SIZE_MAX) {
+    Search search(spec, history_);
+    for (std::optional<Trial> trial; most-- > 0 && (trial = search.next());) {
+      const double loss = function_(trial->point);
+      const TrialResult result{std::isnan(loss) ? State::kFailed : State::kCompleted, loss};
+      search.tell(*trial, result);
+      const Point stored = parse_json(Value(trial->point).json())->fields();
+      history_.trials.push_back(
+          {trial->number, trial->key, trial->repeat, result, spec.space.locate(stored).value()});
+      EXPECT_EQ(spec.space.key_of(history_.trials.back().place), trial->key);
+      history_.next_number = trial->number + 1;
+      trials.push_back(*trial);
+      best = std::fmin(best, loss);
+    }
+  }
+
+  std::vector<std::string> points() const {
+    std::vector<std::string> texts(trials.size());
+    std::ranges::transform(trials, texts.begin(),
+                           [](const Trial& trial) { return Value(trial.point).json(); });
+    return texts;
+  }
+
+  std::vector<Trial> trials;
+  double best = NAN;
+
+ private:
+  Function function_;
+  History history_;
+};
+
+}  // namespace sweep::test
