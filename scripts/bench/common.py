@@ -1,7 +1,10 @@
 """What the benchmarks share."""
 
 import functools
+import importlib.util
+import os
 import subprocess
+import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -9,6 +12,13 @@ SWEEP = str(HERE.parents[1] / "build" / "bin" / "sweep")
 
 
 @functools.cache
-def frameworks_python() -> str:
-    """A Python with Keras, PyTorch and Optuna, which is installed if need be."""
-    return subprocess.check_output([HERE.parent / "frameworks"], text=True).strip() + "/bin/python"
+def frameworks_python(*which: str) -> str:
+    """A Python with Keras and PyTorch, or with Optuna, which is installed if need be."""
+    return subprocess.check_output([HERE.parent / "frameworks", *which], text=True).strip() + "/bin/python"
+
+
+def use_optuna_python() -> None:
+    """Starts this program again, if need be, under a Python that has Optuna."""
+    if importlib.util.find_spec("optuna") is None:
+        python = frameworks_python("optuna")
+        os.execv(python, [python, *sys.argv])

@@ -1,0 +1,104 @@
+#!/usr/bin/env python3
+"""How close each method gets to the best point in 50 and 100 trials, beside Optuna's multivariate TPE."""
+
+import argparse
+import functools
+import multiprocessing
+import statistics
+import time
+import warnings
+from pathlib import Path
+from typing import Any
+
+import problems
+from common import use_optuna_python
+from oracle import Point, run_sweep
+
+BUDGETS = (50, 100)
+
+
+@functools.cache
+def all_problems(tables: Path | None) -> list[problems.Problem]:
+    paths = sorted(path for path in tables.glob("*.csv.gz") if "curves" not in path.name) if tables else []
+    return [*map(problems.table, paths), *problems.functions()]
+
+
+def optuna_point(trial: Any, parameters: dict[str, Any]) -> Point:
+    """Numeric choices are given as ordered indexes, which is Optuna at its best."""
+    def suggest(name: str, given: Any) -> Any:
+        if isinstance(given, dict):
+            return trial.suggest_float(name, given["min"], given["max"])
+        if isinstance(given[0], str):
+            return trial.suggest_categorical(name, given)
+        return given[trial.suggest_int(name, 0, len(given) - 1)]
+    return {name: suggest(name, given) for name, given in parameters.items()}
+
+
+def search(problem: problems.Problem, method: str, seed: int, trials: int) -> list[tuple[float, float]]:
+    """Each trial's regret, and when it was asked for."""
+    found = []
+
+    def evaluate(point: Point) -> float:
+        found.append((problem.regret(point), time.perf_counter()))
+        return found[-1][0]
+
+    if method == "optuna":
+        import optuna
+        warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        study = optuna.create_study(sampler=optuna.samplers.TPESampler(multivariate=True, seed=seed))
+        study.optimize(lambda trial: evaluate(optuna_point(trial, problem.parameters)), n_trials=trials)
+    else:
+        run_sweep({"method": method, "metric": "value", "seed": seed, "run_cap": trials,
+                   "parameters": problem.parameters}, lambda point: [evaluate(point)])
+    return found
+
+
+def regrets(tables: Path | None, index: int, method: str, seed: int) -> list[float]:
+    found = search(all_problems(tables)[index], method, seed, max(BUDGETS))
+    return [min(found[:budget])[0] for budget in BUDGETS]
+
+
+def compare_regret(tables: Path | None, methods: list[str], seeds: range) -> None:
+    columns = [(method, budget) for budget in range(len(BUDGETS)) for method in methods]
+    print(f"{'mean regret':36}", *(f"{f'{method} {BUDGETS[budget]}':>11}" for method, budget in columns))
+    ratios: dict[str, list[list[float]]] = {"tables": [], "functions": []}
+    with multiprocessing.Pool() as pool:
+        for index, problem in enumerate(all_problems(tables)):
+            runs = {method: pool.starmap(regrets, [(tables, index, method, seed) for seed in seeds])
+                    for method in methods}
+            mean = {(method, budget): max(problem.least_regret, statistics.mean(run[budget] for run in runs[method]))
+                    for method, budget in columns}
+            print(f"{problem.name:36}", *(f"{mean[column]:11.3g}" for column in columns), flush=True)
+            ratios["functions" if "dimensions" in problem.name else "tables"].append(
+                [mean[method, budget] / mean[methods[0], budget] for method, budget in columns])
+    print(f"\ngeometric mean of the ratio to {methods[0]}")
+    for name, rows in {**ratios, "all": ratios["tables"] + ratios["functions"]}.items():
+        if rows:
+            print(f"{name:36}", *(f"{statistics.geometric_mean(column):11.2f}" for column in zip(*rows)))
+
+
+def compare_speed(methods: list[str]) -> None:
+    problem = problems.functions()[-1]
+    print(f"From one trial to the next with 1,000 stored ({problem.name}); ours start a process and commit too")
+    for method in methods:
+        times = [moment for _, moment in search(problem, method, 0, 1050)[1000:]]
+        print(f"{method:8} {statistics.median(b - a for a, b in zip(times, times[1:])) * 1e3:7.1f} ms", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tables", type=Path, help="a folder of tables, as NAME.csv.gz")
+    parser.add_argument("--methods", nargs="+", default=["optuna", "random", "tpe", "bayes"])
+    parser.add_argument("--seeds", type=int, nargs=2, default=[0, 20], metavar=("FIRST", "END"))
+    parser.add_argument("--speed", action="store_true", help="time the proposals instead")
+    args = parser.parse_args()
+    use_optuna_python()
+    if args.speed:
+        compare_speed(args.methods)
+    else:
+        compare_regret(args.tables, args.methods, range(*args.seeds))
+
+
+if __name__ == "__main__":
+    main()
