@@ -3,18 +3,26 @@
 
 import argparse
 import functools
+import json
 import multiprocessing
 import statistics
+import subprocess
+import tempfile
 import time
 import warnings
 from pathlib import Path
 from typing import Any
 
 import problems
-from common import use_optuna_python
+from common import SWEEP, use_optuna_python
 from oracle import Point, run_sweep
 
 BUDGETS = (50, 100)
+TICKING_TRIAL = """
+while [ "$SWEEP_TRIAL" = 0 ] && [ ! -e last ]; do sleep 0.05; echo '@sweep {"value": 0}'; done
+[ "$SWEEP_TRIAL" != 300 ] || touch last
+echo "@sweep {\\"value\\": ${1#*=}}"
+"""
 
 
 @functools.cache
@@ -86,6 +94,21 @@ def compare_speed(methods: list[str]) -> None:
         print(f"{method:8} {statistics.median(b - a for a, b in zip(times, times[1:])) * 1e3:7.1f} ms", flush=True)
 
 
+def compare_disturbance(methods: list[str]) -> None:
+    print("Epochs of 50 ms in one trial, timed by the orchestrator while it chooses 300 others")
+    for method in methods:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "trial.sh").write_text(TICKING_TRIAL)
+            Path(folder, "s.yaml").write_text(json.dumps(
+                {"command": "sh trial.sh ${args}", "method": method, "metric": "value", "run_cap": 301, "jobs": 2,
+                 "parameters": problems.functions()[-1].parameters}))
+            subprocess.run([SWEEP, "run", "s.yaml"], cwd=folder, capture_output=True, check=True)
+            times = sorted(map(float, subprocess.check_output(
+                [SWEEP, "query", "SELECT seconds * 1e3 FROM epochs WHERE trial = 0 AND epoch > 1", "--format", "csv"],
+                cwd=folder, text=True).splitlines()[1:]))
+        print(f"{method:8} median {statistics.median(times):.1f} ms, from {times[0]:.1f} to {times[-1]:.1f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=Path, help="a folder of tables, as NAME.csv.gz")
@@ -96,6 +119,7 @@ def main() -> None:
     use_optuna_python()
     if args.speed:
         compare_speed(args.methods)
+        compare_disturbance([method for method in args.methods if method != "optuna"])
     else:
         compare_regret(args.tables, args.methods, range(*args.seeds))
 
