@@ -51,10 +51,10 @@ bool Constraints::add_condition(std::size_t axis, Pattern pattern) {
   const std::vector<std::size_t> behind = axes_behind(pattern);
   if (std::ranges::find(behind, axis) != behind.end()) return false;
   // Its ancestors, then itself, then the rest: each group is in order already.
-  const auto rest = std::ranges::stable_partition(conditions_, [&](const Condition& each) {
+  const auto rest = std::stable_partition(conditions_.begin(), conditions_.end(), [&](const Condition& each) {
     return std::ranges::find(behind, each.axis) != behind.end();
   });
-  conditions_.insert(rest.begin(), {axis, std::move(pattern)});
+  conditions_.insert(rest, {axis, std::move(pattern)});
   return true;
 }
 

@@ -48,8 +48,9 @@ def ignoring(script: Script, sweep: dict[str, Any]) -> Finding:
     lines = [site.expression.lineno for site in script.sites if site.name in sweep["parameters"]]
     mend = ("add 'inject: globals' to the sweep file, which overrides its constants" if lines else
             "read them with argparse, or make them top-level constants and add 'inject: globals'")
+    times = f"{sweep['trials']:,} times" if sweep["trials"] < sys.maxsize else "over and over"
     return min(lines, default=1), (f"the script does not seem to read its parameters, so it would train one model "
-                                   f"{sweep['trials']:,} times; {mend}")
+                                   f"{times}; {mend}")
 
 
 def check_options(modules: list[Script], sweep: dict[str, Any]) -> Iterator[Finding]:

@@ -99,8 +99,9 @@ class TraceWriter {
       const Seconds begin = std::exchange(cursor, std::min(cursor + seconds, place.end));
       slice(std::string(phase_of(name)), "phase", {begin, cursor}, {});
     }
-    for (const Finding& finding : std::ranges::equal_range(findings_, timeline.trial, {}, &Finding::trial)) {
-      if (finding.epoch == epoch.number)
+    for (auto each = std::ranges::lower_bound(findings_, timeline.trial, {}, &Finding::trial);
+         each != findings_.end() && each->trial == timeline.trial; ++each) {
+      if (const Finding& finding = *each; finding.epoch == epoch.number)
         event(std::string(name_of(finding.explanation.cause)), "i", place.begin, fields_of(finding),
               {{"cat", "finding"}, {"s", "t"}});
     }

@@ -91,7 +91,7 @@ class Ascent {
 
   // Of those that are not taken, and score above `least`.
   std::vector<Candidate> best_of(std::vector<Units> places, std::size_t count,
-                                 double least = -INFINITY) const {
+                                 double least = -HUGE_VAL) const {
     const std::vector<GaussianProcess::Belief> beliefs = process_.predict(places);
     std::vector<Candidate> all;
     for (std::size_t i = 0; i < places.size(); ++i) {

@@ -139,7 +139,7 @@ std::optional<Place> propose_by_tpe(const Lessons& lessons, Random& random) {
   const Mixture tried(lessons.cube(), others, std::vector<double>(others.size(), 1), width);
 
   std::optional<Place> best;
-  double best_score = -INFINITY;
+  double best_score = -HUGE_VAL;
   std::size_t candidates = 0;
   for (int draws = 0; draws < kMostDraws && (candidates < kCandidates || !best); ++draws) {
     const auto units = lessons.cube().snapped(promising.draw(random));

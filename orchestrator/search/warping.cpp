@@ -26,7 +26,7 @@ std::vector<double> most_normal(const std::vector<double>& losses) {
   if (next_best == losses.end()) return std::vector<double>(losses.size());
   const double least_shift = std::max(*next_best, losses[losses.size() / 2]) - best;
   std::vector<double> chosen(losses.size());
-  double best_likelihood = -INFINITY;
+  double best_likelihood = -HUGE_VAL;
   for (int doublings = 0; doublings < 12; ++doublings) {
     std::vector<double> logs(losses.size());
     std::ranges::transform(losses, logs.begin(), [&](double loss) {
