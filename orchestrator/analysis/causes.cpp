@@ -169,7 +169,8 @@ class Rules {
     if (we_ask_for_more ? rise_in(kOtherCpu) >= 0.25 * std::max(ours, 1.0) : slow_.rate(kOtherCpu) >= 0.25)
       return {{Cause::kCpuContention, fmt::format("{}; {}.", waited, other_programs())}};
     const double siblings = slow_.rate(kSiblingCpu);
-    const bool is_ordinary = siblings >= 0.1 && slow_.rate(kCpu) >= 0.6 && slow_.seconds < 2 * normal_.seconds;
+    const bool is_ordinary =
+        siblings >= 0.1 && slow_.rate(kCpu) >= 0.6 && slow_.seconds < 2 * normal_.seconds;
     return {
         {Cause::kOversubscription,
          fmt::format(
