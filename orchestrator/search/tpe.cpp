@@ -20,7 +20,8 @@ class Kernel {
       : dimension_(dimension),
         // Narrower than a cell, it could never reach a neighbour.
         width_(std::max(width, dimension.cells() > 0 ? 0.4 / static_cast<double>(dimension.cells()) : 0)),
-        stray_(stray) {}
+        stray_(stray),
+        whole_peak_(-std::log(width_ * std::sqrt(2 * std::numbers::pi))) {}
 
   double draw(double centre, Random& random) const {
     if (std::isnan(centre)) return random.uniform();
@@ -38,8 +39,12 @@ class Kernel {
       const std::int64_t cell = dimension_.cell_at(centre);
       return std::log(stray_ + (1 - stray_) / (dimension_.edge_of(cell + 1) - dimension_.edge_of(cell)));
     }
-    const double inside = normal_cdf((1 - centre) / width_) - normal_cdf(-centre / width_);
-    return -std::log(inside * width_ * std::sqrt(2 * std::numbers::pi));
+    // The part of the bump that lies past an end is given to the rest. Most bumps are far from both.
+    constexpr double kFar = 5;
+    double outside = 0;
+    for (const double room : {centre / width_, (1 - centre) / width_})
+      outside += room < kFar ? normal_cdf(-room) : 0;
+    return outside == 0 ? whole_peak_ : whole_peak_ - std::log1p(-outside);
   }
 
   // Adds the logarithm of the density at `unit` to each bump's sum.
@@ -48,18 +53,22 @@ class Kernel {
     if (std::isnan(unit)) return;
     const double elsewhere = std::log(stray_);
     const double scale = -0.5 / (width_ * width_);
-    const bool is_ordered = dimension_.is_ordered();
-    for (std::size_t i = 0; i < sums.size(); ++i) {
-      const double gap = unit - centres[i];
-      if (!std::isnan(gap))
-        sums[i] += is_ordered ? peaks[i] + scale * gap * gap : gap == 0 ? peaks[i] : elsewhere;
-    }
+    const auto add = [&](auto log_at) {
+      for (std::size_t i = 0; i < sums.size(); ++i) {
+        const double gap = unit - centres[i];
+        if (!std::isnan(gap)) sums[i] += log_at(peaks[i], gap);
+      }
+    };
+    if (dimension_.is_ordered())
+      return add([scale](double peak, double gap) { return peak + scale * gap * gap; });
+    add([elsewhere](double peak, double gap) { return gap == 0 ? peak : elsewhere; });
   }
 
  private:
   const Dimension& dimension_;
   double width_;
   double stray_;  // the chance of a fresh draw, for unordered choices
+  double whole_peak_;
 };
 
 // A bump for each point, and a flat one for all that is untried.
@@ -76,9 +85,10 @@ class Mixture {
       const Kernel& kernel = kernels_.emplace_back(
           dimension, width, choices / (choices + static_cast<double>(points.size()) + 1));
       std::vector<double>& centres = centres_.emplace_back();
+      centres.reserve(points.size() + 1);
       for (const Observation* point : points) centres.push_back(point->units[d]);
       centres.push_back(NAN);
-      std::ranges::transform(centres, std::back_inserter(peaks_.emplace_back()),
+      std::ranges::transform(centres, peaks_.emplace_back(centres.size()).begin(),
                              [&](double centre) { return kernel.log_peak(centre); });
     }
   }
