@@ -20,7 +20,8 @@ class Frameworks : public Project {
   void run(const std::string& file, const std::string& options) {
     const Result result = sh("sweep run " + shell_word(file) + " " + options);
     EXPECT_EQ(result.status, 0) << result.err;
-    EXPECT_THAT(result.err, Not(HasSubstr("warning")));
+    // The doctor's begin "warning: Trial", and it is right to notice the tests that run beside this one.
+    EXPECT_THAT(result.err, Not(::testing::ContainsRegex("warning: [^T]")));
   }
 
   void run_cold_and_warm(const std::string& file, const std::string& options) {
