@@ -5,14 +5,28 @@
 #include <cmath>
 
 namespace sweep {
-namespace {
 
 using Eigen::ArrayXd;
 using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-constexpr double kLeastNoise = 1e-6;
+struct Scales {
+  static constexpr double kLeastNoise = 1e-6;
+
+  VectorXd weights;  // 1 / length^2
+  double variance = 1;
+  double noise = kLeastNoise;
+
+  // From the logarithms of the lengths, the variance and the noise.
+  explicit Scales(const VectorXd& logs)
+      : weights((-2 * logs.head(logs.size() - 2)).array().exp()),
+        variance(std::exp(logs[logs.size() - 2])),
+        noise(kLeastNoise + std::exp(logs[logs.size() - 1])) {}
+};
+
+namespace {
+
 constexpr int kFittingSteps = 30;
 
 // A column for each dimension. An absent parameter sits in the middle, or is a choice of its own.
@@ -40,18 +54,6 @@ ArrayXd matern(const ArrayXd& squared_distances) {
   const ArrayXd r = (5 * squared_distances).sqrt();
   return (1 + r + r.square() / 3) * (-r).exp();
 }
-
-struct Scales {
-  VectorXd weights;  // 1 / length^2
-  double variance = 1;
-  double noise = kLeastNoise;
-
-  // From the logarithms of the lengths, the variance and the noise.
-  explicit Scales(const VectorXd& logs)
-      : weights((-2 * logs.head(logs.size() - 2)).array().exp()),
-        variance(std::exp(logs[logs.size() - 2])),
-        noise(kLeastNoise + std::exp(logs[logs.size() - 1])) {}
-};
 
 // The gradient of the log posterior, by the logarithms of the scales.
 class Posterior {
@@ -101,7 +103,7 @@ class Posterior {
     gradient
         << (gaps_.transpose() * (slopes * decay * (1 + r) * 5 / 3).matrix()).cwiseProduct(scales.weights),
         (slopes * covariances).sum() + diagonal_slope * scales.variance,
-        diagonal_slope * (scales.noise - kLeastNoise);
+        diagonal_slope * (scales.noise - Scales::kLeastNoise);
     return gradient - ((logs - prior_mean_).array() / prior_deviation_.array().square()).matrix();
   }
 

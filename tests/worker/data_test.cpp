@@ -17,7 +17,7 @@ Dataset load(const DataSpec& spec) {
   return load_dataset(spec, std::nullopt);
 }
 
-std::string refused(const DataSpec& spec) {
+std::string refusal_of(const DataSpec& spec) {
   return refusal([&] { load(spec); });
 }
 
@@ -92,16 +92,16 @@ TEST(Idx, RefusesBadFiles) {
     const Folder folder;
     folder.write("images", images);
     folder.write("labels", three_labels());
-    EXPECT_TRUE(contains(refused({folder.path()}), message));
+    EXPECT_TRUE(contains(refusal_of({folder.path()}), message));
   }
 }
 
 TEST(Idx, RefusesAFolderWithNoSetOrWithSeveral) {
   const Folder folder;
-  EXPECT_TRUE(contains(refused({folder.path()}), "no IDX file"));
+  EXPECT_TRUE(contains(refusal_of({folder.path()}), "no IDX file"));
   folder.write("digits-train-images", "");
   folder.write("letters-train-images", "");
-  EXPECT_TRUE(contains(refused({folder.path()}), "several"));
+  EXPECT_TRUE(contains(refusal_of({folder.path()}), "several"));
 }
 
 TEST(Load, NamesThePackageOfFashionMnist) {
@@ -125,18 +125,18 @@ TEST(Load, RefusesWhatItCannotTrainOn) {
   const std::string huge = folder.write("huge.csv", "");
   std::filesystem::resize_file(huge, kMostFileBytes + 1);
 
-  EXPECT_TRUE(contains(refused({"fashion_mnist"}), "Did you mean fashion-mnist?"));
-  EXPECT_TRUE(contains(refused({"absent.csv"}), "no file or folder absent.csv"));
-  EXPECT_TRUE(contains(refused({pipe}), "not a regular file"));
-  EXPECT_TRUE(contains(refused({huge}), "limit of 1024 MiB"));
-  EXPECT_TRUE(contains(refused({.source = "spirals", .csv = {"y"}}), "for CSV files"));
-  EXPECT_TRUE(contains(refused({.source = "spirals", .task = Task::kRegression}), "Leave out --task"));
-  EXPECT_TRUE(contains(refused({.source = "friedman", .features = 4}), "--features=5 or more"));
-  EXPECT_TRUE(contains(refused({.source = "blobs", .train_size = 1e9}), "Lower --train_size"));
-  EXPECT_TRUE(contains(refused({.source = flowers, .features = 4}), "for generated sets"));
+  EXPECT_TRUE(contains(refusal_of({"fashion_mnist"}), "Did you mean fashion-mnist?"));
+  EXPECT_TRUE(contains(refusal_of({"absent.csv"}), "no file or folder absent.csv"));
+  EXPECT_TRUE(contains(refusal_of({pipe}), "not a regular file"));
+  EXPECT_TRUE(contains(refusal_of({huge}), "limit of 1024 MiB"));
+  EXPECT_TRUE(contains(refusal_of({.source = "spirals", .csv = {"y"}}), "for CSV files"));
+  EXPECT_TRUE(contains(refusal_of({.source = "spirals", .task = Task::kRegression}), "Leave out --task"));
+  EXPECT_TRUE(contains(refusal_of({.source = "friedman", .features = 4}), "--features=5 or more"));
+  EXPECT_TRUE(contains(refusal_of({.source = "blobs", .train_size = 1e9}), "Lower --train_size"));
+  EXPECT_TRUE(contains(refusal_of({.source = flowers, .features = 4}), "for generated sets"));
   EXPECT_TRUE(
-      contains(refused({.source = flowers, .train_size = 10, .csv = {"price"}}), "has 10 rows, too few"));
-  EXPECT_TRUE(contains(refused({.source = folder.write("one.csv", "x,y\n1,a\n2,a\n"), .csv = {"y"}}),
+      contains(refusal_of({.source = flowers, .train_size = 10, .csv = {"price"}}), "has 10 rows, too few"));
+  EXPECT_TRUE(contains(refusal_of({.source = folder.write("one.csv", "x,y\n1,a\n2,a\n"), .csv = {"y"}}),
                        "nothing to learn"));
 }
 
