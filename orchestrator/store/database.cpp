@@ -94,31 +94,43 @@ bool DatabaseError::is_out_of_space() const {
   return code_ == SQLITE_FULL || code_ == SQLITE_IOERR;
 }
 
+// SQLiteCpp counts a reference for each cell, which is a sixth of the time of reading a large sweep, and
+// hides the handle. A column's name lies in its statement's own memory, and so finds it.
+Row::Row(sqlite3* connection, const SQLite::Statement& statement)
+    : statement_(sqlite3_next_stmt(connection, nullptr)) {
+  while (sqlite3_column_name(statement_, 0) != statement.getColumnName(0))
+    statement_ = sqlite3_next_stmt(connection, statement_);
+}
+
 bool Row::is_null(int column) const {
-  return statement_.isColumnNull(column);
+  return sqlite3_column_type(statement_, column) == SQLITE_NULL;
 }
 
 std::int64_t Row::integer(int column) const {
-  return statement_.getColumn(column).getInt64();
+  return sqlite3_column_int64(statement_, column);
 }
 
 double Row::real(int column) const {
-  return is_null(column) ? std::nan("") : statement_.getColumn(column).getDouble();
+  sqlite3_value* cell = sqlite3_column_value(statement_, column);
+  return sqlite3_value_type(cell) == SQLITE_NULL ? NAN : sqlite3_value_double(cell);
 }
 
 std::string Row::text(int column) const {
-  return statement_.getColumn(column).getString();
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
+  return bytes == nullptr
+             ? ""
+             : std::string(bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column)));
 }
 
 Value Row::value(int column) const {
-  const SQLite::Column cell = statement_.getColumn(column);
-  if (cell.isInteger()) return std::int64_t{cell.getInt64()};
-  if (cell.isFloat()) return cell.getDouble();
-  return cell.isNull() ? Value() : Value(cell.getString());
+  const int type = sqlite3_column_type(statement_, column);
+  if (type == SQLITE_INTEGER) return integer(column);
+  if (type == SQLITE_FLOAT) return real(column);
+  return type == SQLITE_NULL ? Value() : Value(text(column));
 }
 
 std::vector<Value> Row::values() const {
-  std::vector<Value> cells(static_cast<std::size_t>(statement_.getColumnCount()));
+  std::vector<Value> cells(static_cast<std::size_t>(sqlite3_column_count(statement_)));
   for (int column = 0; Value & cell : cells) cell = value(column++);
   return cells;
 }
@@ -126,7 +138,7 @@ std::vector<Value> Row::values() const {
 Fields Row::fields() const {
   Fields named;
   for (int column = 0; Value & cell : values())
-    named.push_back({statement_.getColumnName(column++), std::move(cell)});
+    named.push_back({sqlite3_column_name(statement_, column++), std::move(cell)});
   return named;
 }
 
@@ -160,7 +172,7 @@ void Database::connect(Access access) {
     uri += "?immutable=1";
     flags = SQLite::OPEN_READONLY | SQLite::OPEN_URI;
   }
-  connection_ = std::make_unique<SQLite::Database>(uri, flags);
+  connection_ = std::make_unique<SQLite::Database>(uri, flags | SQLite::OPEN_NOMUTEX);
   set_patience_with_locks(kUsualPatience);
 }
 
@@ -190,7 +202,8 @@ void Database::each_row(const std::string& sql, const Arguments& arguments,
     const std::unique_ptr<SQLite::Statement, void (*)(SQLite::Statement*)> rewind(
         statement.get(), [](auto* s) { s->tryReset(); });
     for (int index = 0; const Value& argument : arguments) bind(*statement, ++index, argument);
-    while (statement->executeStep()) visit(Row(*statement));
+    if (!statement->executeStep()) return;
+    for (const Row row(handle(), *statement); statement->hasRow(); statement->executeStep()) visit(row);
   });
 }
 

@@ -12,6 +12,7 @@
 #include "orchestrator/model/value.h"
 
 struct sqlite3;
+struct sqlite3_stmt;
 namespace SQLite {
 class Database;
 class Exception;
@@ -32,10 +33,10 @@ class DatabaseError : public EnvironmentError {
   int code_;
 };
 
-// The current row of a statement.
+// The current row of a statement that has columns. It moves on as the statement does.
 class Row {
  public:
-  explicit Row(const SQLite::Statement& statement) : statement_(statement) {}
+  Row(sqlite3* connection, const SQLite::Statement& statement);
 
   bool is_null(int column) const;
   std::int64_t integer(int column) const;
@@ -46,7 +47,7 @@ class Row {
   Fields fields() const;
 
  private:
-  const SQLite::Statement& statement_;
+  sqlite3_stmt* statement_;
 };
 
 // One connection, for one thread at a time. Failures are DatabaseError.

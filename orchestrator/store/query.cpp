@@ -73,7 +73,10 @@ void stream_rows(Database& database, const std::string& sql, RowSink& sink) {
   // Stepped before anything is printed, since many mistakes show only then.
   statement.executeStep();
   sink.begin(columns);
-  for (; statement.hasRow(); statement.executeStep()) sink.add(Row(statement).values());
+  if (statement.hasRow()) {
+    for (const Row row(database.handle(), statement); statement.hasRow(); statement.executeStep())
+      sink.add(row.values());
+  }
   sink.end();
 }
 

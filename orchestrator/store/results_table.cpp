@@ -40,7 +40,8 @@ struct Cursor : sqlite3_vtab_cursor {
             fmt::format(
                 R"(SELECT trial, {}, {}, objective, epochs, seconds, attempts, current, trial_seed, trial_repeat, params FROM trials
                               WHERE sweep = ?1 AND trial BETWEEN ?2 AND ?3)",
-                of.reader.state_sql(), of.reader.reason_sql())) {}
+                of.reader.state_sql(), of.reader.reason_sql())),
+        row(of.reader.database().handle(), trials) {}
 
   void step() {
     trials.executeStep();
@@ -50,7 +51,6 @@ struct Cursor : sqlite3_vtab_cursor {
   // Parameters and metrics are looked up only for the cells that a query touches.
   Value cell(int index) {
     const ResultColumn& column = definition.columns[static_cast<std::size_t>(index)];
-    const Row row(trials);
     if (column.source == Source::kFixed) return row.value(index);
     if (column.source == Source::kMetric) {
       return definition.reader.database().value(
@@ -66,6 +66,7 @@ struct Cursor : sqlite3_vtab_cursor {
 
   const Definition& definition;
   SQLite::Statement trials;
+  Row row;
   std::optional<Value> point;
 };
 
@@ -166,7 +167,7 @@ constexpr sqlite3_module kModule = {
         },
     .xRowid =
         [](sqlite3_vtab_cursor* cursor, sqlite3_int64* id) {
-          return guarded(cursor->pVtab, [&] { *id = Row(cursor_of(cursor).trials).integer(0); });
+          return guarded(cursor->pVtab, [&] { *id = cursor_of(cursor).row.integer(0); });
         },
 };
 

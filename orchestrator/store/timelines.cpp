@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <deque>
+#include <future>
 #include <unordered_map>
 
 #include "orchestrator/model/json.h"
@@ -9,36 +11,112 @@
 
 namespace sweep {
 
-void each_timeline(const SweepReader& reader, const std::function<void(const Timeline&)>& visit,
-                   std::int64_t first, std::int64_t last) {
-  Database& database = reader.database();
-  const std::int64_t sweep_id = reader.sweep().id;
-  std::unordered_map<std::int64_t, std::string> names;
-  database.each_row("SELECT id, name FROM metric_name WHERE sweep_id = ?1", {sweep_id},
-                    [&](const Row& row) { names[row.integer(0)] = row.text(1); });
-  const std::string select_usage = fmt::format(
-      "SELECT {} FROM usage_record WHERE sweep_id = ?1 AND trial = ?2 ORDER BY first_epoch", usage_columns());
+namespace {
 
-  const auto load = [&](const Row& trial) {
-    Timeline timeline{trial.integer(0), parse_json(trial.text(1)).value_or(Value()).fields()};
-    const Database::Arguments key = {sweep_id, timeline.trial};
+using TimelineVisitor = std::function<void(const Timeline&)>;
+
+class TimelineLoader {
+ public:
+  TimelineLoader(Database& database, std::int64_t sweep_id) : database_(database), sweep_id_(sweep_id) {
+    database.each_row("SELECT id, name FROM metric_name WHERE sweep_id = ?1", {sweep_id},
+                      [&](const Row& row) { names_[row.integer(0)] = row.text(1); });
+  }
+
+  void load(std::int64_t first, std::int64_t last, const std::function<void(Timeline&&)>& take) {
+    database_.each_row(
+        R"(SELECT trial, coalesce(params_with_defaults, params) FROM trial_record
+                          WHERE sweep_id = ?1 AND trial BETWEEN ?2 AND ?3 ORDER BY trial)",
+        {sweep_id_, first, last}, [&](const Row& trial) {
+          Timeline timeline{trial.integer(0), parse_json(trial.text(1)).value_or(Value()).fields()};
+          fill(timeline);
+          if (!timeline.epochs.empty()) take(std::move(timeline));
+        });
+  }
+
+ private:
+  // Three scans, since a join would look up each epoch anew.
+  void fill(Timeline& timeline) {
+    static const std::string kSelectUsage =
+        fmt::format("SELECT {} FROM usage_record WHERE sweep_id = ?1 AND trial = ?2 ORDER BY first_epoch",
+                    usage_columns());
+    const Database::Arguments key = {sweep_id_, timeline.trial};
     std::vector<Epoch>& epochs = timeline.epochs;
-    database.each_row(R"(SELECT epoch, attempt, seconds, name_id, value
-                         FROM epoch_record LEFT JOIN metric_record USING (sweep_id, trial, epoch)
-                         WHERE sweep_id = ?1 AND trial = ?2 ORDER BY epoch)",
-                      key, [&](const Row& row) {
-                        if (epochs.empty() || epochs.back().number != row.integer(0))
-                          epochs.push_back({row.integer(0), static_cast<int>(row.integer(1)), row.real(2)});
-                        if (!row.is_null(3))
-                          epochs.back().metrics.push_back({names[row.integer(3)], row.real(4)});
-                      });
-    if (epochs.empty()) return;
-    database.each_row(select_usage, key, [&](const Row& row) { timeline.usage.push_back(usage_in(row)); });
-    visit(timeline);
+    database_.each_row(
+        "SELECT epoch, attempt, seconds FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2 ORDER BY epoch",
+        key, [&](const Row& row) {
+          epochs.push_back({row.integer(0), static_cast<int>(row.integer(1)), row.real(2)});
+        });
+    auto epoch = epochs.begin();
+    database_.each_row(
+        "SELECT epoch, name_id, value FROM metric_record WHERE sweep_id = ?1 AND trial = ?2 ORDER BY epoch",
+        key, [&](const Row& row) {
+          const std::int64_t number = row.integer(0);
+          while (epoch != epochs.end() && epoch->number < number) ++epoch;
+          if (epoch == epochs.end() || epoch->number != number) return;
+          if (epoch->metrics.empty() && epoch != epochs.begin())
+            epoch->metrics.reserve(epoch[-1].metrics.size());
+          epoch->metrics.push_back({names_[row.integer(1)], row.real(2)});
+        });
+    database_.each_row(kSelectUsage, key, [&](const Row& row) {
+      if (timeline.usage.empty())
+        timeline.usage.reserve(epochs.size() /
+                               static_cast<std::size_t>(std::max<std::int64_t>(1, row.integer(2))));
+      timeline.usage.push_back(usage_in(row));
+    });
+  }
+
+  Database& database_;
+  std::int64_t sweep_id_;
+  std::unordered_map<std::int64_t, std::string> names_;
+};
+
+// The last trial of each batch.
+std::vector<std::int64_t> batch_ends(const SweepReader& reader) {
+  constexpr std::int64_t kEpochsInBatch = 3'000;
+  std::vector<std::int64_t> ends;
+  std::int64_t epochs = kEpochsInBatch;
+  reader.database().each_row("SELECT trial, epochs FROM trials WHERE sweep = ?1 ORDER BY trial",
+                             {reader.sweep().name}, [&](const Row& row) {
+                               if (epochs >= kEpochsInBatch) ends.push_back(epochs = 0);
+                               ends.back() = row.integer(0);
+                               epochs += row.integer(1);
+                             });
+  return ends;
+}
+
+// Reading takes longer than all that is done with the result, so other connections read ahead.
+void visit_reading_ahead(const SweepReader& reader, const TimelineVisitor& visit) {
+  constexpr std::size_t kLanes = 3;
+  const std::vector<std::int64_t> ends = batch_ends(reader);
+  std::deque<Database> connections;
+  while (connections.size() < kLanes)
+    connections.emplace_back(reader.database().path(), Database::Access::kRead);
+  const auto load_batch = [&](std::size_t batch) {
+    std::vector<Timeline> timelines;
+    TimelineLoader(connections[batch % kLanes], reader.sweep().id)
+        .load(batch == 0 ? 0 : ends[batch - 1] + 1, ends[batch],
+              [&](Timeline&& each) { timelines.push_back(std::move(each)); });
+    return timelines;
   };
-  database.each_row(R"(SELECT trial, coalesce(params_with_defaults, params) FROM trial_record
-                       WHERE sweep_id = ?1 AND trial BETWEEN ?2 AND ?3 ORDER BY trial)",
-                    {sweep_id, first, last}, load);
+  std::array<std::future<std::vector<Timeline>>, kLanes> lanes;
+  for (std::size_t batch = 0; batch < ends.size() + kLanes; ++batch) {
+    auto& lane = lanes[batch % kLanes];
+    const std::vector<Timeline> ready = lane.valid() ? lane.get() : std::vector<Timeline>();
+    if (batch < ends.size()) lane = std::async(std::launch::async, load_batch, batch);
+    for (const Timeline& timeline : ready) visit(timeline);
+  }
+}
+
+}  // namespace
+
+void each_timeline(const SweepReader& reader, const TimelineVisitor& visit, std::int64_t first,
+                   std::int64_t last) {
+  constexpr std::int64_t kWorthThreads = 20'000;
+  // Without a write-ahead log, a writer that waits for our first connection would lock out the others.
+  if (first == 0 && last == INT64_MAX && !reader.database().is_on_network() &&
+      has_more_epochs_than(reader, kWorthThreads))
+    return visit_reading_ahead(reader, visit);
+  TimelineLoader(reader.database(), reader.sweep().id).load(first, last, visit);
 }
 
 Timeline load_timeline(const SweepReader& reader, std::int64_t trial) {
