@@ -8,14 +8,14 @@ build_packages=(
   g++ cmake ninja-build pkgconf
   libboost1.81-dev libboost-filesystem1.81-dev libcli11-dev libeigen3-dev libfmt-dev libspdlog-dev libsqlite3-dev
   libre2-dev libsqlitecpp-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev
-  libcsv-dev libdnnl-dev libminizip-dev libutf8proc-dev libxxhash-dev zlib1g-dev
+  libcsv-dev libdnnl-dev libminizip-dev libutf8proc-dev libxxhash-dev node-d3 zlib1g-dev
 )
 data_packages=(dataset-fashion-mnist)
 test_packages=(
   libgmock-dev libgtest-dev librapidcheck-dev
   git hostname mount python3 python3-jsonschema python3-numpy python3-yaml sqlite3 strace tmux util-linux
 )
-lint_packages=(clang-format clang-tidy flake8 git libomp-dev mypy shellcheck)
+lint_packages=(clang-format clang-tidy eslint flake8 git libomp-dev mypy node-css-tree shellcheck tidy)
 
 is_debian_12() {
   grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release

@@ -62,6 +62,22 @@ std::string in_quotes(std::string_view text) {
   return fmt::format("'{}{}'", printable(text.substr(0, end)), end < text.size() ? "..." : "");
 }
 
+std::string markup_text(std::string_view text) {
+  const std::string visible = printable(text);
+  std::string markup;
+  for (std::string_view rest = visible; !rest.empty();) {
+    const auto [code, size] = first_character(rest);
+    if (std::string_view("&<>\"'").find(rest.front()) != std::string_view::npos) {
+      markup += fmt::format("&#{};", static_cast<int>(code));
+    } else {
+      // XML forbids these two, even by number.
+      markup += code == 0xFFFE || code == 0xFFFF ? kReplacementCharacter : rest.substr(0, size);
+    }
+    rest.remove_prefix(size);
+  }
+  return markup;
+}
+
 std::string json_quote(std::string_view text) {
   return '"' + escape(text, "\"\\", Dialect::kJson) + '"';
 }

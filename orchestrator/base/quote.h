@@ -15,6 +15,7 @@ std::string printable_lines(std::string_view text);  // keeps the line breaks
 // For a message: in single quotes, printable, and cut when long.
 std::string in_quotes(std::string_view text);
 
+std::string markup_text(std::string_view text);  // printable, for HTML and XML
 std::string json_quote(std::string_view text);
 std::string python_quote(std::string_view text);
 std::string double_quoted(std::string_view text);  // an SQL identifier, or a CSV cell

@@ -80,6 +80,9 @@ std::unique_ptr<Command> make_rerun_command();
 std::unique_ptr<Command> make_query_command();
 std::unique_ptr<Command> make_export_command();
 std::unique_ptr<Command> make_doctor_command();
+std::unique_ptr<Command> make_importance_command();
+std::unique_ptr<Command> make_report_command();
+std::unique_ptr<Command> make_serve_command();
 std::unique_ptr<Command> make_delete_command();
 std::unique_ptr<Command> make_schema_command();
 

@@ -4,6 +4,7 @@
 #include "orchestrator/cli/output_file.h"
 #include "orchestrator/cli/reading.h"
 #include "orchestrator/report/trace.h"
+#include "orchestrator/report/trial_picture.h"
 #include "orchestrator/store/query.h"
 
 namespace sweep {
@@ -13,11 +14,13 @@ class ExportCommand : public Command {
  public:
   Syntax syntax() override {
     return {"export",
-            "Print every trial, or every epoch, as CSV or JSON; or write a timeline",
+            "Print every trial, or every epoch, as CSV or JSON; or write pictures, or a timeline",
             {{"--epochs", "", "A row for each epoch, not for each trial", &epochs_},
+             {"--per-trial", "DIR", "Write N.csv and N.svg for each trial instead", &folder_},
              {"--trace", "FILE", "Write a timeline for Perfetto instead", &trace_}},
             "  sweep export > results.csv\n"
             "  sweep export --epochs --format json > epochs.json\n"
+            "  sweep export --per-trial curves\n"
             "  sweep export --trace timeline.json",
             true};
   }
@@ -25,7 +28,11 @@ class ExportCommand : public Command {
   int run(const CommonOptions& common) override {
     if (trace_ && epochs_)
       throw UsageError("--trace has the epochs too; leave out --epochs, or export twice");
+    if (folder_ && (trace_ || epochs_ || common.format_or(Format::kCsv) != Format::kCsv))
+      throw UsageError(
+          "--per-trial writes each trial's epochs as CSV and SVG; leave out --epochs, --trace and --format");
     read_sweep(common, [&](const SweepReader& reader) {
+      if (folder_) return export_per_trial(reader);
       if (trace_) return export_trace(reader);
       if (const std::int64_t outdated = reader.tally(false).outdated; outdated > 0) {
         say(fmt::format("This includes {} outside the present space, whose `current` is 0.",
@@ -44,7 +51,24 @@ class ExportCommand : public Command {
     if (*trace_ != "-") say(fmt::format("Wrote {}. Open it at https://ui.perfetto.dev", *trace_));
   }
 
+  void export_per_trial(const SweepReader& reader) const {
+    if (std::error_code error; fs::create_directories(*folder_, error), error)
+      throw UsageError(fmt::format("cannot make the folder {}: {}", in_quotes(*folder_), error.message()));
+    const std::vector<ListedTrial> trials = list_trials(reader, true);
+    for (const ListedTrial& trial : trials) {
+      const fs::path stem = fs::path(*folder_) / std::to_string(trial.number);
+      write_output_file(stem.string() + ".csv", reader.database().path(), [&](std::FILE* out) {
+        reader.epochs(trial.number, *make_table_writer(Format::kCsv, out));
+      });
+      write_output_file(stem.string() + ".svg", reader.database().path(),
+                        [&](std::FILE* out) { write_trial_picture(reader, trial, out); });
+    }
+    say(fmt::format("Wrote N.csv and N.svg for {} into {}.", count_of(std::ssize(trials), "trial"),
+                    *folder_));
+  }
+
   bool epochs_ = false;
+  std::optional<std::string> folder_;
   std::optional<std::string> trace_;
 };
 

@@ -26,7 +26,10 @@ void suggest_next_steps(const SweepReader& reader, const Counts& counts, const C
     steps.emplace_back(fmt::format("show {}", best->trial), "the best trial, epoch by epoch");
     steps.emplace_back("top -n 20", "more of the ranking");
   }
-  if (counts.at(State::kCompleted) > 0) steps.emplace_back("export", "every trial, as CSV");
+  if (counts.at(State::kCompleted) > 0) {
+    steps.emplace_back("report", "plots of it all, in one HTML file");
+    steps.emplace_back("export", "every trial, as CSV");
+  }
 
   std::size_t width = 0;
   for (auto& [command, purpose] : steps) width = std::max(width, (command = common.suggest(command)).size());

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "orchestrator/cli/reading.h"
 #include "orchestrator/report/trial_page.h"
 
@@ -8,21 +10,24 @@ class ShowCommand : public Command {
  public:
   Syntax syntax() override {
     return {"show",
-            "Show one trial: its parameters, attempts and epochs",
-            {{"TRIAL", "", "The trial's number", &trial_}},
+            "Show one trial: its parameters, attempts, epochs and curves",
+            {{"TRIAL", "", "The trial's number", &trial_},
+             {"--plot", "", "Draw the curves even into a pipe", &plots_}},
             "  sweep show 41\n"
             "  sweep show 41 --format csv > curve.csv",
             true};
   }
 
   int run(const CommonOptions& common) override {
-    read_sweep(common,
-               [&](const SweepReader& reader) { write_trial(reader, trial_, common.format_or(), stdout); });
+    read_sweep(common, [&](const SweepReader& reader) {
+      write_trial(reader, trial_, common.format_or(), plots_ || ::isatty(STDOUT_FILENO) != 0, stdout);
+    });
     return kDone;
   }
 
  private:
   std::int64_t trial_ = 0;
+  bool plots_ = false;
 };
 
 }  // namespace

@@ -65,6 +65,13 @@ void write_text(const Diagnosis& diagnosis, const std::optional<Confirmation>& c
                         "", "  ")));
 }
 
+std::vector<Fields> finding_rows(const Diagnosis& diagnosis) {
+  std::vector<Fields> rows(diagnosis.findings.size());
+  std::ranges::transform(diagnosis.findings, rows.begin(),
+                         [](const Finding& each) { return fields_of(each); });
+  return rows;
+}
+
 }  // namespace
 
 Diagnosis diagnose(const SweepReader& reader) {
@@ -115,6 +122,13 @@ Fields fields_of(const Finding& finding) {
           {"trials", std::vector<Value>(trials.begin(), trials.end())}};
 }
 
+Fields fields_of(const Diagnosis& diagnosis) {
+  const std::vector<Fields> rows = finding_rows(diagnosis);
+  return {{"findings", std::vector<Value>(rows.begin(), rows.end())},
+          {"notes", diagnosis.notes},
+          {"missing_sensors", diagnosis.missing_sensors}};
+}
+
 std::string describe(const Finding& finding, const Terminal& terminal, const std::string& label) {
   const Explanation& why = finding.explanation;
   return fmt::format("{}\n{}\n{}", terminal.paint(Tone::kWarning, terminal.fold(label + finding.headline())),
@@ -125,12 +139,8 @@ std::string describe(const Finding& finding, const Terminal& terminal, const std
 void write_diagnosis(const Diagnosis& diagnosis, const std::optional<Confirmation>& confirmation,
                      Format format, std::FILE* out) {
   if (format == Format::kTable) return write_text(diagnosis, confirmation, out);
-  std::vector<Fields> rows(diagnosis.findings.size());
-  std::ranges::transform(diagnosis.findings, rows.begin(), fields_of);
-  if (format == Format::kCsv) return write_rows(rows, format, out);
-  Fields all = {{"findings", std::vector<Value>(rows.begin(), rows.end())},
-                {"notes", diagnosis.notes},
-                {"missing_sensors", diagnosis.missing_sensors}};
+  if (format == Format::kCsv) return write_rows(finding_rows(diagnosis), format, out);
+  Fields all = fields_of(diagnosis);
   if (confirmation) {
     all.push_back({"confirmation", Fields{{"verdict", name_of(confirmation->culprit)},
                                           {"ratio", std::round(confirmation->ratio * 100) / 100},

@@ -20,6 +20,7 @@ std::map<std::int64_t, std::vector<Finding>> findings_by_trial(const SweepReader
 Value worst_cause(const std::vector<Finding>& findings);
 
 Fields fields_of(const Finding& finding);
+Fields fields_of(const Diagnosis& diagnosis);
 
 // The figure, the evidence and the advice, folded to the terminal's width.
 std::string describe(const Finding& finding, const Terminal& terminal, const std::string& label = "");

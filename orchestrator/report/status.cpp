@@ -20,33 +20,6 @@ std::string_view state_of(const StoredSweep& sweep, const Tally& tally) {
   return !has_work_left(sweep, tally.counts) ? "finished" : "stopped";
 }
 
-Fields status_fields(const SweepReader& reader, bool with_outdated) {
-  const StoredSweep& sweep = reader.sweep();
-  const Tally tally = reader.tally(with_outdated);
-  Fields counts;
-  for (const auto& [state, count] : tally.counts) counts.push_back({std::string(name_of(state)), count});
-  const auto best = reader.best();
-  const std::vector<Fields> running = reader.running_trials();
-  return {
-      {"name", sweep.name},
-      {"state", state_of(sweep, tally)},
-      {"total", tally.total},
-      {"open_ended", !sweep.planned},
-      {"counts", counts},
-      {"outdated", tally.outdated},
-      {"method", sweep.method},
-      {"metric", sweep.objective ? Value(sweep.objective->name) : Value()},
-      {"goal", sweep.objective ? Value(name_of(sweep.objective->goal)) : Value()},
-      {"best",
-       best ? Value(Fields{{"trial", best->trial}, {"objective", best->objective}, {"params", best->point}})
-            : Value()},
-      {"running", std::vector<Value>(running.begin(), running.end())},
-      {"host", sweep.run.host},
-      {"pid", is_being_run(sweep) ? Value(sweep.run.process.pid) : Value()},
-      {"created_at", sweep.created_at},
-  };
-}
-
 Fields flat_row(const Fields& status, Format format) {
   Fields row;
   for (const char* name : {"name", "state", "total"}) row.push_back({name, field(status, name)});
@@ -106,6 +79,33 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
 }
 
 }  // namespace
+
+Fields status_fields(const SweepReader& reader, bool with_outdated) {
+  const StoredSweep& sweep = reader.sweep();
+  const Tally tally = reader.tally(with_outdated);
+  Fields counts;
+  for (const auto& [state, count] : tally.counts) counts.push_back({std::string(name_of(state)), count});
+  const auto best = reader.best();
+  const std::vector<Fields> running = reader.running_trials();
+  return {
+      {"name", sweep.name},
+      {"state", state_of(sweep, tally)},
+      {"total", tally.total},
+      {"open_ended", !sweep.planned},
+      {"counts", counts},
+      {"outdated", tally.outdated},
+      {"method", sweep.method},
+      {"metric", sweep.objective ? Value(sweep.objective->name) : Value()},
+      {"goal", sweep.objective ? Value(name_of(sweep.objective->goal)) : Value()},
+      {"best",
+       best ? Value(Fields{{"trial", best->trial}, {"objective", best->objective}, {"params", best->point}})
+            : Value()},
+      {"running", std::vector<Value>(running.begin(), running.end())},
+      {"host", sweep.run.host},
+      {"pid", is_being_run(sweep) ? Value(sweep.run.process.pid) : Value()},
+      {"created_at", sweep.created_at},
+  };
+}
 
 void write_status(const SweepReader& reader, bool with_outdated, Format format, std::FILE* out) {
   if (format == Format::kTable) return write_status_text(reader, with_outdated, out);

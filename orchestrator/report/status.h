@@ -9,6 +9,7 @@
 
 namespace sweep {
 
+Fields status_fields(const SweepReader& reader, bool with_outdated);
 void write_status(const SweepReader& reader, bool with_outdated, Format format, std::FILE* out);
 
 // A row for each sweep.

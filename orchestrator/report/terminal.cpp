@@ -77,7 +77,7 @@ std::string Terminal::fold(std::string_view text, std::string_view first_indent,
 }
 
 std::string Terminal::paint(Tone tone, std::string_view text) const {
-  constexpr std::array kCodes = {1, 2, 32, 31, 33};
+  constexpr std::array kCodes = {1, 2, 32, 31, 33, 36};
   if (!has_colour_ || text.empty()) return std::string(text);
   return fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<std::size_t>(tone)], text);
 }
@@ -90,6 +90,11 @@ int display_width(std::string_view text) {
     text.remove_prefix(character.size);
   }
   return width;
+}
+
+std::string fit_to_width(std::string_view text, int width) {
+  std::string fitted = cut_to_width(text, width);
+  return fitted.append(static_cast<std::size_t>(std::max(0, width - display_width(fitted))), ' ');
 }
 
 std::string cut_to_width(std::string_view text, int width) {

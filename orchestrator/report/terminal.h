@@ -5,7 +5,7 @@
 
 namespace sweep {
 
-enum class Tone { kBold, kFaint, kGood, kBad, kWarning };
+enum class Tone { kBold, kFaint, kGood, kBad, kWarning, kAccent };
 
 // What is at the other end of a descriptor.
 class Terminal {
@@ -37,5 +37,6 @@ class Terminal {
 // For printable text. East Asian characters take two columns.
 int display_width(std::string_view text);
 std::string cut_to_width(std::string_view text, int width);
+std::string fit_to_width(std::string_view text, int width);  // cut, or padded
 
 }  // namespace sweep

@@ -7,7 +7,9 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/report/diagnosis.h"
+#include "orchestrator/report/text_plot.h"
 #include "orchestrator/store/file_system.h"
+#include "orchestrator/store/timelines.h"
 
 namespace sweep {
 namespace {
@@ -89,6 +91,25 @@ class TextPage {
     write_rows(rows, Format::kTable, out_);
   }
 
+  void write_plots(const StoredSweep& sweep, const Timeline& timeline) const {
+    constexpr std::size_t kMostPanels = 6;
+    if (timeline.epochs.size() < 2) return;
+    std::vector<Panel> panels =
+        panels_of(metric_series(timeline), sweep.objective ? sweep.objective->name : "");
+    std::erase_if(panels, [](const Panel& panel) { return panel.is_flat; });  // the table says it all
+    std::vector<Panel> costs = panels_of(cost_series(timeline));
+    std::erase_if(costs, [](const Panel& panel) {
+      return panel.title != kEpochTimeSeries && panel.title != kMemorySeries;
+    });
+    const std::size_t left_out = panels.size() - std::min(panels.size(), kMostPanels - costs.size());
+    panels.resize(panels.size() - left_out);
+    std::ranges::move(costs, std::back_inserter(panels));
+    fmt::print(out_, "{}", draw_text_plots(panels, Terminal(::fileno(out_))));
+    if (left_out > 0)
+      fmt::print(out_, "\n`sweep report` has {} more.\n",
+                 count_of(static_cast<std::int64_t>(left_out), "plot"));
+  }
+
  private:
   static std::string outcome(const Fields& row) {
     const Value& reason = field(row, "reason");
@@ -105,7 +126,8 @@ class TextPage {
 
 }  // namespace
 
-void write_trial(const SweepReader& reader, std::int64_t number, Format format, std::FILE* out) {
+void write_trial(const SweepReader& reader, std::int64_t number, Format format, bool with_plots,
+                 std::FILE* out) {
   Fields trial = reader.trial(number);
   if (format == Format::kCsv) return reader.epochs(number, *make_table_writer(format, out));
 
@@ -117,7 +139,7 @@ void write_trial(const SweepReader& reader, std::int64_t number, Format format, 
   const std::vector<Finding> findings = findings_by_trial(reader, {number})[number];
   if (format == Format::kJson) {
     std::vector<Value> described(findings.size());
-    std::ranges::transform(findings, described.begin(), fields_of);
+    std::ranges::transform(findings, described.begin(), [](const Finding& each) { return fields_of(each); });
     trial.push_back({"disturbed", worst_cause(findings)});
     trial.push_back({"findings", std::move(described)});
     trial.push_back({"metrics", metrics});
@@ -129,6 +151,7 @@ void write_trial(const SweepReader& reader, std::int64_t number, Format format, 
   page.write_summary(reader.sweep(), trial);
   for (const Fields& attempt : attempts) page.write_attempt(attempt);
   page.write_epochs(collector.epochs, metrics);
+  if (with_plots) page.write_plots(reader.sweep(), load_timeline(reader, number));
   for (const Finding& finding : findings)
     fmt::print(out, "\n{}\n", describe(finding, Terminal(::fileno(out)), "Disturbed: "));
 }

@@ -8,6 +8,7 @@
 namespace sweep {
 
 // All that is known of one trial. As CSV, its epochs.
-void write_trial(const SweepReader& reader, std::int64_t number, Format format, std::FILE* out);
+void write_trial(const SweepReader& reader, std::int64_t number, Format format, bool with_plots,
+                 std::FILE* out);
 
 }  // namespace sweep

@@ -39,6 +39,16 @@ TEST_F(OnATerminal, NoColorIsHonouredAndLogsCannotDriveTheTerminal) {
   EXPECT_THAT(tmux("capture-pane -p -e"), ::testing::AllOf(HasSubstr("| red"), Not(HasSubstr("\x1b["))));
 }
 
+TEST_F(OnATerminal, ShowDrawsCurvesThatFitTheWidth) {
+  write_sweep("parameters: {x: 1}",
+              R"(for e in 1 2 3; do echo "@sweep {\"loss\": $e, \"seconds\": 5}"; done)");
+  output_of("sweep run s.yaml");
+  type("sweep show 0; echo status $?");
+  ASSERT_TRUE(shows("status 0"));
+  EXPECT_THAT(tmux("capture-pane -p -S -40"),
+              ::testing::ContainsRegex("\nloss +seconds per epoch\n +3 \u2524 +\xE2[\xA0-\xA3]"));
+}
+
 TEST_F(OnATerminal, CtrlCInterruptsAndASecondKills) {
   write_sweep("grace: 1h\nparameters: {x: [1, 2]}",
               "trap 'touch asked' TERM; trap 'touch saw-ctrl-c' INT; touch ready; await never");

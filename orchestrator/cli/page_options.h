@@ -1,0 +1,15 @@
+#pragma once
+
+#include "orchestrator/cli/command.h"
+#include "orchestrator/web/page_data.h"
+
+namespace sweep {
+
+// What `report` and `serve` take, after their own option.
+inline std::vector<Option> page_options(Option own, PageOptions& options) {
+  return {std::move(own),
+          {"--all", "", "Include the trials outside the present space", &options.with_outdated},
+          {"--no-logs", "", "Leave out the ends of the trials' logs", &options.without_logs}};
+}
+
+}  // namespace sweep

@@ -1,0 +1,45 @@
+#include <fmt/format.h>
+
+#include "orchestrator/cli/output_file.h"
+#include "orchestrator/cli/page_options.h"
+#include "orchestrator/cli/reading.h"
+#include "orchestrator/web/page.h"
+
+namespace sweep {
+namespace {
+
+class ReportCommand : public Command {
+ public:
+  Syntax syntax() override {
+    return {"report", "Write the results as one HTML file, which works offline",
+            page_options({"-o,--output", "FILE", "Where to (report.html); - for standard output", &file_},
+                         options_),
+            "  sweep report\n"
+            "  sweep report -o units.html --no-logs"};
+  }
+
+  int run(const CommonOptions& common) override {
+    read_sweep(common, [&](const SweepReader& reader) {
+      std::string page;
+      write_output_file(file_, reader.database().path(), [&](std::FILE* out) {
+        page = assemble_page(reader.sweep().name, pack_data(page_data(reader, options_)));
+        fmt::print(out, "{}", page);
+      });
+      if (file_ != "-")
+        say(fmt::format("Wrote {} ({}). Open it in a browser.", file_, format_size(std::ssize(page))));
+    });
+    return kDone;
+  }
+
+ private:
+  std::string file_ = "report.html";
+  PageOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_report_command() {
+  return std::make_unique<ReportCommand>();
+}
+
+}  // namespace sweep

@@ -1,0 +1,163 @@
+#include "orchestrator/report/influence.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/report/terminal.h"
+#include "orchestrator/store/ranking.h"
+
+namespace sweep {
+namespace {
+
+double share_of(const Importance& importance, std::size_t parameter) {
+  return importance.shares.empty() ? NAN : importance.shares[parameter];
+}
+
+void sort_by_importance(Influence& influence) {
+  const Importance& leading = influence.for_metric.shares.empty() ? influence.for_time : influence.for_metric;
+  if (leading.shares.empty()) return;
+  std::vector<std::size_t> order(leading.shares.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return -leading.shares[i]; });
+  const auto reorder = [&](auto& items) {
+    const auto before = items;
+    for (std::size_t i = 0; i < items.size(); ++i) items[i] = before[order[i]];
+  };
+  reorder(influence.parameters);
+  reorder(influence.for_metric.shares);
+  reorder(influence.for_time.shares);
+}
+
+Value in_thousandths(double share) {
+  return std::isnan(share) ? Value() : std::round(share * 1000) / 1000;
+}
+
+std::vector<Fields> share_rows(const Influence& influence) {
+  std::vector<Fields> rows;
+  for (std::size_t i = 0; const std::string& name : influence.parameters) {
+    rows.push_back({{"parameter", name},
+                    {"metric_share", in_thousandths(share_of(influence.for_metric, i))},
+                    {"time_share", in_thousandths(share_of(influence.for_time, i))}});
+    ++i;
+  }
+  return rows;
+}
+
+std::string time_label(const Influence& influence) {
+  return influence.is_time_per_epoch ? "time per epoch" : "time";
+}
+
+std::vector<std::string> reliability_notes(const Influence& influence) {
+  const auto note = [](const std::string& subject, const Importance& importance) {
+    if (!importance.obstacle.empty())
+      return fmt::format("Nothing to say of {}: {}.", subject, importance.obstacle);
+    return fmt::format("The parameters explain {:.0f}% of the differences in {}{}.",
+                       100 * importance.explained, subject,
+                       importance.explained < 0.5 ? ", so its shares are rough" : "");
+  };
+  return {note(influence.metric.value_or("a metric"), influence.for_metric),
+          note(time_label(influence), influence.for_time)};
+}
+
+std::string share_bar(double share, const Terminal& terminal) {
+  constexpr double kLength = 20;
+  if (std::isnan(share)) return "-";
+  std::string bar = fmt::format("{:3.0f}% ", 100 * share);
+  for (auto left = std::lround(share * kLength); left > 0; --left)
+    bar += terminal.shows_unicode() ? "\u25A0" : "#";
+  return bar;
+}
+
+}  // namespace
+
+std::optional<std::string> main_metric(const SweepReader& reader) {
+  if (reader.sweep().objective) return reader.sweep().objective->name;
+  const std::vector<std::string> names = reader.metric_names();
+  for (const char* usual : {"val_accuracy", "val_acc", "val_loss", "accuracy", "loss"}) {
+    if (std::ranges::count(names, usual) > 0) return usual;
+  }
+  return names.empty() ? std::nullopt : std::optional(names.front());
+}
+
+std::vector<std::string> varying_parameters(const SweepReader& reader,
+                                            const std::vector<ListedTrial>& trials) {
+  std::vector<std::string> names;
+  for (const StoredParameter& parameter : reader.parameters()) {
+    const auto value_in = [&](const ListedTrial& trial) {
+      const Value* value = find_path(trial.point, parameter.name);
+      return value == nullptr ? "" : value->identity();
+    };
+    const std::string first = trials.empty() ? "" : value_in(trials.front());
+    if (parameter.varies ||
+        std::ranges::any_of(trials, [&](const ListedTrial& each) { return value_in(each) != first; }))
+      names.push_back(parameter.name);
+  }
+  return names;
+}
+
+Influence find_influence(const SweepReader& reader, const std::vector<ListedTrial>& trials,
+                         const std::optional<std::string>& metric) {
+  Influence influence{
+      .parameters = varying_parameters(reader, trials),
+      .metric = metric,
+      .for_metric = {.obstacle = "no trial has reported one"},
+      .is_time_per_epoch = std::ranges::count(trials, State::kPruned, &ListedTrial::state) > 0};
+  if (metric) {
+    const Ranking ranking =
+        rank_trials(reader, {.count = INT64_MAX,
+                             .by = {*metric},
+                             .with_outdated = !std::ranges::all_of(trials, &ListedTrial::is_current),
+                             .with_pruned = true});
+    std::vector<ScoredPoint> scores;
+    for (const Ranked& row : ranking.rows) {
+      const auto trial = std::ranges::lower_bound(trials, row.trials.front(), {}, &ListedTrial::number);
+      scores.push_back({&trial->point, as_loss(ranking.criteria[0].goal, row.figures[0].real())});
+    }
+    influence.for_metric = estimate_importance(influence.parameters, scores);
+  }
+  std::vector<ScoredPoint> times;
+  for (const ListedTrial& trial : trials) {
+    const Seconds time = trial.seconds / static_cast<double>(influence.is_time_per_epoch ? trial.epochs : 1);
+    // Parameters multiply the time, so they add up in its logarithm.
+    if ((trial.state == State::kCompleted || trial.state == State::kPruned) && std::isfinite(std::log(time)))
+      times.push_back({&trial.point, std::log(time)});
+  }
+  influence.for_time = estimate_importance(influence.parameters, times);
+  sort_by_importance(influence);
+  return influence;
+}
+
+Fields fields_of(const Influence& influence) {
+  const std::vector<Fields> rows = share_rows(influence);
+  return {{"metric", influence.metric},
+          {"time", time_label(influence)},
+          {"parameters", std::vector<Value>(rows.begin(), rows.end())},
+          {"metric_explained", in_thousandths(influence.for_metric.explained)},
+          {"time_explained", in_thousandths(influence.for_time.explained)},
+          {"notes", reliability_notes(influence)}};
+}
+
+void write_influence(const Influence& influence, Format format, std::FILE* out) {
+  if (format == Format::kJson) return fmt::print(out, "{}\n", Value(fields_of(influence)).json());
+  if (format == Format::kCsv) return write_rows(share_rows(influence), format, out);
+  const Terminal terminal(::fileno(out));
+  if (!influence.for_metric.shares.empty() || !influence.for_time.shares.empty()) {
+    std::vector<Fields> rows;
+    for (std::size_t i = 0; const std::string& name : influence.parameters) {
+      rows.push_back(
+          {{"parameter", name},
+           {influence.metric.value_or("metric"), share_bar(share_of(influence.for_metric, i), terminal)},
+           {time_label(influence), share_bar(share_of(influence.for_time, i), terminal)}});
+      ++i;
+    }
+    write_rows(rows, format, out);
+    fmt::print(out, "\n");
+  }
+  for (const std::string& note : reliability_notes(influence))
+    fmt::print(out, "{}\n", terminal.fold(printable(note)));
+}
+
+}  // namespace sweep

@@ -1,0 +1,35 @@
+#include "orchestrator/store/trial_list.h"
+
+#include <fmt/format.h>
+
+#include "orchestrator/model/json.h"
+
+namespace sweep {
+
+std::vector<ListedTrial> list_trials(const SweepReader& reader, bool with_outdated) {
+  std::vector<ListedTrial> trials;
+  reader.database().each_row(
+      fmt::format(R"(SELECT trial, {}, {}, current, params, objective, seconds, epochs FROM trials
+                     WHERE sweep = ?1 AND (current OR ?2) ORDER BY trial)",
+                  reader.state_sql(), reader.reason_sql()),
+      {reader.sweep().name, with_outdated}, [&](const Row& row) {
+        trials.push_back({row.integer(0), state_named(row.text(1)).value_or(State::kPending), row.value(2),
+                          row.integer(3) != 0, parse_json(row.text(4)).value_or(Value()).fields(),
+                          row.real(5), row.real(6), row.integer(7)});
+      });
+  return trials;
+}
+
+std::string fingerprint(const SweepReader& reader) {
+  const StoredSweep& sweep = reader.sweep();
+  std::vector<Value> parts = {sweep.run.token, static_cast<int>(sweep.activity), sweep.planned};
+  reader.database().each_row(
+      R"(SELECT state, count(*), total(attempts), total(seconds), total(CASE state WHEN 'running' THEN
+                  (SELECT count(*) FROM epoch_record AS e WHERE e.sweep_id = ?1 AND e.trial = t.trial) +
+                  (SELECT count(*) FROM metric_record AS m WHERE m.sweep_id = ?1 AND m.trial = t.trial) END)
+         FROM trial_record AS t WHERE sweep_id = ?1 GROUP BY state)",
+      {sweep.id}, [&](const Row& row) { parts.emplace_back(row.values()); });
+  return Value(std::move(parts)).json();
+}
+
+}  // namespace sweep

@@ -1,0 +1,71 @@
+// The top of the page, which no filter changes.
+
+import {byId, empty, html, note, put, stateKey, trialLink} from 'dom.js';
+import {count, countOf, duration, figure, moment} from 'format.js';
+import {commandOf, findingDetails, rerunCommand, settingsOf} from 'pieces.js';
+
+const MOST_FINDINGS = 30;
+const headline = (value, ...words) => html('p', {class: 'figure'}, html('b', {}, value), ' ', words);
+
+function withoutBest(sweep) {
+  const failed = sweep.trials.find(({state}) => state === 'failed');
+  if (!failed || sweep.status.counts.completed > 0) {
+    if (sweep.trials.length === 0) return empty('No trial has started yet.');
+    return empty(sweep.status.counts.completed > 0 ? 'No trial has reported a metric to rank by.' : 'No trial has completed yet.');
+  }
+  const {detail, reason} = failed.attempts[failed.attempts.length - 1];
+  return [
+    html('p', {}, 'No trial has completed. The first to fail was ', trialLink(failed.number, 'failure'), `: ${detail || reason}`),
+    failed.log && html('div', {class: 'command'}, html('pre', {tabindex: 0}, failed.log.split('\n').slice(-5).join('\n'))),
+  ];
+}
+
+function bestTrial(sweep) {
+  if (sweep.leaders.length === 0) return withoutBest(sweep);
+  const {trials, value, spread} = sweep.leaders[0];
+  const trial = sweep.byNumber.get(trials[0]);
+  const mean = trials.length > 1 && ` and its repeats: the mean of ${trials.length}, ± ${figure(spread, 2)}`;
+  return [
+    headline(figure(value, 6), `${sweep.metric} in `, trialLink(trial.number, 'best'), mean),
+    settingsOf(trial, sweep),
+    commandOf(trial, 'best'),
+    note(rerunCommand(trial, sweep), ' runs it with the same seed and environment. ',
+      !sweep.status.metric && `The sweep file names no metric, so this page ranks by ${sweep.metric}. `,
+      trial.state === 'pruned' && 'No trial has completed; this one was pruned. ', trial.state !== 'pruned' && sweep.hint),
+  ];
+}
+
+function counts({status, trials, hasOutdated}) {
+  const states = ['completed', 'pruned', 'failed', 'running', 'interrupted', 'queued', 'pending']
+    .filter((state) => status.counts[state] > 0);
+  return [
+    headline(count(status.total), status.total === 1 ? 'trial' : 'trials', status.open_ended && ' so far'),
+    html('div', {class: 'states'}, states.map((state) => html('i', {class: state, style: `flex: ${status.counts[state]}`}))),
+    states.map((state) => html('p', {}, stateKey(state), `${count(status.counts[state])} ${state}`)),
+    note(`${countOf(d3.sum(trials, (trial) => trial.epochs), 'epoch')}, and ${duration(d3.sum(trials, (trial) => trial.seconds))} of trial time. `,
+      status.outdated > 0 && `${count(status.outdated)} outside the present space: ${hasOutdated ? 'included' : 'left out; --all includes them'}.`),
+  ];
+}
+
+function doctor({findings, timedEpochs, doctor: {notes, missing_sensors: missing}}) {
+  if (timedEpochs === 0) return empty('No trial has a timed epoch to examine.');
+  const asides = [...notes, ...(missing.length > 0 ? [`Not measured: ${missing.join(', ')}.`] : [])];
+  return [
+    findings.length === 0 ? headline('None', `in ${countOf(timedEpochs, 'epoch')}`)
+      : headline(count(findings.length), findings.length === 1 ? 'finding' : 'findings, worst first'),
+    html('div', {class: 'findings', 'data-keep': 'findings'},
+      findings.slice(0, MOST_FINDINGS).map((finding) => findingDetails(finding, 'doctor')),
+      findings.length > MOST_FINDINGS && note(html('code', {}, 'sweep doctor'), ' has the rest.'),
+      asides.length > 0 && html('details', {'data-keep': 'notes'},
+        html('summary', {class: 'faint', 'data-keep': 'notes summary'}, countOf(asides.length, 'note')),
+        asides.map((text) => html('p', {}, text)))),
+  ];
+}
+
+export function drawAnswer(sweep) {
+  const {method, state} = sweep.status;
+  put(byId('subtitle'), [sweep.description, `${method} search, ${state}`, `as of ${moment(sweep.writtenAt)}`].filter(Boolean).join(' · '));
+  put(byId('best'), html('h2', {}, 'The best'), bestTrial(sweep));
+  put(byId('counts'), html('h2', {}, 'The sweep'), counts(sweep));
+  put(byId('doctor'), html('h2', {}, 'Slowdowns'), doctor(sweep));
+}

@@ -1,0 +1,135 @@
+// Crowds of marks go on a canvas, which stays quick. Axes and the few marks that stand out go on an SVG above it.
+
+import {colour} from 'colours.js';
+import {suitsLogScale} from 'column.js';
+import {byId, html, svg} from 'dom.js';
+import {figure, shorten} from 'format.js';
+
+export function layers(width, height, attributes) {
+  const density = window.devicePixelRatio;
+  const canvas = html('canvas', {
+    width: Math.round(width * density), height: Math.round(height * density), style: `width: ${width}px; height: ${height}px`,
+  });
+  const context = canvas.getContext('2d');
+  context.scale(density, density);
+  const overlay = svg('svg', {width, height, ...attributes});
+  return {node: html('div', {class: 'chart', style: `width: ${width}px; height: ${height}px`}, canvas, overlay), overlay, context};
+}
+
+// At most `most` of them, picked by the golden ratio, since every nth trial of a grid would share a parameter.
+export function sample(trials, most) {
+  return trials.length <= most ? trials : trials.filter(({number}) => (number * 0.6180339887) % 1 < most / trials.length);
+}
+
+export function ticksOf(scale, most) {
+  if (!scale.base) return scale.ticks(most);
+  const leadingWith = (...digits) => scale.ticks().filter((tick) => digits.includes(tick.toExponential(0)[0]));
+  const ticks = [leadingWith('1', '2', '5'), leadingWith('1', '3')].find(({length}) => length <= most + 2) || leadingWith('1');
+  return ticks.filter((_, index) => index % Math.ceil(ticks.length / (most + 2)) === 0);
+}
+
+function scaleFor({values, isWhole, fromZero}, range) {
+  let [low = 0, high = 1] = d3.extent(values);
+  if (!isWhole && suitsLogScale(values)) return d3.scaleLog().domain([low, high]).range(range);
+  if (fromZero) low = Math.min(low, 0);
+  if (low === high) {
+    const margin = isWhole ? 1 : Math.abs(low) / 10 || 1;
+    [low, high] = [low - margin, high + margin];
+  }
+  const scale = d3.scaleLinear().domain([low, high]).range(range);
+  return isWhole ? scale : scale.nice(5);
+}
+
+export function hideTooltip() {
+  byId('tooltip').hidden = true;
+}
+
+function showTooltip({clientX, clientY}, text) {
+  const tip = Object.assign(byId('tooltip'), {hidden: false, textContent: text});
+  tip.style.left = '0';
+  tip.style.left = `${Math.max(4, Math.min(clientX + 14, window.innerWidth - tip.offsetWidth - 20))}px`;
+  tip.style.top = `${Math.max(4, clientY - tip.offsetHeight - 12)}px`;
+}
+
+// An axis is {values, label, format, isWhole, fromZero}.
+export class Chart {
+  constructor(width, {height = 250, description, x, y}) {
+    Object.assign(this, layers(width, height, {role: 'img', 'aria-label': description}), {spots: []});
+    const labelled = (axis, scale, most) => ticksOf(scale, most).filter((tick) => !axis.isWhole || Number.isInteger(tick))
+      .map((tick) => [tick, (axis.format || figure)(tick, 7)]);
+    const title = (axis, scale) => shorten(axis.label, Math.floor(width / 8)) + (scale.base ? ' (log scale)' : '');
+    const bottom = height - 38;
+    this.y = scaleFor(y, [bottom, 28]);
+    const levels = labelled(y, this.y, height < 220 ? 4 : 5);
+    const left = 12 + 6.6 * Math.max(3, ...levels.map(([, text]) => text.length));
+    this.x = scaleFor(x, [left + 4, width - 18]);
+
+    this.context.fillStyle = colour('line');
+    for (const [tick, text] of levels) {
+      this.context.fillRect(left, Math.round(this.y(tick)), width - 14 - left, 1);
+      this.add('text', {x: left - 6, y: this.y(tick) + 4, 'text-anchor': 'end'}, text);
+    }
+    for (const [tick, text] of labelled(x, this.x, Math.max(3, Math.floor(width / 100)))) {
+      this.add('text', {x: this.x(tick), y: bottom + 17, 'text-anchor': 'middle'}, text);
+    }
+    this.add('text', {x: 0, y: 11}, title(y, this.y));
+    this.add('text', {x: (left + width) / 2, y: height - 4, 'text-anchor': 'middle'}, title(x, this.x));
+  }
+
+  add(tag, attributes, ...children) {
+    return this.overlay.appendChild(svg(tag, attributes, children));
+  }
+
+  path(points, curve = d3.curveLinear) {
+    return d3.line().curve(curve).defined(([, y]) => y !== null).x(([x]) => this.x(x)).y(([, y]) => this.y(y))(points);
+  }
+
+  trace(points, stroke, curve, more) {
+    return this.add('path', {class: 'trace', d: this.path(points, curve), stroke, ...more});
+  }
+
+  // A spot is a place where the pointer finds a trial.
+  spot(trial, [x, y]) {
+    const spot = {trial, x: this.x(x), y: this.y(y)};
+    this.spots.push(spot);
+    return spot;
+  }
+
+  dots(trials, place, fill) {
+    const radius = trials.length > 2000 ? 1.4 : trials.length > 100 ? 2.3 : 3.5;
+    Object.assign(this.context, {fillStyle: fill, globalAlpha: trials.length > 100 ? 0.55 : 0.85});
+    for (const trial of trials) {
+      const {x, y} = this.spot(trial, place(trial));
+      this.context.beginPath();
+      this.context.arc(x, y, radius, 0, 2 * Math.PI);
+      this.context.fill();
+    }
+  }
+
+  mark([x, y], fill) {
+    this.add('circle', {cx: this.x(x), cy: this.y(y), r: 4, fill, stroke: colour('card')});
+  }
+
+  // Names the trial under the pointer, and opens it on a click.
+  followPointer(describe, onTrial = () => {}) {
+    const ring = this.add('circle', {r: 0, class: 'trace', stroke: colour('text')});
+    const nearest = ({clientX, clientY}) => {
+      const {left, top} = this.overlay.getBoundingClientRect();
+      const distance = ({x, y}) => Math.hypot(x + left - clientX, y + top - clientY);
+      return this.spots.reduce((best, spot) => (distance(spot) <= (best ? distance(best) : 20) ? spot : best), null);
+    };
+    const point = (event, spot) => {
+      d3.select(ring).attr('r', spot ? 6 : 0).attr('cx', spot && spot.x).attr('cy', spot && spot.y);
+      this.overlay.style.cursor = spot ? 'pointer' : '';
+      onTrial(spot && spot.trial);
+      if (spot) showTooltip(event, describe(spot.trial));
+      else hideTooltip();
+    };
+    this.overlay.addEventListener('mousemove', (event) => point(event, nearest(event)));
+    this.overlay.addEventListener('mouseleave', (event) => point(event, null));
+    this.overlay.addEventListener('click', (event) => {
+      const spot = nearest(event);
+      if (spot) window.location.hash = `trial=${spot.trial.number}`;
+    });
+  }
+}

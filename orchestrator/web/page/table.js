@@ -1,0 +1,61 @@
+import {empty, html, scrolling, stateKey, trialLink} from 'dom.js';
+import {count} from 'format.js';
+import {change, view} from 'view.js';
+
+const ROWS = 20;
+const MOST_OTHER_METRICS = 8;
+
+function sorted(trials, column, isDescending, selection) {
+  // As in `sweep top`, a value from a trial that did not finish comes after those that did.
+  const contenders = new Set(view.sort ? [] : selection.contenders);
+  const keyed = trials.map((trial) => ({trial, value: column.of(trial), isLate: !contenders.has(trial)}));
+  keyed.sort((a, b) => a.isLate - b.isLate || (a.value === null) - (b.value === null) ||
+    (isDescending ? d3.descending : d3.ascending)(a.value, b.value) || 0);
+  return keyed.map(({trial}) => trial);
+}
+
+function cell(trial, column, {number, state, cause}) {
+  const text = column.text(trial);
+  if (column === number) return html('td', {class: 'number'}, trialLink(trial.number, 'row', text));
+  if (column === state) return html('td', {}, stateKey(trial.state), text, !trial.current && ', outdated');
+  if (column === cause && column.of(trial)) return html('td', {class: 'alarm'}, text);
+  return html('td', {class: column.isNumeric && 'number', title: text.length > 25 && text}, text);
+}
+
+function pager(page, total) {
+  const turn = (label, to) => {
+    const exists = to >= 0 && to * ROWS < total;
+    return html('button', {'aria-disabled': String(!exists), 'data-keep': label, click: () => exists && change({page: to})}, label);
+  };
+  const span = `${count(page * ROWS + 1)} to ${count(Math.min(total, (page + 1) * ROWS))} of ${count(total)}`;
+  return total > ROWS && html('div', {class: 'pager'}, html('span', {class: 'faint'}, span), turn('Previous', page - 1), turn('Next', page + 1));
+}
+
+export function trialTable(selection) {
+  const {sweep, metric, trials} = selection;
+  if (trials.length === 0) return empty('No trial passes these filters.');
+  const {number, state, epochs, seconds, pace, memory, cause} = sweep.fixed;
+  const columns = [...new Set([number, metric, ...sweep.parameters, state, ...sweep.metrics.slice(0, MOST_OTHER_METRICS),
+    epochs, seconds, pace, memory, cause])].filter((column) => !column.isEmpty);
+  const by = (view.sort && sweep.column(view.sort.key)) || metric;
+  const isDescending = view.sort ? view.sort.isDescending : metric.goal === 'maximize';
+  const page = Math.min(view.page, Math.ceil(trials.length / ROWS) - 1);
+
+  const header = (column) => html('th', {
+    class: column.isNumeric && 'number', title: column.name, 'aria-sort': column === by && (isDescending ? 'descending' : 'ascending'),
+  }, html('button', {
+    'data-keep': `sort ${column.key}`,
+    click: () => change({sort: {key: column.key, isDescending: column === by ? !isDescending : column.goal === 'maximize'}}),
+  }, column.name));
+  const row = (trial) => html('tr', {
+    click: () => {
+      if (window.getSelection().isCollapsed) window.location.hash = `trial=${trial.number}`;
+    },
+  }, columns.map((column) => cell(trial, column, sweep.fixed)));
+  return [
+    scrolling('table', html('table', {class: 'rows'},
+      html('thead', {}, html('tr', {}, columns.map(header))),
+      html('tbody', {}, sorted(trials, by, isDescending, selection).slice(page * ROWS, (page + 1) * ROWS).map(row)))),
+    pager(page, trials.length),
+  ];
+}

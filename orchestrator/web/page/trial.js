@@ -1,0 +1,103 @@
+// One trial, in a dialog. The address says which, so that it can be linked to and Back closes it.
+
+import {Chart} from 'chart.js';
+import {colour, seriesColour} from 'colours.js';
+import {curveOf} from 'data.js';
+import {byId, colourKey, html, note, put, scrolling, stateKey} from 'dom.js';
+import {countOf, duration, figure, mebibytes, moment} from 'format.js';
+import {commandOf, findingDetails, rerunCommand, settingsOf} from 'pieces.js';
+
+const DASHES = ['none', '7 4', '1 4'];
+
+export function connectTrialDialog() {
+  const dialog = byId('trial');
+  dialog.addEventListener('close', () => window.history.replaceState(null, '', window.location.href.split('#')[0]));
+  dialog.addEventListener('click', ({target}) => target === dialog && dialog.close());
+}
+
+// Lines that share a pair of axes.
+function panelsOf(trial, sweep, isCost) {
+  const panels = new Map();
+  for (const [series, {name, panel, goal}] of sweep.series.entries()) {
+    if (!trial.curves[series] || !goal !== isCost) continue;
+    panels.set(panel, [...(panels.get(panel) || []), {name, points: curveOf(trial, series)}]);
+  }
+  // Training and validation then have the same colours in every panel.
+  for (const lines of panels.values()) lines.sort((a, b) => d3.ascending(a.name.includes('val'), b.name.includes('val')));
+  return [...panels].map(([title, lines]) => ({title: lines.length === 1 ? lines[0].name : title, lines, isCost}));
+}
+
+function drawPanel(host, {title, lines, isCost}, findings) {
+  const points = lines.flatMap((line) => line.points);
+  const chart = new Chart(host.clientWidth, {
+    height: 190,
+    description: `${title} by epoch`,
+    x: {values: points.map(([epoch]) => epoch), label: 'epoch', isWhole: true},
+    y: {values: points.map(([, value]) => value).filter(Number.isFinite), label: title, fromZero: isCost},
+  });
+  const [bottom, top] = chart.y.range();
+  const [left, right] = chart.x.range();
+  for (const {epoch, last_epoch: last} of isCost ? findings : []) {
+    const [from, to] = [epoch - 0.5, last + 0.5].map((edge) => Math.max(left, Math.min(right, chart.x(edge))));
+    chart.add('rect', {fill: colour('alarm'), opacity: 0.12, x: from, width: to - from, y: top, height: bottom - top});
+  }
+  const legend = lines.map(({name, points: line}, index) => {
+    const stroke = seriesColour([1, 0, 2, 3, 4][index % 5]);
+    const last = line[line.length - 1];
+    chart.trace(line, stroke, d3.curveLinear, {'stroke-dasharray': DASHES[index % DASHES.length]});
+    if (last[1] !== null) chart.mark(last, stroke);
+    return html('span', {}, colourKey(stroke), `${name} `, html('b', {}, last[1] === null ? 'not finite' : figure(last[1], isCost ? 3 : 5)));
+  });
+  put(host, chart.node, html('div', {class: 'legend'}, legend));
+}
+
+function attemptTable({attempts}) {
+  const row = (attempt, index) => html('tr', {}, [
+    index + 1, [stateKey(attempt.state), attempt.state, attempt.reason && ` (${attempt.reason})`], moment(attempt.started_at),
+    attempt.host, duration(attempt.seconds), duration(attempt.cpu_seconds), mebibytes(attempt.peak_rss_bytes / 2 ** 20), attempt.detail,
+  ].map((content) => html('td', {}, content)));
+  const titles = ['attempt', 'state', 'started', 'host', 'time', 'CPU', 'memory', 'detail'];
+  return scrolling('attempts', html('table', {class: 'rows'},
+    html('thead', {}, html('tr', {}, titles.map((title) => html('th', {}, title)))), html('tbody', {}, attempts.map(row))));
+}
+
+function logOf(trial, sweep) {
+  if (trial.log) return html('pre', {id: 'log', tabindex: 0}, trial.log);
+  if (trial.log === '') return note('It printed nothing.');
+  return note(sweep.hasLogs ? 'Its log could not be read.' : 'This page was made without logs.');
+}
+
+export function drawTrialDialog(sweep) {
+  const dialog = byId('trial');
+  const [, number] = /^#trial=(\d+)$/.exec(window.location.hash) || [];
+  const trial = sweep.byNumber.get(Number(number));
+  if (!trial) {
+    if (dialog.open) dialog.close();
+    return;
+  }
+  const groups = [['Curves', panelsOf(trial, sweep, false)], ['Resources', panelsOf(trial, sweep, true)]];
+  const hosts = new Map(groups.flatMap(([, panels]) => panels).map((panel) => [panel, html('div')]));
+  const {state, seconds} = sweep.fixed;
+  const {scrollTop} = dialog;
+  put(dialog, html('div', {},
+    html('div', {class: 'heading'}, html('h2', {id: 'trial-title'}, `Trial ${trial.number}`),
+      html('button', {'data-keep': 'close', click: () => dialog.close()}, 'Close')),
+    html('p', {}, stateKey(trial.state), [state.text(trial), trial.objective !== null && `${sweep.metric} ${figure(trial.objective, 6)}`,
+      countOf(trial.epochs, 'epoch'), trial.seconds !== null && seconds.text(trial)].filter(Boolean).join(' · ')),
+    trial.findings.map((finding) => findingDetails(finding, 'own', true)),
+    settingsOf(trial, sweep, sweep.constants),
+    commandOf(trial, 'own'),
+    note(rerunCommand(trial, sweep)),
+    groups.map(([title, panels]) => panels.length > 0 &&
+      [html('h3', {}, title), html('div', {class: 'panels'}, panels.map((panel) => hosts.get(panel)))]),
+    Object.values(trial.curves).some(([, , isThinned]) => isThinned) &&
+      note('Thinned: these curves keep only their ends, highs and lows. ', html('code', {}, `sweep show ${trial.number}`), ' draws every epoch.'),
+    sweep.metricsLeftOut > 0 && note(`The page leaves out ${countOf(sweep.metricsLeftOut, 'further metric')}.`),
+    html('h3', {}, 'Attempts'), attemptTable(trial),
+    html('h3', {}, 'The end of its log'), logOf(trial, sweep)));
+  const wasOpen = dialog.open;
+  if (!wasOpen) dialog.showModal();
+  for (const [panel, host] of hosts) drawPanel(host, panel, trial.findings.filter(({kind}) => kind !== 'across_trials'));
+  if (trial.log) byId('log').scrollTop = byId('log').scrollHeight;
+  dialog.scrollTop = wasOpen ? scrollTop : 0;
+}

@@ -1,0 +1,73 @@
+#include "orchestrator/base/quote.h"
+#include "support/project.h"
+
+namespace sweep::test {
+namespace {
+
+class Pictures : public Project {
+ protected:
+  // Through a strict XML parser.
+  std::string text_in_svg(const std::string& file) {
+    return output_of(
+        "python3 -c 'import sys, xml.etree.ElementTree as E; "
+        "print(*E.parse(sys.argv[1]).getroot().itertext())' " +
+        file);
+  }
+};
+
+TEST_F(Pictures, PerTrialFilesKeepTextAsTextAndNumbersAsNumbers) {
+  write_sweep("parameters: {x: [1, \"<a>&\\e[2J\\uffff\"]}\nmax_failures: 0",
+              R"([ "$x" = 1 ] || exit 1
+                 echo '@sweep {"epoch": 1, "seconds": 2, "=1+1": -3, "<b>&": NaN}'
+                 echo '@sweep {"epoch": 2, "seconds": 2, "=1+1": -4e300, "<b>&": 1}')");
+  sh("sweep run s.yaml");
+  output_of("sweep export --per-trial out/curves");
+  EXPECT_EQ(output_of("echo out/curves/*"),
+            "out/curves/0.csv out/curves/0.svg out/curves/1.csv out/curves/1.svg");
+  EXPECT_EQ(folder_.read("out/curves/0.csv"),
+            "trial,epoch,seconds,metrics.=1+1,metrics.<b>&\n0,1,2.0,-3.0,NaN\n0,2,2.0,-4e+300,1.0\n");
+  EXPECT_THAT(text_in_svg("out/curves/0.svg"),
+              ::testing::AllOf(HasSubstr("<b>&"), HasSubstr("seconds per epoch")));
+  EXPECT_THAT(folder_.read("out/curves/0.svg"), Not(::testing::ContainsRegex("nan|inf")));
+  EXPECT_THAT(text_in_svg("out/curves/1.svg"),
+              ::testing::AllOf(HasSubstr("failed (exit_code)"), HasSubstr("<a>&\\x1b[2J")));
+
+  EXPECT_THAT(sh("sweep export --per-trial s.yaml").err, HasSubstr("cannot make the folder 's.yaml'"));
+  EXPECT_EQ(sh("sweep export --per-trial out --epochs").status, 2);
+}
+
+TEST_F(Pictures, ShowDrawsIntoAPipeOnlyWhenAsked) {
+  write_sweep("parameters: {x: 1}", R"(for e in 0 1 2 3 4 5 6 7 8; do
+                   echo "@sweep {\"loss\": $((8 - e)), \"val_loss\": 6, \"a\\u001b[2J\": $e}"; done)");
+  output_of("sweep run s.yaml");
+  EXPECT_THAT(output_of("sweep show 0"), Not(HasSubstr("epoch 1 ")));
+  const std::string plots = output_of("LC_ALL=C sweep show 0 --plot");
+  EXPECT_THAT(plots, ::testing::ContainsRegex(" 8 \\+\\*+ .*\n.*\n +\\|o+ val_loss.*\n.*\n +4 \\+ +\\*+ "));
+  EXPECT_THAT(plots, ::testing::ContainsRegex(" 0 \\+ +\\*+ loss"));
+  EXPECT_THAT(plots, Not(HasSubstr("\x1b")));
+}
+
+TEST_F(Pictures, ImportanceTellsTheMetricFromTheTime) {
+  write_sweep("metric: loss\nparameters: {x: [1, 2, 3, 4, 5], y: [1, 2, 3, 4], fixed: 1}",
+              R"(echo "@sweep {\"loss\": ${2#*=}, \"other\": $x}")");
+  output_of("sweep run s.yaml");
+  sql("UPDATE trial_record SET seconds = json_extract(params, '$.x')");
+  EXPECT_EQ(output_of("sweep importance --format csv | cut -d, -f1"), "parameter\ny\nx");
+  const Value rows = field(json_of("sweep importance --format json").fields(), "parameters");
+  EXPECT_GT(field(rows.items().at(0).fields(), "metric_share").real(), 0.9);
+  EXPECT_GT(field(rows.items().at(1).fields(), "time_share").real(), 0.9);
+  EXPECT_THAT(output_of("sweep importance --by other"),
+              ::testing::ContainsRegex("^parameter +other +time\nx +(100|9.)% "));
+  EXPECT_THAT(sh("sweep importance --by lose").err, HasSubstr("did you mean 'loss'"));
+}
+
+TEST_F(Pictures, ReportNeverReplacesTheDatabase) {
+  write_sweep("parameters: {x: 1}", "report 1 1");
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(sh("sweep report -o sweeps.db").status, 2);
+  EXPECT_EQ(sh("sweep report -o /dev/full").status, 3);
+  EXPECT_THAT(output_of("sweep report -o -"), StartsWith("<!DOCTYPE html>"));
+}
+
+}  // namespace
+}  // namespace sweep::test
