@@ -51,3 +51,11 @@ add_dependencies(unit_test stand_in_nvml)
 add_dependencies(e2e_test sweep stand_in_nvml)
 add_dependencies(frameworks_test sweep)
 add_dependencies(faults_test sweep stand_in_nfs stand_in_nvml)
+
+# Debian's modules are for the system's Python, which need not be the first on PATH.
+find_program(CLEANSWEEP_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+foreach(name server page)
+  add_test(NAME web.${name} COMMAND ${CLEANSWEEP_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/web/${name}_test.py)
+  set_tests_properties(web.${name} PROPERTIES
+    ENVIRONMENT SWEEP=$<TARGET_FILE:sweep> LABELS web SKIP_RETURN_CODE 77 TIMEOUT 600)
+endforeach()

@@ -5,10 +5,18 @@ import importlib.util
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 SWEEP = str(HERE.parents[1] / "build" / "bin" / "sweep")
+
+
+def seconds_of(command: list[str], folder: Path, given: str = "") -> float:
+    began = time.perf_counter()
+    subprocess.run(command, cwd=folder, input=given, text=True, check=True,
+                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - began
 
 
 @functools.cache

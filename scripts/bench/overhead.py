@@ -4,25 +4,16 @@
 import argparse
 import sqlite3
 import statistics
-import subprocess
 import tempfile
-import time
 from contextlib import closing
 from pathlib import Path
 
-from common import SWEEP
+from common import SWEEP, seconds_of
 
 TRIALS = 625
 SCRIPT = """#!/bin/sh
 for epoch in 1 2 3 4 5 6 7 8 9 10; do echo "@sweep {\\"epoch\\": $epoch, \\"loss\\": 0.5}"; done
 """
-
-
-def seconds_of(command: list[str], folder: Path, given: str = "") -> float:
-    began = time.perf_counter()
-    subprocess.run(command, cwd=folder, input=given, text=True, check=True,
-                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    return time.perf_counter() - began
 
 
 def one_round(folder: Path) -> tuple[float, float]:

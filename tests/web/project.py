@@ -1,0 +1,57 @@
+"""A user's folder, with the `sweep` that the environment's SWEEP names."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+SCRIPT_START = """#!/bin/bash
+for flag; do declare "${flag#--}" 2>/dev/null; done
+report() { echo "@sweep {\\"epoch\\": $1, \\"loss\\": $2${3:+, $3}}"; }
+await() { while [ ! -e "$1" ]; do sleep 0.02; done; }
+"""
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return result
+
+
+class Project(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def write_sweep(self, script, **settings):
+        """Each parameter is a variable of the script."""
+        (self.folder / "s.yaml").write_text(json.dumps({"program": "trial.sh", "metric": "loss", **settings}))
+        (self.folder / "trial.sh").write_text(SCRIPT_START + script + "\n")
+        (self.folder / "trial.sh").chmod(0o755)
+
+    def start(self, *arguments):
+        process = subprocess.Popen([os.environ["SWEEP"], *arguments, "--db", "sweeps.db"], cwd=self.folder, text=True,
+                                   stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.kill)
+        return process
+
+    def sweep(self, *arguments, status=0):
+        process = self.start(*arguments)
+        out, err = process.communicate()
+        self.assertEqual(process.returncode, status, err)
+        return out + err
+
+    def start_run(self):
+        run = self.start("run", "s.yaml")
+        self.assertTrue(eventually((self.folder / "sweeps.db.d/s/0").exists))
+        return run
+
+    def serve(self):
+        self.server = self.start("serve", "--port", "0")
+        return self.server.stdout.readline().strip()
