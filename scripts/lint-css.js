@@ -13,6 +13,7 @@ for (const file of process.argv.slice(2)) {
   walk(sheet, ({type, property, value, loc}) => {
     if (type !== 'Declaration' || property.startsWith('--')) return;
     const {error} = lexer.matchProperty(property, value);
-    if (error && !error.message.includes('var()')) complain(loc.start.line, `${property}: ${error.message}`);
+    // Its grammar cannot look into these two functions.
+    if (error && !/\b(var|min)\(/.test(error.message)) complain(loc.start.line, `${property}: ${error.message}`);
   });
 }

@@ -144,7 +144,7 @@ Importance estimate_importance(const std::vector<std::string>& parameters,
   for (double& share : importance.shares) share = std::max(share, 0.0);
   const double total = std::accumulate(importance.shares.begin(), importance.shares.end(), 0.0);
   if (importance.explained < kLeastExplained || total == 0)
-    return {{}, importance.explained, "the differences between trials look like noise"};
+    return {{}, importance.explained, "with these trials, no effect can be told from noise"};
   for (double& share : importance.shares) share /= total;
   return importance;
 }

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "orchestrator/base/error.h"
 #include "orchestrator/base/quote.h"
+#include "orchestrator/model/statistics.h"
 #include "orchestrator/report/terminal.h"
 #include "orchestrator/store/ranking.h"
 
@@ -31,6 +33,33 @@ void sort_by_importance(Influence& influence) {
   reorder(influence.for_time.shares);
 }
 
+// Parameters multiply the time, so they add up in its logarithm. Repeats count as their mean.
+std::vector<ScoredPoint> log_times(const SweepReader& reader, const std::vector<ListedTrial>& trials,
+                                   bool is_per_epoch) {
+  const auto has_ended_well = [](const ListedTrial& trial) {
+    return trial.state == State::kCompleted || trial.state == State::kPruned;
+  };
+  // Start-up and warm-up would make the trials that were pruned early look slow.
+  std::int64_t common_epochs = INT64_MAX;
+  for (const ListedTrial& trial : trials) {
+    if (has_ended_well(trial) && trial.epochs > 0) common_epochs = std::min(common_epochs, trial.epochs);
+  }
+  std::map<std::string, std::pair<const Point*, std::vector<double>>> by_point;
+  for (const ListedTrial& trial : trials) {
+    const double time =
+        std::log(is_per_epoch ? mean_epoch_seconds(reader, trial.number, common_epochs) : trial.seconds);
+    if (!has_ended_well(trial) || !std::isfinite(time)) continue;
+    auto& [point, times] = by_point[Value(trial.point).identity()];
+    point = &trial.point;
+    times.push_back(time);
+  }
+  std::vector<ScoredPoint> points;
+  points.reserve(by_point.size());
+  for (const auto& [identity, each] : by_point)
+    points.push_back({each.first, mean_and_deviation(each.second).first});
+  return points;
+}
+
 Value in_thousandths(double share) {
   return std::isnan(share) ? Value() : std::round(share * 1000) / 1000;
 }
@@ -47,7 +76,7 @@ std::vector<Fields> share_rows(const Influence& influence) {
 }
 
 std::string time_label(const Influence& influence) {
-  return influence.is_time_per_epoch ? "time per epoch" : "time";
+  return influence.is_time_per_epoch ? "time per epoch" : "trial time";
 }
 
 std::vector<std::string> reliability_notes(const Influence& influence) {
@@ -65,7 +94,7 @@ std::vector<std::string> reliability_notes(const Influence& influence) {
 std::string share_bar(double share, const Terminal& terminal) {
   constexpr double kLength = 20;
   if (std::isnan(share)) return "-";
-  std::string bar = fmt::format("{:3.0f}% ", 100 * share);
+  std::string bar = fmt::format("{:3}% ", std::lround(100 * in_thousandths(share).real()));
   for (auto left = std::lround(share * kLength); left > 0; --left)
     bar += terminal.shows_unicode() ? "\u25A0" : "#";
   return bar;
@@ -113,19 +142,15 @@ Influence find_influence(const SweepReader& reader, const std::vector<ListedTria
                              .with_pruned = true});
     std::vector<ScoredPoint> scores;
     for (const Ranked& row : ranking.rows) {
+      if (row.figures[0].kind() == Value::Kind::kText)
+        throw UsageError(fmt::format("{} is no number; name a metric", in_quotes(*metric)));
       const auto trial = std::ranges::lower_bound(trials, row.trials.front(), {}, &ListedTrial::number);
       scores.push_back({&trial->point, as_loss(ranking.criteria[0].goal, row.figures[0].real())});
     }
     influence.for_metric = estimate_importance(influence.parameters, scores);
   }
-  std::vector<ScoredPoint> times;
-  for (const ListedTrial& trial : trials) {
-    const Seconds time = trial.seconds / static_cast<double>(influence.is_time_per_epoch ? trial.epochs : 1);
-    // Parameters multiply the time, so they add up in its logarithm.
-    if ((trial.state == State::kCompleted || trial.state == State::kPruned) && std::isfinite(std::log(time)))
-      times.push_back({&trial.point, std::log(time)});
-  }
-  influence.for_time = estimate_importance(influence.parameters, times);
+  influence.for_time =
+      estimate_importance(influence.parameters, log_times(reader, trials, influence.is_time_per_epoch));
   sort_by_importance(influence);
   return influence;
 }

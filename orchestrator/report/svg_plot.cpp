@@ -17,10 +17,14 @@ constexpr int kPanelHeight = 280;
 constexpr int kPlotWidth = 350;
 constexpr int kPlotHeight = 180;
 
+struct Pen {
+  const char* colour;
+  const char* dashes;
+};
+
 // Okabe and Ito's colours, and dashes for print.
-constexpr std::array<const char*, Panel::kMostSeries> kStrokes = {
-    R"(stroke="#0072b2")", R"(stroke="#d55e00" stroke-dasharray="7 4")",
-    R"(stroke="#009e73" stroke-dasharray="1 4")"};
+constexpr std::array<Pen, Panel::kMostSeries> kPens = {
+    {{"#0072b2", "none"}, {"#d55e00", "7 4"}, {"#009e73", "2 3"}}};
 
 // Round numbers from `low` to `high`.
 std::vector<double> ticks_between(double low, double high, double least_step) {
@@ -41,17 +45,22 @@ std::string svg_text(double x, double y, std::string_view attributes, std::strin
                      x, y, attributes, markup_text(cut_to_width(printable(text), most_columns)));
 }
 
-std::string svg_line(const Panel& panel, const Series& series) {
+// Each stretch of finite values starts with a dot, so that a lone one shows.
+std::string svg_line(const Panel& panel, const Series& series, const Pen& pen, std::string path) {
   constexpr std::size_t kMostDots = 2 * kPlotWidth;
-  std::string path;
+  std::string dots;
   for (bool is_joined = false; const auto& [epoch, value] : thinned(series.dots, kMostDots)) {
     const bool follows = std::exchange(is_joined, std::isfinite(value));
     if (!is_joined) continue;
-    // With its round cap, a stroke of no length shows a lone value.
-    path += fmt::format("{}{:.1f} {:.1f}{}", follows ? 'L' : 'M', panel.across(epoch) * kPlotWidth,
-                        (1 - panel.up(value)) * kPlotHeight, follows ? "" : "h0");
+    const double x = panel.across(epoch) * kPlotWidth;
+    const double y = (1 - panel.up(value)) * kPlotHeight;
+    path += fmt::format("{}{:.1f} {:.1f}", follows ? 'L' : 'M', x, y);
+    if (!follows)
+      dots += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3" fill="{}"/>)", x, y, pen.colour);
   }
-  return path;
+  return fmt::format(R"(<path d="{}" stroke="{}" stroke-dasharray="{}" stroke-width="2" fill="none"/>{})",
+                     path, pen.colour, pen.dashes, dots) +
+         '\n';
 }
 
 std::string svg_axes(const Panel& panel) {
@@ -74,17 +83,12 @@ std::string svg_panel(const Panel& panel) {
   std::string svg = svg_axes(panel) +
                     svg_text(0, -28, R"(font-size="13" font-weight="bold" fill="#1b1f24")", panel.title, 44);
   const int legend_width = kPlotWidth / static_cast<int>(panel.series.size());
-  for (int x = 0, i = 0; const Series& series : panel.series) {
-    std::string path = svg_line(panel, series);
-    if (panel.series.size() > 1) {
-      path += fmt::format("M{} -14h18", x);
-      svg += svg_text(x + 24, -10, "", series.name, (legend_width - 24) / 7);
-      x += legend_width;
-    }
-    svg += fmt::format(
-        R"(<path d="{}" {} fill="none" stroke-width="{}" stroke-linecap="round" stroke-linejoin="round"/>)"
-        "\n",
-        path, kStrokes.at(static_cast<std::size_t>(i++)), series.dots.size() == 1 ? 6 : 2);
+  for (int i = 0; const Series& series : panel.series) {
+    const bool has_legend = panel.series.size() > 1;
+    if (has_legend) svg += svg_text(i * legend_width + 24, -10, "", series.name, (legend_width - 24) / 7);
+    svg += svg_line(panel, series, kPens.at(static_cast<std::size_t>(i)),
+                    has_legend ? fmt::format("M{} -14h18", i * legend_width) : "");
+    ++i;
   }
   return svg;
 }

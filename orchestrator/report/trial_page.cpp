@@ -99,7 +99,8 @@ class TextPage {
     std::erase_if(panels, [](const Panel& panel) { return panel.is_flat; });  // the table says it all
     std::vector<Panel> costs = panels_of(cost_series(timeline));
     std::erase_if(costs, [](const Panel& panel) {
-      return panel.title != kEpochTimeSeries && panel.title != kMemorySeries;
+      return (panel.title != kEpochTimeSeries && panel.title != kMemorySeries) ||
+             panel.series[0].dots.size() < 2;
     });
     const std::size_t left_out = panels.size() - std::min(panels.size(), kMostPanels - costs.size());
     panels.resize(panels.size() - left_out);

@@ -26,6 +26,11 @@ void write_trial_picture(const SweepReader& reader, const ListedTrial& trial, st
       details.back() += ", " + setting;
     }
   }
+  const Fields attempt = reader.attempts(trial.number).back();
+  for (const char* name : {"detail", "error_tail"}) {
+    const Value& text = field(attempt, name);
+    if (!text.is_null()) details.emplace_back(split(text.argument(), '\n').back());
+  }
   const Timeline timeline = load_timeline(reader, trial.number);
   std::vector<Series> series = metric_series(timeline);
   std::ranges::move(cost_series(timeline), std::back_inserter(series));

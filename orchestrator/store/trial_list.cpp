@@ -20,6 +20,13 @@ std::vector<ListedTrial> list_trials(const SweepReader& reader, bool with_outdat
   return trials;
 }
 
+Seconds mean_epoch_seconds(const SweepReader& reader, std::int64_t trial, std::int64_t last) {
+  const Value mean = reader.database().value(
+      "SELECT avg(seconds) FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2 AND epoch <= ?3",
+      {reader.sweep().id, trial, last});
+  return mean.is_null() ? NAN : mean.real();
+}
+
 std::string fingerprint(const SweepReader& reader) {
   const StoredSweep& sweep = reader.sweep();
   std::vector<Value> parts = {sweep.run.token, static_cast<int>(sweep.activity), sweep.planned};

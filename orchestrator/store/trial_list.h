@@ -18,6 +18,9 @@ struct ListedTrial {
 // By number.
 std::vector<ListedTrial> list_trials(const SweepReader& reader, bool with_outdated);
 
+// Of a trial's epochs up to `last`. NaN if none has a time.
+Seconds mean_epoch_seconds(const SweepReader& reader, std::int64_t trial, std::int64_t last);
+
 // Cheap, and different whenever a run has recorded something since.
 std::string fingerprint(const SweepReader& reader);
 

@@ -15,7 +15,6 @@ constexpr std::size_t kDotsOnPage = 1'000'000;
 constexpr std::size_t kFewestDots = 6;
 constexpr std::size_t kMostDotsOfSeries = 1000;
 
-// A line needs fewer digits than its end, which the table shows.
 void append_figure(std::string& json, double value, int digits) {
   if (!std::isfinite(value)) {
     json += "null";
@@ -27,11 +26,23 @@ void append_figure(std::string& json, double value, int digits) {
       std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::general, digits).ptr);
 }
 
+// Enough for a line's shape, however little it moves.
+int digits_for(const std::vector<Dot>& dots) {
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+  for (const Dot& dot : dots)
+    std::tie(low, high) = std::pair(std::fmin(low, dot.value), std::fmax(high, dot.value));
+  return static_cast<int>(
+      std::fmax(5, std::fmin(12, 3 + std::ceil(std::log10(std::abs(high) / (high - low))))));
+}
+
 void append_dots(std::string& json, const std::vector<Dot>& dots, bool is_thinned) {
+  const int digits = digits_for(dots);
   json += '[';
   for (const Dot& dot : dots) {
     json += &dot == &dots.front() ? '[' : ',';
-    append_figure(json, dot.value, &dot == &dots.back() ? 9 : 5);
+    append_figure(json, dot.value,
+                  &dot == &dots.back() ? std::max(digits, 9) : digits);  // the table shows it
   }
   if (dots.back().epoch != std::ssize(dots)) {
     json += "],";

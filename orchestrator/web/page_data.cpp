@@ -39,6 +39,19 @@ std::set<std::int64_t> notable_trials(const std::vector<ListedTrial>& trials, co
   return notable;
 }
 
+// As `top --pruned` ranks it.
+ListedTrial with_pruned_score(ListedTrial trial, const Timeline& timeline, const StoredSweep& sweep) {
+  if (trial.state != State::kPruned || !sweep.objective) return trial;
+  Curve curve;
+  for (const Epoch& epoch : timeline.epochs) {
+    if (const double value = epoch.metric(sweep.objective->name); !std::isnan(value))
+      curve[epoch.number] = value;
+  }
+  trial.objective =
+      result_of(trial.state, reason_named(trial.reason.argument()), curve, *sweep.objective).objective;
+  return trial;
+}
+
 Value describe_leaders(const Ranking& leaders) {
   std::vector<Value> rows;
   for (const Ranked& row : leaders.rows) {
@@ -87,8 +100,8 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
   std::vector<std::string> described(trials.size());
   const auto describe_trial = [&](std::size_t index, const Timeline& timeline, bool is_notable) {
     const std::size_t log_bytes = options.without_logs ? 0 : log_allowance(is_notable ? 1 : trials.size());
-    described[index] =
-        trial_data(reader, trials[index], parameters, packer.pack(timeline, is_notable), log_bytes);
+    described[index] = trial_data(reader, with_pruned_score(trials[index], timeline, reader.sweep()),
+                                  parameters, packer.pack(timeline, is_notable), log_bytes);
   };
   SweepDoctor doctor;
   each_timeline(reader, [&](const Timeline& timeline) {

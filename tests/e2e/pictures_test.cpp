@@ -57,7 +57,7 @@ TEST_F(Pictures, ImportanceTellsTheMetricFromTheTime) {
   EXPECT_GT(field(rows.items().at(0).fields(), "metric_share").real(), 0.9);
   EXPECT_GT(field(rows.items().at(1).fields(), "time_share").real(), 0.9);
   EXPECT_THAT(output_of("sweep importance --by other"),
-              ::testing::ContainsRegex("^parameter +other +time\nx +(100|9.)% "));
+              ::testing::ContainsRegex("^parameter +other +trial time\nx +(100|9.)% "));
   EXPECT_THAT(sh("sweep importance --by lose").err, HasSubstr("did you mean 'loss'"));
 }
 

@@ -112,7 +112,7 @@ class Page(Project):
         axis = self.find('[data-keep="axis params.a"] .overlay')
         ActionChains(self.browser).move_to_element_with_offset(axis, 4, -126).click_and_hold() \
             .move_by_offset(0, 60).move_by_offset(0, 60).release().perform()
-        self.expect("#chips button", ["a = 3, 4 ×"])
+        self.expect("#chips button", ["a 3 to 4 ×"])
         self.expect("#shown", ["12 of 24 trials"])
         self.expect("#curves .legend a", ["12", "13", "14", "15", "16"])
         self.assertEqual(len(self.texts("#heat .unselected")), 6)
@@ -125,7 +125,7 @@ class Page(Project):
         self.report(GRID_SCRIPT, parameters=GRID)
         self.kept("axis params.b").send_keys(Keys.UP)
         self.press(Keys.SHIFT, Keys.UP)
-        self.expect("#chips button", ["b = 10, 20 ×"])
+        self.expect("#chips button", ["b 10 to 20 ×"])
         self.press(Keys.ESCAPE)
         self.kept("axis metrics.loss").send_keys(Keys.DOWN)
         self.expect("#shown", ["6 of 24 trials"])
@@ -168,7 +168,7 @@ class Page(Project):
         (self.folder / "go").touch()
         self.expect("#best .figure", ["0.4 loss in trial 5"])
         self.assertIn("completed · loss 0.6", self.text("dialog[open]"))
-        self.expect("#chips button", ["x = 3, 4 ×", "Clear all"])
+        self.expect("#chips button", ["x 3 to 4 ×", "Clear all"])
         self.expect("#table a", ["2", "3"])
         self.expect("#live", ["● Live"])
 
@@ -216,6 +216,18 @@ class Page(Project):
         self.open_trial(0)
         self.assertIn("loss not finite", self.texts("dialog .legend"))
         self.assertEqual(self.texts("[d*=NaN], [transform*=NaN], [cx*=NaN], [y*=NaN]"), [])
+
+    def test_exploded_and_failed_trials_leave_the_rest_readable(self):
+        self.report('[ $depth != 100 ] || { echo out of memory; exit 1; }; report 1 2; '
+                    '[ $depth$x = 53 ] && report 2 1e9 || report 2 0.$x', status=1,
+                    parameters={"depth": [None, 5, 10, 100], "x": [1, 2, 3]})
+        self.assertIn("Off the scale, at its edge: 1 trial", self.text("#progress"))
+        self.assertIn("0.2", self.texts("#progress text"))
+        self.assertIn("3 failed: out of memory", self.text("#counts"))
+        self.assertEqual(self.texts("#heat td").count("failed"), 3)
+        for terms, trials in [("depth<20 x=1", ["3", "6"]), ("depth=none x=1,2", ["0", "1"]), ("memory x>2", ["11"])]:
+            self.find("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, terms)
+            self.expect("#table a", trials)
 
     def test_forty_parameters_on_a_phone_in_the_dark(self):
         set_screen(self.browser, 375, 700)

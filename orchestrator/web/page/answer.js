@@ -1,7 +1,7 @@
 // The top of the page, which no filter changes.
 
 import {byId, empty, html, note, put, stateKey, trialLink} from 'dom.js';
-import {count, countOf, duration, figure, moment} from 'format.js';
+import {count, countOf, duration, figure, moment, shorten} from 'format.js';
 import {commandOf, findingDetails, rerunCommand, settingsOf} from 'pieces.js';
 
 const MOST_FINDINGS = 30;
@@ -24,7 +24,7 @@ function bestTrial(sweep) {
   if (sweep.leaders.length === 0) return withoutBest(sweep);
   const {trials, value, spread} = sweep.leaders[0];
   const trial = sweep.byNumber.get(trials[0]);
-  const mean = trials.length > 1 && ` and its repeats: the mean of ${trials.length}, ± ${figure(spread, 2)}`;
+  const mean = trials.length > 1 && ` and its repeats: the mean of ${trials.length}, with a standard deviation of ${figure(spread, 2)}`;
   return [
     headline(figure(value, 6), `${sweep.metric} in `, trialLink(trial.number, 'best'), mean),
     settingsOf(trial, sweep),
@@ -35,6 +35,16 @@ function bestTrial(sweep) {
   ];
 }
 
+function commonestErrors(trials) {
+  const groups = new Map();
+  for (const {error, number} of trials.filter(({state}) => state === 'failed')) {
+    const sort = error.replace(/[\d.]+/g, '0');
+    groups.set(sort, groups.get(sort) || {error, number, size: 0}).get(sort).size++;
+  }
+  return [...groups.values()].sort((a, b) => b.size - a.size).slice(0, 3)
+    .map(({error, number, size}) => note(trialLink(number, 'error', `${count(size)} failed`), `: ${shorten(error, 90)}`));
+}
+
 function counts({status, trials, hasOutdated}) {
   const states = ['completed', 'pruned', 'failed', 'running', 'interrupted', 'queued', 'pending']
     .filter((state) => status.counts[state] > 0);
@@ -42,6 +52,7 @@ function counts({status, trials, hasOutdated}) {
     headline(count(status.total), status.total === 1 ? 'trial' : 'trials', status.open_ended && ' so far'),
     html('div', {class: 'states'}, states.map((state) => html('i', {class: state, style: `flex: ${status.counts[state]}`}))),
     states.map((state) => html('p', {}, stateKey(state), `${count(status.counts[state])} ${state}`)),
+    commonestErrors(trials),
     note(`${countOf(d3.sum(trials, (trial) => trial.epochs), 'epoch')}, and ${duration(d3.sum(trials, (trial) => trial.seconds))} of trial time. `,
       status.outdated > 0 && `${count(status.outdated)} outside the present space: ${hasOutdated ? 'included' : 'left out; --all includes them'}.`),
   ];
@@ -51,7 +62,7 @@ function doctor({findings, timedEpochs, doctor: {notes, missing_sensors: missing
   if (timedEpochs === 0) return empty('No trial has a timed epoch to examine.');
   const asides = [...notes, ...(missing.length > 0 ? [`Not measured: ${missing.join(', ')}.`] : [])];
   return [
-    findings.length === 0 ? headline('None', `in ${countOf(timedEpochs, 'epoch')}`)
+    findings.length === 0 ? headline('None', `found in ${countOf(timedEpochs, 'epoch')}`)
       : headline(count(findings.length), findings.length === 1 ? 'finding' : 'findings, worst first'),
     html('div', {class: 'findings', 'data-keep': 'findings'},
       findings.slice(0, MOST_FINDINGS).map((finding) => findingDetails(finding, 'doctor')),

@@ -29,7 +29,7 @@ export function ticksOf(scale, most) {
 }
 
 function scaleFor({values, isWhole, fromZero}, range) {
-  let [low = 0, high = 1] = d3.extent(values);
+  let [low = 0, high = 1] = d3.extent(values, (value) => Math.max(-1e300, Math.min(1e300, value)));
   if (!isWhole && suitsLogScale(values)) return d3.scaleLog().domain([low, high]).range(range);
   if (fromZero) low = Math.min(low, 0);
   if (low === high) {
@@ -59,7 +59,7 @@ export class Chart {
       .map((tick) => [tick, (axis.format || figure)(tick, 7)]);
     const title = (axis, scale) => shorten(axis.label, Math.floor(width / 8)) + (scale.base ? ' (log scale)' : '');
     const bottom = height - 38;
-    this.y = scaleFor(y, [bottom, 28]);
+    this.y = scaleFor(y, [bottom, 28]).clamp(true);
     const levels = labelled(y, this.y, height < 220 ? 4 : 5);
     const left = 12 + 6.6 * Math.max(3, ...levels.map(([, text]) => text.length));
     this.x = scaleFor(x, [left + 4, width - 18]);

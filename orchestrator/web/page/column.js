@@ -9,6 +9,12 @@ export function suitsLogScale(values) {
   return low > 0 && high / low > 30 && d3.median(values) < high / 5;
 }
 
+// Numbers by value, then texts.
+export function compare(a, b) {
+  const [x, y] = [parseFloat(a), parseFloat(b)];
+  return Number.isNaN(x) - Number.isNaN(y) || x - y || d3.ascending(a, b);
+}
+
 // A filter is {values: [...]} or {range: [low, high]}.
 export function admits(filter, value) {
   if (value === null) return false;
@@ -27,12 +33,21 @@ export class Column {
     this.isEmpty = values.length === 0;
     this.hasGaps = values.length < trials.length;
     this.varies = distinct.length > 1;
+    const losses = goal ? values.map((value) => this.loss(value)).sort(d3.ascending) : [];
+    const usual = losses[Math.floor(0.75 * losses.length)];
+    this.fence = usual > losses[0] ? usual + 20 * Math.max(usual - losses[0], Math.abs(usual) / 10) : Infinity;
     if (!isNumeric || distinct.length <= (isParameter ? MOST_LEVELS : 1)) {
       this.levels = isNumeric ? distinct.sort(d3.ascending) : distinct;
       this.levelIndex = new Map(this.levels.map((level, index) => [level, index]));
     } else {
-      this.scale = (suitsLogScale(values) ? d3.scaleLog() : d3.scaleLinear()).domain(d3.extent(values));
+      const shown = values.filter((value) => !this.isOffScale(value));
+      this.scale = (suitsLogScale(shown) ? d3.scaleLog() : d3.scaleLinear()).domain(d3.extent(shown)).clamp(true);
     }
+  }
+
+  // So much worse than the rest that it would flatten them. Charts draw it at their edge.
+  isOffScale(value) {
+    return this.loss(value) > this.fence;
   }
 
   // From 0 to 1.
@@ -41,8 +56,14 @@ export class Column {
     return this.levels.length === 1 ? 0.5 : this.levelIndex.get(value) / (this.levels.length - 1);
   }
 
+  // Numbers make a range, since later trials may fall between today's levels.
+  filterOfLevels(values) {
+    if (values.length === 0) return null;
+    return this.isNumeric && values.length > 1 ? {range: d3.extent(values)} : {values};
+  }
+
   filterBetween(low, high) {
-    if (this.levels) return {values: this.levels.filter((each) => this.position(each) >= low && this.position(each) <= high)};
+    if (this.levels) return this.filterOfLevels(this.levels.filter((each) => this.position(each) >= low && this.position(each) <= high));
     return {range: [low <= 0 ? -Infinity : this.scale.invert(low), high >= 1 ? Infinity : this.scale.invert(high)]};
   }
 
@@ -56,11 +77,14 @@ export class Column {
   }
 
   bandLabel(band) {
-    return this.levels ? this.format(this.levels[band]) : `≥ ${this.format(this.scale.invert(band / BANDS), 3)}`;
+    if (this.levels) return this.format(this.levels[band]);
+    const [low, high] = this.scale.domain();
+    const digits = high - low > Math.abs(high) / 2 ? 2 : 4;
+    return [band, band + 1].map((edge) => this.format(this.scale.invert(edge / BANDS), digits)).join(' to ');
   }
 
   filterOfBands(first, last = first) {
-    if (this.levels) return {values: this.levels.slice(first, last + 1)};
+    if (this.levels) return this.filterOfLevels(this.levels.slice(first, last + 1));
     return this.filterBetween(first / BANDS, last === BANDS - 1 ? 1 : (last + 1) / BANDS - 1e-9);
   }
 
@@ -77,7 +101,7 @@ export class Column {
 
   describe({values, range}) {
     if (values) return `${this.name} = ${values.map((value) => this.format(value)).join(', ')}`;
-    const [low, high] = range.map((end) => this.format(end, 4));
+    const [low, high] = range.map((end) => this.format(end, this.levels ? 7 : 4));
     if (range[1] === Infinity) return range[0] === -Infinity ? `has ${this.name}` : `${this.name} ≥ ${low}`;
     return range[0] === -Infinity ? `${this.name} ≤ ${high}` : `${this.name} ${low} to ${high}`;
   }

@@ -11,7 +11,8 @@ const finite = (points) => points.filter(([, value]) => value !== null);
 function valuesInView(crowd, leading) {
   const values = Float64Array.from(crowd.flatMap(finite), ([, value]) => value).sort();
   const cut = Math.floor(values.length / 200);
-  return [values[cut], values[values.length >> 1], values[values.length - 1 - cut], ...d3.extent(leading.flatMap(finite), ([, value]) => value)].filter(Number.isFinite);
+  const leaders = d3.extent(leading.flatMap(finite), ([, value]) => value);
+  return [values[cut], values[values.length >> 1], values[values.length - 1 - cut], ...leaders].filter(Number.isFinite);
 }
 
 export function learningCurves(selection, width) {
@@ -20,7 +21,9 @@ export function learningCurves(selection, width) {
   const trials = selection.trials.filter((trial) => trial.curves[metric.series]);
   const drawn = [...new Set([...sample(trials, MOST_CURVES), ...leaders])];
   const crowd = drawn.map(pointsOf);
-  const values = valuesInView(crowd, leaders.map(pointsOf));
+  if (crowd.length > 0 && crowd.every(({length}) => length === 1)) return empty(`No trial has reported ${metric.name} more than once.`);
+  const isTame = (trial) => leaders.length === 0 || (metric.of(trial) !== null && !metric.isOffScale(metric.of(trial)));
+  const values = valuesInView(crowd.filter((_, i) => isTame(drawn[i])), leaders.map(pointsOf));
   if (values.length === 0) return empty(`None of these trials has a curve of ${metric.name}.`);
 
   const chart = new Chart(width, {
@@ -28,10 +31,7 @@ export function learningCurves(selection, width) {
     x: {values: d3.extent(crowd.flat(), ([epoch]) => epoch), label: 'epoch', isWhole: true},
     y: {values, label: metric.name},
   });
-  const [bottom, top] = chart.y.range();
   const {context} = chart;
-  context.rect(0, top - 2, width, bottom - top + 4);
-  context.clip();
   Object.assign(context, {strokeStyle: colour('crowd'), lineCap: 'round', globalAlpha: Math.max(0.13, Math.min(0.6, 10 / drawn.length))});
   crowd.forEach((points, index) => {
     context.lineWidth = points.length === 1 ? 5 : 1;

@@ -32,6 +32,13 @@ function peakMemory({attempts}) {
   return orNull(d3.max(attempts, (attempt) => attempt.peak_rss_bytes) / 2 ** 20);
 }
 
+// A program that gives up says why in its last line.
+function errorOf({state, reason, log, attempts}) {
+  if (state !== 'failed') return null;
+  const last = (log || '').trim().split('\n').pop();
+  return reason === 'exit_code' && last && !last.includes('@sweep') ? last : attempts[attempts.length - 1].detail || reason;
+}
+
 function addColumns(sweep) {
   const column = (definition) => new Column(definition, sweep.trials);
   const fixed = (name, of, more) => column({key: name, name, of, ...more});
@@ -59,7 +66,7 @@ export async function unpack(packed) {
   const sweep = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream('gzip'))).json();
 
   sweep.byNumber = new Map(sweep.trials.map((trial) => [trial.number, trial]));
-  for (const trial of sweep.trials) trial.findings = [];
+  for (const trial of sweep.trials) Object.assign(trial, {findings: [], error: errorOf(trial)});
   sweep.findings = sweep.doctor.findings.filter(({trials}) => trials.some((number) => sweep.byNumber.has(number)));
   sweep.findings.sort((a, b) => b.ratio - a.ratio);
   for (const finding of sweep.findings) {

@@ -49,13 +49,14 @@ export function keepingPlace(redraw) {
   const kept = () => [...document.querySelectorAll('[data-keep]')];
   const before = new Map(kept().map((node) => [node.dataset.keep, {
     hasFocus: node === document.activeElement, isOpen: node.open, left: node.scrollLeft, top: node.scrollTop,
+    isAtEnd: node.id === 'log' && node.scrollTop + node.clientHeight >= node.scrollHeight - 1,
   }]));
   const {scrollX, scrollY} = window;
   redraw();
   for (const node of kept()) {
-    const {hasFocus, isOpen, left, top} = before.get(node.dataset.keep) || {};
-    if (isOpen) node.open = true;
-    if (left !== undefined && node.scrollWidth > 0) node.scrollTo(left, top);
+    const {hasFocus, isOpen, left, top, isAtEnd} = before.get(node.dataset.keep) || {};
+    if (isOpen !== undefined) node.open = isOpen;
+    if (left !== undefined) node.scrollTo(left, isAtEnd ? node.scrollHeight : top);
     if (hasFocus) node.focus({preventScroll: true});
   }
   window.scrollTo(scrollX, scrollY);

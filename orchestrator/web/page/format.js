@@ -8,7 +8,7 @@ export const shorten = (text, most) => (text.length > most ? `${[...text].slice(
 export const moment = (utc) => new Date(utc).toLocaleString(undefined, {dateStyle: 'medium', timeStyle: 'short'});
 
 export const figure = orDash((value, digits = 5) => {
-  if (digits >= 5 && Number.isSafeInteger(value)) return String(value);
+  if (digits >= 5 && Number.isSafeInteger(value) && (Math.abs(value) < 1e7 || value % 1e5 !== 0)) return String(value);
   const rounded = Number(value.toPrecision(digits));
   const size = Math.abs(rounded);
   return size !== 0 && (size < 1e-3 || size >= 1e7) ? rounded.toExponential() : String(rounded);

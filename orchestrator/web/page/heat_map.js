@@ -14,7 +14,7 @@ export function connectHeatMap() {
 }
 
 // It starts with the two that matter most, and then stays put while their order changes.
-function chooseAxes(sweep) {
+function chooseAxes({sweep, metric}) {
   const usable = sweep.parameters.filter((column) => column.varies && column.bandCount <= MOST_BANDS);
   const ranked = sweep.importance.parameters.map(({parameter}) => usable.find(({name}) => name === parameter)).filter(Boolean);
   const chosen = (key) => usable.find((column) => column.key === key);
@@ -22,10 +22,11 @@ function chooseAxes(sweep) {
   const columns = [chosen(view.heat.columns), ...ranked].find((column) => column && column !== rows);
   byId('heat-rows').closest('.choices').hidden = !columns;
   if (!columns) return null;
-  const summary = view.heat.summary || (sweep.status.counts.pruned > 0 ? 'best' : 'mean');
+  const middle = sweep.trials.some((trial) => metric.of(trial) !== null && metric.isOffScale(metric.of(trial))) ? 'median' : 'mean';
+  const summary = view.heat.summary || (sweep.status.counts.pruned > 0 ? 'best' : middle);
   view.heat = {...view.heat, rows: rows.key, columns: columns.key};
   const options = usable.map(({key, name}) => [key, name]);
-  offer(byId('heat-summary'), [['mean', 'Mean'], ['best', 'Best']], summary);
+  offer(byId('heat-summary'), [['mean', 'Mean'], ['median', 'Median'], ['best', 'Best']], summary);
   offer(byId('heat-rows'), options, rows.key);
   offer(byId('heat-columns'), options, columns.key);
   return {rows, columns, summary};
@@ -35,11 +36,13 @@ function cellsOf(selection, {rows, columns, summary}) {
   const {metric} = selection;
   const grid = d3.range(rows.bandCount).map((row) => d3.range(columns.bandCount).map((column) => ({row, column, trials: []})));
   for (const trial of selection.ignoring(rows.key, columns.key)) {
-    if (!['completed', 'pruned'].includes(trial.state) || [metric, rows, columns].some(({of}) => of(trial) === null)) continue;
-    grid[rows.bandOf(rows.of(trial))][columns.bandOf(columns.of(trial))].trials.push(trial);
+    if (rows.of(trial) === null || columns.of(trial) === null) continue;
+    const cell = grid[rows.bandOf(rows.of(trial))][columns.bandOf(columns.of(trial))];
+    if (trial.state === 'failed') cell.hasFailed = true;
+    if (['completed', 'pruned'].includes(trial.state) && metric.of(trial) !== null) cell.trials.push(trial);
   }
   const best = metric.goal === 'maximize' ? d3.max : d3.min;
-  for (const cell of grid.flat()) cell.value = (summary === 'mean' ? d3.mean : best)(cell.trials, metric.of);
+  for (const cell of grid.flat()) cell.value = (summary === 'best' ? best : d3[summary])(cell.trials, metric.of);
   return grid;
 }
 
@@ -57,7 +60,7 @@ function moveFocus(event, grid, {row, column}) {
 }
 
 export function heatMap(selection) {
-  const axes = chooseAxes(selection.sweep);
+  const axes = chooseAxes(selection);
   if (!axes) return empty('This needs two parameters that vary.');
   const {rows, columns, summary} = axes;
   const {metric} = selection;
@@ -72,7 +75,8 @@ export function heatMap(selection) {
     const filters = [[rows.key, rows.filterOfBands(cell.row)], [columns.key, columns.filterOfBands(cell.column)]];
     const isChosen = filters.every(([key, filter]) => JSON.stringify(view.filters.get(key)) === JSON.stringify(filter));
     const text = metric.format(cell.value, 4);
-    const label = `${rows.describe(filters[0][1])}, ${columns.describe(filters[1][1])}: ${summary} ${text} of ${countOf(cell.trials.length, 'trial')}`;
+    const where = `${rows.describe(filters[0][1])}, ${columns.describe(filters[1][1])}`;
+    const label = `${where}: ${summary} ${text} of ${countOf(cell.trials.length, 'trial')}`;
     cell.button = html('button', {
       class: `${cell === best ? 'best' : ''} ${cell.trials.some(passes) ? '' : 'unselected'}`,
       style: `background: ${colours.of(cell.value)}; color: ${inkOn(colours.of(cell.value))}`,
@@ -91,7 +95,8 @@ export function heatMap(selection) {
       html('thead', {},
         html('tr', {}, html('th'), html('th', {colspan: columns.bandCount}, columns.name)),
         html('tr', {}, html('th', {}, rows.name), grid[0].map(({column}) => header(columns, column, 'col')))),
-      html('tbody', {}, grid.map((cells, row) => html('tr', {}, header(rows, row, 'row'), cells.map(({button}) => html('td', {}, button))))))),
+      html('tbody', {}, grid.map((cells, row) => html('tr', {}, header(rows, row, 'row'),
+        cells.map(({button, hasFailed}) => html('td', {}, button || (hasFailed && 'failed')))))))),
     note(colours.legend, 'Choose a cell to filter by it. ', selection.sweep.status.counts.pruned > 0 && 'Pruned trials count by their last value.'),
   ];
 }

@@ -14,6 +14,6 @@ export function importance({sweep}) {
       html('thead', {}, html('tr', {}, ['parameter', `for ${metric || 'a metric'}`, `for ${time}`].map((text) => html('th', {}, text)))),
       html('tbody', {}, parameters.map((row) => html('tr', {}, html('th', {scope: 'row', title: row.parameter}, row.parameter),
         bar(row.metric_share, 'series-1'), bar(row.time_share, 'series-4')))))),
-    note(notes.join(' '), ' This is over the whole sweep, whatever the filters.'),
+    note(notes.join(' '), ' This is over the whole sweep, whatever the filters and the chosen metric.'),
   ];
 }

@@ -9,7 +9,7 @@ function say(text, isTrouble) {
 
 // Asks `sweep serve` for newer data than `version`, for as long as the page is open.
 export function followServer(version, onData) {
-  let tag = `"${version}"`;
+  const headers = new Headers({'If-None-Match': `"${version}"`});
   let isDragging = false;
   window.addEventListener('pointerdown', ({button}) => (isDragging = button === 0), true);
   for (const end of ['pointerup', 'pointercancel', 'keydown']) window.addEventListener(end, () => (isDragging = false), true);
@@ -17,13 +17,13 @@ export function followServer(version, onData) {
   const isBusy = () => isDragging || !window.getSelection().isCollapsed;
 
   const ask = async () => {
-    const reply = await fetch('data', {headers: {'If-None-Match': tag}});
+    const reply = await fetch('data', {headers});
     const text = await reply.text();
     if (reply.status >= 400) return say(`Not updating: ${text}`, true);
     if (reply.ok && isBusy()) return say('Paused while you select');
     if (reply.ok) {
       await onData(text);
-      tag = reply.headers.get('ETag');
+      headers.set('If-None-Match', reply.headers.get('ETag'));
     }
     return say('● Live');
   };

@@ -55,7 +55,7 @@ function addBrush(group, column) {
   brush.on('end', () => {
     const [top, bottom] = d3.brushSelection(group) || [];
     const filter = top === undefined ? null : column.filterBetween(heightOf.invert(bottom), heightOf.invert(top));
-    setFilters([column.key, filter && filter.values && filter.values.length === 0 ? null : filter]);
+    setFilters([column.key, filter]);
   });
 }
 
@@ -77,7 +77,8 @@ function drawAxis(overlay, {column, x}, gap) {
     'data-keep': `axis ${column.key}`,
     keydown: (event) => filterByKey(event, column),
   },
-  svg('text', {class: 'title', y: 16, 'text-anchor': 'middle'}, shorten(column.name, Math.min(16, Math.floor(gap / 7.5))), svg('title', {}, column.name)),
+  svg('text', {class: 'title', y: 16, 'text-anchor': 'middle'},
+    shorten(column.name, Math.min(16, Math.floor(gap / 7.5))), svg('title', {}, column.name)),
   svg('path', {class: 'rail', d: `M0 ${TOP}V${BOTTOM}${ticks.map((tick) => `M-4 ${heightOf(column.position(tick))}h4`).join('')}`}),
   brush,
   ticks.map((tick) => label(heightOf(column.position(tick)), column.format(tick))),
@@ -92,7 +93,8 @@ export function parallel(selection, room) {
   const gap = Math.max(92, (room - 120) / (columns.length - 1));
   const axes = columns.map((column, index) => ({column, x: 68 + index * gap}));
   const height = columns.some((column) => column.hasGaps) ? HEIGHT : BOTTOM + 14;
-  const {node, overlay, context} = layers(Math.floor(120 + gap * (columns.length - 1)), height, {role: 'group', 'aria-label': 'Parallel coordinates'});
+  const width = Math.floor(120 + gap * (columns.length - 1));
+  const {node, overlay, context} = layers(width, height, {role: 'group', 'aria-label': 'Parallel coordinates'});
 
   const most = Math.min(MOST_LINES, Math.ceil(12000 / columns.length));
   const chosen = new Set(trials);
@@ -105,7 +107,8 @@ export function parallel(selection, room) {
   for (const axis of axes) drawAxis(overlay, axis, gap);
   return [
     scrolling('parallel', node),
-    note(colours.legend, 'Drag along an axis, or use the arrow keys on it, to filter the page. ',
+    note(colours.legend, metric.hasGaps && 'Grey lines have no value. ', width > room && 'It scrolls sideways. ',
+      'Drag along an axis, or use the arrow keys on it, to filter the page. ',
       drawn.length < trials.length && `Thinned: ${count(drawn.length)} of ${count(trials.length)} lines are drawn.`),
   ];
 }

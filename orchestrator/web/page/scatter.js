@@ -10,12 +10,14 @@ const MOST_MARKS = 200;
 
 function scatter(selection, width, trials, [x, y], {height, fromZero, fill = 'crowd', extra = () => ''} = {}) {
   const isByTrial = x === selection.sweep.fixed.number;
+  const inScale = trials.map(y.of).filter((value) => !y.isOffScale(value));
   const chart = new Chart(width, {
     height,
     description: `${y.name} against ${x.name}, for ${countOf(trials.length, 'trial')}`,
     x: {values: trials.map(x.of), label: x.name, format: x.format, isWhole: isByTrial},
-    y: {values: trials.map(y.of), label: y.name, format: y.format, fromZero},
+    y: {values: inScale.length > 0 ? inScale : trials.map(y.of), label: y.name, format: y.format, fromZero},
   });
+  chart.offScale = inScale.length > 0 ? trials.length - inScale.length : 0;
   chart.place = (trial) => [x.of(trial), y.of(trial)];
   chart.dots(trials, chart.place, colour(fill));
   chart.followPointer((trial) => selection.describe(trial) + extra(trial));
@@ -43,13 +45,19 @@ function stepLegend(label, steps, stroke) {
     steps.slice(-MOST_LINKS).map(({number}) => trialLink(number, label, number)));
 }
 
+function omissions(chart, {trials, contenders, sweep}) {
+  const pruned = contenders[0].state === 'pruned' ? 0 : trials.filter(({state}) => state === 'pruned').length;
+  return [chart.offScale > 0 && `Off the scale, at its edge: ${countOf(chart.offScale, 'trial')}. `,
+    pruned > 0 && `Left out: ${countOf(pruned, 'pruned trial')}. `, sweep.repeats > 1 && 'Each repeat counts by itself. '];
+}
+
 export function bestSoFar(selection, width) {
   const {contenders, metric, sweep} = selection;
   if (contenders.length === 0) return empty(`None of these trials has finished with a ${metric.name}.`);
   const chart = scatter(selection, width, contenders, [sweep.fixed.number, metric]);
   const steps = records(contenders, selection);
   drawSteps(chart, steps, seriesColour(1));
-  return [chart.node, stepLegend('Records', steps, seriesColour(1)), sweep.repeats > 1 && note('Each repeat counts by itself here.')];
+  return [chart.node, stepLegend('Records', steps, seriesColour(1)), note(omissions(chart, selection))];
 }
 
 export function paretoFront(selection, width) {
@@ -59,7 +67,8 @@ export function paretoFront(selection, width) {
   const chart = scatter(selection, width, trials, [seconds, metric], {extra: (trial) => `\n${seconds.text(trial)}`});
   const front = records(trials.sort((a, b) => a.seconds - b.seconds || selection.loss(a) - selection.loss(b)), selection);
   drawSteps(chart, front, seriesColour(2));
-  return [chart.node, stepLegend('Pareto front', front, seriesColour(2)), note('No trial is both quicker and better than one on the front.')];
+  return [chart.node, stepLegend('Pareto front', front, seriesColour(2)),
+    note('No trial is both quicker and better than one on the front. ', omissions(chart, selection))];
 }
 
 function markFindings(chart, findings, shown) {

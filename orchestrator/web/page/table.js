@@ -1,3 +1,4 @@
+import {compare} from 'column.js';
 import {empty, html, scrolling, stateKey, trialLink} from 'dom.js';
 import {count} from 'format.js';
 import {change, view} from 'view.js';
@@ -10,14 +11,14 @@ function sorted(trials, column, isDescending, selection) {
   const contenders = new Set(view.sort ? [] : selection.contenders);
   const keyed = trials.map((trial) => ({trial, value: column.of(trial), isLate: !contenders.has(trial)}));
   keyed.sort((a, b) => a.isLate - b.isLate || (a.value === null) - (b.value === null) ||
-    (isDescending ? d3.descending : d3.ascending)(a.value, b.value) || 0);
+    (isDescending ? -1 : 1) * (column.isNumeric ? a.value - b.value : compare(a.value, b.value)));
   return keyed.map(({trial}) => trial);
 }
 
 function cell(trial, column, {number, state, cause}) {
   const text = column.text(trial);
   if (column === number) return html('td', {class: 'number'}, trialLink(trial.number, 'row', text));
-  if (column === state) return html('td', {}, stateKey(trial.state), text, !trial.current && ', outdated');
+  if (column === state) return html('td', {title: trial.error}, stateKey(trial.state), text, !trial.current && ', outdated');
   if (column === cause && column.of(trial)) return html('td', {class: 'alarm'}, text);
   return html('td', {class: column.isNumeric && 'number', title: text.length > 25 && text}, text);
 }
@@ -33,7 +34,7 @@ function pager(page, total) {
 
 export function trialTable(selection) {
   const {sweep, metric, trials} = selection;
-  if (trials.length === 0) return empty('No trial passes these filters.');
+  if (trials.length === 0) return empty('No trial passes these filters. Text filters look like name>=2, name=a,b or a bare word.');
   const {number, state, epochs, seconds, pace, memory, cause} = sweep.fixed;
   const columns = [...new Set([number, metric, ...sweep.parameters, state, ...sweep.metrics.slice(0, MOST_OTHER_METRICS),
     epochs, seconds, pace, memory, cause])].filter((column) => !column.isEmpty);

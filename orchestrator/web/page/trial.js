@@ -62,7 +62,7 @@ function attemptTable({attempts}) {
 }
 
 function logOf(trial, sweep) {
-  if (trial.log) return html('pre', {id: 'log', tabindex: 0}, trial.log);
+  if (trial.log) return html('pre', {id: 'log', tabindex: 0, 'data-keep': `log ${trial.number}`}, trial.log);
   if (trial.log === '') return note('It printed nothing.');
   return note(sweep.hasLogs ? 'Its log could not be read.' : 'This page was made without logs.');
 }

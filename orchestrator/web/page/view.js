@@ -32,7 +32,9 @@ export class Selection {
     // A pruned trial's value is from an earlier epoch, so it competes only where none has completed.
     const scored = (state) => this.trials.filter((trial) => trial.state === state && this.metric.of(trial) !== null);
     this.contenders = scored('completed').length > 0 ? scored('completed') : scored('pruned');
-    this.leaders = [...this.contenders].sort((a, b) => this.loss(a) - this.loss(b)).slice(0, LEADERS);
+    const points = new Set();
+    const isBestOfItsPoint = ({params}) => !points.has(params.join('\n')) && points.add(params.join('\n'));
+    this.leaders = [...this.contenders].sort((a, b) => this.loss(a) - this.loss(b)).filter(isBestOfItsPoint).slice(0, LEADERS);
   }
 
   // As if these columns had no filter.
