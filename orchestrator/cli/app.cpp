@@ -25,7 +25,7 @@ constexpr const char* kFooter = R"(To begin:
 
 `sweep COMMAND --help` shows a command's options, with examples.
 Exit status: 0 done; 1 a trial failed; 2 a wrong call, file or query;
-3 the disk, a lock or the database; 128 + the signal when interrupted.)";
+3 the disk, a lock, the database or Slurm; 128 + the signal when interrupted.)";
 
 using Texts = std::vector<std::string>;
 

@@ -39,6 +39,7 @@ class DeleteCommand : public Command {
     if (sweep.activity == Activity::kElsewhere && !takes_over_) {
       throw EnvironmentError(describe_runner(sweep) + ". If that process is gone, add --take-over");
     }
+    if (!takes_over_) refuse_while_with_slurm(sweep);
     if (!is_sure_ && !is_confirmed(sweep)) throw UsageError("nothing was deleted");
     delete_sweep(database, sweep);
     say(fmt::format("Deleted {}.", sweep.name));

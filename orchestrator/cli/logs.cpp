@@ -37,6 +37,11 @@ class LogsCommand : public Command {
     for (bool is_live = true; is_live;) {
       is_live = follows_ && is_running(common);
       if (Descriptor file; !log && (file = try_open(path_, O_RDONLY))) log.emplace(std::move(file), limit_);
+      if (!log && !is_live && is_unstarted_) {
+        say(fmt::format("Attempt {} of trial {} has not started on a node, so it has no log.", *attempt_,
+                        trial_));
+        break;
+      }
       if (!log && !is_live) throw_system_error("cannot read " + path_.string());
       if (log) print_new_part(*log);
       if (is_live) std::this_thread::sleep_for(std::chrono::milliseconds(100));
@@ -52,6 +57,8 @@ class LogsCommand : public Command {
       throw UsageError(
           fmt::format("trial {} has had {}, counted from 1", trial_, count_of(attempts, "attempt")));
     }
+    is_unstarted_ =
+        field(reader.attempts(trial_).at(static_cast<std::size_t>(*attempt_ - 1)), "host").is_null();
     path_ = log_path(trial_folder(reader.sweep().folder, trial_), static_cast<int>(*attempt_));
     limit_ = reader.run_of(trial_, *attempt_).log_limit;
   }
@@ -59,9 +66,9 @@ class LogsCommand : public Command {
   bool is_running(const CommonOptions& common) const {
     bool running = false;
     read_sweep(common, [&](const SweepReader& reader) {
-      running =
-          field(reader.attempts(trial_).at(static_cast<std::size_t>(*attempt_ - 1)), "state").argument() ==
-          name_of(State::kRunning);
+      const auto state = state_named(
+          field(reader.attempts(trial_).at(static_cast<std::size_t>(*attempt_ - 1)), "state").argument());
+      running = state == State::kRunning || state == State::kQueued;
     });
     return running;
   }
@@ -75,6 +82,7 @@ class LogsCommand : public Command {
 
   std::int64_t trial_ = 0;
   bool follows_ = false;
+  bool is_unstarted_ = false;
   std::optional<std::int64_t> attempt_;
   fs::path path_;
   std::int64_t limit_ = 0;

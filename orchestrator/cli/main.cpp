@@ -7,6 +7,7 @@
 #include "orchestrator/cli/app.h"
 #include "orchestrator/executor/guardian.h"
 #include "orchestrator/executor/guardian_protocol.h"
+#include "orchestrator/slurm/node_agent.h"
 
 int main(int argc, char** argv) {
   if (argc == 1 && std::string_view(argv[0]) == sweep::guardian::kProcessName)
@@ -18,5 +19,7 @@ int main(int argc, char** argv) {
   }
   // Left ignored by a parent, it would make the kernel discard our children's exit statuses.
   std::signal(SIGCHLD, SIG_DFL);
+  if (argc > 1 && std::string_view(argv[1]) == sweep::slurm::kAgentFlag)
+    return sweep::slurm::serve_as_agent({argv, argv + argc});
   return sweep::run_command_line(argc, argv);
 }

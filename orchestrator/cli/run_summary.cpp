@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "orchestrator/analysis/finding.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/report/leaders.h"
 #include "orchestrator/report/status.h"
 #include "orchestrator/report/terminal.h"
+#include "orchestrator/scheduler/scheduler.h"
 
 namespace sweep {
 namespace {
@@ -17,7 +19,11 @@ constexpr int kLeadersShown = 5;
 void suggest_next_steps(const SweepReader& reader, const Counts& counts, const CommonOptions& common) {
   std::vector<std::pair<std::string, std::string>> steps;
   if (has_work_left(reader.sweep(), counts))
-    steps.emplace_back("resume", reader.sweep().planned ? "run the rest" : "go on");
+    steps.emplace_back("resume", reader.sweep().left_with_slurm > 0 ? "collect the jobs, and go on"
+                                 : reader.sweep().planned           ? "run the rest"
+                                                                    : "go on");
+  if (reader.sweep().left_with_slurm > 0)
+    steps.emplace_back("stop", "cancel the jobs, which go on meanwhile");
   if (const auto failed = reader.first_failed()) {
     steps.emplace_back(fmt::format("logs {}", *failed), "the output of a failed trial");
     steps.emplace_back("resume --retry-failed", "run the failed trials again");
@@ -47,7 +53,10 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
     say(fmt::format("\nStopped after {} in a row; 'max_failures: 0' would go on.",
                     count_of(*outcome.failures_in_a_row, "failure")));
   }
-  say(fmt::format("\n{} {} after {}: {}.", reader.sweep().name, is_cut_short ? "stopped" : "finished",
+  say(fmt::format("\n{} {} after {}: {}.", reader.sweep().name,
+                  reader.sweep().left_with_slurm > 0 ? "detached"
+                  : is_cut_short                     ? "stopped"
+                                                     : "finished",
                   format_duration(duration), describe_counts(counts)));
 
   const Ranking ranking =
@@ -61,7 +70,16 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
     write_leaders(reader, ranking, common.format_or(), stdout);
   if (const std::string hint = ranking.has_pruned ? "" : hint_of_better_pruned(reader); !hint.empty())
     say(hint);
+  if (!outcome.trials_set_aside.empty()) {
+    std::vector<std::int64_t> trials = outcome.trials_set_aside;
+    std::ranges::sort(trials);
+    say(
+        fmt::format("\nSet aside, after {} interruptions in a row with no new epoch: trial {}. If they run "
+                    "into 'slurm.time', raise it, or have them save checkpoints.",
+                    Scheduler::kMostSetbacks, format_numbers(trials)));
+  }
   suggest_next_steps(reader, counts, common);
+  if (!outcome.trials_set_aside.empty()) return kEnvironmentFault;
   return counts.at(State::kFailed) > 0 ? kTrialFailed : kDone;
 }
 

@@ -12,6 +12,7 @@
 #include "orchestrator/python/inspection.h"
 #include "orchestrator/report/progress.h"
 #include "orchestrator/scheduler/run_loop.h"
+#include "orchestrator/slurm/calls.h"
 
 namespace sweep {
 namespace {
@@ -36,9 +37,15 @@ void announce(const SweepSpec& spec, const History& history, const SlotPlan& pla
   const std::string how_many =
       !total ? "trials"
              : (finished == 0 ? "" : format_count(*total - finished) + " of ") + count_of(*total, "trial");
-  say(fmt::format("{}: running {}{}{}, {} at a time, with {} each.", spec.name, how_many,
+  say(fmt::format("{}: running {}{}{}, {} at a time{}, with {} each.", spec.name, how_many,
                   spec.method == Method::kGrid ? "" : fmt::format(" chosen by {}", name_of(spec.method)),
-                  total ? "" : " until stopped", plan.slots.size(), count_of(plan.threads, "thread")));
+                  total ? "" : " until stopped", plan.slots.size(),
+                  !spec.slurm                  ? ""
+                  : slurm::runs_as_steps(spec) ? " as steps of this allocation"
+                                               : " as Slurm jobs",
+                  count_of(plan.threads, "thread")));
+  if (const auto left = std::ranges::count(history.unfinished, true, &Trial::is_with_slurm); left > 0)
+    say(fmt::format("Following {} that the last run left with Slurm.", count_of(left, "job")));
 }
 
 }  // namespace
@@ -83,7 +90,8 @@ int RunningCommand::run_missing(SweepSource source, const std::optional<std::str
   source.overrides.insert(source.overrides.end(), overrides_.begin(), overrides_.end());
   if (jobs_) source.overrides.push_back(fmt::format("jobs={}", *jobs_));
   const CheckedSweep sweep = load_with_warnings(source, Purpose::kRun, name);
-  const SlotPlan plan = plan_local_slots(sweep.spec);
+  const SlotPlan plan =
+      sweep.spec.slurm ? slurm::plan_cluster_slots(sweep.spec) : plan_local_slots(sweep.spec);
   for (const std::string& warning : plan.warnings) warn(warning);
 
   Database database(common.database(), Database::Access::kCreate);
@@ -103,7 +111,8 @@ int RunningCommand::run_missing(SweepSource source, const std::optional<std::str
   const Seconds began = monotonic_seconds();
   RunOutcome outcome;
   {
-    const bool could_start_warm = sweep.spec.preload.empty() && obstacle_to_warm_start(sweep).empty();
+    const bool could_start_warm =
+        !sweep.spec.slurm && sweep.spec.preload.empty() && obstacle_to_warm_start(sweep).empty();
     EventLoop loop;
     Progress progress(loop, sweep.spec, claim.history, static_cast<int>(plan.slots.size()),
                       PreloadAdvice(could_start_warm ? sweep.heavy_imports : std::vector<std::string>()));

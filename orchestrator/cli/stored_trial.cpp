@@ -8,17 +8,6 @@
 #include "orchestrator/executor/provenance.h"
 
 namespace sweep {
-namespace {
-
-// The file that the trial ran under knows how its numbers were written.
-Point as_written(const Space& space, Point point) {
-  const std::vector<std::string> names = space.outer_names();
-  std::erase_if(point, [&](const Field& each) { return std::ranges::find(names, each.name) == names.end(); });
-  const auto place = space.locate(point);
-  return place ? space.point_at(*place) : point;
-}
-
-}  // namespace
 
 StoredTrial load_stored_trial(const SweepReader& reader, std::int64_t number) {
   const Fields stored = reader.trial(number);
@@ -30,7 +19,7 @@ StoredTrial load_stored_trial(const SweepReader& reader, std::int64_t number) {
     warn(fmt::format("{} has changed since this trial ran", sweep.program.script->filename().string()));
   sweep.spec.name = reader.sweep().name;
   Trial trial{.number = number,
-              .point = as_written(sweep.spec.space, field(stored, "params").fields()),
+              .point = sweep.spec.space.as_written(field(stored, "params").fields()),
               .seed = field(stored, "trial_seed").integer().value_or(0),
               .attempts = 1,
               .repeat = static_cast<int>(field(stored, "trial_repeat").real())};

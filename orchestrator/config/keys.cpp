@@ -28,7 +28,7 @@ std::string our_name_for(const std::string& key) {
 
 std::vector<std::string> KeySet::all() const {
   std::vector<std::string> keys = supported;
-  for (const auto* more : {&silent, &ignored}) keys.insert(keys.end(), more->begin(), more->end());
+  keys.insert(keys.end(), silent.begin(), silent.end());
   return keys;
 }
 
@@ -38,17 +38,19 @@ bool KeySet::knows(const std::string& key) const {
 
 const KeySet& sweep_keys() {
   static const KeySet kKeys = {
-      .supported = {"name",       "description",   "program",         "command",
-                    "parameters", "method",        "metric",          "run_cap",
-                    "seed",       "jobs",          "threads",         "gpus",
-                    "timeout",    "stall_timeout", "memory",          "grace",
-                    "log_limit",  "retries",       "max_failures",    "env",
-                    "workdir",    "cwd",           "executor",        "inject",
-                    "preload",    "scrape",        "early_terminate", "exclude",
-                    "zip",        "repeats"},
+      .supported = {"name",         "description",   "program",
+                    "command",      "parameters",    "method",
+                    "metric",       "run_cap",       "seed",
+                    "jobs",         "threads",       "gpus",
+                    "timeout",      "stall_timeout", "memory",
+                    "grace",        "log_limit",     "retries",
+                    "max_failures", "env",           "workdir",
+                    "cwd",          "executor",      "inject",
+                    "preload",      "scrape",        "early_terminate",
+                    "exclude",      "zip",           "repeats",
+                    "slurm"},
       .silent = {"entity", "project", "apiVersion", "controller", "job", "image_uri", "scheduler", "launch",
                  "kind", "docker_image_uri"},
-      .ignored = {"slurm"},
   };
   return kKeys;
 }
@@ -77,12 +79,16 @@ const KeySet& early_stopping_keys() {
   return kKeys;
 }
 
+const KeySet& slurm_keys() {
+  static const KeySet kKeys = {
+      .supported = {"partition", "account", "time", "options", "mode", "poll", "file_wait"}};
+  return kKeys;
+}
+
 void check_keys(const Node& map, const KeySet& keys, Diagnostics& diagnostics) {
   for (const Node& entry : map.children) {
     const std::string key = in_quotes(entry.key);
-    if (contains(keys.ignored, entry.key)) {
-      diagnostics.warn(entry.key_where, fmt::format("{} has no effect in this release", key));
-    } else if (!keys.knows(entry.key)) {
+    if (!keys.knows(entry.key)) {
       const std::string hint = suggestion(entry.key, keys.all());
       if (!hint.empty() || entry.key_where.override_index >= 0) {
         diagnostics.fail(entry.key_where, fmt::format("unknown key {}{}", key, hint));

@@ -12,8 +12,7 @@ namespace sweep {
 
 struct KeySet {
   std::vector<std::string> supported;
-  std::vector<std::string> silent;   // W&B's own business
-  std::vector<std::string> ignored;  // not built, and results are right without them: a warning
+  std::vector<std::string> silent;  // W&B's own business
 
   std::vector<std::string> all() const;
   bool knows(const std::string& key) const;
@@ -23,6 +22,7 @@ const KeySet& sweep_keys();
 const KeySet& metric_keys();
 const KeySet& parameter_keys();
 const KeySet& early_stopping_keys();
+const KeySet& slurm_keys();
 
 // Fails on a slip for a known key, and warns of other unknown ones.
 void check_keys(const Node& map, const KeySet& keys, Diagnostics& diagnostics);

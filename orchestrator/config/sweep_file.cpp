@@ -12,6 +12,7 @@
 #include "orchestrator/config/patterns.h"
 #include "orchestrator/config/scalars.h"
 #include "orchestrator/config/search_reader.h"
+#include "orchestrator/config/slurm_reader.h"
 #include "orchestrator/config/yaml.h"
 
 namespace sweep {
@@ -39,6 +40,7 @@ class SweepReader {
     read_names();
     read_search(root_, spec_, diagnostics_);
     read_resources();
+    read_executor(root_, spec_, diagnostics_);
     read_limits();
     read_folders();
     read_script_settings();
@@ -72,19 +74,7 @@ class SweepReader {
     if (const Node* node = given("description")) spec_.description = node->text;
   }
 
-  // Of these choices, only the first is built.
-  void require_built(std::string_view key, const std::vector<std::string>& choices) const {
-    const Node* node = given(key);
-    if (node == nullptr) return;
-    if (std::find(choices.begin() + 1, choices.end(), node->text) != choices.end()) {
-      diagnostics_.fail(node->where, fmt::format("this release does not support '{0}: {1}'; use '{0}: {2}'",
-                                                 key, node->text, choices[0]));
-    }
-    read_choice(*node, {choices[0]}, diagnostics_);
-  }
-
   void read_resources() {
-    require_built("executor", {"local", "slurm"});
     if (const Node* node = given("jobs")) spec_.jobs = small_integer(*node, 1, kMostJobs);
     if (const Node* node = given("threads")) spec_.threads = small_integer(*node, 1, kMostJobs);
     if (const Node* node = given("gpus")) {

@@ -75,10 +75,10 @@ void GuardedTree::reap() {
 }
 
 void GuardedTree::signal(int signal) {
-  if (signal == SIGTERM || signal == SIGKILL) {
+  if (signal == SIGTERM || signal == SIGKILL || signal == kSignalledAlready) {
     if (has_ended()) return;
     ending_.was_stopped = true;
-    spared_until_ = signal == SIGTERM ? INFINITY : 0;
+    spared_until_ = signal == SIGKILL ? 0 : INFINITY;
   }
   deliver(signal);
   // A stopped process would not run its handler.

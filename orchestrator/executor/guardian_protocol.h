@@ -22,6 +22,9 @@ inline constexpr const char* kLaunch = "launch";      // a Job, with the descrip
 inline constexpr const char* kTemplate = "template";  // a Job: the process that later ones are forked from
 inline constexpr const char* kSignal = "signal";  // SIGTERM, SIGKILL, SIGSTOP or SIGCONT, for the whole tree
 
+// As a signal: the same as SIGTERM, but nothing is sent.
+inline constexpr int kSignalledAlready = 0;
+
 // From it.
 inline constexpr const char* kStarted = "started";  // the pid, the monotonic time, and whether it was forked
 inline constexpr const char* kWarning = "warning";  // a text

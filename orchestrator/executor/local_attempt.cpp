@@ -144,12 +144,12 @@ void LocalAttempt::check_deadlines() {
   }
 }
 
-void LocalAttempt::stop(Reason reason, std::string detail) {
+void LocalAttempt::stop(Reason reason, std::string detail, int signal) {
   if (stop_reason_) return;
   stop_reason_ = reason;
   stop_detail_ = std::move(detail);
   kill_at_ = elapsed() + context_.spec.limits.grace;
-  context_.guardian.signal(SIGTERM);
+  context_.guardian.signal(signal);
   check_deadlines();
 }
 

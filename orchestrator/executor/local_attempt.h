@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <csignal>
 #include <optional>
 
 #include "orchestrator/executor/epoch_meter.h"
@@ -35,7 +36,7 @@ class LocalAttempt {
   // Reads the last of the output. Nothing for `ending` means that the guardian died.
   Exit finish(const std::optional<guardian::Ending>& ending);
 
-  void stop(Reason reason, std::string detail);
+  void stop(Reason reason, std::string detail, int signal = SIGTERM);
   void kill();
 
   // The attempt's clock stands still in between.

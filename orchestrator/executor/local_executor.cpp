@@ -17,6 +17,7 @@ LocalExecutor::LocalExecutor(EventLoop& loop, const LoadedSweep& sweep, Setup se
       python_{python_folder(setup_.sweep_folder)},
       rules_(reading_rules_of(sweep.spec)),
       script_hash_(sweep.program.script),
+      script_watch_(sweep.program.script),
       monitor_(loop, {.machine_root = environment_variable("SWEEP_SENSOR_ROOT").value_or("/")}),
       slots_(setup_.slots.size()),
       inherited_children_(become_subreaper()) {}
@@ -65,14 +66,7 @@ Launch LocalExecutor::describe(int slot, const SpawnRequest& request) {
                 .git_commit = git_commit(sweep_.spec.workdir),
                 .script_hash = script_hash_.current(),
                 .gpus = effective_variable(request.variables, "CUDA_VISIBLE_DEVICES")};
-  if (!launch.script_hash) return launch;
-  const auto earlier = std::exchange(last_script_hash_, launch.script_hash);
-  if (earlier && earlier != launch.script_hash) {
-    warn_soon(slot, fmt::format("{} has changed since earlier trials ran, so their results may not compare; "
-                                "the attempts view has "
-                                "each one's script_hash",
-                                sweep_.program.script->filename().string()));
-  }
+  if (auto warning = script_watch_.warning_of(launch.script_hash)) warn_soon(slot, std::move(*warning));
   return launch;
 }
 
@@ -113,6 +107,10 @@ void LocalExecutor::finish(int slot, const std::optional<guardian::Ending>& endi
 
 void LocalExecutor::stop(int slot) {
   if (at(slot).attempt) at(slot).attempt->stop(Reason::kStopped, "");
+}
+
+void LocalExecutor::await_end(int slot) {
+  if (at(slot).attempt) at(slot).attempt->stop(Reason::kStopped, "", guardian::kSignalledAlready);
 }
 
 void LocalExecutor::kill(int slot) {

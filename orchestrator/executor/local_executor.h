@@ -27,9 +27,11 @@ class LocalExecutor : public Executor {
   void stop(int slot) override;
   void kill(int slot) override;
 
-  // For Ctrl-Z.
-  void suspend();
-  void resume();
+  void suspend() override;
+  void resume() override;
+
+  // Like `stop`, for an attempt whose processes have had their SIGTERM from elsewhere.
+  void await_end(int slot);
 
  private:
   struct Slot {
@@ -53,7 +55,7 @@ class LocalExecutor : public Executor {
   PythonFiles python_;
   ReadingRules rules_;
   FileHash script_hash_;
-  std::optional<std::string> last_script_hash_;
+  ScriptWatch script_watch_;
   Monitor monitor_;
   std::vector<Slot> slots_;
   std::vector<pid_t> inherited_children_;

@@ -69,6 +69,13 @@ std::optional<std::string> git_commit(const fs::path& folder) {
   return is_commit ? std::optional(head) : std::nullopt;
 }
 
+std::optional<std::string> ScriptWatch::warning_of(const std::optional<std::string>& hash) {
+  if (!hash || std::exchange(last_hash_, hash).value_or(*hash) == hash) return std::nullopt;
+  return name_ +
+         " has changed since earlier trials ran, so their results may not compare; the attempts view has "
+         "each one's script_hash";
+}
+
 std::optional<std::string> FileHash::current() {
   struct stat status {};
   if (!file_ || ::stat(file_->c_str(), &status) != 0) return std::nullopt;

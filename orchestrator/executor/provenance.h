@@ -25,4 +25,16 @@ class FileHash {
   std::optional<std::string> hash_;
 };
 
+// Notices a script that changes between attempts.
+class ScriptWatch {
+ public:
+  explicit ScriptWatch(const std::optional<fs::path>& script) : name_(script.value_or("").filename()) {}
+
+  std::optional<std::string> warning_of(const std::optional<std::string>& hash);
+
+ private:
+  std::string name_;
+  std::optional<std::string> last_hash_;
+};
+
 }  // namespace sweep

@@ -22,6 +22,11 @@ struct Launch {
   std::optional<std::string> script_hash;
   std::optional<std::string> gpus;
   bool is_warm = false;
+
+  // On a cluster.
+  std::optional<std::string> node;
+  std::optional<std::string> job;
+  std::optional<std::string> started_at;
 };
 
 struct Metric {

@@ -203,6 +203,13 @@ Point Space::with_defaults(const Point& point) const {
   return filled;
 }
 
+Point Space::as_written(Point point) const {
+  const std::vector<std::string> ours = outer_names();
+  std::erase_if(point, [&](const Field& each) { return std::ranges::count(ours, each.name) == 0; });
+  const auto place = locate(point);
+  return place ? point_at(*place) : point;
+}
+
 std::string Space::identity() const {
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < parameters_.size(); ++i) {

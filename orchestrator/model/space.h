@@ -51,6 +51,8 @@ class Space {
   // Where a stored point is, given the defaults of the parameters that it lacks.
   std::optional<Place> locate(const Point& point) const;
   Point with_defaults(const Point& point) const;
+  // A stored point with our parameters only, and its numbers spelt as the file spells them.
+  Point as_written(Point point) const;
 
   // While this stays the same, so does the key of every stored point.
   std::string identity() const;

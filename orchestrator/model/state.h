@@ -24,6 +24,10 @@ enum class Reason {
   kNoMetric,
   kStopped,
   kLost,
+  kPreempted,
+  kNodeFailure,
+  kTimeLimit,
+  kCancelled,
   kHyperband,
   kMedian,
   kPatience

@@ -12,6 +12,7 @@
 #include "orchestrator/base/units.h"
 #include "orchestrator/model/objective.h"
 #include "orchestrator/model/search_settings.h"
+#include "orchestrator/model/slurm_settings.h"
 #include "orchestrator/model/space.h"
 
 namespace sweep {
@@ -57,6 +58,7 @@ struct SweepSpec {
   std::optional<std::int64_t> run_cap;
   std::int64_t seed = 0;
 
+  std::optional<SlurmSettings> slurm;  // none: trials run here
   int jobs = 1;
   std::optional<int> threads;
   std::optional<double> gpus;

@@ -35,6 +35,7 @@ struct Trial {
   std::int64_t epochs = 0;
   Curve objective_curve;
   int repeat = 0;
+  bool is_with_slurm = false;  // an earlier run left its last attempt there
 };
 
 // A trial or, under `repeats`, the first trial of a point and the mean of them all.

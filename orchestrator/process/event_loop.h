@@ -8,6 +8,9 @@
 
 namespace sweep {
 
+// For a thread beside the loop's: a signal handled there would cut its writes short.
+void block_signals_in_this_thread();
+
 // Asio's io_context behind a header that is cheap to include. Only `post` may be called from another thread.
 class EventLoop {
  public:

@@ -36,11 +36,13 @@ std::vector<char*> null_terminated(const std::vector<std::string>& texts) {
   return pointers;
 }
 
-std::vector<std::string> environment_with(const Variables& variables) {
+std::vector<std::string> environment_with(const Variables& variables,
+                                          const std::vector<std::string>& hidden) {
   std::vector<std::string> entries;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
-    if (!variables.contains(std::string(text.substr(0, text.find('='))))) entries.emplace_back(text);
+    const std::string name(text.substr(0, text.find('=')));
+    if (!variables.contains(name) && std::ranges::count(hidden, name) == 0) entries.emplace_back(text);
   }
   for (const auto& [name, value] : variables) entries.emplace_back(name).append("=").append(value);
   return entries;
@@ -106,7 +108,7 @@ struct ChildSetup : bp::extend::handler {
 }  // namespace
 
 Spawned spawn(const SpawnRequest& request) {
-  const std::vector<std::string> entries = environment_with(request.variables);
+  const std::vector<std::string> entries = environment_with(request.variables, request.hidden_variables);
   std::vector<char*> arguments = null_terminated(request.arguments);
   std::vector<char*> environment = null_terminated(entries);
   Pipe failures = make_pipe();

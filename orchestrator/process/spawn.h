@@ -19,6 +19,7 @@ struct SpawnRequest {
   bool own_process_group = true;
   bool dies_with_parent = true;
   bool ignores_hangup = false;
+  std::vector<std::string> hidden_variables;  // ours, that it does not get
 };
 
 struct Spawned {

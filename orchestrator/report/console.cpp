@@ -8,23 +8,18 @@
 #include <csignal>
 #include <utility>
 
+#include "orchestrator/process/event_loop.h"
+
 namespace sweep {
 namespace {
 
 constexpr std::size_t kLongestQueue = 4096;
 
-// A signal handled on this thread would cut a write short.
-void block_signals() {
-  sigset_t all;
-  ::sigfillset(&all);
-  ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
-}
-
 }  // namespace
 
 Console::Console()
     : terminal_(STDERR_FILENO),
-      writer_(std::make_shared<spdlog::details::thread_pool>(kLongestQueue, 1, block_signals)),
+      writer_(std::make_shared<spdlog::details::thread_pool>(kLongestQueue, 1, block_signals_in_this_thread)),
       logger_(
           std::make_shared<spdlog::async_logger>("console", std::make_shared<spdlog::sinks::stderr_sink_mt>(),
                                                  writer_, spdlog::async_overflow_policy::overrun_oldest)) {

@@ -22,6 +22,11 @@ std::string repeat(std::string_view text, int times) {
   return out;
 }
 
+// An interruption that the user did not ask for.
+bool is_setback(const Verdict& verdict) {
+  return verdict.attempt_state() == State::kInterrupted && verdict.reason != Reason::kStopped;
+}
+
 std::string whole_seconds(Seconds seconds) {
   return seconds < 10 ? fmt::format("{:.0f}s", seconds) : format_duration(seconds);
 }
@@ -43,6 +48,14 @@ Progress::Progress(EventLoop& loop, const SweepSpec& spec, const History& histor
 void Progress::on_begin(const Trial& trial) {
   if (console_.terminal().is_interactive())
     running_[trial.number] = {settings_of(trial.point), monotonic_seconds()};
+  redraw_soon();
+}
+
+void Progress::on_launch(const Trial& trial, const Launch& launch) {
+  const auto running = running_.find(trial.number);
+  if (running == running_.end() || !launch.node) return;
+  running->second.node = printable(*launch.node);
+  running->second.began = monotonic_seconds();
   redraw_soon();
 }
 
@@ -81,7 +94,7 @@ void Progress::on_end(const Trial& trial, const Exit& exit, const Verdict& verdi
   if (state == State::kFailed) ++failed_;
   if (verdict.attempt_state() == State::kFailed) {
     console_.print(end_line(trial, exit, verdict) + error_output(trial, exit));
-  } else if (!console_.terminal().is_interactive()) {
+  } else if (!console_.terminal().is_interactive() || is_setback(verdict)) {
     console_.print(end_line(trial, exit, verdict));
   }
   if (const auto advice = state == State::kCompleted ? advice_.add_completed(exit) : std::nullopt)
@@ -129,14 +142,18 @@ std::string Progress::score(double objective) const {
 
 std::string Progress::end_line(const Trial& trial, const Exit& exit, const Verdict& verdict) const {
   const State state = verdict.attempt_state();
-  std::string line = fmt::format(
-      "[{}{}] trial {} {} after {}", finished_, total_ ? fmt::format("/{}", *total_) : "", trial.number,
-      console_.terminal().paint(state == State::kFailed ? Tone::kBad : Tone::kGood, name_of(state)),
-      format_duration(exit.seconds));
+  std::string line = fmt::format("[{}{}] trial {} {} after {}", finished_,
+                                 total_ ? fmt::format("/{}", *total_) : "", trial.number,
+                                 console_.terminal().paint(state == State::kFailed ? Tone::kBad
+                                                           : is_setback(verdict)   ? Tone::kWarning
+                                                                                   : Tone::kGood,
+                                                           name_of(state)),
+                                 format_duration(exit.seconds));
   if (verdict.objective) line += ", " + score(*verdict.objective);
   if (const std::string settings = settings_of(trial.point); !settings.empty())
     line += fmt::format(" ({})", settings);
-  if (state == State::kFailed || state == State::kPruned) line += ": " + printable(verdict.detail);
+  if (state == State::kFailed || state == State::kPruned || is_setback(verdict))
+    line += ": " + printable(verdict.detail);
   if (verdict.will_retry) line += fmt::format("; retry {} of {} follows", trial.failures, spec_.retries);
   return line;
 }
@@ -156,7 +173,7 @@ std::string Progress::error_output(const Trial& trial, const Exit& exit) {
 std::string Progress::bar_line(int width) const {
   const Seconds now = monotonic_seconds();
   Seconds spent = 0;
-  for (const auto& [number, trial] : running_) spent += now - trial.began;
+  for (const auto& [number, trial] : running_) spent += is_queued(trial) ? 0 : now - trial.began;
   std::string figures = " " + fraction_done() + (total_ ? "" : " done");
   if (pruned_ > 0) figures += fmt::format(" ({} pruned)", format_count(pruned_));
   if (failed_ > 0) figures += fmt::format(", {} failed", format_count(failed_));
@@ -175,12 +192,14 @@ std::string Progress::bar_line(int width) const {
 
 std::string Progress::running_line(std::int64_t number, const Running& trial) const {
   return fmt::format("  trial {:<4} {:<9} {:>5}  {}{}", number,
-                     trial.epoch == 0 ? "started" : fmt::format("epoch {}", trial.epoch),
+                     is_queued(trial)   ? "queued"
+                     : trial.epoch == 0 ? "started"
+                                        : fmt::format("epoch {}", trial.epoch),
                      whole_seconds(monotonic_seconds() - trial.began),
                      trial.objective
                          ? fmt::format("{:<{}}  ", score(*trial.objective), spec_.objective->name.size() + 9)
                          : "",
-                     trial.settings);
+                     trial.node ? fmt::format("{}  on {}", trial.settings, *trial.node) : trial.settings);
 }
 
 void Progress::redraw_soon() {

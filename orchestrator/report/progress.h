@@ -20,6 +20,7 @@ class Progress : public Observer {
   Progress(EventLoop& loop, const SweepSpec& spec, const History& history, int jobs, PreloadAdvice advice);
 
   void on_begin(const Trial& trial) override;
+  void on_launch(const Trial& trial, const Launch& launch) override;
   void on_epoch(const Trial& trial, const EpochReport& report) override;
   void on_usage(const Trial& trial, const UsageReport& report) override;
   void on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) override;
@@ -34,8 +35,10 @@ class Progress : public Observer {
     Seconds began = 0;
     std::int64_t epoch = 0;
     std::optional<double> objective;
+    std::optional<std::string> node;
   };
 
+  bool is_queued(const Running& trial) const { return spec_.slurm && !trial.node; }
   std::string settings_of(const Point& point) const;
   std::string fraction_done() const;
   std::string score(double objective) const;

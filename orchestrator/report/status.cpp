@@ -54,6 +54,12 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
   };
   line("sweep", printable(sweep.name));
   line("state", describe_activity(sweep, tally));
+  if (sweep.left_with_slurm > 0 && !is_being_run(sweep)) {
+    line("slurm",
+         fmt::format(
+             "{} left there, as last seen below. `sweep resume` collects them; `sweep stop` cancels them",
+             count_of(sweep.left_with_slurm, "job")));
+  }
   if (sweep.method != name_of(Method::kGrid)) line("method", sweep.method);
   line("trials", fmt::format("{}{}: {}", format_count(tally.total), sweep.planned ? "" : " so far",
                              describe_counts(tally.counts)));
@@ -104,6 +110,7 @@ Fields status_fields(const SweepReader& reader, bool with_outdated) {
       {"host", sweep.run.host},
       {"pid", is_being_run(sweep) ? Value(sweep.run.process.pid) : Value()},
       {"created_at", sweep.created_at},
+      {"with_slurm", sweep.left_with_slurm},
   };
 }
 

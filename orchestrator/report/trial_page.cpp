@@ -54,8 +54,11 @@ class TextPage {
     fmt::print(out_, "\nAttempt {}: {}{}{}\n", field(attempt, "attempt").argument(), outcome(attempt),
                seconds.is_null() ? "" : " after " + format_duration(seconds.real()),
                detail.is_null() ? "" : ": " + display_text(detail));
-    line("started", fmt::format("{} on {}, pid {}", display_text(field(attempt, "started_at")),
-                                display_text(field(attempt, "host")), display_text(field(attempt, "pid"))));
+    if (const Value& queued = field(attempt, "queued_at"); !queued.is_null())
+      line("queued", display_text(queued));
+    if (!field(attempt, "host").is_null())
+      line("started", fmt::format("{} on {}, pid {}", display_text(field(attempt, "started_at")),
+                                  display_text(field(attempt, "host")), display_text(field(attempt, "pid"))));
     if (const auto peak = field(attempt, "peak_rss_bytes").integer()) {
       line("used", fmt::format("{} of CPU, {} of memory",
                                format_duration(field(attempt, "cpu_seconds").real()), format_size(*peak)));
@@ -67,7 +70,7 @@ class TextPage {
     std::vector<std::string> command;
     for (const Value& word : field(attempt, "command").items()) command.push_back(word.argument());
     line("command", shell_line(command));
-    for (const char* name : {"cwd", "gpus", "git_commit", "script_hash"}) {
+    for (const char* name : {"cwd", "slurm_job", "gpus", "git_commit", "script_hash"}) {
       if (!field(attempt, name).is_null()) line(name, display_text(field(attempt, name)));
     }
     if (field(attempt, "error_tail").is_null()) return;

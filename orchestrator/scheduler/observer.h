@@ -12,6 +12,7 @@ class Observer {
  public:
   virtual ~Observer() = default;
   virtual void on_begin(const Trial& trial) = 0;
+  virtual void on_launch(const Trial& trial, const Launch& launch) = 0;
   virtual void on_epoch(const Trial& trial, const EpochReport& report) = 0;
   virtual void on_usage(const Trial& trial, const UsageReport& report) = 0;
   virtual void on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) = 0;

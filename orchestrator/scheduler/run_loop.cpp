@@ -6,8 +6,10 @@
 #include <future>
 #include <utility>
 
+#include "orchestrator/base/quote.h"
 #include "orchestrator/executor/local_executor.h"
 #include "orchestrator/scheduler/scheduler.h"
+#include "orchestrator/slurm/slurm_executor.h"
 #include "orchestrator/store/recorder.h"
 
 namespace sweep {
@@ -37,18 +39,21 @@ class Run : public Clock {
         grace_(sweep.spec.limits.grace),
         recorder_(database, claim.sweep, loop,
                   {.on_lock = [this](bool is_locked) { on_lock(is_locked); },
-                   .on_failure = [this](const std::string& message) { scheduler_.on_fault(message); }}),
-        executor_(loop, sweep, executor_setup(claim, plan)),
-        scheduler_({sweep.spec, executor_, recorder_, *this, observer}, claim.history) {}
+                   .on_failure = [this](const std::string& message) { on_store_failure(message); }}),
+        executor_(make_executor(sweep, claim, plan)),
+        scheduler_({sweep.spec, *executor_, recorder_, *this, observer}, claim.history) {}
 
-  RunOutcome run() {
+  RunOutcome run(RunPurpose purpose) {
     std::vector<int> signals = {SIGINT, SIGTERM, SIGTSTP};
     if (!is_ignored(SIGHUP)) signals.push_back(SIGHUP);  // nohup means what it says
     const auto watch =
         loop_.on_signals(signals, [this](int signal) { signal == SIGTSTP ? suspend() : interrupt(signal); });
-    scheduler_.start([this] { recorder_.close([this] { loop_.quit(); }); });
+    if (purpose == RunPurpose::kStop) interrupt(SIGINT);
+    scheduler_.start([this] { close(); });
     loop_.run();
-    RunOutcome outcome{first_signal_, scheduler_.fault()};
+    RunOutcome outcome{.signal = first_signal_,
+                       .fault = scheduler_.fault(),
+                       .trials_set_aside = scheduler_.trials_set_aside()};
     if (scheduler_.has_too_many_failures()) outcome.failures_in_a_row = scheduler_.failures_in_a_row();
     return outcome;
   }
@@ -70,10 +75,40 @@ class Run : public Clock {
   }
 
  private:
+  std::unique_ptr<Executor> make_executor(const LoadedSweep& sweep, const Claim& claim,
+                                          const SlotPlan& plan) {
+    if (!sweep.spec.slurm) return std::make_unique<LocalExecutor>(loop_, sweep, executor_setup(claim, plan));
+    return std::make_unique<slurm::SlurmExecutor>(
+        *login_node_, sweep,
+        slurm::SlurmExecutor::Setup{
+            .sweep_folder = claim.sweep.folder,
+            .birth = claim.sweep.created_at,
+            .slots = static_cast<int>(plan.slots.size()),
+            .on_notice = [this](const std::string& message) { observer_.on_notice(printable(message)); },
+            .on_stop_request = [this] { interrupt(SIGINT); }});
+  }
+
+  // The executor comes first, so that the run has not ended while its jobs are still being cancelled.
+  void close() {
+    if (std::exchange(is_closing_, true)) return;
+    executor_->close([this] { recorder_.close([this] { loop_.quit(); }); });
+  }
+
+  // Jobs go on, since their results can be collected later, or already belong to another run.
+  void on_store_failure(const std::string& message) {
+    const bool has_detached = !is_closing_ && executor_->detach();
+    scheduler_.on_fault(message);
+    if (has_detached) close();
+  }
+
   // Only SIGINT escalates: a closing terminal or a service manager may send the others twice.
   void interrupt(int signal) {
     if (!first_signal_) {
       first_signal_ = signal;
+      if (signal != SIGINT && !is_closing_ && !scheduler_.fault() && executor_->detach()) {
+        scheduler_.halt();
+        return close();
+      }
       observer_.on_notice(fmt::format("Stopping: trials have {} to finish. Ctrl-C again kills them.",
                                       format_duration(grace_)));
       scheduler_.halt();
@@ -87,12 +122,12 @@ class Run : public Clock {
   }
 
   void suspend() {
-    executor_.suspend();
+    executor_->suspend();
     {
       const auto between_transactions = recorder_.pause();
       suspend_this_process();
     }
-    executor_.resume();
+    executor_->resume();
     observer_.on_continue();
   }
 
@@ -107,18 +142,20 @@ class Run : public Clock {
   Observer& observer_;
   Seconds grace_;
   Recorder recorder_;
-  LocalExecutor executor_;
+  std::unique_ptr<slurm::LoginNode> login_node_ = slurm::this_login_node(loop_);
+  std::unique_ptr<Executor> executor_;
   Scheduler scheduler_;
   std::future<void> thought_;  // waited for before the scheduler goes
   std::optional<int> first_signal_;
   bool has_killed_ = false;
+  bool is_closing_ = false;
 };
 
 }  // namespace
 
 RunOutcome run_sweep(EventLoop& loop, Database& database, const LoadedSweep& sweep, const Claim& claim,
-                     const SlotPlan& plan, Observer& observer) {
-  return Run(loop, database, sweep, claim, plan, observer).run();
+                     const SlotPlan& plan, Observer& observer, RunPurpose purpose) {
+  return Run(loop, database, sweep, claim, plan, observer).run(purpose);
 }
 
 }  // namespace sweep

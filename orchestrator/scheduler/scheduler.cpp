@@ -19,14 +19,28 @@ constexpr int kFailuresAfterSuccess = 50;
 Scheduler::Scheduler(const Parts& parts, const History& history)
     : parts_(parts),
       slots_(static_cast<std::size_t>(parts.executor.slots())),
-      waiting_(history.unfinished.begin(), history.unfinished.end()),
       search_(parts.spec, history),
       has_succeeded_(history.count(State::kCompleted) > 0) {
   if (parts.spec.early_stopping) referee_.emplace(parts.spec, history);
+  for (const Trial& trial : history.unfinished) {
+    if (!trial.is_with_slurm) {
+      waiting_.push_back(trial);
+      continue;
+    }
+    const auto slot = static_cast<std::size_t>(busy_slots_++);
+    if (slot == slots_.size()) slots_.emplace_back();
+    slots_[slot] = {.trial = trial};
+  }
 }
 
 void Scheduler::start(std::function<void()> on_done) {
   on_done_ = std::move(on_done);
+  for (int slot = 0; slot < busy_slots_; ++slot) {
+    occupant(slot).is_running = true;
+    parts_.observer.on_begin(occupant(slot).trial);
+    parts_.executor.adopt(slot, occupant(slot).trial, *this);
+    if (is_halted_) parts_.executor.stop(slot);
+  }
   advance([] {});
 }
 
@@ -61,13 +75,14 @@ void Scheduler::think() {
 // An ending and the beginnings that it allows share one wait for the journal, and so one transaction.
 void Scheduler::advance(std::function<void()> announce) {
   std::vector<int> filled;
-  for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
+  for (std::size_t slot = 0; busy_slots_ < parts_.executor.slots(); ++slot) {
     if (slots_[slot]) continue;
     auto trial = next_trial();
     if (!trial) break;
     ++trial->attempts;
-    write(*trial,
-          AttemptBegun{trial->key, trial->seed, trial->point, parts_.clock.timestamp(), trial->repeat});
+    write(*trial, AttemptBegun{trial->key, trial->seed, trial->point, parts_.clock.timestamp(), trial->repeat,
+                               parts_.spec.slurm.has_value()});
+    ++busy_slots_;
     slots_[slot] = {.trial = std::move(*trial)};
     filled.push_back(static_cast<int>(slot));
   }
@@ -76,8 +91,7 @@ void Scheduler::advance(std::function<void()> announce) {
     if (search_.has_reached_target())
       parts_.observer.on_notice("The metric's target is reached, so no new trial starts.");
   }
-  const bool is_done =
-      !is_thinking_ && std::ranges::none_of(slots_, [](const auto& slot) { return slot.has_value(); });
+  const bool is_done = !is_thinking_ && busy_slots_ == 0;
   parts_.journal.when_written([this, announce = std::move(announce), filled = std::move(filled), is_done] {
     announce();
     for (const int slot : filled) launch(slot);
@@ -108,8 +122,13 @@ void Scheduler::halt_at_once() {
   }
 }
 
+void Scheduler::on_queued(int slot, const std::string& job) {
+  write(occupant(slot).trial, JobKnown{job});
+}
+
 void Scheduler::on_launch(int slot, const Launch& launch) {
   write(occupant(slot).trial, launch);
+  parts_.observer.on_launch(occupant(slot).trial, launch);
 }
 
 void Scheduler::on_epoch(int slot, const EpochReport& report) {
@@ -158,6 +177,7 @@ void Scheduler::on_fault(const std::string& message) {
 
 void Scheduler::conclude(int slot, const Exit& exit, bool is_doubtful) {
   Occupant ended = *std::exchange(slots_[static_cast<std::size_t>(slot)], std::nullopt);
+  --busy_slots_;
   Trial& trial = ended.trial;
   Verdict verdict = judge_exit(exit, trial, parts_.spec.objective, ended.metrics_seen);
   // Whatever stops the sweep may well have caused this, so the trial gets the benefit of the doubt.
@@ -167,6 +187,8 @@ void Scheduler::conclude(int slot, const Exit& exit, bool is_doubtful) {
   account(trial, verdict);
   write(trial, AttemptEnded{exit, verdict, trial.failures});
   if (verdict.will_retry) waiting_.push_front(trial);
+  if (verdict.attempt_state() == State::kInterrupted && !is_halted_) take_setback(trial);
+  if (is_final(verdict.trial_state())) setbacks_.erase(trial.number);
   const std::optional<Standing> standing = tell_result(trial, verdict);
   advance([this, trial = std::move(trial), exit, verdict, standing] {
     parts_.observer.on_end(trial, exit, verdict);
@@ -191,6 +213,17 @@ void Scheduler::account(Trial& trial, Verdict& verdict) {
     verdict.will_retry = trial.failures++ < parts_.spec.retries;
     if (!verdict.will_retry) ++failures_in_a_row_;
   }
+}
+
+// A long trial may be interrupted any number of times, so long as it gets further.
+void Scheduler::take_setback(const Trial& trial) {
+  Setbacks& setbacks = setbacks_[trial.number];
+  setbacks = trial.epochs > setbacks.furthest_epoch
+                 ? Setbacks{trial.epochs}
+                 : Setbacks{setbacks.furthest_epoch, setbacks.since_then + 1};
+  if (setbacks.since_then < kMostSetbacks) return waiting_.push_front(trial);
+  set_aside_.push_back(trial.number);
+  ++failures_in_a_row_;
 }
 
 void Scheduler::write(const Trial& trial, decltype(JournalEntry::event) event) {

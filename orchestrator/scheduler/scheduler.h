@@ -53,7 +53,12 @@ class Scheduler : public AttemptListener {
   const std::optional<std::string>& fault() const { return fault_; }
   int failures_in_a_row() const { return failures_in_a_row_; }
   bool has_too_many_failures() const;
+  // Those that the cluster interrupted again and again, with no progress. They wait for the next run.
+  const std::vector<std::int64_t>& trials_set_aside() const { return set_aside_; }
 
+  static constexpr int kMostSetbacks = 5;
+
+  void on_queued(int slot, const std::string& job) override;
   void on_launch(int slot, const Launch& launch) override;
   void on_epoch(int slot, const EpochReport& report) override;
   void on_usage(int slot, const UsageReport& report) override;
@@ -71,6 +76,11 @@ class Scheduler : public AttemptListener {
     bool went_on = false;  // past the epoch that it was pruned at
   };
 
+  struct Setbacks {
+    std::int64_t furthest_epoch = 0;
+    int since_then = 0;
+  };
+
   Occupant& occupant(int slot) { return *slots_[static_cast<std::size_t>(slot)]; }
   bool may_start_trials() const { return !is_halted_ && !has_too_many_failures(); }
   std::optional<Trial> next_trial();
@@ -81,11 +91,15 @@ class Scheduler : public AttemptListener {
   void launch(int slot);
   void conclude(int slot, const Exit& exit, bool is_doubtful);
   void account(Trial& trial, Verdict& verdict);
+  void take_setback(const Trial& trial);
   void write(const Trial& trial, decltype(JournalEntry::event) event);
 
   Parts parts_;
   std::vector<std::optional<Occupant>> slots_;
+  int busy_slots_ = 0;
   std::deque<Trial> waiting_;
+  std::map<std::int64_t, Setbacks> setbacks_;
+  std::vector<std::int64_t> set_aside_;
   Search search_;
   std::optional<Referee> referee_;
   bool is_thinking_ = false;

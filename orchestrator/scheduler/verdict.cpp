@@ -43,10 +43,4 @@ Verdict judge_exit(const Exit& exit, const Trial& trial, const std::optional<Obj
   return verdict;
 }
 
-bool may_answer_a_stop_signal(const Exit& exit) {
-  // A shell reports its child's death by a signal as 128 and the number.
-  return !exit.imposed &&
-         (exit.handled_sigterm || is_stop_signal(exit.signal.value_or(exit.code.value_or(0) - 128)));
-}
-
 }  // namespace sweep

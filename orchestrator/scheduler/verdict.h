@@ -12,8 +12,4 @@ namespace sweep {
 Verdict judge_exit(const Exit& exit, const Trial& trial, const std::optional<Objective>& objective,
                    const std::set<std::string>& metrics_seen);
 
-// A shutdown or a batch system signals trial and orchestrator in either order, and a trial with a handler
-// may then exit like any other. This says whether the exit could be one of those.
-bool may_answer_a_stop_signal(const Exit& exit);
-
 }  // namespace sweep

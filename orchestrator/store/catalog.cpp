@@ -29,6 +29,15 @@ Activity activity_of(const Database& database, const StoredSweep& sweep) {
                                                                                     : Activity::kDead;
 }
 
+std::int64_t count_left_with_slurm(Database& database, std::int64_t sweep_id) {
+  return database
+      .value(R"(SELECT count(*) FROM attempt_record INDEXED BY attempts_with_slurm
+                           WHERE sweep_id = ?1 AND queued_at IS NOT NULL AND state IN ('queued', 'running'))",
+             {sweep_id})
+      .integer()
+      .value_or(0);
+}
+
 std::vector<StoredSweep> load_sweeps(Database& database, const Value& name) {
   std::vector<StoredSweep> sweeps;
   database.each_row(
@@ -49,6 +58,7 @@ std::vector<StoredSweep> load_sweeps(Database& database, const Value& name) {
             .run = load_run(database, row.integer(8)),
         });
         sweep.activity = activity_of(database, sweep);
+        sweep.left_with_slurm = count_left_with_slurm(database, sweep.id);
         if (row.is_null(9)) return;
         sweep.objective = {row.text(9),
                            row.text(10) == name_of(Goal::kMaximize) ? Goal::kMaximize : Goal::kMinimize,
@@ -123,6 +133,14 @@ void delete_sweep(Database& database, const StoredSweep& sweep) {
     throw_system_error("the sweep's rows are deleted, but not all of " + sweep.folder.string(),
                        error.value());
   }
+}
+
+void refuse_while_with_slurm(const StoredSweep& sweep) {
+  if (sweep.left_with_slurm == 0) return;
+  throw EnvironmentError(
+      fmt::format("sweep {} has left {} with Slurm; `sweep stop` on a login node cancels them. If they are "
+                  "gone, or this is a copy, add --take-over",
+                  in_quotes(sweep.name), count_of(sweep.left_with_slurm, "job")));
 }
 
 bool runner_is_at_work(const Database& database, const StoredRun& run) {

@@ -46,6 +46,7 @@ struct StoredSweep {
   fs::path folder;
   StoredRun run;  // the latest
   Activity activity = Activity::kIdle;
+  std::int64_t left_with_slurm = 0;  // attempts that were queued or running there when last seen
 };
 
 // The one run most recently comes last.
@@ -60,6 +61,9 @@ StoredRun load_run(Database& database, std::int64_t id);
 
 // Removes a sweep's rows and its folder. Throws EnvironmentError while it runs.
 void delete_sweep(Database& database, const StoredSweep& sweep);
+
+// Throws EnvironmentError if Slurm may still hold jobs of the sweep.
+void refuse_while_with_slurm(const StoredSweep& sweep);
 
 // A sign of life that does not need the lock file, which someone may have removed.
 bool runner_is_at_work(const Database& database, const StoredRun& run);

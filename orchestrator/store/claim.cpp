@@ -170,11 +170,13 @@ Claim claim_sweep(Database& database, const SweepSpec& spec, const ClaimOptions&
   database.transaction([&] {
     if (!options.take_over) refuse_other_hosts(database, spec.name);
     const auto earlier = find_sweep(database, spec.name);
+    if (earlier && !spec.slurm && !options.take_over) refuse_while_with_slurm(*earlier);
     if (earlier) claim.warnings = check_changes(database, *earlier, spec, options.accept_changes);
     const std::int64_t id = record_run(database, spec);
-    if (earlier && !earlier->run.has_ended) mark_lost(database, id);
     if (!earlier || earlier->space != spec.space.identity() || earlier->repeats != spec.repeats)
       place_trials(database, id, spec.space, spec.repeats);
+    if (earlier && (!earlier->run.has_ended || earlier->left_with_slurm > 0))
+      mark_lost(database, id, spec.slurm.has_value());
     if (earlier && earlier->objective != spec.objective) judge_again(database, id, spec.objective);
     if (options.retry_failed) reopen(database, id, State::kFailed);
     if (options.retry_pruned || (earlier && !judge_alike(earlier->objective, spec.objective)))

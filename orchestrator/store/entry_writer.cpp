@@ -25,17 +25,26 @@ void EntryWriter::write(std::span<const JournalEntry> entries, bool ends_run) {
 }
 
 void EntryWriter::add(std::int64_t trial, int attempt, const AttemptBegun& begun) {
+  const Value state = name_of(begun.is_queued ? State::kQueued : State::kRunning);
   // Time counts only while the epochs that it bought do.
   database_.execute(
       R"(INSERT INTO trial_record (sweep_id, trial, state, attempts, position, seed, params, repeat)
-                       VALUES (?1, ?2, 'running', ?3, ?4, ?5, ?6, ?7)
-                       ON CONFLICT (sweep_id, trial) DO UPDATE SET state = 'running', reason = NULL, attempts = ?3,
+                       VALUES (?1, ?2, ?8, ?3, ?4, ?5, ?6, ?7)
+                       ON CONFLICT (sweep_id, trial) DO UPDATE SET state = ?8, reason = NULL, attempts = ?3,
                          seconds = (SELECT trial_record.seconds FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2))",
-      {sweep_id_, trial, attempt, begun.key, begun.seed, begun.point, begun.repeat});
+      {sweep_id_, trial, attempt, begun.key, begun.seed, begun.point, begun.repeat, state});
   database_.execute(
-      "INSERT INTO attempt_record (sweep_id, trial, attempt, run_id, state, started_at) VALUES (?, ?, ?, ?, "
-      "'running', ?)",
-      {sweep_id_, trial, attempt, run_id_, begun.started_at});
+      "INSERT INTO attempt_record (sweep_id, trial, attempt, run_id, state, started_at, queued_at) VALUES "
+      "(?, ?, ?, ?, ?, ?, ?)",
+      {sweep_id_, trial, attempt, run_id_, state, begun.started_at,
+       begun.is_queued ? begun.started_at : Value()});
+}
+
+void EntryWriter::add(std::int64_t trial, int attempt, const JobKnown& known) {
+  database_.execute(
+      "UPDATE attempt_record SET slurm_job = ?4 WHERE sweep_id = ?1 AND trial = ?2 AND attempt = ?3 AND node "
+      "IS NULL",
+      {sweep_id_, trial, attempt, known.job});
 }
 
 void EntryWriter::add(std::int64_t trial, int attempt, const Launch& launch) {
@@ -45,6 +54,13 @@ void EntryWriter::add(std::int64_t trial, int attempt, const Launch& launch) {
                        WHERE sweep_id = ?1 AND trial = ?2 AND attempt = ?3)",
       {sweep_id_, trial, attempt, launch.pid, launch.command, launch.cwd, launch.git_commit,
        launch.script_hash, launch.gpus, launch.is_warm});
+  if (!launch.node) return;
+  database_.execute(
+      R"(UPDATE attempt_record SET state = 'running', node = ?4, slurm_job = ?5, started_at = coalesce(?6, started_at)
+                       WHERE sweep_id = ?1 AND trial = ?2 AND attempt = ?3)",
+      {sweep_id_, trial, attempt, launch.node, launch.job, launch.started_at});
+  database_.execute("UPDATE trial_record SET state = 'running' WHERE sweep_id = ?1 AND trial = ?2",
+                    {sweep_id_, trial});
 }
 
 void EntryWriter::add(std::int64_t trial, int attempt, const EpochReport& report) {

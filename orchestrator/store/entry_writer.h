@@ -21,6 +21,7 @@ class EntryWriter {
 
  private:
   void add(std::int64_t trial, int attempt, const AttemptBegun& begun);
+  void add(std::int64_t trial, int attempt, const JobKnown& known);
   void add(std::int64_t trial, int attempt, const Launch& launch);
   void add(std::int64_t trial, int attempt, const EpochReport& report);
   void add(std::int64_t trial, int attempt, const UsageReport& report);

@@ -62,16 +62,18 @@ class HistoryLoader {
   }
 
   void add_unfinished(const PastTrial& trial, const Row& row) {
-    history_.unfinished.push_back({.number = trial.number,
-                                   .key = trial.key,
-                                   .point = spec_.space.point_at(place_of(row)),
-                                   .seed = row.integer(kSeed),
-                                   .attempts = static_cast<int>(row.integer(kAttempts)),
-                                   .failures = static_cast<int>(row.integer(kFailures)),
-                                   .numbering = static_cast<Numbering>(row.integer(kNumbering)),
-                                   .epochs = last_epoch(database_, sweep_id_, trial.number),
-                                   .objective_curve = curve_of(trial.number),
-                                   .repeat = trial.repeat});
+    history_.unfinished.push_back(
+        {.number = trial.number,
+         .key = trial.key,
+         .point = spec_.space.point_at(place_of(row)),
+         .seed = row.integer(kSeed),
+         .attempts = static_cast<int>(row.integer(kAttempts)),
+         .failures = static_cast<int>(row.integer(kFailures)),
+         .numbering = static_cast<Numbering>(row.integer(kNumbering)),
+         .epochs = last_epoch(database_, sweep_id_, trial.number),
+         .objective_curve = curve_of(trial.number),
+         .repeat = trial.repeat,
+         .is_with_slurm = trial.result.state == State::kQueued || trial.result.state == State::kRunning});
   }
 
   Curve curve_of(std::int64_t trial) const {

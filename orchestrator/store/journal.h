@@ -15,6 +15,11 @@ struct AttemptBegun {
   Point point;
   std::string started_at;
   int repeat = 0;
+  bool is_queued = false;
+};
+
+struct JobKnown {
+  std::string job;
 };
 
 // The target is reached, or no point is left: the trials so far are all there will be.
@@ -29,7 +34,7 @@ struct AttemptEnded {
 struct JournalEntry {
   std::int64_t trial = 0;
   int attempt = 0;
-  std::variant<AttemptBegun, Launch, EpochReport, UsageReport, AttemptEnded, SearchEnded> event;
+  std::variant<AttemptBegun, JobKnown, Launch, EpochReport, UsageReport, AttemptEnded, SearchEnded> event;
 };
 
 // Where the scheduler writes down what happens. Entries are kept in order.

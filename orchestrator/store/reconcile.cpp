@@ -20,18 +20,21 @@ void name_parameters(Database& database, std::int64_t sweep_id, const Space& spa
 
 }  // namespace
 
-void mark_lost(Database& database, std::int64_t sweep_id) {
+void mark_lost(Database& database, std::int64_t sweep_id, bool spares_jobs) {
   // Nobody saw these attempts end, so their epochs are the best measure of their time.
   database.execute(
-      R"(UPDATE attempt_record AS a SET state = 'interrupted', reason = 'lost', detail = 'its orchestrator died',
+      R"(UPDATE attempt_record AS a SET state = 'interrupted', reason = 'lost',
+                        detail = CASE WHEN queued_at IS NULL THEN 'its orchestrator died' ELSE 'its job was given up' END,
                         seconds = (SELECT sum(seconds) FROM epoch_record AS e
                                    WHERE (e.sweep_id, e.trial, e.attempt) = (a.sweep_id, a.trial, a.attempt))
-                      WHERE sweep_id = ?1 AND state = 'running')",
-      {sweep_id});
+                      WHERE sweep_id = ?1 AND state IN ('queued', 'running') AND NOT (?2 AND queued_at IS NOT NULL AND
+                        (SELECT position FROM trial_record AS t WHERE t.sweep_id = ?1 AND t.trial = a.trial) IS NOT NULL))",
+      {sweep_id, spares_jobs});
   database.execute(R"(UPDATE trial_record AS t SET state = 'interrupted', reason = 'lost',
                         seconds = coalesce(seconds, 0) + (SELECT total(seconds) FROM attempt_record AS a
                                    WHERE (a.sweep_id, a.trial, a.attempt) = (t.sweep_id, t.trial, t.attempts))
-                      WHERE sweep_id = ?1 AND state = 'running')",
+                      WHERE sweep_id = ?1 AND state IN ('queued', 'running') AND 'interrupted' = (SELECT state FROM attempt_record AS a
+                                   WHERE (a.sweep_id, a.trial, a.attempt) = (t.sweep_id, t.trial, t.attempts)))",
                    {sweep_id});
 }
 

@@ -11,7 +11,8 @@
 namespace sweep {
 
 // Records as interrupted what a dead orchestrator left running.
-void mark_lost(Database& database, std::int64_t sweep_id);
+// With `spares_jobs`, the current trials that it left with Slurm go on.
+void mark_lost(Database& database, std::int64_t sweep_id, bool spares_jobs);
 
 // Works out again which trials are current, and the keys of their points.
 void place_trials(Database& database, std::int64_t sweep_id, const Space& space, int repeats);

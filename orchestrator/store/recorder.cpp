@@ -73,9 +73,7 @@ void Recorder::close(std::function<void()> callback) {
 }
 
 void Recorder::work() {
-  sigset_t all;
-  ::sigfillset(&all);
-  ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  block_signals_in_this_thread();
 
   Batch batch;
   for (bool is_wanted = true; is_wanted;) {

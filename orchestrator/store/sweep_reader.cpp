@@ -12,6 +12,11 @@
 namespace sweep {
 namespace {
 
+// Jobs outlive their orchestrator.
+bool has_lost_its_trials(const StoredSweep& sweep) {
+  return sweep.activity == Activity::kDead && sweep.left_with_slurm == 0;
+}
+
 Fields with_json_parsed(Fields row) {
   for (auto& [name, value] : row) {
     if (name == "params" || name == "command") value = parse_json(value.argument());
@@ -23,13 +28,12 @@ Fields with_json_parsed(Fields row) {
 }  // namespace
 
 std::string SweepReader::state_sql() const {
-  return sweep_.activity == Activity::kDead ? "CASE state WHEN 'running' THEN 'interrupted' ELSE state END"
-                                            : "state";
+  return has_lost_its_trials(sweep_) ? "CASE state WHEN 'running' THEN 'interrupted' ELSE state END"
+                                     : "state";
 }
 
 std::string SweepReader::reason_sql() const {
-  return sweep_.activity == Activity::kDead ? "CASE state WHEN 'running' THEN 'lost' ELSE reason END"
-                                            : "reason";
+  return has_lost_its_trials(sweep_) ? "CASE state WHEN 'running' THEN 'lost' ELSE reason END" : "reason";
 }
 
 std::vector<StoredParameter> SweepReader::parameters() const {
@@ -134,7 +138,7 @@ std::vector<Fields> SweepReader::attempts(std::int64_t trial) const {
   return rows_of_trial(
       trial, "attempts",
       "attempt, {}, detail, host, pid, started_at, seconds, exit_code, signal, cpu_seconds, peak_rss_bytes, "
-      "command, cwd, git_commit, script_hash, gpus, error_tail, startup_seconds, warm");
+      "command, cwd, git_commit, script_hash, gpus, error_tail, startup_seconds, warm, queued_at, slurm_job");
 }
 
 StoredRun SweepReader::run_of(std::int64_t trial, std::int64_t attempt) const {

@@ -117,9 +117,7 @@ Seconds Monitor::shortest_span() const {
 }
 
 void Monitor::work(const std::shared_ptr<Shared>& shared, const SensorSources& sources) {
-  sigset_t all;
-  ::sigfillset(&all);
-  ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  block_signals_in_this_thread();
   ::pthread_setname_np(::pthread_self(), "monitor");
 
   std::optional<Instruments> instruments(sources);

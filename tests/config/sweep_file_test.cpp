@@ -27,7 +27,6 @@ TEST(SweepFile, UnknownKeysAreErrorsOnlyWhenCloseToKnownOnes) {
 }
 
 TEST(SweepFile, WhatIsNotBuiltIsNeverSilent) {
-  EXPECT_THAT(error_in(kPlain + "executor: slurm"), HasSubstr("does not support"));
   EXPECT_THAT(warnings_in(kPlain + "slurm: {partition: gpu}"), HasSubstr("no effect"));
 }
 
@@ -128,6 +127,7 @@ TEST(Schema, ListsExactlyTheKeysThatTheParserSupports) {
   EXPECT_THAT(keys_under({"properties", "metric"}), UnorderedElementsAreArray(metric_keys().supported));
   EXPECT_THAT(keys_under({"properties", "early_terminate"}),
               UnorderedElementsAreArray(early_stopping_keys().supported));
+  EXPECT_THAT(keys_under({"properties", "slurm"}), UnorderedElementsAreArray(slurm_keys().supported));
   EXPECT_THAT(keys_under({"definitions", "parameter"}),
               UnorderedElementsAreArray(parameter_keys().supported));
 }

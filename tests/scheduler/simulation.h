@@ -58,6 +58,7 @@ class Simulation : Executor, Journal, Clock, Observer {
 
   void on_standing(const Standing&) override {}
   void on_begin(const Trial&) override {}
+  void on_launch(const Trial&, const Launch&) override {}
   void on_epoch(const Trial&, const EpochReport&) override {}
   void on_usage(const Trial&, const UsageReport&) override {}
   void on_end(const Trial& trial, const Exit&, const Verdict&) override;

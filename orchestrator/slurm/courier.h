@@ -1,0 +1,35 @@
+#pragma once
+
+#include <condition_variable>
+#include <thread>
+
+#include "orchestrator/process/event_loop.h"
+#include "orchestrator/slurm/mailbox.h"
+
+namespace sweep::slurm {
+
+// Works a node's side of the mailbox from a thread of its own, so that a slow file server does not show in
+// the epochs' times.
+class Courier {
+ public:
+  // `on_wish` is called on the loop. When events cannot be written, the wish is kKill.
+  Courier(const Mailbox& mailbox, EventLoop& loop, std::function<void(Mailbox::Wish)> on_wish);
+  Courier(const Courier&) = delete;
+  ~Courier();  // delivers the rest
+
+  void send(const Event& event);
+
+ private:
+  void work();
+
+  const Mailbox& mailbox_;
+  EventLoop& loop_;
+  std::function<void(Mailbox::Wish)> on_wish_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::string unsent_;
+  bool is_closing_ = false;
+  std::thread thread_;
+};
+
+}  // namespace sweep::slurm
