@@ -10,7 +10,7 @@ function(cleansweep_test name)
   # Optimising test code doubles its compile time and gains nothing.
   target_compile_options(${name}_test PRIVATE -O0)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name} TIMEOUT 300)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name} TIMEOUT 300 SKIP_RETURN_CODE 77)
 endfunction()
 
 add_subdirectory(worker)
@@ -42,15 +42,22 @@ function(cleansweep_test_folders name)
 endfunction()
 
 cleansweep_test_folders(unit
-  FOLDERS base model config search output process telemetry store analysis executor scheduler report
+  FOLDERS base model config search output process telemetry store analysis executor slurm scheduler report
   LIBRARIES sweep_report rapidcheck SQLite::SQLite3)
 cleansweep_test_folders(e2e FOLDERS e2e)
-cleansweep_test_folders(faults FOLDERS faults)
+cleansweep_test_folders(faults FOLDERS faults conformance)
+cleansweep_test_folders(cluster FOLDERS cluster conformance)
 cleansweep_test_folders(frameworks FOLDERS frameworks)
 add_dependencies(unit_test stand_in_nvml)
 add_dependencies(e2e_test sweep stand_in_nvml)
 add_dependencies(frameworks_test sweep)
+add_dependencies(cluster_test sweep sweep-worker)
 add_dependencies(faults_test sweep stand_in_nfs stand_in_nvml)
+
+add_executable(slurm_simulation ${PROJECT_SOURCE_DIR}/scripts/bench/slurm_simulation.cpp slurm/simulated_cluster.cpp)
+target_include_directories(slurm_simulation PRIVATE .)
+target_link_libraries(slurm_simulation PRIVATE sweep_report)
+set_target_properties(slurm_simulation PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 # Debian's modules are for the system's Python, which need not be the first on PATH.
 find_program(CLEANSWEEP_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)

@@ -1,0 +1,117 @@
+#include <csignal>
+
+#include "cluster/cluster.h"
+
+namespace sweep::test {
+namespace {
+
+class Detaching : public Cluster {
+ protected:
+  // Each trial takes a whole node, so two run and one is queued.
+  Job& start_three_of_four() {
+    write_sweep(kOnSlurm + "jobs: 3\nthreads: 2\nmetric: loss\nparameters: {x: [0, 1, 2, 3]}",
+                "report 1 9; await go$x; report 2 $x");
+    Job& run = start("sweep run s.yaml");
+    EXPECT_TRUE(sql_gives("SELECT state, slurm_job > 0, (SELECT count(*) FROM epochs) FROM attempts",
+                          "running|1|2\nrunning|1|2\nqueued|1|2"));
+    return run;
+  }
+
+  void expect_all_cancelled() {
+    EXPECT_TRUE(queue_becomes(""));
+    EXPECT_EQ(sql("SELECT DISTINCT state, reason FROM trials"), "interrupted|stopped");
+    EXPECT_EQ(folder_.lines("started").size(), 2);
+  }
+
+  const std::string from_another_host_ = "unshare --uts sh -c 'hostname login2 && sweep stop'";
+};
+
+TEST_F(Detaching, AfterAKillResumeFindsEndedRunningAndQueuedJobs) {
+  Job& run = start_three_of_four();
+  output_of("scontrol hold " + job_of(2));
+  run.signal(SIGKILL);
+  run.wait();
+  folder_.write("go0", "");
+  ASSERT_TRUE(queue_becomes("RUNNING\nPENDING"));
+  EXPECT_THAT(output_of("sweep status"), HasSubstr("3 jobs left there"));
+  EXPECT_THAT(sh("sweep run s.yaml --set executor=local").err, HasSubstr("has left 3 jobs with Slurm"));
+  EXPECT_EQ(sh("sweep delete --sweep s").status, 3);
+
+  Job& again = start("sweep resume -j 1");
+  ASSERT_TRUE(sql_gives("SELECT state FROM trials", "completed\nrunning\nqueued"));
+  output_of("touch go1 go2 go3 && scontrol release " + job_of(2));
+  EXPECT_EQ(again.wait().status, 0);
+  EXPECT_EQ(sql("SELECT objective, epochs, attempts FROM trials"), "0.0|2|1\n1.0|2|1\n2.0|2|1\n3.0|2|1");
+  EXPECT_EQ(jobs_ever(), "4");
+}
+
+TEST_F(Detaching, AKillOnEitherSideOfSbatchSubmitsNothingTwice) {
+  write_sweep(kOnSlurm + "parameters: {x: 1}", "await go");
+  folder_.write("before/sbatch", "#!/bin/sh\nkill -KILL $PPID");
+  folder_.write("after/sbatch", "#!/bin/sh\n/usr/bin/sbatch --hold \"$@\"; kill -KILL $PPID");
+  EXPECT_EQ(sh("PATH=$PWD/before:$PATH sweep run s.yaml").status, 128 + SIGKILL);
+  EXPECT_EQ(sh("PATH=$PWD/after:$PATH sweep resume").status, 128 + SIGKILL);
+  EXPECT_EQ(job_of(0), "");
+  Job& run = start("sweep resume");
+  ASSERT_TRUE(eventually([&] { return job_of(0) == "1"; }));
+  output_of("touch go && scontrol release 1");
+  EXPECT_EQ(run.wait().status, 0);
+  EXPECT_EQ(jobs_ever(), "1");
+  EXPECT_EQ(sql("SELECT state, attempts FROM trials"), "completed|1");
+}
+
+TEST_F(Detaching, HangupAndTermLeaveTheJobsAndStopCancelsThemLater) {
+  Job* run = &start_three_of_four();
+  for (const int signal : {SIGHUP, SIGTERM}) {
+    if (signal == SIGTERM) run = &start("sweep resume");
+    // It tells of a reason only once it is listening, to Slurm and to signals.
+    output_of("scontrol hold " + job_of(2));
+    ASSERT_TRUE(eventually([&] { return run->err().find("JobHeld") != std::string::npos; }));
+    run->signal(signal);
+    const Result result = run->wait();
+    EXPECT_EQ(result.status, 128 + signal);
+    EXPECT_THAT(result.err, HasSubstr("s detached"));
+    EXPECT_EQ(queue(), "RUNNING\nRUNNING\nPENDING");
+  }
+  output_of(from_another_host_);
+  expect_all_cancelled();
+}
+
+TEST_F(Detaching, CtrlCCancelsOurJobsAndOnlyOurs) {
+  Job& run = start_three_of_four();
+  output_of("mkdir copy && cp s.yaml trial.sh copy");
+  Job& namesake = start("sweep run copy/s.yaml -j 1 --db copy/s.db --set slurm.options=--hold");
+  ASSERT_TRUE(queue_becomes("RUNNING\nRUNNING\nPENDING\nPENDING"));
+  run.signal(SIGINT);
+  EXPECT_EQ(run.wait().status, 130);
+  EXPECT_TRUE(eventually([&] { return queue("%i") == "4"; }));
+  namesake.signal(SIGINT);
+  namesake.wait();
+  expect_all_cancelled();
+}
+
+TEST_F(Detaching, StopReachesAnOrchestratorOnAnotherHost) {
+  Job& run = start_three_of_four();
+  output_of(from_another_host_);
+  EXPECT_EQ(run.wait().status, 130);
+  expect_all_cancelled();
+}
+
+TEST_F(Detaching, StopCancelsForAnOrchestratorThatDiedOnAnotherHost) {
+  start_three_of_four().signal(SIGKILL);
+  output_of(from_another_host_);
+  expect_all_cancelled();
+}
+
+TEST_F(Detaching, JobsOfTrialsThatLeaveTheSpaceAreEnded) {
+  Job& run = start_three_of_four();
+  run.signal(SIGHUP);
+  run.wait();
+  folder_.write("go1", "");
+  output_of("sweep run s.yaml --set parameters.x=1");
+  EXPECT_TRUE(queue_becomes(""));
+  EXPECT_EQ(sql("SELECT state, current FROM trials"), "interrupted|0\ncompleted|1\ninterrupted|0");
+}
+
+}  // namespace
+}  // namespace sweep::test

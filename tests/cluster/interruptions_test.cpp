@@ -1,0 +1,92 @@
+#include "cluster/cluster.h"
+
+namespace sweep::test {
+namespace {
+
+class Interruptions : public Cluster {
+ protected:
+  // There are no retries to spend, so a failure would be final.
+  void expect_to_go_on_after(const std::string& line, const std::string& reason,
+                             const std::string& settings = kOnSlurm) {
+    write_long_trial(settings);
+    Job& run = start("sweep run s.yaml");
+    ASSERT_TRUE(is_under_way());
+    output_of("job=" + job_of(0) + " node=" + sql("SELECT host FROM attempts") + "; " + line);
+    const Result result = run.wait();
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_EQ(sql("SELECT state, reason FROM attempts"), "interrupted|" + reason + "\ncompleted|");
+    EXPECT_EQ(folder_.lines("started").size(), 2);
+    EXPECT_THAT(queue(), Not(HasSubstr("PENDING")));
+  }
+
+  void expect_checkpoint_kept() {
+    EXPECT_EQ(sql("SELECT epoch, attempt FROM epochs"), "1|1\n2|1\n3|2");
+    EXPECT_EQ(folder_.lines("signals").size(), 1);
+  }
+};
+
+TEST_F(Interruptions, AnOutsideScancel) {
+  expect_to_go_on_after("scancel $job", "cancelled");
+  expect_checkpoint_kept();
+}
+
+TEST_F(Interruptions, Preemption) {
+  expect_to_go_on_after("srun -p urgent -N2 -c2 true", "preempted");
+  expect_checkpoint_kept();
+}
+
+TEST_F(Interruptions, ARequeue) {
+  expect_to_go_on_after("scontrol requeue $job", "preempted",
+                        "executor: slurm\nslurm: {poll: 1s, options: --requeue}\n");
+  expect_checkpoint_kept();
+}
+
+TEST_F(Interruptions, TheJobsTimeLimit) {
+  expect_to_go_on_after("scontrol update job=$job EndTime=now+1seconds", "time_limit",
+                        "executor: slurm\nslurm: {poll: 1s, time: 1h}\n");
+  expect_checkpoint_kept();
+}
+
+TEST_F(Interruptions, ANodeThatStops) {
+  expect_to_go_on_after("slurm-daemon stop $node", "node_failure");
+  EXPECT_EQ(sql("SELECT count(DISTINCT host) FROM attempts"), "2");
+}
+
+TEST_F(Interruptions, TheAllocationsTimeLimitLeavesTheSweepResumable) {
+  write_long_trial();
+  output_of("sbatch -t 60 --wrap 'exec sweep run s.yaml'");
+  ASSERT_TRUE(is_under_way());
+  output_of("scontrol update job=1 EndTime=now+1seconds");
+  ASSERT_TRUE(queue_becomes(""));
+  EXPECT_EQ(sql("SELECT state, reason FROM trials"), "interrupted|time_limit") << folder_.read("slurm-1.out");
+  output_of("sweep resume");
+  EXPECT_EQ(sql("SELECT DISTINCT epoch FROM epochs"), "1\n2\n3");
+}
+
+TEST_F(Interruptions, TheControllerRestarts) {
+  write_sweep(kOnSlurm + "jobs: 2\nparameters: {x: [0, 1, 2]}", "report 1 1; await go$x");
+  Job& run = start("sweep run s.yaml");
+  ASSERT_TRUE(sql_gives("SELECT count(*) FROM epochs", "2"));
+  output_of("slurm-daemon stop slurmctld; touch go0");
+  ASSERT_TRUE(sql_gives("SELECT state FROM trials", "completed\nrunning\nqueued"));
+  ASSERT_TRUE(eventually([&] { return run.err().find("submissions pause") != std::string::npos; }));
+  output_of("slurm-daemon start slurmctld");
+  ASSERT_TRUE(sql_gives("SELECT count(*) FROM epochs", "3"));
+  output_of("touch go1 go2");
+  const Result result = run.wait();
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.err, HasSubstr("Unable to contact slurm controller"));
+  EXPECT_EQ(sql("SELECT state, count(*) FROM attempts GROUP BY 1"), "completed|3");
+  EXPECT_EQ(jobs_ever(), "3");
+}
+
+TEST_F(Interruptions, ATrialThatNeverGetsFurtherIsSetAside) {
+  write_sweep(kOnSlurm + "parameters: {x: 1}", "report 1 1; scancel $SLURM_JOB_ID; await never");
+  const Result result = sh("sweep run s.yaml");
+  EXPECT_EQ(result.status, 3);
+  EXPECT_THAT(result.err, HasSubstr("5 interruptions in a row"));
+  EXPECT_EQ(sql("SELECT state, reason, attempts FROM trials"), "interrupted|cancelled|6");
+}
+
+}  // namespace
+}  // namespace sweep::test

@@ -1,0 +1,96 @@
+#include "conformance/executor_conformance.h"
+
+namespace sweep::test {
+
+void ExecutorConformance::write_python_sweep(const std::string& settings, const std::string& script) {
+  folder_.write("s.yaml", "program: t.py\nmetric: loss\n" + GetParam().settings + "\n" + settings + "\n");
+  folder_.write("t.py", R"(import json, os, signal, subprocess, sys, time
+x = sys.argv[1].split("=", 1)[1]
+attempt = int(os.environ["SWEEP_ATTEMPT"])
+def report(epoch, loss): print("@sweep", json.dumps({"epoch": epoch, "loss": loss}))
+def mark(name, line=""): print(line, file=open(name, "a"), flush=True)
+def wait(name):
+    while not os.path.exists(name): time.sleep(0.02)
+mark("started", x)
+)" + script + "\n");
+}
+
+TEST_P(ExecutorConformance, PassesValuesAsWrittenAndRecordsAllThatIsReported) {
+  write_python_sweep(R"(jobs: 2
+env: {GREETING: hello}
+parameters: {x: [1e-5, "$(touch pwned); 'a' \"b\" %j"]})",
+                     R"(
+print(x, *(os.environ[name] for name in ["GREETING", "SWEEP_NAME", "SWEEP_TRIAL", "SWEEP_ATTEMPT"]), file=sys.stderr)
+for epoch, loss in enumerate([float("nan"), -float("inf"), 0.1 + 0.2]): report(epoch, loss))");
+  output_of(run_line());
+  EXPECT_THAT(output_of("sweep logs 0"), HasSubstr("1e-5 hello s 0 1\n"));
+  EXPECT_THAT(output_of("sweep logs 1"), HasSubstr("$(touch pwned); 'a' \"b\" %j hello s 1 1\n"));
+  EXPECT_FALSE(folder_.has("pwned"));
+  EXPECT_EQ(sql("SELECT epoch, is_nan, value < -1e308, value = 0.1 + 0.2 FROM metrics WHERE trial = 1"),
+            "1|1||\n2|0|1|0\n3|0|0|1");
+  EXPECT_EQ(sql("SELECT count(*) FROM epochs WHERE seconds >= 0 AND rss_bytes > 0 AND cpu_seconds >= 0"),
+            "6");
+  EXPECT_EQ(sql("SELECT state, exit_code, pid > 0, host != '', length(script_hash), cpu_seconds > 0, warm "
+                "FROM attempts WHERE trial = 0"),
+            GetParam().is_warm ? "completed|0|1|1|64|1|1" : "completed|0|1|1|64|1|0");
+}
+
+TEST_P(ExecutorConformance, TellsFailuresApartAndRetries) {
+  write_python_sweep(
+      "jobs: 3\nretries: 1\nmemory: 200MiB\nparameters: {x: [exit, signal, memory, silent, flaky]}", R"(
+if x == "exit": sys.exit("no such dataset")
+if x == "signal": os.kill(os.getpid(), signal.SIGKILL)
+if x == "memory": hoard = b"x" * (300 << 20); wait("never")
+if x == "flaky": report(1, 0.5); sys.exit(attempt == 1))");
+  EXPECT_EQ(sh(run_line()).status, 1);
+  EXPECT_EQ(sql("SELECT state, reason, attempts FROM trials"),
+            "failed|exit_code|2\nfailed|signal|2\nfailed|memory|2\nfailed|no_metric|2\ncompleted||2");
+  EXPECT_EQ(sql("SELECT DISTINCT error_tail FROM attempts WHERE trial = 0"), "no such dataset");
+}
+
+TEST_P(ExecutorConformance, EndsATrialAtItsTimeoutEvenIfItIgnoresSigterm) {
+  write_python_sweep("timeout: 1s\ngrace: 0.2s\nparameters: {x: 1}",
+                     "signal.signal(signal.SIGTERM, signal.SIG_IGN); wait('never')");
+  EXPECT_EQ(sh(run_line()).status, 1);
+  EXPECT_EQ(sql("SELECT state, reason, attempts FROM trials"), "failed|timeout|1");
+}
+
+TEST_P(ExecutorConformance, StopsGentlyAndGoesOnFromACheckpoint) {
+  write_python_sweep("parameters: {x: [1, 2]}", R"(
+if x == "1" and attempt == 1:
+    signal.signal(signal.SIGTERM, lambda *_: (report(2, 0.2), mark("saved"), sys.exit()))
+    report(1, 0.1); wait("never")
+report(3, 0.3))");
+  Job& run = start(run_line());
+  ASSERT_TRUE(sql_gives("SELECT state, epochs FROM trials", "running|1"));
+  output_of("sweep stop");
+  EXPECT_EQ(run.wait().status, 130);
+  EXPECT_EQ(folder_.lines("saved").size(), 1);
+  EXPECT_EQ(sql("SELECT state, reason, epochs FROM trials"), "interrupted|stopped|2");
+  output_of(run_line());
+  EXPECT_EQ(sql("SELECT epoch, attempt FROM epochs WHERE trial = 0"), "1|1\n2|1\n3|2");
+}
+
+TEST_P(ExecutorConformance, PrunesATrialThatWouldNeverEnd) {
+  write_python_sweep("early_terminate: {type: hyperband, min_iter: 1, eta: 2}\nparameters: {x: [1, 2, 9]}",
+                     R"(
+for epoch in [1, 2, 3]: report(epoch, float(x) / epoch if x != "2" else 0.1)
+if x == "9": wait("never"))");
+  output_of(run_line());
+  EXPECT_EQ(sql("SELECT state, reason, epochs FROM trials"),
+            "completed||3\ncompleted||3\npruned|hyperband|1");
+}
+
+TEST_P(ExecutorConformance, KeepsToItsJobsAndLeavesNoProcess) {
+  write_python_sweep("jobs: 2\nparameters: {x: [0, 1, 2, 3]}", R"(
+mark("log", "in"); mark("in" + x); wait(f"in{int(x) ^ 1}")
+subprocess.Popen(["sleep", "600"], start_new_session=True)
+report(1, 1); mark("log", "out"))");
+  output_of(run_line());
+  EXPECT_EQ(
+      output_of("awk '{ n += $1 == \"in\" ? 1 : -1; if (n > most) most = n } END { print most, NR }' log"),
+      "2 8");
+  EXPECT_TRUE(eventually([&] { return survivors().empty(); }));
+}
+
+}  // namespace sweep::test
