@@ -43,10 +43,11 @@ parameters:
 )";
 
 constexpr std::string_view kFurtherKeys = R"(
-# jobs: 2       # trials at once
-# gpus: 1       # a GPU of its own for each trial
-# timeout: 2h   # for each attempt
-# retries: 1    # extra attempts after a failure
+# jobs: 2          # trials at once
+# gpus: 1          # a GPU of its own for each trial
+# timeout: 2h      # for each attempt
+# retries: 1       # extra attempts after a failure
+# executor: slurm  # on a cluster's login node
 )";
 
 std::string text_for(const std::string& script) {

@@ -8,6 +8,7 @@
 #include "orchestrator/config/source_file.h"
 #include "orchestrator/executor/invocation.h"
 #include "orchestrator/search/search.h"
+#include "orchestrator/slurm/calls.h"
 #include "orchestrator/store/file_system.h"
 
 namespace sweep {
@@ -97,6 +98,8 @@ class PlanCommand : public Command {
     } else {
       // As comments, so that the output is a shell script.
       fmt::print("# {}\n", describe_plan(spec));
+      if (spec.slurm)
+        fmt::print("# As a job, each asks Slurm for: {}\n", printable(shell_line(slurm::job_request(spec))));
       if (spec.early_stopping) fmt::print("# {}\n", describe_stopping(*spec.early_stopping));
       if (learns(spec.method) && spec.planned_trials().value_or(INT64_MAX) > std::int64_t{kFirstPoints})
         fmt::print("# Past the first {} points these are only examples, since results steer the search\n",

@@ -22,8 +22,7 @@ void suggest_next_steps(const SweepReader& reader, const Counts& counts, const C
     steps.emplace_back("resume", reader.sweep().left_with_slurm > 0 ? "collect the jobs, and go on"
                                  : reader.sweep().planned           ? "run the rest"
                                                                     : "go on");
-  if (reader.sweep().left_with_slurm > 0)
-    steps.emplace_back("stop", "cancel the jobs, which go on meanwhile");
+  if (reader.sweep().left_with_slurm > 0) steps.emplace_back("stop", "or cancel them; until then they go on");
   if (const auto failed = reader.first_failed()) {
     steps.emplace_back(fmt::format("logs {}", *failed), "the output of a failed trial");
     steps.emplace_back("resume --retry-failed", "run the failed trials again");
@@ -88,8 +87,10 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
 int summarize_run(Database& database, const std::string& name, const RunOutcome& outcome, Seconds duration,
                   const CommonOptions& common) {
   if (outcome.fault) {
-    throw EnvironmentError(fmt::format("{}\nThe sweep has stopped. Once that is mended, `{}` runs the rest.",
-                                       *outcome.fault, common.suggest("resume")));
+    throw EnvironmentError(
+        fmt::format("{}\nThe sweep has stopped. Once that is mended, `{}` runs the rest; after a change to "
+                    "the file, `sweep run` does.",
+                    *outcome.fault, common.suggest("resume")));
   }
   int status = kDone;
   try {

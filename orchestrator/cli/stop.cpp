@@ -48,8 +48,13 @@ void stop_runner_elsewhere(const StoredSweep& sweep, const CommonOptions& common
     throw EnvironmentError(describe_runner(sweep) + "; run `sweep stop` on that host, or in that container");
   }
   const auto goes_on = [&](const StoredRun& run) { return run.id == sweep.run.id && !run.has_ended; };
-  while (goes_on(stored_now(common, sweep.name).run))
+  const SweepSpec spec = load_sweep(sweep.run.source, Purpose::kPlan).spec;
+  const Seconds deadline =
+      monotonic_seconds() + spec.limits.grace + spec.slurm.value_or(SlurmSettings()).file_wait + kPatience;
+  while (goes_on(stored_now(common, sweep.name).run)) {
+    if (monotonic_seconds() > deadline) return say("It has not ended in time.");
     std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  }
 }
 
 // A run that is interrupted from its start: it keeps what the jobs have done, and cancels them.
@@ -60,7 +65,7 @@ void stop_jobs(const StoredSweep& stored, const CommonOptions& common) {
   sweep.spec.slurm.value().mode = SlurmSettings::Mode::kJobs;
   const SlotPlan plan = slurm::plan_cluster_slots(sweep.spec);
   Database database(common.database(), Database::Access::kWrite);
-  const Claim claim = claim_sweep(database, sweep.spec, {.take_over = true});
+  const Claim claim = claim_sweep(database, sweep.spec, {.take_over = true, .respects_other_sweeps = true});
   say(fmt::format("Cancelling {} of {}.", count_of(stored.left_with_slurm, "job"), stored.name));
   EventLoop loop;
   Progress progress(loop, sweep.spec, claim.history, sweep.spec.jobs, PreloadAdvice({}));

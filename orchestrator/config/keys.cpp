@@ -17,10 +17,17 @@ bool contains(const std::vector<std::string>& keys, const std::string& key) {
 
 // For those who come from other tools.
 std::string our_name_for(const std::string& key) {
-  static const std::map<std::string, std::string> kNames = {
-      {"sampler", "method"},   {"n_trials", "run_cap"},       {"num_samples", "run_cap"},
-      {"count", "run_cap"},    {"pruner", "early_terminate"}, {"direction", "metric.goal"},
-      {"goal", "metric.goal"}, {"target", "metric.target"},   {"n_warmup_steps", "early_terminate.min_iter"}};
+  static const std::map<std::string, std::string> kNames = {{"sampler", "method"},
+                                                            {"n_trials", "run_cap"},
+                                                            {"num_samples", "run_cap"},
+                                                            {"count", "run_cap"},
+                                                            {"pruner", "early_terminate"},
+                                                            {"direction", "metric.goal"},
+                                                            {"goal", "metric.goal"},
+                                                            {"target", "metric.target"},
+                                                            {"n_warmup_steps", "early_terminate.min_iter"},
+                                                            {"partition", "slurm.partition"},
+                                                            {"account", "slurm.account"}};
   return kNames.contains(key) ? fmt::format("; here that is '{}'", kNames.at(key)) : "";
 }
 

@@ -40,10 +40,12 @@ Seconds read_job_time(const Node& node, const Diagnostics& diagnostics) {
 }
 
 // Jobs are found by their names and understood by their output, one job for each attempt.
+// A signal would reach the agent and not the trial. sbatch takes any abbreviation.
 bool is_reserved_option(const std::string& word) {
-  for (const char* name : {"--job-name", "--output", "--error", "--array", "--wrap", "--wait", "--clusters",
-                           "--test-only", "--quiet"}) {
-    if (split(word, '=').front() == name) return true;
+  const std::string_view given = split(word, '=').front();
+  for (const std::string_view name : {"--signal", "--job-name", "--output", "--error", "--array", "--wrap",
+                                      "--wait", "--clusters", "--test-only", "--quiet"}) {
+    if (given.size() > 2 && name.starts_with(given)) return true;
   }
   return word.size() >= 2 && word[0] == '-' &&
          std::string_view("JoeaWMQ").find(word[1]) != std::string_view::npos;
@@ -94,10 +96,10 @@ void read_executor(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) 
   for (const Node& entry : slurm->children) {
     // Ignoring `qos` or `gres` would run a week's jobs on the wrong terms.
     if (!slurm_keys().knows(entry.key) && suggestion(entry.key, slurm_keys().all()).empty()) {
-      diagnostics.fail(
-          entry.key_where,
-          fmt::format("unknown key {}; sbatch's own options go under 'options', as in [--qos=long]",
-                      in_quotes(entry.key)));
+      diagnostics.fail(entry.key_where,
+                       fmt::format("unknown key {}; 'threads', 'memory' and 'gpus' stand at the top, and "
+                                   "sbatch's other options go under 'options', as in [--qos=long]",
+                                   in_quotes(entry.key)));
     }
   }
   check_keys(*slurm, slurm_keys(), diagnostics);

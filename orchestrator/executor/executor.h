@@ -15,6 +15,8 @@ class AttemptListener {
   virtual ~AttemptListener() = default;
   // The id of the job that it waits in. It may be told twice, or late.
   virtual void on_queued(int /*slot*/, const std::string& /*job*/) {}
+  // An adopted attempt has run to its end already, so stopping it would save nothing. Its events follow.
+  virtual void on_found_finished(int /*slot*/) {}
   virtual void on_launch(int slot, const Launch& launch) = 0;
   virtual void on_epoch(int slot, const EpochReport& report) = 0;
 

@@ -166,7 +166,8 @@ void LocalAttempt::suspend() {
 }
 
 void LocalAttempt::resume() {
-  origin_ = monotonic_seconds() - suspended_at_;
+  if (!suspended_at_) return;
+  origin_ = monotonic_seconds() - *std::exchange(suspended_at_, std::nullopt);
   context_.guardian.signal(SIGCONT);
 }
 

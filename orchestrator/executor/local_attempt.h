@@ -44,7 +44,7 @@ class LocalAttempt {
   void resume();
 
  private:
-  Seconds elapsed() const { return monotonic_seconds() - origin_; }
+  Seconds elapsed() const { return suspended_at_.value_or(monotonic_seconds() - origin_); }
   void start_measuring(pid_t leader);
   bool read(Stream stream);
   void drain();
@@ -68,7 +68,7 @@ class LocalAttempt {
   EventLoop::Handle timer_;
 
   Seconds origin_ = monotonic_seconds();
-  Seconds suspended_at_ = 0;
+  std::optional<Seconds> suspended_at_;
   Seconds last_output_ = 0;
   Seconds last_look_ = 0;
   std::optional<Seconds> kill_at_;

@@ -142,18 +142,21 @@ std::string Progress::score(double objective) const {
 
 std::string Progress::end_line(const Trial& trial, const Exit& exit, const Verdict& verdict) const {
   const State state = verdict.attempt_state();
-  std::string line = fmt::format("[{}{}] trial {} {} after {}", finished_,
-                                 total_ ? fmt::format("/{}", *total_) : "", trial.number,
-                                 console_.terminal().paint(state == State::kFailed ? Tone::kBad
-                                                           : is_setback(verdict)   ? Tone::kWarning
-                                                                                   : Tone::kGood,
-                                                           name_of(state)),
-                                 format_duration(exit.seconds));
+  std::string line = fmt::format(
+      "[{}{}] trial {} {} {}", finished_, total_ ? fmt::format("/{}", *total_) : "", trial.number,
+      console_.terminal().paint(state == State::kFailed ? Tone::kBad
+                                : is_setback(verdict)   ? Tone::kWarning
+                                                        : Tone::kGood,
+                                name_of(state)),
+      state == State::kInterrupted && exit.seconds == 0 ? "before it began"
+                                                        : "after " + format_duration(exit.seconds));
   if (verdict.objective) line += ", " + score(*verdict.objective);
   if (const std::string settings = settings_of(trial.point); !settings.empty())
     line += fmt::format(" ({})", settings);
   if (state == State::kFailed || state == State::kPruned || is_setback(verdict))
     line += ": " + printable(verdict.detail);
+  if (verdict.reason == Reason::kCancelled)
+    line += "; it is not given up, so to end the sweep use `sweep stop`";
   if (verdict.will_retry) line += fmt::format("; retry {} of {} follows", trial.failures, spec_.retries);
   return line;
 }

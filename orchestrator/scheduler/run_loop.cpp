@@ -1,6 +1,7 @@
 #include "orchestrator/scheduler/run_loop.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <future>
@@ -109,8 +110,9 @@ class Run : public Clock {
         scheduler_.halt();
         return close();
       }
-      observer_.on_notice(fmt::format("Stopping: trials have {} to finish. Ctrl-C again kills them.",
-                                      format_duration(grace_)));
+      observer_.on_notice(
+          fmt::format("Stopping: trials have {} to finish.{}", format_duration(grace_),
+                      signal == SIGINT && ::isatty(STDERR_FILENO) != 0 ? " Ctrl-C again kills them." : ""));
       scheduler_.halt();
     } else if (signal == SIGINT && !std::exchange(has_killed_, true)) {
       observer_.on_notice(

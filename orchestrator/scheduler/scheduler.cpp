@@ -134,7 +134,8 @@ void Scheduler::on_launch(int slot, const Launch& launch) {
 void Scheduler::on_epoch(int slot, const EpochReport& report) {
   Occupant& running = occupant(slot);
   Trial& trial = running.trial;
-  if (referee_ && !running.pruning) prune(slot, referee_->before(trial, report));
+  const bool is_judged = referee_ && !running.is_spared;
+  if (is_judged && !running.pruning) prune(slot, referee_->before(trial, report));
   // How far it gets before the signal lands is chance, which must not steer the search.
   running.went_on |= running.pruning && (report.epoch > trial.epochs || report.supersedes);
   if (running.went_on) return;
@@ -142,7 +143,7 @@ void Scheduler::on_epoch(int slot, const EpochReport& report) {
   for (const Metric& metric : report.metrics) running.metrics_seen.insert(metric.name);
   write(trial, report);
   parts_.observer.on_epoch(trial, report);
-  if (referee_ && !running.pruning) prune(slot, referee_->after(trial, report));
+  if (is_judged && !running.pruning) prune(slot, referee_->after(trial, report));
 }
 
 void Scheduler::prune(int slot, std::optional<Verdict> verdict) {

@@ -59,6 +59,7 @@ class Scheduler : public AttemptListener {
   static constexpr int kMostSetbacks = 5;
 
   void on_queued(int slot, const std::string& job) override;
+  void on_found_finished(int slot) override { occupant(slot).is_spared = true; }
   void on_launch(int slot, const Launch& launch) override;
   void on_epoch(int slot, const EpochReport& report) override;
   void on_usage(int slot, const UsageReport& report) override;
@@ -74,6 +75,7 @@ class Scheduler : public AttemptListener {
     std::shared_ptr<void> doubt;
     std::optional<Verdict> pruning;
     bool went_on = false;  // past the epoch that it was pruned at
+    bool is_spared = false;
   };
 
   struct Setbacks {

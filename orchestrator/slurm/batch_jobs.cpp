@@ -10,13 +10,7 @@ namespace sweep::slurm {
 namespace {
 
 constexpr Seconds kBetweenSubmissions = 0.1;
-constexpr Seconds kShortestPoll = 5;
-constexpr Seconds kLongestPause = 300;
 constexpr int kMostRefusals = 5;
-constexpr const char* kRequestMend =
-    "Mend 'slurm', 'threads', 'memory', 'gpus' or 'timeout' in the sweep file. `sinfo -o '%P %c %m %G %l'` "
-    "shows what "
-    "each partition has.";
 
 std::string complaint_in(const CommandResult& result) {
   const std::string gist = gist_of(result.output);
@@ -24,10 +18,6 @@ std::string complaint_in(const CommandResult& result) {
 }
 
 }  // namespace
-
-Seconds BatchJobs::pause_after(int failures) const {
-  return std::min(std::ldexp(std::min(poll_, kShortestPoll), std::min(failures - 1, 20)), kLongestPause);
-}
 
 // The first listings come early, to show a request that can never be met.
 Seconds BatchJobs::usual_interval() const {
@@ -49,7 +39,7 @@ void BatchJobs::submit_next() {
     being_submitted_.reset();
     on_submission(key, result);
     submission_ =
-        node_.after(failed_submissions_ == 0 ? kBetweenSubmissions : pause_after(failed_submissions_),
+        node_.after(failed_submissions_ == 0 ? kBetweenSubmissions : back_off(failed_submissions_, poll_),
                     [this] { submit_next(); });
     if (on_closed_) poll_within(0);
   });
@@ -71,14 +61,27 @@ void BatchJobs::on_submission(const std::string& key, const CommandResult& resul
   ++failed_submissions_;
   if (job == jobs_.end()) return;
   // What has worked for hours deserves a few more tries.
-  if (outcome == kRefused && (!has_any_been_accepted_ || ++refusals_ == kMostRefusals)) {
+  if (outcome == kRefused && (!has_any_been_accepted_ || ++refusals_ >= kMostRefusals) &&
+      !has_work_at_stake()) {
     jobs_.erase(job);
-    return listener_.on_refusal(fmt::format("{}\n{}", complaint_in(result), kRequestMend));
+    return listener_.on_refusal(fmt::format("{}\n{}", complaint_in(result), calls_.mend_for_request()));
   }
   const std::string complaint = complaint_in(result);
   if (outcome == kOverLimit ? reasons_told_.insert(complaint).second : failed_submissions_ == 1)
     listener_.on_notice(fmt::format("Slurm takes no job for now, so submissions pause: {}", complaint));
   outcome == kOverLimit ? unsubmitted_.push_front(key) : find(key);
+}
+
+// A refusal ends the run, so it waits until no trial would be cut short.
+bool BatchJobs::has_work_at_stake() const {
+  return std::ranges::any_of(jobs_, [](const auto& each) {
+    return each.second.has_started || (each.second.is_adopted && each.second.id.empty());
+  });
+}
+
+void BatchJobs::adopt(const std::string& key) {
+  jobs_[key].is_adopted = true;
+  find(key);
 }
 
 void BatchJobs::find(const std::string& key) {
@@ -87,8 +90,10 @@ void BatchJobs::find(const std::string& key) {
 }
 
 void BatchJobs::note_start(const std::string& key, const std::string& job) {
-  has_any_started_ = true;
-  if (const auto found = jobs_.find(key); found != jobs_.end()) found->second = {job, node_.now(), true};
+  const auto found = jobs_.find(key);
+  if (found == jobs_.end()) return;
+  has_any_started_ = has_any_started_ || !found->second.is_adopted;
+  found->second = {job, node_.now(), true};
 }
 
 void BatchJobs::cancel(const std::string& key) {
@@ -116,7 +121,8 @@ void BatchJobs::hurry() {
 
 // Counted from the last poll. One that is under way plans the next as it ends.
 void BatchJobs::poll_within(Seconds interval) {
-  const Seconds due = polled_at_ + std::max(interval, failed_polls_ == 0 ? 0 : pause_after(failed_polls_));
+  const Seconds due =
+      polled_at_ + std::max(interval, failed_polls_ == 0 ? 0 : back_off(failed_polls_, poll_));
   if (poll_call_ || due >= next_poll_at_) return;
   next_poll_at_ = due;
   poll_timer_ = node_.after(std::max(0.0, due - node_.now()), [this] { poll(); });
@@ -186,9 +192,9 @@ void BatchJobs::check(const std::string& key, const std::vector<ListedJob>& list
 }
 
 void BatchJobs::check_reason(const ListedJob& job) {
-  if (job.is_hopeless() && !has_any_started_) {
+  if (job.is_hopeless() && !has_any_started_ && !has_work_at_stake()) {
     listener_.on_refusal(fmt::format("Slurm will never start job {}, for the reason {}.\n{}", job.id,
-                                     job.reason, kRequestMend));
+                                     job.reason, calls_.mend_for_request()));
   } else if (job.is_waiting() && !job.waits_for_its_turn() && reasons_told_.insert(job.reason).second) {
     listener_.on_notice(fmt::format("Job {} waits, for the reason {}.", job.id, job.reason));
   }

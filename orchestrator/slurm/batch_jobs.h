@@ -23,7 +23,7 @@ class BatchJobs : public Launcher {
   void close(std::function<void()> callback) override;
 
   // Looks for the job of an attempt that an earlier run began.
-  void find(const std::string& key);
+  void adopt(const std::string& key);
   void note_start(const std::string& key, const std::string& job);
   // Its attempt is over, and it ends by itself.
   void forget(const std::string& key) { jobs_.erase(key); }
@@ -37,8 +37,11 @@ class BatchJobs : public Launcher {
     std::string id;
     Seconds known_since = HUGE_VAL;  // a listing from before then says nothing of it
     bool has_started = false;
+    bool is_adopted = false;
   };
 
+  void find(const std::string& key);
+  bool has_work_at_stake() const;
   void submit_next();
   void on_submission(const std::string& key, const CommandResult& result);
   void poll_within(Seconds interval);
@@ -48,7 +51,6 @@ class BatchJobs : public Launcher {
   void check_reason(const ListedJob& job);
   bool is_unwanted(const ListedJob& job) const;
   void after_poll(const std::optional<std::string>& trouble);
-  Seconds pause_after(int failures) const;
   Seconds usual_interval() const;
 
   LoginNode& node_;
@@ -58,7 +60,7 @@ class BatchJobs : public Launcher {
   std::map<std::string, Job> jobs_;
   std::set<std::string> cancelled_;  // until a listing shows them gone
   std::set<std::string> reasons_told_;
-  bool has_any_started_ = false;
+  bool has_any_started_ = false;  // on this run's terms
   std::function<void()> on_closed_;
 
   std::deque<std::string> unsubmitted_;

@@ -8,6 +8,9 @@ namespace sweep::slurm {
 // Whether trials are steps of the allocation that we are in, and not jobs of their own.
 bool runs_as_steps(const SweepSpec& spec);
 
+// The options of sbatch that come from the sweep file.
+std::vector<std::string> job_request(const SweepSpec& spec);
+
 // How many trials run at once. Throws EnvironmentError when Slurm's commands are missing, or no trial fits
 // the allocation.
 SlotPlan plan_cluster_slots(const SweepSpec& spec);
@@ -22,6 +25,7 @@ class Calls {
   void write_job_script() const;
 
   Call sbatch(const std::string& key) const;
+  std::string mend_for_request() const;
   Call srun(const std::string& key) const;
   static Call squeue();
   static Call scancel(const std::vector<std::string>& jobs);

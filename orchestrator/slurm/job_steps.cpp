@@ -1,5 +1,7 @@
 #include "orchestrator/slurm/job_steps.h"
 
+#include "orchestrator/slurm/mailbox.h"
+
 namespace sweep::slurm {
 
 void JobSteps::submit(const std::string& key) {
@@ -23,13 +25,33 @@ void JobSteps::close(std::function<void()> callback) {
   });
 }
 
+void JobSteps::on_end(const std::string& key, const CommandResult& result) {
+  const bool never_began = result.code != 0 && Mailbox(calls_.folder(), key).is_untaken();
+  if (never_began && result.output.find("Step limit") != std::string::npos) {
+    return listener_.on_refusal(gist_of(result.output) +
+                                "\nThis allocation may start no more steps; go on in a new one.");
+  }
+  if (!never_began || !is_unanswered(result)) {
+    outages_ = 0;
+    return listener_.on_job_end(key, {result.code == 0 ? "COMPLETED" : "FAILED", gist_of(result.output)});
+  }
+  waiting_.push_front(key);
+  if (pause_) return;
+  if (++outages_ == 1)
+    listener_.on_notice("Slurm starts no step for now, so we pause: " + gist_of(result.output));
+  pause_ = node_.after(back_off(outages_, poll_), [this] {
+    pause_.reset();
+    advance();
+  });
+}
+
 // A step that finds its CPUs still held asks the controller again and again, so it waits here.
 void JobSteps::advance() {
-  for (; !waiting_.empty() && running_.size() < room_; waiting_.pop_front()) {
+  for (; !pause_ && !waiting_.empty() && running_.size() < room_; waiting_.pop_front()) {
     const std::string& key = waiting_.front();
     running_[key] = node_.run(calls_.srun(key), [this, key](const CommandResult& result) {
       running_.erase(key);
-      listener_.on_job_end(key, {result.code == 0 ? "COMPLETED" : "FAILED", gist_of(result.output)});
+      on_end(key, result);
       advance();
     });
   }

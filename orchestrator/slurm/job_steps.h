@@ -11,8 +11,8 @@ namespace sweep::slurm {
 // An `srun` for each attempt. Its exit says when the step is over, so the controller is never asked.
 class JobSteps : public Launcher {
  public:
-  JobSteps(LoginNode& node, const Calls& calls, std::size_t room, LauncherListener& listener)
-      : node_(node), calls_(calls), room_(room), listener_(listener) {}
+  JobSteps(LoginNode& node, const Calls& calls, std::size_t room, Seconds poll, LauncherListener& listener)
+      : node_(node), calls_(calls), room_(room), poll_(poll), listener_(listener) {}
 
   void submit(const std::string& key) override;
   void cancel(const std::string& key) override;
@@ -20,15 +20,19 @@ class JobSteps : public Launcher {
 
  private:
   void advance();
+  void on_end(const std::string& key, const CommandResult& result);
 
   LoginNode& node_;
   const Calls& calls_;
   std::size_t room_;
+  Seconds poll_;
   LauncherListener& listener_;
   std::deque<std::string> waiting_;
   std::map<std::string, EventLoop::Handle> running_;
   std::function<void()> on_closed_;
   EventLoop::Handle timer_;
+  EventLoop::Handle pause_;
+  int outages_ = 0;  // in a row
 };
 
 }  // namespace sweep::slurm

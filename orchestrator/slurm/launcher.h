@@ -1,8 +1,20 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
+#include "orchestrator/base/units.h"
 #include "orchestrator/slurm/replies.h"
 
 namespace sweep::slurm {
+
+inline constexpr Seconds kShortestPoll = 5;
+
+// The pause after so many failed calls in a row.
+inline Seconds back_off(int failures, Seconds poll) {
+  constexpr Seconds kLongestPause = 300;
+  return std::min(std::ldexp(std::min(poll, kShortestPoll), std::min(failures - 1, 20)), kLongestPause);
+}
 
 // Attempts are named by their keys.
 class LauncherListener {

@@ -39,6 +39,10 @@ class Agent : AttemptListener {
       was_signalled_ = true;
       executor_.await_end(0);
     });
+    // Slurm warns before it suspends a job, and that time must not count against the trial.
+    const auto suspension = loop_.on_signals({SIGTSTP, SIGCONT}, [this](int signal) {
+      signal == SIGTSTP ? executor_.suspend() : executor_.resume();
+    });
     // Only Slurm's end of the job ends us.
     std::signal(SIGUSR1, SIG_IGN);
     std::signal(SIGUSR2, SIG_IGN);

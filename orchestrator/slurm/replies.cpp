@@ -27,8 +27,9 @@ bool is_job_id(std::string_view text) {
 
 bool is_unanswered(const CommandResult& result) {
   return !result.code ||
-         holds_any(result.output, {"Unable to contact", "timed out", "Zero Bytes", "Transport endpoint",
-                                   "Connection re", "temporarily", "standby mode", "Communication "});
+         holds_any(result.output,
+                   {"Unable to contact", "timed out", "Zero Bytes", "Transport endpoint", "Connection re",
+                    "temporarily", "standby mode", "Communication ", "authentication error", "Munge e"});
 }
 
 Submission read_submission(const CommandResult& sbatch) {
@@ -41,7 +42,7 @@ Submission read_submission(const CommandResult& sbatch) {
     }
     return {kUnanswered};
   }
-  if (holds_any(sbatch.output, {"MaxSubmit", "SubmitJobs"})) return {kOverLimit};
+  if (holds_any(sbatch.output, {"MaxSubmit", "SubmitJobs", "inactive or drain"})) return {kOverLimit};
   return {is_unanswered(sbatch) ? kUnanswered : kRefused};
 }
 
@@ -90,6 +91,11 @@ std::optional<Reason> JobEnd::reason() const {
 }
 
 std::string JobEnd::describe() const {
+  // The banner with which Slurm ends a job says it all.
+  const auto banner = words.find("*** ");
+  if (const auto end = words.find(" ***", banner);
+      end != std::string::npos && !holds_any(words, {"oom", "memory"}))
+    return "Slurm says " + words.substr(banner + 4, end - banner - 4);
   const std::string said = state.empty() ? "Slurm no longer lists it" : "Slurm says " + state;
   return words.empty() ? said : said + ": " + words;
 }

@@ -43,7 +43,7 @@ SlurmExecutor::SlurmExecutor(LoginNode& node, const LoadedSweep& sweep, Setup se
       stop_request_(setup_.sweep_folder),
       script_(sweep.program.script) {
   if (runs_as_steps(spec_))
-    steps_.emplace(node, calls_, static_cast<std::size_t>(setup_.slots),
+    steps_.emplace(node, calls_, static_cast<std::size_t>(setup_.slots), spec_.slurm->poll,
                    static_cast<LauncherListener&>(*this));
   make_folders(calls_.folder());
   calls_.write_job_script();
@@ -86,7 +86,9 @@ void SlurmExecutor::submit(Followed& attempt) {
 // Its events are passed on from the first, which replaces whatever the store has of them.
 void SlurmExecutor::adopt(int slot, const Trial& trial, AttemptListener& listener) {
   if (!Mailbox(calls_.folder(), key_of(trial)).is_prepared()) return start(slot, trial, listener);
-  batch_.find(follow(slot, trial, listener).key);
+  Followed& attempt = follow(slot, trial, listener);
+  attempt.is_adopted = true;
+  batch_.adopt(attempt.key);
 }
 
 void SlurmExecutor::stop(int slot) {
@@ -172,6 +174,10 @@ void SlurmExecutor::tick() {
 void SlurmExecutor::visit(int slot) {
   Followed& attempt = attempts_.at(slot);
   const std::vector<Event> events = attempt.mailbox.receive();
+  const auto* ending = events.empty() ? nullptr : std::get_if<Ending>(&events.back());
+  if (attempt.is_adopted && !attempt.has_launched && ending != nullptr && ending->exit.code == 0 &&
+      !ending->exit.imposed && !ending->was_signalled)
+    attempt.listener->on_found_finished(slot);
   for (const Event& event : events) pass_on(slot, attempt, event);
   // While events still come, more may follow.
   if (!events.empty() && !attempt.ending) {

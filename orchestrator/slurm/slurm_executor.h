@@ -39,6 +39,7 @@ class SlurmExecutor : public Executor, LauncherListener {
     AttemptListener* listener = nullptr;
     Launcher* launcher = nullptr;
     std::string job;
+    bool is_adopted = false;
     bool has_launched = false;
     bool is_stopping = false;
     bool is_revoked = false;

@@ -42,12 +42,14 @@ SweepLock acquire_lock(Database& database, const std::string& name) {
       "another process holds the lock of sweep {}; `sweep status` shows its runner", in_quotes(name)));
 }
 
-void refuse_other_hosts(Database& database, const std::string& name) {
+void refuse_other_hosts(Database& database, const std::string& name, const ClaimOptions& options) {
   for (const StoredSweep& sweep : list_sweeps(database)) {
+    if (options.take_over && (sweep.name == name || !options.respects_other_sweeps)) continue;
     if (sweep.activity != Activity::kElsewhere || (sweep.name != name && !database.is_on_network())) continue;
     throw EnvironmentError(fmt::format(
-        "{}{}. If that process is gone, add --take-over", describe_runner(sweep),
-        sweep.name == name ? "" : ", and only one host may write to a database on a network file system"));
+        "{}{}. {}", describe_runner(sweep),
+        sweep.name == name ? "" : ", and only one host may write to a database on a network file system",
+        options.take_over ? "Run this on that host" : "If that process is gone, add --take-over"));
   }
 }
 
@@ -168,7 +170,7 @@ Claim claim_sweep(Database& database, const SweepSpec& spec, const ClaimOptions&
     end_strays(earlier->run);
   }
   database.transaction([&] {
-    if (!options.take_over) refuse_other_hosts(database, spec.name);
+    refuse_other_hosts(database, spec.name, options);
     const auto earlier = find_sweep(database, spec.name);
     if (earlier && !spec.slurm && !options.take_over) refuse_while_with_slurm(*earlier);
     if (earlier) claim.warnings = check_changes(database, *earlier, spec, options.accept_changes);

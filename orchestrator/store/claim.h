@@ -18,6 +18,7 @@ struct ClaimOptions {
   bool retry_pruned = false;
   bool take_over = false;
   bool accept_changes = false;
+  bool respects_other_sweeps = false;  // even in taking over
 };
 
 // The right to run a sweep, for as long as this lives.

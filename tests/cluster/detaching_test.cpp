@@ -103,6 +103,38 @@ TEST_F(Detaching, StopCancelsForAnOrchestratorThatDiedOnAnotherHost) {
   expect_all_cancelled();
 }
 
+TEST_F(Detaching, AWrongRequestOnResumingLetsRunningTrialsFinish) {
+  for (const std::string mistake : {"slurm.partition=mian", "threads=9"}) {
+    output_of("rm -rf go started sweeps.db*");
+    write_sweep(kOnSlurm + "parameters: {x: [0, 1]}", "report 1 1; await go");
+    Job& run = start("sweep run s.yaml");
+    ASSERT_TRUE(is_under_way());
+    run.signal(SIGHUP);
+    run.wait();
+    Job& again = start("sweep resume -j 2 --set " + mistake);
+    ASSERT_TRUE(eventually([&] { return again.err().find("artition") != std::string::npos; }));
+    folder_.write("go", "");
+    EXPECT_EQ(again.wait().status, 3);
+    EXPECT_EQ(sql("SELECT state FROM trials"), "completed\ninterrupted");
+    EXPECT_TRUE(queue_becomes(""));
+  }
+}
+
+TEST_F(Detaching, TrialsThatFinishedMeanwhileAreNotPruned) {
+  write_sweep(kOnSlurm +
+                  "jobs: 3\nmetric: loss\nearly_terminate: {type: hyperband, min_iter: 1, eta: "
+                  "2}\nparameters: {x: [1, 2, 3]}",
+              "await go; report 1 $x; report 2 $x; report 3 -$x");
+  Job& run = start("sweep run s.yaml");
+  ASSERT_TRUE(sql_gives("SELECT count(*) FROM trials WHERE state = 'running'", "3"));
+  run.signal(SIGHUP);
+  run.wait();
+  folder_.write("go", "");
+  ASSERT_TRUE(queue_becomes(""));
+  output_of("sweep resume");
+  EXPECT_EQ(sql("SELECT objective FROM trials"), "-1.0\n-2.0\n-3.0");
+}
+
 TEST_F(Detaching, JobsOfTrialsThatLeaveTheSpaceAreEnded) {
   Job& run = start_three_of_four();
   run.signal(SIGHUP);

@@ -80,6 +80,35 @@ TEST_F(Interruptions, TheControllerRestarts) {
   EXPECT_EQ(jobs_ever(), "3");
 }
 
+TEST_F(Interruptions, TheControllerRestartsUnderSteps) {
+  write_sweep(kOnSlurm + "parameters: {x: [0, 1]}", "report 1 1; await go");
+  output_of("sbatch -o out --wrap 'exec sweep run s.yaml'");
+  ASSERT_TRUE(sql_gives("SELECT count(*) FROM epochs", "1"));
+  output_of("slurm-daemon stop slurmctld; touch go");
+  ASSERT_TRUE(eventually([&] { return folder_.read("out").find("so we pause") != std::string::npos; }));
+  output_of("slurm-daemon start slurmctld");
+  EXPECT_TRUE(sql_gives("SELECT state FROM attempts", "completed\ncompleted"));
+}
+
+TEST_F(Interruptions, ADrainedPartitionOnlyPausesSubmissions) {
+  write_sweep(kOnSlurm + "parameters: {x: [0, 1]}", "report 1 1; scontrol update partition=main state=drain");
+  Job& run = start("sweep run s.yaml");
+  ASSERT_TRUE(eventually([&] { return run.err().find("inactive or drain") != std::string::npos; }));
+  output_of("scontrol update partition=main state=up");
+  EXPECT_EQ(run.wait().status, 0);
+  EXPECT_EQ(sql("SELECT state FROM attempts"), "completed\ncompleted");
+}
+
+TEST_F(Interruptions, SuspensionDoesNotCountForTheTimeout) {
+  write_sweep(kOnSlurm + "timeout: 6s\nparameters: {x: 1}", "report 1 1; await go");
+  Job& run = start("sweep run s.yaml");
+  ASSERT_TRUE(is_under_way());
+  output_of("scontrol suspend 1");
+  ASSERT_TRUE(sql_gives("SELECT (julianday() - julianday(started_at)) * 86400 > 7 FROM attempts", "1"));
+  output_of("touch go; scontrol resume 1");
+  EXPECT_EQ(run.wait().status, 0);
+}
+
 TEST_F(Interruptions, ATrialThatNeverGetsFurtherIsSetAside) {
   write_sweep(kOnSlurm + "parameters: {x: 1}", "report 1 1; scancel $SLURM_JOB_ID; await never");
   const Result result = sh("sweep run s.yaml");

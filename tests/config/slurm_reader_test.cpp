@@ -36,6 +36,7 @@ TEST(SlurmKeys, WrongOnesNameTheLineAndTheMend) {
                                           {"{qos: long}", "go under 'options'"},
                                           {"{options: {qos: long}}", "as in [--qos=long"},
                                           {"{options: --output=x}", "leave it out"},
+                                          {"{options: --job=mine}", "leave it out"},
                                           {"{options: -Jname}", "leave it out"}}) {
     EXPECT_THAT(error_in(with_slurm(settings)), AllOf(StartsWith("s.yaml:5:"), HasSubstr(mend))) << settings;
   }
