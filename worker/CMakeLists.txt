@@ -3,7 +3,7 @@ find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(ZLIB REQUIRED)
 
-# For C libraries with no usable CMake package. oneDNN has one, but Debian's asks for OpenCL's headers.
+# For C libraries with no usable CMake package.
 function(worker_find_c_library name header debian_package)
   find_path(WORKER_${name}_INCLUDE_DIR ${header})
   find_library(WORKER_${name}_LIBRARY ${name})
@@ -17,7 +17,6 @@ function(worker_find_c_library name header debian_package)
 endfunction()
 
 worker_find_c_library(csv csv.h libcsv-dev)
-worker_find_c_library(dnnl dnnl.h libdnnl-dev)
 worker_find_c_library(minizip minizip/zip.h libminizip-dev)
 worker_find_c_library(utf8proc utf8proc.h libutf8proc-dev)
 worker_find_c_library(xxhash xxhash.h libxxhash-dev)

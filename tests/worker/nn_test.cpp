@@ -1,3 +1,4 @@
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -7,7 +8,6 @@
 #include "worker/nn/dropout.h"
 #include "worker/nn/loss.h"
 #include "worker/nn/network.h"
-#include "worker/nn/product.h"
 #include "worker/nn/sharing_budget.h"
 #include "worker/nn/tiles.h"
 #include "worker/support.h"
@@ -22,14 +22,6 @@ std::vector<float> normals(std::size_t count, std::uint64_t seed) {
   return values;
 }
 
-struct GradientRecorder : Optimizer {
-  explicit GradientRecorder(std::size_t size) : gradient(size, NAN) {}
-  void update(std::size_t offset, std::span<const float> piece) override {
-    std::copy(piece.begin(), piece.end(), &gradient[offset]);
-  }
-  std::vector<float> gradient;
-};
-
 void check_gradient(Activation activation, Loss loss, double dropout) {
   constexpr std::size_t kRows = 5;
   constexpr std::size_t kInputs = 4;
@@ -40,19 +32,21 @@ void check_gradient(Activation activation, Loss loss, double dropout) {
   const Matrix inputs{values.data(), kRows, kInputs};
   Network network({{6, 5}, activation, dropout}, kInputs, outputs, kRows, 0);
   // Biases too, or a row with every input dropped would sit on the rectifier's corner.
-  const std::vector<float> start = normals(network.parameter_count(), 2);
+  const std::vector<float> start = normals(network.parameters().size(), 2);
   for (std::size_t i = 0; i < start.size(); ++i) network.parameters()[i] = start[i] / 3;
 
-  std::vector<float> output_gradient(kRows * outputs);
   const auto mean_loss = [&] {
-    return score(loss, network.forward(inputs, 1), targets, output_gradient.data()).loss / kRows;
+    return score(loss, network.forward(inputs, 1), targets, network.output_gradient()).loss / kRows;
   };
-  GradientRecorder recorder(network.parameter_count());
   const double here = mean_loss();
-  network.backward(inputs, output_gradient.data(), recorder);
+  // A plain step at rate 1 subtracts the gradient.
+  network.learn(inputs, Optimizer({OptimizerKind::kSgd, 1}, network.parameters()).step(1));
+  std::vector<float> gradients;
+  for (std::size_t i = 0; i < start.size(); ++i)
+    gradients.push_back(start[i] / 3 - std::exchange(network.parameters()[i], start[i] / 3));
 
   double largest = 0;
-  for (std::size_t i = 0; i < network.parameter_count(); ++i) {
+  for (std::size_t i = 0; i < start.size(); ++i) {
     float& parameter = network.parameters()[i];
     const float original = parameter;
     parameter = original + kStep;
@@ -61,7 +55,7 @@ void check_gradient(Activation activation, Loss loss, double dropout) {
     const double falling = (here - mean_loss()) / kStep;
     parameter = original;
     // A step may cross a rectifier's corner, and then only the other side's slope is the gradient.
-    const double gradient = recorder.gradient[i];
+    const double gradient = gradients[i];
     const double nearest = std::clamp(gradient, std::min(rising, falling), std::max(rising, falling));
     EXPECT_NEAR(gradient, nearest, 5e-4) << "parameter " << i;
     largest = std::max(largest, std::abs(gradient));
@@ -84,11 +78,11 @@ TEST(Network, GradientMatchesFiniteDifferences) {
 TEST(Network, StartsWithGlorotKernelsAndZeroBiases) {
   const Network network({{200}}, 100, 3, 1, 0);
   EXPECT_EQ(network.parameter_count(), 101 * 200 + 201 * 3);
-  const std::span kernel(network.kernel(0).data, 100 * 200);
+  const auto [kernel, bias] = network.weights(0);
   const auto [lowest, highest] = std::minmax_element(kernel.begin(), kernel.end());
   EXPECT_NEAR(*lowest, -std::sqrt(6.0 / 300), 1e-4);
   EXPECT_NEAR(*highest, std::sqrt(6.0 / 300), 1e-4);
-  EXPECT_EQ(std::count(network.bias(0).begin(), network.bias(0).end(), 0.0F), 200);
+  EXPECT_EQ(std::count(bias.begin(), bias.end(), 0.0F), 200);
 }
 
 TEST(Network, DropsOutOnlyInTrainingAndAnewEachStep) {
@@ -154,26 +148,53 @@ TEST(Loss, CrossEntropyHoldsForLargeLogits) {
   EXPECT_EQ(sum.metric, 1);
 }
 
-TEST(Product, TilesAndPiecesAddUpToThePlainProduct) {
-  // Several tiles and several pieces; then rows that are each longer than a piece.
-  for (const auto& [rows, columns] : {std::pair<std::size_t, std::size_t>{130, 300}, {2, 17'000}}) {
-    constexpr std::size_t kDepth = 3;
-    const std::vector<float> left = normals(kDepth * rows, 1);
-    const std::vector<float> right = normals(kDepth * columns, 2);
-    const Matrix transposed = Matrix{left.data(), kDepth, rows}.transpose();
-    std::vector<float> whole(rows * columns);
-    multiply(transposed, {right.data(), kDepth, columns}, whole.data());
-    GradientRecorder pieces(whole.size());
-    multiply_in_pieces(
-        transposed, {right.data(), kDepth, columns},
-        [&](std::size_t offset, std::span<const float> piece) { pieces.update(offset, piece); });
-    for (std::size_t i = 0; i < whole.size(); ++i) {
-      float sum = 0;
-      for (std::size_t k = 0; k < kDepth; ++k)
-        sum += left[k * rows + i / columns] * right[k * columns + i % columns];
-      ASSERT_NEAR(whole[i], sum, 1e-5);
-      ASSERT_NEAR(pieces.gradient[i], sum, 1e-5);
+// Beside plain loops, with half of the inputs zero. One of those has a slope, and so needs its gradient.
+void check_layer(const Kernels& kernels, std::size_t rows, std::size_t width, std::size_t units) {
+  SCOPED_TRACE(testing::Message() << kernels.name << ": " << rows << " x " << width << " x " << units);
+  Dense dense(width, units, kLineFloats, kernels);
+  std::vector<float> values = normals(rows * width, 1);
+  for (float& value : values) value = std::max(value, 0.0F);
+  std::vector<float> slopes = values;
+  values[0] = 0;
+  slopes[0] = 1;
+  const std::vector<float> before = normals(dense.end(), 2);
+  Floats parameters(before.begin(), before.end());
+  const std::vector<float> noise = normals(rows * units, 3);
+  Floats outputs(rows * dense.stride());
+  Floats gradient(outputs.size());
+  for (std::size_t i = 0; i < noise.size(); ++i) gradient[i / units * dense.stride() + i % units] = noise[i];
+  std::vector<float> input_gradient(values.size());
+
+  const Matrix inputs{values.data(), rows, width};
+  dense.forward(inputs, slopes.data(), parameters.data(), outputs.data());
+  dense.learn(inputs, {gradient.data(), input_gradient.data(),
+                       Optimizer({OptimizerKind::kSgd, 1}, parameters).step(1)});
+
+  std::vector<float> expected_parameters = before;
+  std::vector<float> expected_gradient(values.size());
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t unit = 0; unit < units; ++unit) {
+      const float slope = noise[row * units + unit];
+      float sum = before[dense.position(width, unit)];
+      expected_parameters[dense.position(width, unit)] -= slope;
+      for (std::size_t input = 0, cell = row * width; input < width; ++input, ++cell) {
+        const std::size_t position = dense.position(input, unit);
+        sum += values[cell] * before[position];
+        expected_parameters[position] -= values[cell] * slope;
+        if (slopes[cell] != 0) expected_gradient[cell] += before[position] * slope;
+      }
+      ASSERT_NEAR(outputs[row * dense.stride() + unit], sum, 1e-4);
     }
+  }
+  EXPECT_THAT(parameters, testing::Pointwise(testing::FloatNear(1e-4), expected_parameters));
+  EXPECT_THAT(input_gradient, testing::Pointwise(testing::FloatNear(1e-4), expected_gradient));
+}
+
+TEST(Dense, MatchesPlainLoopsOnEveryInstructionSet) {
+  for (const Kernels& kernels : usable_kernels()) {
+    check_layer(kernels, 1, 1, 1);
+    check_layer(kernels, 32, 64, 32);
+    check_layer(kernels, 70, 67, 128 + 112 - 3);  // every width of strip, and partial masks
   }
 }
 
@@ -210,13 +231,12 @@ void check_steps(const OptimizerSpec& spec, float gradient_scale,
                  const std::function<double(std::size_t, double, int)>& formula) {
   std::vector<float> parameters(37);
   std::vector<double> expected(parameters.size());
-  const auto optimizer = make_optimizer(spec, parameters);
+  Optimizer optimizer(spec, parameters);
   for (int step = 1; step <= 5; ++step) {
     std::vector<float> gradient = normals(parameters.size(), step);
     for (float& value : gradient) value *= gradient_scale;
-    optimizer->begin_step(step);
-    optimizer->update(0, std::span(gradient).first(20));
-    optimizer->update(20, std::span(gradient).subspan(20));
+    optimizer.step(step).move<20>(0, gradient.data());
+    optimizer.step(step).move<17>(20, &gradient[20]);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       expected[i] += formula(i, gradient[i], step);
       ASSERT_NEAR(parameters[i], expected[i], 1e-6) << "step " << step << ", parameter " << i;

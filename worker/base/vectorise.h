@@ -7,3 +7,6 @@
 #else
 #define WORKER_VECTORISED
 #endif
+
+// Makes a function part of its caller, and so of the caller's instruction set.
+#define WORKER_INLINE [[gnu::always_inline]] inline

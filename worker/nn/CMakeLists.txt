@@ -1,3 +1,6 @@
-add_library(worker_nn STATIC activation.cpp dropout.cpp loss.cpp network.cpp optimizer.cpp product.cpp tiles.cpp)
-target_link_libraries(worker_nn PUBLIC worker_base PRIVATE worker::dnnl OpenMP::OpenMP_CXX)
-target_compile_options(worker_nn PRIVATE ${worker_numeric_options})
+add_library(worker_nn STATIC
+  activation.cpp dense.cpp dropout.cpp kernels.cpp loss.cpp network.cpp occupancy.cpp optimizer.cpp tiles.cpp)
+target_link_libraries(worker_nn PUBLIC worker_base PRIVATE OpenMP::OpenMP_CXX)
+target_compile_options(worker_nn PRIVATE ${worker_numeric_options} PUBLIC -fopenmp-simd)
+# Fused multiply-adds are the point of the kernels.
+set_property(SOURCE kernels.cpp PROPERTY COMPILE_OPTIONS -ffp-contract=fast)

@@ -28,7 +28,7 @@ Score squared_error(float output, float target, float row_weight, float* gradien
 Score score(Loss loss, const Matrix& outputs, std::span<const float> targets, float* gradient) {
   const float row_weight = 1 / static_cast<float>(outputs.rows);
   Score total;
-  for (std::size_t row = 0; row < outputs.rows; ++row, gradient += outputs.columns) {
+  for (std::size_t row = 0; row < outputs.rows; ++row, gradient += outputs.stride) {
     const std::span values(outputs.data + row * outputs.stride, outputs.columns);
     total += loss == Loss::kCrossEntropy
                  ? cross_entropy(values, static_cast<std::size_t>(targets[row]), row_weight, gradient)

@@ -21,7 +21,7 @@ struct Score {
 };
 
 // Scores outputs (logits, or one number a row) against targets (class indices, or numbers), and writes
-// the gradient of the mean loss, which has the shape of the outputs.
+// the gradient of the mean loss, which has the shape and stride of the outputs.
 Score score(Loss loss, const Matrix& outputs, std::span<const float> targets, float* gradient);
 
 }  // namespace worker

@@ -7,11 +7,18 @@
 
 namespace worker {
 
+inline constexpr std::size_t kLineBytes = 64;
+inline constexpr std::size_t kLineFloats = kLineBytes / sizeof(float);
+
+constexpr std::size_t round_up(std::size_t count, std::size_t multiple) {
+  return (count + multiple - 1) / multiple * multiple;
+}
+
 // Aligns to a cache line, so that no vector load straddles two.
 template <typename T>
 struct CacheLineAllocator {
   using value_type = T;
-  static constexpr std::align_val_t kAlignment{64};
+  static constexpr std::align_val_t kAlignment{kLineBytes};
 
   T* allocate(std::size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), kAlignment)); }
   void deallocate(T* memory, std::size_t /*count*/) { ::operator delete(memory, kAlignment); }
@@ -24,23 +31,12 @@ struct CacheLineAllocator {
 
 using Floats = std::vector<float, CacheLineAllocator<float>>;
 
-// A view of a matrix stored row by row, or of its transpose.
+// A view of a matrix stored row by row.
 struct Matrix {
   const float* data;
   std::size_t rows;
   std::size_t columns;
   std::size_t stride = columns;
-  bool transposed = false;
-
-  Matrix transpose() const { return {data, columns, rows, stride, !transposed}; }
-
-  Matrix row_range(std::size_t first, std::size_t count) const {
-    return {data + (transposed ? first : first * stride), count, columns, stride, transposed};
-  }
-
-  Matrix column_range(std::size_t first, std::size_t count) const {
-    return transpose().row_range(first, count).transpose();
-  }
 };
 
 }  // namespace worker

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "worker/nn/activation.h"
+#include "worker/nn/dense.h"
 #include "worker/nn/matrix.h"
 #include "worker/nn/optimizer.h"
 
@@ -28,27 +29,34 @@ class Network {
   // `training_step` is given.
   Matrix forward(const Matrix& inputs, std::optional<std::uint64_t> training_step = std::nullopt);
 
-  // Hands the optimizer the gradient for the latest forward pass, whose inputs these are.
-  void backward(const Matrix& inputs, const float* output_gradient, Optimizer& optimizer);
+  // Where the gradient of the outputs is to be written, in their shape.
+  float* output_gradient() { return layers_.back().gradient.data(); }
 
-  // Each layer's kernel, then its bias.
+  // Takes a step along that gradient. The inputs are those of the latest forward pass.
+  void learn(const Matrix& inputs, const Step& step);
+
+  // In the kernels' order, with padding.
   std::span<float> parameters() { return parameters_; }
-  std::size_t parameter_count() const { return parameters_.size(); }
+  std::size_t parameter_count() const { return parameter_count_; }
 
+  struct Weights {
+    std::vector<float> kernel;  // Inputs × units, as in Keras.
+    std::vector<float> bias;
+  };
+  Weights weights(std::size_t layer) const;
   std::size_t layer_count() const { return layers_.size(); }
-  Matrix kernel(std::size_t layer) const;  // Inputs × units, as in Keras.
-  std::span<const float> bias(std::size_t layer) const;
+  std::size_t units(std::size_t layer) const { return layers_[layer].dense.units(); }
   Activation activation() const { return activation_; }
 
  private:
   struct Layer {
-    std::size_t inputs;
-    std::size_t units;
-    std::size_t kernel_offset;
+    Dense dense;
     Floats values;
     Floats slopes;  // The derivative of activation and dropout together.
 
-    std::size_t bias_offset() const { return kernel_offset + inputs * units; }
+    Floats gradient;
+
+    Matrix outputs(std::size_t rows) const { return {values.data(), rows, dense.units(), dense.stride()}; }
   };
 
   Activation activation_;
@@ -56,9 +64,7 @@ class Network {
   std::uint64_t seed_;
   std::vector<Layer> layers_;
   Floats parameters_;
-  Floats gradient_;
-  Floats earlier_gradient_;
-  Floats bias_gradient_;
+  std::size_t parameter_count_ = 0;
 };
 
 }  // namespace worker

@@ -61,8 +61,6 @@ void set_thread_count(int count) {
 
 void for_each_tile(std::size_t total, std::size_t tile, std::size_t multiply_adds,
                    const std::function<void(std::size_t, std::size_t)>& work) {
-  // oneDNN would cut each product by the thread count, which changes the order of its sums.
-  omp_set_num_threads(1);
   const auto run = [&](std::size_t first) {
     const FlushDenormals flush;
     work(first, std::min(tile, total - first));

@@ -15,7 +15,7 @@ namespace worker {
 namespace {
 
 // Raise it when the file's layout or the arithmetic of training changes.
-constexpr int kCheckpointFormat = 1;
+constexpr int kCheckpointFormat = 2;
 constexpr std::string_view kFileName = "sweep-worker.checkpoint";
 constexpr Seconds kLeastUnsavedWork{10};
 constexpr double kMostShareOfTime = 0.02;

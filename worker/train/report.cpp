@@ -31,8 +31,7 @@ std::string epoch_line(const EpochReport& report) {
 
 std::string summary(const Dataset& data, const Network& network) {
   std::string shape = std::to_string(data.input_count());
-  for (std::size_t i = 0; i < network.layer_count(); ++i)
-    shape += fmt::format("-{}", network.kernel(i).columns);
+  for (std::size_t i = 0; i < network.layer_count(); ++i) shape += fmt::format("-{}", network.units(i));
   return fmt::format("{} of {} on {} rows, validating on {}; network {} with {} parameters",
                      data.has_classes() ? "classification" : "regression",
                      in_quotes(data.table().target.name), data.split().train.size(),

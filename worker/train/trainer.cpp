@@ -28,10 +28,9 @@ Trainer::Trainer(const TrainingSpec& spec, const Dataset& data)
       seed_(spec.seed),
       batch_size_(std::min(spec.batch_size, data.split().train.size())),
       network_(spec.network, data.input_count(), data.output_count(), batch_size_, spec.seed),
-      optimizer_(make_optimizer(spec.optimizer, network_.parameters())),
+      optimizer_(spec.optimizer, network_.parameters()),
       inputs_(batch_size_ * data.input_count()),
-      targets_(batch_size_),
-      output_gradient_(batch_size_ * data.output_count()) {}
+      targets_(batch_size_) {}
 
 EpochResult Trainer::run_epoch(std::size_t epoch) {
   const FlushDenormals flush;
@@ -42,7 +41,7 @@ EpochResult Trainer::run_epoch(std::size_t epoch) {
 }
 
 std::vector<std::span<float>> Trainer::state() {
-  return {network_.parameters(), optimizer_->state()};
+  return {network_.parameters(), optimizer_.state()};
 }
 
 Figures Trainer::train(std::size_t epoch) {
@@ -69,11 +68,8 @@ Score Trainer::run_batch(std::span<const std::uint32_t> rows, std::optional<std:
   data_.gather(rows, inputs_.data(), targets_.data());
   const Matrix inputs{inputs_.data(), rows.size(), data_.input_count()};
   const Score batch = score(data_.has_classes() ? Loss::kCrossEntropy : Loss::kSquaredError,
-                            network_.forward(inputs, training_step), targets_, output_gradient_.data());
-  if (training_step) {
-    optimizer_->begin_step(*training_step);
-    network_.backward(inputs, output_gradient_.data(), *optimizer_);
-  }
+                            network_.forward(inputs, training_step), targets_, network_.output_gradient());
+  if (training_step) network_.learn(inputs, optimizer_.step(*training_step));
   return batch;
 }
 

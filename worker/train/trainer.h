@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 
 #include "worker/data/dataset.h"
@@ -47,10 +46,9 @@ class Trainer {
   std::uint64_t seed_;
   std::size_t batch_size_;
   Network network_;
-  std::unique_ptr<Optimizer> optimizer_;
+  Optimizer optimizer_;
   Floats inputs_;
   Floats targets_;
-  Floats output_gradient_;
 };
 
 }  // namespace worker

@@ -10,7 +10,6 @@
 #include "worker/base/files.h"
 #include "worker/base/text.h"
 #include "worker/data/load.h"
-#include "worker/nn/product.h"
 #include "worker/nn/tiles.h"
 #include "worker/train/checkpoint.h"
 #include "worker/train/report.h"
@@ -46,8 +45,6 @@ void run_trial(const Options& options) {
   Trainer trainer(options.training, data);
   say(summary(data, trainer.network()));
   set_thread_count(options.threads);
-  // Now, or the first epoch would look slow.
-  prepare_products();
 
   Checkpoints checkpoints(options, data.identity(), trainer.state());
   for (std::size_t epoch = checkpoints.restore() + 1; epoch <= options.training.epochs; ++epoch) {

@@ -20,11 +20,10 @@ NpyArray scalar(NpyArray single) {
 
 void add_layers(const Network& network, std::vector<NpyArray>& arrays) {
   for (std::size_t i = 0; i < network.layer_count(); ++i) {
-    const Matrix kernel = network.kernel(i);
-    arrays.push_back(
-        list(fmt::format("kernel_{}", i), "f4", std::span(kernel.data, kernel.rows * kernel.columns)));
-    arrays.back().shape = {kernel.rows, kernel.columns};
-    arrays.push_back(list(fmt::format("bias_{}", i), "f4", network.bias(i)));
+    const auto [kernel, bias] = network.weights(i);
+    arrays.push_back(list(fmt::format("kernel_{}", i), "f4", kernel));
+    arrays.back().shape = {kernel.size() / bias.size(), bias.size()};
+    arrays.push_back(list(fmt::format("bias_{}", i), "f4", bias));
   }
   const std::string activation(kActivationNames[static_cast<std::size_t>(network.activation())]);
   arrays.push_back(scalar(text_array("activation", {activation})));
