@@ -27,9 +27,10 @@ void JobSteps::close(std::function<void()> callback) {
 
 void JobSteps::on_end(const std::string& key, const CommandResult& result) {
   const bool never_began = result.code != 0 && Mailbox(calls_.folder(), key).is_untaken();
-  if (never_began && result.output.find("Step limit") != std::string::npos) {
-    return listener_.on_refusal(gist_of(result.output) +
-                                "\nThis allocation may start no more steps; go on in a new one.");
+  if (never_began && exceeds_allocation(result)) {
+    return listener_.on_refusal(
+        gist_of(result.output) +
+        "\nGo on in a new allocation, with room for the sweep's 'threads', 'memory' and 'gpus'.");
   }
   if (!never_began || !is_unanswered(result)) {
     outages_ = 0;

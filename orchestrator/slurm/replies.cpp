@@ -32,6 +32,10 @@ bool is_unanswered(const CommandResult& result) {
                     "temporarily", "standby mode", "Communication ", "authentication error", "Munge e"});
 }
 
+bool exceeds_allocation(const CommandResult& srun) {
+  return holds_any(srun.output, {"Step limit", "Memory required", "More processors", "Invalid generic"});
+}
+
 Submission read_submission(const CommandResult& sbatch) {
   using enum Submission::Outcome;
   if (sbatch.code == 0) {

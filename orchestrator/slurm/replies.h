@@ -10,6 +10,8 @@ namespace sweep::slurm {
 // The controller is down or too busy, and may or may not have done what was asked.
 bool is_unanswered(const CommandResult& result);
 
+bool exceeds_allocation(const CommandResult& srun);
+
 struct Submission {
   enum class Outcome {
     kAccepted,

@@ -67,6 +67,7 @@ TEST_F(Cluster, RefusalsComeInSlurmsWordsAndLeaveNothingQueued) {
            {"salloc -Q -n1 sweep run s.yaml --set threads=2", "no node of this allocation has 2 CPUs"},
            {"salloc -Q -n1 --mem=100 sweep run s.yaml --set memory=500MiB", "ask for more with --mem"},
            {"sweep run s.yaml --set timeout=48h", "We asked for: --cpus-per-task=1 --time=2883"},
+           {"salloc -Q -n1 sweep run s.yaml --set memory=500MiB", "in a new allocation"},
            {"srun sweep run s.yaml", "runs under srun"},
            {"sweep run s.yaml --db $LOGIN_ONLY/s.db", "shared file system"},
            {"sweep run s.yaml --set workdir=$LOGIN_ONLY/project", "there is no folder"},
