@@ -11,15 +11,20 @@
 #include <csignal>
 #include <utility>
 
+// Boost's own test for it fails on any recent C library.
+#define BOOST_POSIX_HAS_VFORK 1
+
 #if BOOST_VERSION >= 108600
 #include <boost/process/v1/child.hpp>
 #include <boost/process/v1/error.hpp>
 #include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/posix.hpp>
 namespace bp = boost::process::v1;
 #else
 #include <boost/process/child.hpp>
 #include <boost/process/error.hpp>
 #include <boost/process/extend.hpp>
+#include <boost/process/posix.hpp>
 namespace bp = boost::process;
 #endif
 
@@ -58,7 +63,8 @@ void close_strays_on_exec() {
 }
 
 // Boost's own options leak pipes, ignore a failed chdir and leave a zombie after a failed exec, so this one
-// handler prepares the child. Between fork and exec it makes async-signal-safe calls only.
+// handler prepares the child. Until exec it borrows our memory, since copying even a guardian's costs as much
+// as a trivial trial. So it only makes system calls.
 struct ChildSetup : bp::extend::handler {
   const SpawnRequest& request;
   char** arguments;
@@ -119,7 +125,7 @@ Spawned spawn(const SpawnRequest& request) {
   ::sigfillset(&all);
   ::pthread_sigmask(SIG_SETMASK, &all, &earlier);
   bp::child child(ChildSetup{{}, request, arguments.data(), environment.data(), failures.write_end.get()},
-                  bp::ignore_error);
+                  bp::ignore_error, bp::posix::use_vfork);
   const int fork_error = errno;
   ::pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
   const pid_t pid = child.id();
