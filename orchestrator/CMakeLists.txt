@@ -68,6 +68,7 @@ cleansweep_layer(model LAYERS base LIBRARIES Boost::headers nlohmann_json::nlohm
 cleansweep_layer(config LAYERS model LIBRARIES yaml-cpp::yaml-cpp PkgConfig::re2)
 cleansweep_layer(search LAYERS model LIBRARIES Boost::headers Eigen3::Eigen)
 cleansweep_layer(output LAYERS model LIBRARIES PkgConfig::re2)
+target_compile_options(sweep_output PRIVATE -ftree-vectorize)
 cleansweep_layer(process LAYERS base LIBRARIES Boost::filesystem Threads::Threads)
 cleansweep_layer(python LAYERS config process)
 cleansweep_layer(telemetry LAYERS model process LIBRARIES ${CMAKE_DL_LIBS} Threads::Threads)

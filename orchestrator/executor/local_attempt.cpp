@@ -64,8 +64,8 @@ void LocalAttempt::on_started(pid_t pid, Seconds at, bool is_warm) {
   launch_.pid = pid;
   context_.listener.on_launch(context_.slot, launch_);
   for (const Stream stream : {Stream::kOutput, Stream::kErrors}) {
-    watches_[index_of(stream)] =
-        context_.loop.when_readable(pipes_[index_of(stream)].get(), [this, stream] { read(stream); });
+    watches_[index_of(stream)] = context_.loop.when_readable(pipes_[index_of(stream)].get(),
+                                                             [this, stream] { read(stream, turn_bytes_); });
   }
   start_measuring(pid);
   check_deadlines();
@@ -80,9 +80,9 @@ void LocalAttempt::start_measuring(pid_t leader) {
 }
 
 // One read at a time, so that a trial that floods its output takes turns with the others.
-bool LocalAttempt::read(Stream stream) {
-  std::array<char, 64 << 10> buffer;
-  const ssize_t count = ::read(pipes_[index_of(stream)].get(), buffer.data(), buffer.size());
+bool LocalAttempt::read(Stream stream, std::size_t most) {
+  std::array<char, kLargestRead> buffer;
+  const ssize_t count = ::read(pipes_[index_of(stream)].get(), buffer.data(), most);
   if (count == 0) watches_[index_of(stream)].reset();
   if (count <= 0) return false;
 
@@ -90,6 +90,10 @@ bool LocalAttempt::read(Stream stream) {
   last_output_ = elapsed();
   append_to_log(bytes);
   reader_.feed(bytes, stream, last_output_);
+  // Lines full of figures are slow to read, and other trials' epochs are timed between our turns.
+  constexpr Seconds kLongestTurn = 0.0005;
+  turn_bytes_ = std::clamp(elapsed() > last_output_ + kLongestTurn ? turn_bytes_ / 2 : turn_bytes_ * 2,
+                           kSmallestRead, kLargestRead);
   if (stream == Stream::kErrors) {
     error_tail_ += bytes.substr(bytes.size() - std::min(bytes.size(), kErrorTailBytes));
     error_tail_.erase(0, error_tail_.size() - std::min(error_tail_.size(), kErrorTailBytes));
@@ -103,7 +107,7 @@ void LocalAttempt::drain() {
   // Enough for the largest pipe, and bounded in case something outside the tree still writes.
   constexpr int kMostReads = 17;
   for (const Stream stream : {Stream::kOutput, Stream::kErrors}) {
-    for (int reads = 0; reads < kMostReads && read(stream);) ++reads;
+    for (int reads = 0; reads < kMostReads && read(stream, kLargestRead);) ++reads;
   }
 }
 

@@ -44,9 +44,12 @@ class LocalAttempt {
   void resume();
 
  private:
+  static constexpr std::size_t kSmallestRead = 1 << 10;
+  static constexpr std::size_t kLargestRead = 64 << 10;
+
   Seconds elapsed() const { return suspended_at_.value_or(monotonic_seconds() - origin_); }
   void start_measuring(pid_t leader);
-  bool read(Stream stream);
+  bool read(Stream stream, std::size_t most);
   void drain();
   void append_to_log(std::string_view bytes);
   void look_for_sigterm_handler();
@@ -68,6 +71,7 @@ class LocalAttempt {
   EventLoop::Handle timer_;
 
   Seconds origin_ = monotonic_seconds();
+  std::size_t turn_bytes_ = kLargestRead;
   std::optional<Seconds> suspended_at_;
   Seconds last_output_ = 0;
   Seconds last_look_ = 0;

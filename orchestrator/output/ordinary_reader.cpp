@@ -24,11 +24,26 @@ bool is_keras_header(std::string_view line) {
   return line.starts_with("Epoch ") && RE2::FullMatch({line.data(), line.size()}, kHeader);
 }
 
-// Far cheaper than parsing, and most lines of a flood stop here.
+// As "[3, 2000]" or a boosting round's "[3]" does.
+bool starts_with_counter(std::string_view line) {
+  const auto bracket = line.find_first_not_of(' ');
+  if (bracket == kNowhere || line[bracket] != '[') return false;
+  const auto end = line.find_first_not_of(" 0123456789", bracket + 1);
+  return end != kNowhere && (line[end] == ']' || line[end] == ',' || line[end] == '/');
+}
+
+// Far cheaper than parsing.
 bool may_hold_figures(std::string_view line) {
   static const RE2 kSign(
       R"((?i)ep(?:och)?\W{0,4}\d|[\pL\d]\W? *[:=]\s*[-+.\dnit'"]|(?:\pL|@\d) +[-+]?(?:\d*\.\d|nan))");
   return RE2::PartialMatch({line.data(), line.size()}, kSign);
+}
+
+// With no early exit, so that it is vectorised.
+bool has_control_codes(std::string_view line) {
+  unsigned char found = 0;
+  for (const unsigned char c : line) found |= static_cast<unsigned char>(c < ' ' && c != '\t');
+  return found != 0;
 }
 
 bool is_afterthought(const Metric& metric) {
@@ -42,8 +57,8 @@ void OrdinaryReader::read_line(std::string_view raw_line, Stream stream, Seconds
   const bool redraws = std::exchange(ended_in_backspace_[index_of(stream)], raw_line.ends_with('\b'));
   if (raw_line.size() > kLongestLine) return;
   std::string cleaned;
-  const bool is_plain = std::ranges::none_of(raw_line, [](unsigned char c) { return c < ' ' && c != '\t'; });
-  const std::string_view line = is_plain ? raw_line : cleaned = TerminalFilter().feed(raw_line);
+  const std::string_view line =
+      has_control_codes(raw_line) ? cleaned = TerminalFilter().feed(raw_line) : raw_line;
   if (auto frame = read_keras_frame(line)) {
     if (frame->is_full) scraper_.scrape(line, frame->reading);
     return read_keras(std::move(*frame), redraws, now);
@@ -70,6 +85,9 @@ Reading OrdinaryReader::read_other(std::string_view line) {
   const bool is_heading = line.size() < kLongestHeading && trim(line).ends_with(':') &&
                           line.find_first_of("0123456789") == kNowhere;
   const std::string heading = std::exchange(heading_, is_heading ? line : "");
+  // Most lines of a flood stop here.
+  if (heading.empty() && scraper_.is_empty() && !vocabulary_.may_matter(line) && !starts_with_counter(line))
+    return {};
   if (heading.ends_with("iteration is:") || !may_hold_figures(line) || is_library_noise(line)) return {};
   if (auto round = read_boosting_line(line)) return std::move(*round);
   if (auto dictionary = read_dictionary_line(line, vocabulary_)) return std::move(*dictionary);

@@ -24,6 +24,8 @@ class Scraper {
   // Adds each named group that matched a number. Returns whether there was one.
   bool scrape(std::string_view line, Reading& reading) const;
 
+  bool is_empty() const { return patterns_.empty(); }
+
  private:
   std::vector<std::shared_ptr<const re2::RE2>> patterns_;
 };

@@ -5,6 +5,15 @@
 #include "orchestrator/base/text.h"
 
 namespace sweep {
+namespace {
+
+const std::set<std::string_view> kResultWords = {
+    "acc", "accuracy", "auc",    "auroc",  "bleu",  "cer",       "dice",      "err",  "f1",
+    "iou", "logloss",  "loss",   "mae",    "map",   "mape",      "mcc",       "miou", "mse",
+    "nll", "ppl",      "psnr",   "r2",     "rmse",  "ssim",      "score",     "top1", "top5",
+    "wer", "elbo",     "reward", "recall", "rouge", "precision", "perplexity"};
+
+}  // namespace
 
 std::string plain_name(std::string_view name) {
   std::string plain = lowercase(name);
@@ -15,15 +24,13 @@ std::string plain_name(std::string_view name) {
 
 Vocabulary::Vocabulary(std::string objective, const Point& parameters)
     : objective_(std::move(objective)), plain_objective_(plain_name(objective_)) {
+  for (const std::string_view word : kResultWords) sieve_.add(word);
+  for (const std::string_view word : {"error", "ep", "epoch"}) sieve_.add(word);
+  if (!objective_.empty()) sieve_.add(objective_);
   for (const Field& parameter : parameters) parameters_.insert(plain_name(parameter.name));
 }
 
 bool Vocabulary::is_result(std::string_view name) const {
-  static const std::set<std::string_view> kResults = {
-      "acc", "accuracy", "auc",    "auroc",  "bleu",  "cer",       "dice",      "err",  "f1",
-      "iou", "logloss",  "loss",   "mae",    "map",   "mape",      "mcc",       "miou", "mse",
-      "nll", "ppl",      "psnr",   "r2",     "rmse",  "ssim",      "score",     "top1", "top5",
-      "wer", "elbo",     "reward", "recall", "rouge", "precision", "perplexity"};
   static const std::set<std::string_view> kSettings = {"coef",  "lambda", "mixed",     "patience", "scale",
                                                        "steps", "target", "threshold", "weight"};
   std::string words = plain_name(name);
@@ -34,7 +41,7 @@ bool Vocabulary::is_result(std::string_view name) const {
   const auto parts = split(words, '_');
   // "error: 2" is a failure's code, but "test error: 0.02" a result.
   const auto names_result = [&](std::string_view word) {
-    return kResults.contains(word) || (word == "error" && parts.size() > 1 && word == parts.back());
+    return kResultWords.contains(word) || (word == "error" && parts.size() > 1 && word == parts.back());
   };
   return std::ranges::any_of(parts, names_result) &&
          std::ranges::none_of(parts, [](std::string_view word) { return kSettings.contains(word); });

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "orchestrator/model/space.h"
+#include "orchestrator/output/word_sieve.h"
 
 namespace sweep {
 
@@ -18,6 +19,8 @@ class Vocabulary {
 
   // A loss, an accuracy or the like, or the sweep's own metric.
   bool is_result(std::string_view name) const;
+  // False only if the text names no result and no epoch.
+  bool may_matter(std::string_view text) const { return sieve_.passes(text); }
   bool is_parameter(std::string_view name) const { return parameters_.contains(plain_name(name)); }
 
   const std::string& objective() const { return objective_; }
@@ -27,6 +30,7 @@ class Vocabulary {
   std::string objective_;
   std::string plain_objective_;
   std::set<std::string> parameters_;
+  WordSieve sieve_;
 };
 
 }  // namespace sweep

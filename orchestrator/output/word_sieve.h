@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace sweep {
+
+// Looks for any of a few words, whatever their case, several times faster than a regular expression.
+// A word is a run of ASCII letters. Only its last eight count, so a long one may be mistaken for another.
+class WordSieve {
+ public:
+  // Adds the text's last word. If it has none, every text passes from then on.
+  void add(std::string_view text);
+  bool passes(std::string_view text) const;
+
+ private:
+  static constexpr int kHashBits = 12;
+
+  static std::size_t hash(std::uint64_t word) { return word * 0x9e3779b97f4a7c15U >> (64 - kHashBits); }
+  bool has(std::uint64_t word) const;
+
+  std::array<bool, 1 << kHashBits> hashes_{};
+  std::vector<std::uint64_t> words_;
+  bool passes_all_ = false;
+};
+
+}  // namespace sweep
