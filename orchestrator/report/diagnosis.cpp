@@ -92,7 +92,7 @@ std::map<std::int64_t, std::vector<Finding>> findings_by_trial(const SweepReader
   };
   if (trials.empty()) return found;
   if (has_more_epochs_than(reader, kMostEpochsForAll) &&
-      std::ssize(trials) * kNeighbours < std::ranges::max(trials)) {
+      std::ssize(trials) * kNeighbours < reader.last_trial()) {
     for (const std::int64_t trial : trials)
       keep(diagnose_trials(reader, trial - kNeighbours, trial), {trial});
   } else {

@@ -20,6 +20,7 @@ using Source = ResultColumn::Source;
 constexpr std::size_t kMostColumns = 2000;  // SQLite's own limit
 constexpr std::array kFixedColumns = {"trial",   "state",    "reason",  "objective",  "epochs",
                                       "seconds", "attempts", "current", "trial_seed", "trial_repeat"};
+constexpr int kEpochsColumn = 4;
 constexpr int kParamsColumn = kFixedColumns.size();
 
 struct Definition {
@@ -38,8 +39,8 @@ struct Cursor : sqlite3_vtab_cursor {
         trials(
             of.reader.database().connection(),
             fmt::format(
-                R"(SELECT trial, {}, {}, objective, epochs, seconds, attempts, current, trial_seed, trial_repeat, params FROM trials
-                              WHERE sweep = ?1 AND trial BETWEEN ?2 AND ?3)",
+                R"(SELECT trial, {}, {}, objective, CASE WHEN ?4 THEN epochs END, seconds, attempts, current, trial_seed,
+                     trial_repeat, params FROM trials WHERE sweep = ?1 AND trial BETWEEN ?2 AND ?3)",
                 of.reader.state_sql(), of.reader.reason_sql())),
         row(of.reader.database().handle(), trials) {}
 
@@ -116,6 +117,8 @@ int connect(sqlite3* connection, void* data, int, const char* const*, sqlite3_vt
 // A join on `trial` looks up one row. SQLite still checks the condition itself.
 int plan(sqlite3_vtab*, sqlite3_index_info* query) {
   query->estimatedCost = 1e6;
+  query->idxNum =
+      static_cast<int>(query->colUsed >> kEpochsColumn & 1);  // counting them is most of a scan's cost
   for (int i = 0; i < query->nConstraint; ++i) {
     const auto& constraint = query->aConstraint[i];
     if (constraint.usable == 0 || constraint.iColumn != 0 || constraint.op != SQLITE_INDEX_CONSTRAINT_EQ)
@@ -128,13 +131,14 @@ int plan(sqlite3_vtab*, sqlite3_index_info* query) {
   return SQLITE_OK;
 }
 
-int start(sqlite3_vtab_cursor* base, int, const char*, int count, sqlite3_value** trial) {
+int start(sqlite3_vtab_cursor* base, int needs_epochs, const char*, int count, sqlite3_value** trial) {
   return guarded(base->pVtab, [&] {
     Cursor& cursor = cursor_of(base);
     cursor.trials.reset();
     cursor.trials.bind(1, cursor.definition.reader.sweep().name);
     cursor.trials.bind(2, count == 0 ? 0 : std::int64_t{sqlite3_value_int64(*trial)});
     cursor.trials.bind(3, count == 0 ? INT64_MAX : std::int64_t{sqlite3_value_int64(*trial)});
+    cursor.trials.bind(4, needs_epochs);
     cursor.step();
   });
 }

@@ -105,6 +105,10 @@ std::optional<std::int64_t> SweepReader::first_failed() const {
       .integer();
 }
 
+std::optional<std::int64_t> SweepReader::last_trial() const {
+  return database_.value("SELECT max(trial) FROM trial_record WHERE sweep_id = ?1", {sweep_.id}).integer();
+}
+
 bool SweepReader::has_reason(Reason reason) const {
   return !database_
               .value("SELECT 1 FROM trial_record WHERE sweep_id = ?1 AND reason = ?2 LIMIT 1",
@@ -121,7 +125,7 @@ std::vector<Fields> SweepReader::rows_of_trial(std::int64_t number, const std::s
                      {sweep_.name, number},
                      [&](const Row& row) { rows.push_back(with_json_parsed(row.fields())); });
   if (!rows.empty()) return rows;
-  const Value last = database_.value("SELECT max(trial) FROM trial_record WHERE sweep_id = ?1", {sweep_.id});
+  const Value last = last_trial();
   throw UsageError(
       fmt::format("sweep {} has no trial {}; {}", in_quotes(sweep_.name), number,
                   last.is_null() ? "none has started" : "those started so far are 0 to " + last.argument()));

@@ -37,6 +37,7 @@ class SweepReader {
   std::vector<Fields> running_trials() const;
 
   std::optional<std::int64_t> first_failed() const;
+  std::optional<std::int64_t> last_trial() const;
   bool has_reason(Reason reason) const;
 
   // Rows of the public views, with JSON columns parsed. They throw UsageError when there is no such trial.
