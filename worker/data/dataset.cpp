@@ -25,6 +25,12 @@ WORKER_VECTORISED void scale_numbers(const double* cells, const Scaling* scaling
   }
 }
 
+template <typename Cell>
+WORKER_INLINE void prefetch(const Cell* cells, std::size_t count) {
+  constexpr std::size_t kCellsPerLine = 64 / sizeof(Cell);
+  for (std::size_t i = 0; i < count; i += kCellsPerLine) __builtin_prefetch(cells + i, 0, 2);
+}
+
 // Each column's mean and standard deviation over `rows`, by Welford's method. A constant keeps scale 1.
 std::vector<Scaling> fit_scalings(std::span<const double> cells, std::size_t width,
                                   std::span<const std::uint32_t> rows) {
@@ -69,6 +75,12 @@ Dataset::Dataset(Table table, Split split, std::string identity)
 }
 
 void Dataset::gather(std::span<const std::uint32_t> rows, float* inputs, float* targets) const {
+  // Shuffled rows are far apart in memory, so they are all asked for before the first is waited for.
+  for (const std::size_t row : rows) {
+    __builtin_prefetch(&table_.targets[row]);
+    table_.pixels.empty() ? prefetch(&table_.numbers[row * table_.width], table_.width)
+                          : prefetch(&table_.pixels[row * table_.width], table_.width);
+  }
   for (const std::size_t row : rows) {
     if (table_.pixels.empty()) {
       encode(&table_.numbers[row * table_.width], inputs);

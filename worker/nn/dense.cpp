@@ -25,18 +25,22 @@ std::size_t Dense::position(std::size_t input, std::size_t unit) const {
 }
 
 void Dense::forward(const Matrix& inputs, const float* slopes, const float* parameters, float* outputs) {
+  constexpr std::size_t kRowsAtOnce = 64;  // So that their sums stay in the cache.
   occupancy_.survey(inputs, slopes);
-  for_each_tile(
-      units_, kPanelWidth, inputs.rows * inputs_ * units_, [&](std::size_t first_unit, std::size_t) {
-        kernels_->forward({inputs, occupancy_, stride()}, panel_at(first_unit), parameters, outputs);
-      });
+  for_each_tile(units_, kPanelWidth, inputs.rows * inputs_ * units_,
+                [&](std::size_t first_unit, std::size_t) {
+                  for (std::size_t row = 0; row < inputs.rows; row += kRowsAtOnce) {
+                    kernels_->forward({inputs, occupancy_, stride()}, panel_at(first_unit), parameters,
+                                      outputs, row, std::min(row + kRowsAtOnce, inputs.rows));
+                  }
+                });
 }
 
 // Cut by inputs, since every panel adds to an input's gradient.
 void Dense::learn(const Matrix& inputs, const Lesson& lesson) const {
-  constexpr std::size_t kInputsPerTile = 64;
   for_each_tile(
-      inputs_ + 1, kInputsPerTile, inputs.rows * inputs_ * units_, [&](std::size_t first, std::size_t count) {
+      inputs_ + 1, kMostInputsAtOnce, inputs.rows * inputs_ * units_,
+      [&](std::size_t first, std::size_t count) {
         for (std::size_t unit = 0; unit < units_; unit += kPanelWidth) {
           kernels_->learn({inputs, occupancy_, stride()}, panel_at(unit), lesson, first, first + count);
         }

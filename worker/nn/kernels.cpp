@@ -1,5 +1,6 @@
 #include "worker/nn/kernels.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
@@ -48,10 +49,14 @@ struct Strip {
   }
 
   WORKER_INLINE float dot(const float* row) const {
-    Vector sum = parts[0] * reinterpret_cast<const Vector*>(row)[0];
+    // Two chains, since each addition waits for the one before.
+    constexpr std::size_t kChains = kVectors >= 4 ? 2 : 1;
+    const auto* const others = reinterpret_cast<const Vector*>(row);
+    Vector sums[kChains];
 #pragma GCC unroll 8
-    for (std::size_t i = 1; i < kVectors; ++i) sum += parts[i] * reinterpret_cast<const Vector*>(row)[i];
-    return sum_of(sum);
+    for (std::size_t i = 0; i < kVectors; ++i)
+      sums[i % kChains] = i < kChains ? parts[i] * others[i] : sums[i % kChains] + parts[i] * others[i];
+    return sum_of(kChains == 2 ? sums[0] + sums[kChains - 1] : sums[0]);
   }
 
   WORKER_INLINE static void prefetch(const float* row) {
@@ -64,7 +69,8 @@ struct Strip {
 
 template <typename Strip>
 WORKER_INLINE void work_on(const Batch& batch, const Panel& panel, std::size_t column,
-                           const float* parameters, float* outputs) {
+                           const float* parameters, float* outputs, std::size_t first_row,
+                           std::size_t last_row) {
   const Matrix inputs = batch.inputs;
   const std::size_t width = panel.width;
   const float* const weights = parameters + panel.offset + column;
@@ -72,9 +78,9 @@ WORKER_INLINE void work_on(const Batch& batch, const Panel& panel, std::size_t c
   for (std::size_t first = 0; first < inputs.columns; first += kMaskBits) {
     const float* const block = weights + first * width;
     const Mask* const masks = batch.occupancy.columns_from(first);
-    for (std::size_t row = 0; row < inputs.rows; ++row) {
+    for (std::size_t row = first_row; row < last_row; ++row) {
       // Rows of weights are needed in no order that the processor could foresee.
-      if (row < kMaskBits) Strip::prefetch(block + (kMaskBits + row) * width);
+      if (row - first_row < kMaskBits) Strip::prefetch(block + (kMaskBits + row - first_row) * width);
       float* const output = outputs + row * batch.output_stride + panel.first_unit + column;
       const float* const values = inputs.data + row * inputs.stride + first;
       Strip sums;
@@ -96,26 +102,31 @@ WORKER_INLINE void learn_strip(const Batch& batch, const Panel& panel, std::size
   const float* const gradient = lesson.gradient + panel.first_unit + column;
   float* const input_gradient = lesson.input_gradient;
   const Step step = lesson.step;
-  for (std::size_t input = first; input < last; ++input) {
-    const std::size_t offset = panel.offset + input * panel.width + column;
-    Strip sums;
-    if (input == inputs.columns) {
-      for (std::size_t row = 0; row < inputs.rows; ++row) sums.add(1, gradient + row * stride);
-    } else {
-      Strip weights;
-      if (kPassesBack) weights.load(step.parameters + offset);
-      for (std::size_t block = 0; block < inputs.rows; block += kMaskBits) {
-        for (Mask left = batch.occupancy.rows_from(block)[input]; left != 0; left &= left - 1) {
+  alignas(kLineBytes) std::array<std::array<float, Strip::kWidth>, kMostInputsAtOnce> totals;
+  // A block of the gradient's rows stays in the cache for all the inputs.
+  for (std::size_t block = 0; block < inputs.rows; block += kMaskBits) {
+    const std::size_t block_end = std::min(block + kMaskBits, inputs.rows);
+    const Mask* const masks = batch.occupancy.rows_from(block);
+    for (std::size_t input = first; input < last; ++input) {
+      const std::size_t offset = panel.offset + input * panel.width + column;
+      float* const total = totals[inputs.rows > kMaskBits ? input - first : 0].data();
+      Strip sums;
+      if (block > 0) sums.load(total);
+      if (input == inputs.columns) {
+        for (std::size_t row = block; row < block_end; ++row) sums.add(1, gradient + row * stride);
+      } else {
+        Strip weights;
+        if (kPassesBack) weights.load(step.parameters + offset);
+        for (Mask left = masks[input]; left != 0; left &= left - 1) {
           const std::size_t row = block + static_cast<std::size_t>(std::countr_zero(left));
           const std::size_t cell = row * inputs.stride + input;
           sums.add(inputs.data[cell], gradient + row * stride);
           if (kPassesBack) input_gradient[cell] += weights.dot(gradient + row * stride);
         }
       }
+      sums.store(total);
+      if (block_end == inputs.rows) step.move<Strip::kWidth>(offset, total);
     }
-    alignas(kLineBytes) std::array<float, Strip::kWidth> slopes;
-    sums.store(slopes.data());
-    step.move<Strip::kWidth>(offset, slopes.data());
   }
 }
 

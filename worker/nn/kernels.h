@@ -23,6 +23,7 @@ struct Panel {
 
 // Thirty-two rows of this width take half of a first-level cache.
 inline constexpr std::size_t kPanelWidth = 128;
+inline constexpr std::size_t kMostInputsAtOnce = 64;  // For `learn`.
 
 // What a layer works on. `outputs` and `gradient` have rows `output_stride` apart.
 struct Batch {
@@ -39,7 +40,8 @@ struct Lesson {
 
 struct Kernels {
   std::string_view name;
-  void (*forward)(const Batch& batch, const Panel& panel, const float* parameters, float* outputs);
+  void (*forward)(const Batch& batch, const Panel& panel, const float* parameters, float* outputs,
+                  std::size_t first_row, std::size_t last_row);
   // Moves the weights of the inputs from `first` up to `last`. The biases count as one more input.
   void (*learn)(const Batch& batch, const Panel& panel, const Lesson& lesson, std::size_t first,
                 std::size_t last);
