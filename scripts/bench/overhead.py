@@ -1,46 +1,41 @@
 #!/usr/bin/env python3
-"""What isolation and recording cost: 625 trivial trials of ten epochs, two at a time, beside xargs -P2."""
+"""What isolation and recording cost: 625 trivial trials of ten epochs, two at a time, beside other ways to run them."""
 
 import argparse
-import sqlite3
 import statistics
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
-from common import SWEEP, seconds_of
+from common import HERE, SWEEP, frameworks_python, install, seconds_of, spread, stored, write_trivial_sweep
 
 TRIALS = 625
-SCRIPT = """#!/bin/sh
-for epoch in 1 2 3 4 5 6 7 8 9 10; do echo "@sweep {\\"epoch\\": $epoch, \\"loss\\": 0.5}"; done
-"""
+FLAGS = "".join(f"--x={x + 1}\n" for x in range(TRIALS))
 
 
-def one_round(folder: Path) -> tuple[float, float]:
-    (folder / "trial.sh").write_text(SCRIPT)
-    (folder / "trial.sh").chmod(0o755)
-    (folder / "s.yaml").write_text(f"program: trial.sh\nparameters: {{x: {{min: 1, max: {TRIALS}}}}}\n")
-    flags = "".join(f"--x={x + 1}\n" for x in range(TRIALS))
-    peer = seconds_of(["xargs", "-P2", "-n1", "./trial.sh"], folder, flags)
-    ours = seconds_of([SWEEP, "run", "s.yaml", "-j2", "--db", "sweeps.db"], folder)
-    with closing(sqlite3.connect(folder / "sweeps.db")) as database:
-        (epochs,) = database.execute("SELECT count(*) FROM metrics").fetchone()
-    if epochs != 10 * TRIALS:
-        raise SystemExit(f"only {epochs} epochs were stored")
-    return peer, ours
+def one_round(folder: Path, commands: dict[str, list[str]]) -> dict[str, float]:
+    write_trivial_sweep(folder, TRIALS)
+    times = {name: seconds_of(command, folder, FLAGS) for name, command in commands.items()}
+    if stored(folder, "SELECT count(*) FROM metrics") != 10 * TRIALS:
+        raise SystemExit("not every epoch was stored")
+    return times
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=9)
-    count = parser.parse_args().rounds
+    parser.add_argument("--all", action="store_true", help="add GNU parallel, and Optuna on SQLite")
+    options = parser.parse_args()
+    commands = {"xargs": ["xargs", "-P2", "-n1", "./trial.sh"], "sweep": [SWEEP, "run", "s.yaml", "-j2"]}
+    if options.all:
+        install("parallel")
+        commands["parallel"] = ["parallel", "-j2", "./trial.sh"]
+        commands["Optuna"] = [frameworks_python("optuna"), str(HERE / "optuna_trials.py")]
     # Nothing is deleted until the end, since the file system would still be busy with it in the next round.
     with tempfile.TemporaryDirectory() as scratch:
-        rounds = [one_round(Path(tempfile.mkdtemp(dir=scratch))) for _ in range(count)]
-    ratios = sorted(ours / peer for peer, ours in rounds)
-    print(f"xargs -P2  {statistics.median(peer for peer, _ in rounds):.2f} s")
-    print(f"sweep -j2  {statistics.median(ours for _, ours in rounds):.2f} s")
-    print(f"ratio      {statistics.median(ratios):.2f} (from {ratios[0]:.2f} to {ratios[-1]:.2f})")
+        rounds = [one_round(Path(tempfile.mkdtemp(dir=scratch)), commands) for _ in range(options.rounds)]
+    for name in commands:
+        print(f"{name:9} {statistics.median(each[name] for each in rounds):6.2f} s  "
+              f"{spread([each[name] / each['xargs'] for each in rounds])} times xargs")
 
 
 if __name__ == "__main__":

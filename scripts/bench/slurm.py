@@ -5,9 +5,9 @@ import argparse
 import json
 import subprocess
 
-from common import HERE
+from common import HERE, in_scripts_shell
 
-BUILD = ('source scripts/common.sh && install_packages "${build_packages[@]}" "${test_packages[@]}" && '
+BUILD = ('install_packages "${build_packages[@]}" "${test_packages[@]}" && '
          "configure release -DCLEANSWEEP_TESTS=ON && build release slurm_simulation")
 
 
@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("--real-time", action="store_true", help="wait for the clock, and do not jump ahead")
     options = parser.parse_args()
     root = HERE.parents[1]
-    subprocess.run(["bash", "-c", BUILD], cwd=root, check=True, stdout=subprocess.DEVNULL)
+    in_scripts_shell(BUILD)
     figures = json.loads(subprocess.check_output(
         [root / "build/tests/bin/slurm_simulation", str(options.trials), str(options.jobs), str(options.epoch),
          "real" if options.real_time else "fast"], stderr=subprocess.DEVNULL))

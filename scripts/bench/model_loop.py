@@ -1,0 +1,51 @@
+#!/usr/bin/env python3
+"""The 625 models of configs/pycharm-loop.yaml, on a fixed sample of its points: a sweep beside the Keras loop."""
+
+import argparse
+import itertools
+import json
+import random
+import statistics
+import subprocess
+import tempfile
+from pathlib import Path
+
+from common import HERE, SWEEP, WORKER, frameworks_python, seconds_of, spread, stored
+
+NAMES = ["units1", "units2", "units3", "dropout"]
+UNITS = [32, 64, 128, 256, 512]
+GRID = list(itertools.product(UNITS, UNITS, UNITS, [0.1, 0.2, 0.3, 0.4, 0.5]))
+
+
+def one_round(points: list[tuple[int, int, int, float]]) -> tuple[float, float, float, float]:
+    """The sweep's seconds and mean accuracy, then the loop's. Only the sweep is charged for starting up."""
+    lists = [f"--set=parameters.{name}={list(values)}" for name, values in zip(NAMES, zip(*points))]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        seconds = seconds_of([SWEEP, "run", str(HERE.parents[1] / "configs/pycharm-loop.yaml"),
+                              f"--set=zip={json.dumps([NAMES])}", *lists], folder)
+        if stored(folder, "SELECT count(*) FROM trials WHERE state = 'completed'") != len(points):
+            raise SystemExit("the sweep did not run the sample")
+        accuracy = stored(folder, "SELECT avg(objective) FROM trials")
+        seconds_of([WORKER, "--data=fashion-mnist", "--train_size=7228", "--validation_size=433", "--epochs=1",
+                    "--save_weights"], folder)
+        loop = json.loads(subprocess.check_output([frameworks_python(), HERE / "keras_loop.py", json.dumps(points)],
+                                                  cwd=folder, stderr=subprocess.DEVNULL))
+    return seconds, accuracy, loop["seconds"], loop["accuracy"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--points", type=int, default=16)
+    parser.add_argument("--rounds", type=int, default=2)
+    options = parser.parse_args()
+    points = sorted(random.Random(0).sample(GRID, options.points))
+    rounds = [one_round(points) for _ in range(options.rounds)]
+    ours, accuracy, theirs, peer_accuracy = map(statistics.median, zip(*rounds))
+    print(f"sweep  {ours / len(points):.2f} s a model, mean accuracy {accuracy:.3f}")
+    print(f"Keras  {theirs / len(points):.2f} s a model, mean accuracy {peer_accuracy:.3f}")
+    print(f"{spread([each[2] / each[0] for each in rounds])} times faster")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,22 @@
+"""Runs trial.sh once for each flag on standard input, two at a time, and stores its epochs with Optuna."""
+
+import json
+import subprocess
+import sys
+
+import optuna
+
+FLAGS = sys.stdin.read().split()
+
+
+def objective(trial: optuna.Trial) -> float:
+    # Its grid sampler reads every earlier trial for each new one, which would be no fair measure of storing.
+    trial.suggest_int("x", 1, len(FLAGS))
+    for line in subprocess.check_output(["./trial.sh", FLAGS[trial.number]], text=True).splitlines():
+        report = json.loads(line.removeprefix("@sweep"))
+        trial.report(report["loss"], report["epoch"])
+    return float(report["loss"])
+
+
+study = optuna.create_study(storage="sqlite:///optuna.db", sampler=optuna.samplers.RandomSampler())
+study.optimize(objective, n_trials=len(FLAGS), n_jobs=2)
