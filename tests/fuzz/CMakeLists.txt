@@ -1,0 +1,18 @@
+# Without libFuzzer they are only compiled, so that they do not rot.
+function(cleansweep_fuzzer name library)
+  if(CLEANSWEEP_FUZZ)
+    add_executable(${name}_fuzzer ${name}.cpp)
+    target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name}_fuzzer OBJECT ${name}.cpp)
+    target_compile_options(${name}_fuzzer PRIVATE -O0)
+  endif()
+  target_include_directories(${name}_fuzzer PRIVATE ..)
+  target_link_libraries(${name}_fuzzer PRIVATE ${library})
+endfunction()
+
+cleansweep_fuzzer(sweep_file sweep_config)
+cleansweep_fuzzer(trial_output sweep_output)
+cleansweep_fuzzer(slurm_replies sweep_slurm)
+cleansweep_fuzzer(csv worker_data)
+cleansweep_fuzzer(idx worker_data)
