@@ -4,6 +4,7 @@ project(cleansweep VERSION 0.1.0 LANGUAGES C CXX)
 option(CLEANSWEEP_TESTS "Build the test suites" OFF)
 option(CLEANSWEEP_WERROR "Treat compiler warnings as errors" OFF)
 option(CLEANSWEEP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CLEANSWEEP_FUZZ "Build the fuzzers, with Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -32,11 +33,17 @@ if(CLEANSWEEP_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
+if(CLEANSWEEP_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 include(GNUInstallDirs)
+# Libraries outside the system's folders, as from conda or a cluster's modules, must still be found once installed.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_subdirectory(orchestrator)
 add_subdirectory(worker)
+add_subdirectory(packaging)
 
 if(CLEANSWEEP_TESTS)
   enable_testing()

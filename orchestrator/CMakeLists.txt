@@ -63,6 +63,9 @@ cleansweep_embed(d3.inc ${CLEANSWEEP_D3})
 file(GLOB page_files CONFIGURE_DEPENDS web/page/*.html web/page/*.css web/page/*.js)
 cleansweep_embed(page_files.inc NAMED ${page_files})
 
+file(GLOB completions CONFIGURE_DEPENDS cli/completions/*)
+cleansweep_embed(completions.inc NAMED ${completions})
+
 cleansweep_layer(base)
 cleansweep_layer(model LAYERS base LIBRARIES Boost::headers nlohmann_json::nlohmann_json)
 cleansweep_layer(config LAYERS model LIBRARIES yaml-cpp::yaml-cpp PkgConfig::re2)
@@ -82,8 +85,11 @@ cleansweep_layer(web LAYERS report LIBRARIES Boost::headers OpenSSL::Crypto ZLIB
 target_compile_options(sweep_web PRIVATE -Wno-overlength-strings)
 set_property(SOURCE web/http_server.cpp web/page.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 cleansweep_layer(cli LAYERS web LIBRARIES CLI11::CLI11)
-set_property(SOURCE cli/app.cpp PROPERTY COMPILE_DEFINITIONS CLEANSWEEP_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(sweep_cli PRIVATE CLEANSWEEP_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE cli/app.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(sweep cli/main.cpp)
 target_link_libraries(sweep PRIVATE sweep_cli)
+add_custom_command(TARGET sweep POST_BUILD COMMAND sweep man > ${PROJECT_BINARY_DIR}/sweep.1
+  BYPRODUCTS ${PROJECT_BINARY_DIR}/sweep.1)
 install(TARGETS sweep)

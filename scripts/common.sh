@@ -13,7 +13,8 @@ build_packages=(
 data_packages=(dataset-fashion-mnist)
 test_packages=(
   libgmock-dev libgtest-dev librapidcheck-dev
-  git hostname mount python3 python3-jsonschema python3-numpy python3-yaml sqlite3 strace tmux util-linux
+  fish git groff-base hostname mount python3 python3-jsonschema python3-numpy python3-yaml sqlite3 strace tmux
+  util-linux zsh
 )
 lint_packages=(clang-format clang-tidy eslint flake8 git libomp-dev mypy node-css-tree shellcheck tidy)
 

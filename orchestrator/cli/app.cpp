@@ -8,24 +8,16 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/base/units.h"
-#include "orchestrator/cli/command.h"
+#include "orchestrator/cli/commands.h"
 
 namespace sweep {
 namespace {
-
-constexpr std::array kCommands = {
-    make_init_command,   make_plan_command,   make_read_command,   make_run_command,
-    make_resume_command, make_stop_command,   make_list_command,   make_status_command,
-    make_top_command,    make_show_command,   make_logs_command,   make_rerun_command,
-    make_query_command,  make_export_command, make_doctor_command, make_importance_command,
-    make_report_command, make_serve_command,  make_delete_command, make_schema_command};
 
 constexpr const char* kFooter = R"(To begin:
   sweep init && sweep run sweep.yaml
 
 `sweep COMMAND --help` shows a command's options, with examples.
-Exit status: 0 done; 1 a trial failed; 2 a wrong call, file or query;
-3 the disk, a lock, the database or Slurm; 128 + the signal when interrupted.)";
+Exit status: )";
 
 using Texts = std::vector<std::string>;
 
@@ -63,16 +55,8 @@ void add_option(CLI::App& app, const Option& option) {
       },
       option.help);
   added->type_name(option.value_name);
-  const bool is_positional = !option.names.starts_with('-');
-  if (!is_positional) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  const bool is_plain = std::holds_alternative<std::string*>(option.target) ||
-                        std::holds_alternative<std::int64_t*>(option.target);
-  added->required(is_positional && is_plain);
-}
-
-void add_common_options(CLI::App& app, CommonOptions& common) {
-  add_option(app, {"--db", "FILE", "The database (else $SWEEP_DB, else ./sweeps.db)", &common.db});
-  add_option(app, {"--sweep", "NAME", "The sweep (else the file's own, or the one run last)", &common.sweep});
+  if (!option.is_positional()) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  added->required(option.is_required());
 }
 
 Format format_named(const std::string& name) {
@@ -101,29 +85,24 @@ std::string explain_parse_error(const CLI::App& app, const CLI::ParseError& erro
 }
 
 int dispatch(int argc, char** argv) {
-  CLI::App app(
-      "Runs each trial of a hyperparameter sweep in a fresh process, and keeps every epoch in SQLite.",
-      "sweep");
-  app.set_version_flag("--version", "cleansweep " CLEANSWEEP_VERSION);
+  CLI::App app(kPurpose, "sweep");
+  app.set_version_flag("--version", std::string(version()));
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(26);
   CommonOptions common;
-  std::optional<std::string> format;
-  add_common_options(app, common);
+  for (const Option& option : common_options(common, false)) add_option(app, option);
 
   std::map<const CLI::App*, std::unique_ptr<Command>> commands;
-  for (const auto make_command : kCommands) {
-    auto command = make_command();
+  for (auto& command : all_commands()) {
     const Syntax syntax = command->syntax();
     CLI::App& parser = *app.add_subcommand(syntax.name, syntax.summary)
                             ->group("Commands")
                             ->footer("Examples:\n" + syntax.examples);
     for (const Option& option : syntax.options) add_option(parser, option);
-    add_common_options(parser, common);
-    if (syntax.prints_data) add_option(parser, {"--format", "FORMAT", "table, json or csv", &format});
+    for (const Option& option : common_options(common, syntax.prints_data)) add_option(parser, option);
     commands[&parser] = std::move(command);
   }
-  app.footer(kFooter);
+  app.footer(std::string(kFooter) + kExitStatuses);
 
   try {
     app.parse(argc, argv);
@@ -136,7 +115,7 @@ int dispatch(int argc, char** argv) {
     say(std::string(trim(app.help())));
     return kWrongUse;
   }
-  if (format) common.format = format_named(*format);
+  if (common.format_name) common.format = format_named(*common.format_name);
   return commands.at(app.get_subcommands().front())->run(common);
 }
 

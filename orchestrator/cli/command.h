@@ -23,7 +23,7 @@ enum ExitStatus : int {
 };
 
 struct Option {
-  // A positional that is not optional is required. Numbers cannot be negative.
+  // Numbers cannot be negative.
   using Target = std::variant<bool*, std::string*, std::int64_t*, std::optional<std::string>*,
                               std::optional<std::int64_t>*, std::vector<std::string>*>;
 
@@ -31,6 +31,12 @@ struct Option {
   std::string value_name;
   std::string help;
   Target target;
+
+  bool is_positional() const { return !names.starts_with('-'); }
+  bool is_required() const {
+    return is_positional() &&
+           (std::holds_alternative<std::string*>(target) || std::holds_alternative<std::int64_t*>(target));
+  }
 };
 
 struct Syntax {
@@ -45,6 +51,7 @@ struct Syntax {
 struct CommonOptions {
   std::optional<std::string> db;
   std::optional<std::string> sweep;
+  std::optional<std::string> format_name;
   std::optional<Format> format;
 
   fs::path database() const;
@@ -85,6 +92,8 @@ std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_serve_command();
 std::unique_ptr<Command> make_delete_command();
 std::unique_ptr<Command> make_schema_command();
+std::unique_ptr<Command> make_completion_command();
+std::unique_ptr<Command> make_man_command();
 
 // To standard error, with control codes escaped. A closed terminal is no error.
 void say(const std::string& lines);

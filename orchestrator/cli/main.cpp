@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "orchestrator/cli/app.h"
+#include "orchestrator/cli/completion.h"
 #include "orchestrator/executor/guardian.h"
 #include "orchestrator/executor/guardian_protocol.h"
 #include "orchestrator/slurm/node_agent.h"
@@ -21,5 +22,7 @@ int main(int argc, char** argv) {
   std::signal(SIGCHLD, SIG_DFL);
   if (argc > 1 && std::string_view(argv[1]) == sweep::slurm::kAgentFlag)
     return sweep::slurm::serve_as_agent({argv, argv + argc});
+  if (argc > 1 && std::string_view(argv[1]) == sweep::kCompleteFlag)
+    return sweep::print_completions({argv + 2, argv + argc});
   return sweep::run_command_line(argc, argv);
 }
