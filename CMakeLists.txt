@@ -34,7 +34,8 @@ if(CLEANSWEEP_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(CLEANSWEEP_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  # Instrumented loops cannot be vectorised.
+  add_compile_options(-fsanitize=fuzzer-no-link -Wno-pass-failed)
 endif()
 
 include(GNUInstallDirs)

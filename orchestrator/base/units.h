@@ -28,5 +28,6 @@ std::string utc_timestamp();
 
 // Counts from an arbitrary origin, and stands still while the machine sleeps.
 Seconds monotonic_seconds();
+Seconds thread_cpu_seconds();
 
 }  // namespace sweep

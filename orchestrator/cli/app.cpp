@@ -95,24 +95,31 @@ int dispatch(int argc, char** argv) {
   std::map<const CLI::App*, std::unique_ptr<Command>> commands;
   for (auto& command : all_commands()) {
     const Syntax syntax = command->syntax();
-    CLI::App& parser = *app.add_subcommand(syntax.name, syntax.summary)
-                            ->group("Commands")
-                            ->footer("Examples:\n" + syntax.examples);
+    CLI::App& parser = *app.add_subcommand(syntax.name, syntax.summary)->group("Commands");
     for (const Option& option : syntax.options) add_option(parser, option);
     for (const Option& option : common_options(common, syntax.prints_data)) add_option(parser, option);
     commands[&parser] = std::move(command);
   }
-  app.footer(std::string(kFooter) + kExitStatuses);
+  // Not as CLI11's footers, whose lines its newer versions run together.
+  const auto help = [&] {
+    const auto chosen = app.get_subcommands();
+    return fmt::format("{}\n\n{}", trim(app.help()),
+                       chosen.empty() ? std::string(kFooter) + kExitStatuses
+                                      : "Examples:\n" + commands.at(chosen.front())->syntax().examples);
+  };
 
   try {
     app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}\n", help());
+    return kDone;
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
     throw UsageError(explain_parse_error(app, error));
   }
   if (app.get_subcommands().empty()) {
-    say(std::string(trim(app.help())));
+    say(help());
     return kWrongUse;
   }
   if (common.format_name) common.format = format_named(*common.format_name);

@@ -121,9 +121,9 @@ class CompletionCommand : public Command {
     return {"completion",
             "Print the script that makes a shell complete these commands",
             {{"SHELL", "", "bash, zsh or fish", &shell_}},
+            "  sweep completion fish > ~/.config/fish/completions/sweep.fish\n"
             "  source <(sweep completion bash)  # in ~/.bashrc\n"
-            "  source <(sweep completion zsh)   # in ~/.zshrc, after compinit\n"
-            "  sweep completion fish > ~/.config/fish/completions/sweep.fish"};
+            "  source <(sweep completion zsh)   # in ~/.zshrc, after compinit"};
   }
 
   int run(const CommonOptions&) override {

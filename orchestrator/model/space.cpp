@@ -1,6 +1,7 @@
 #include "orchestrator/model/space.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

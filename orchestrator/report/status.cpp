@@ -91,7 +91,9 @@ Fields status_fields(const SweepReader& reader, bool with_outdated) {
   const Tally tally = reader.tally(with_outdated);
   Fields counts;
   for (const auto& [state, count] : tally.counts) counts.push_back({std::string(name_of(state)), count});
-  const auto best = reader.best();
+  Value best;
+  if (const auto leader = reader.best())
+    best = Fields{{"trial", leader->trial}, {"objective", leader->objective}, {"params", leader->point}};
   const std::vector<Fields> running = reader.running_trials();
   return {
       {"name", sweep.name},
@@ -103,9 +105,7 @@ Fields status_fields(const SweepReader& reader, bool with_outdated) {
       {"method", sweep.method},
       {"metric", sweep.objective ? Value(sweep.objective->name) : Value()},
       {"goal", sweep.objective ? Value(name_of(sweep.objective->goal)) : Value()},
-      {"best",
-       best ? Value(Fields{{"trial", best->trial}, {"objective", best->objective}, {"params", best->point}})
-            : Value()},
+      {"best", best},
       {"running", std::vector<Value>(running.begin(), running.end())},
       {"host", sweep.run.host},
       {"pid", is_being_run(sweep) ? Value(sweep.run.process.pid) : Value()},

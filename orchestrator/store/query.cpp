@@ -38,7 +38,9 @@ std::string mend_for(const SweepReader& reader, std::string_view complaint) {
   if (complaint.starts_with("no such table"))
     return "; there are results, sweeps, trials, attempts, epochs and metrics";
   if (!complaint.starts_with(kNoColumn)) return "; `sweep query --help` has examples";
-  const std::string_view column = complaint.substr(kNoColumn.size());
+  std::string_view column = complaint.substr(kNoColumn.size());
+  // Newer versions of SQLite quote it, and add a guess of their own.
+  if (column.starts_with('"')) column = column.substr(1, column.rfind('"') - 1);
   std::vector<std::string> names = column_names(reader, true);
   if (std::ranges::find(names, column) != names.end())
     return fmt::format("; it is in results, as {}", printable(double_quoted(column)));

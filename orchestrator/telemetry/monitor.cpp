@@ -17,12 +17,6 @@ namespace {
 constexpr Seconds kShortestMeasuredLife = 0.02;
 constexpr std::chrono::seconds kPatienceAtExit{1};
 
-Seconds thread_cpu_seconds() {
-  timespec time{};
-  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<Seconds>(time.tv_sec) + static_cast<Seconds>(time.tv_nsec) * 1e-9;
-}
-
 // Spaces a job out so that it takes no more than its share of a core.
 class Pace {
  public:

@@ -7,10 +7,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     const SweepSpec spec = load_sweep({"/nowhere/s.yaml", {data, size}}, Purpose::kPlan).spec;
     // A stored point must be found again, or resuming would run it twice.
-    if (const auto count = spec.space.size(); count > 0) {
-      for (const std::int64_t position : {std::int64_t{0}, *count / 2, *count - 1}) {
-        if (!spec.space.locate(spec.space.point_at(spec.space.place_at(position)))) std::abort();
-      }
+    const Space& space = spec.space;
+    if (!space.size()) return 0;
+    for (const std::int64_t start : {std::int64_t{0}, *space.positions() / 2, *space.positions() - 1}) {
+      const auto position = space.first_position_from(start);
+      if (position && !space.locate(space.point_at(space.place_at(*position)))) std::abort();
     }
   } catch (const UsageError&) {
     return 0;

@@ -10,12 +10,6 @@
 namespace sweep::test {
 namespace {
 
-Seconds thread_cpu_seconds() {
-  timespec time{};
-  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-}
-
 // Without the wait for the disk that a real node has.
 void post(const SimulatedCluster::Job& job, const slurm::Event& event) {
   try_write(try_open(job.mailbox.output().replace_extension(".events"), O_WRONLY | O_APPEND).get(),

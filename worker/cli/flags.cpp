@@ -109,7 +109,7 @@ std::vector<std::string> join_values(const std::vector<std::string>& arguments) 
 }
 
 void declare_flags(CLI::App& app, const std::vector<std::string>& arguments) {
-  app.footer(kFooter)->allow_extras()->set_version_flag("--version", "sweep-worker " WORKER_VERSION);
+  app.allow_extras()->set_version_flag("--version", "sweep-worker " WORKER_VERSION);
   app.get_formatter()->column_width(34);
   for (const Flag& flag : kFlags) add_flag(app, flag);
   for (const std::string& argument : arguments) {
@@ -132,6 +132,9 @@ std::optional<FlagValues> read_flags(const std::vector<std::string>& arguments) 
   try {
     std::ranges::reverse(joined);
     app.parse(joined);
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}{}\n", app.help(), kFooter);  // As a footer, newer CLI11 would run its lines together.
+    return std::nullopt;
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;

@@ -66,7 +66,7 @@ std::size_t Checkpoints::restore() {
   if (!saved || !saved->bytes.starts_with(fingerprint_) ||
       saved->bytes.size() != fingerprint_.size() + sizeof epoch + size_in_bytes(state_)) {
     say(fmt::format("starting from epoch 1: {} {}", path_->string(),
-                    saved ? "is from other flags or other data" : "is damaged"));
+                    saved ? "is from other flags or other data, or another release" : "is damaged"));
     return 0;
   }
   const char* next = saved->bytes.data() + fingerprint_.size();
