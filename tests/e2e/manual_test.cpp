@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "support/project.h"
@@ -18,6 +20,15 @@ std::vector<std::string> code_blocks(const fs::path& page, const std::string& la
   return blocks;
 }
 
+std::vector<fs::path> manual_pages() {
+  std::vector<fs::path> pages = {kSource / "README.md"};
+  for (const auto& entry : fs::directory_iterator(kSource / "docs")) {
+    if (entry.path().extension() == ".md") pages.push_back(entry.path());
+  }
+  std::ranges::sort(pages);
+  return pages;
+}
+
 class Manual : public Project {
  protected:
   std::string schema_says(const std::string& file) {
@@ -33,6 +44,78 @@ TEST_F(Manual, ExampleQueriesWorkInPlainSqlite) {
   const std::vector<std::string> queries = code_blocks(kSource / "docs/database.md", "sql");
   ASSERT_GE(queries.size(), 4);
   for (const std::string& query : queries) EXPECT_NE(sql("\n" + query), "") << query;
+}
+
+// In a project that has all the files, parameters and trials that the examples speak of.
+TEST_F(Manual, CommandsOfThePagesAndOfTheHelpRun) {
+  write_sweep(
+      "metric: {name: val_accuracy, goal: maximize}\njobs: 2\nparameters: {units: {min: 1, max: 226}, "
+      "dropout: [0.1, 0.2], optimizer: adam}",
+      R"(for i in 1 2; do echo "Epoch $i loss: 0.5 val_loss: 0.$x val_accuracy: 0.$i$x took 2"; done)");
+  folder_.write("train.py", "units = 32\nprint('Epoch 1 loss: 0.5')");
+  folder_.write("houses.csv", "rooms,price\n1,1.5\n2,2.5\n3,3.5\n4,4.5\n5,5.5\n");
+  fs::copy(kSource / "configs/keras_loop.py", folder_.path());
+  output_of(
+      "mv s.yaml sweep.yaml && mkdir -p project .config/fish/completions && "
+      "for name in first-try units-dropout; do sweep run sweep.yaml --sweep $name --set run_cap=1; done && "
+      "sweep run sweep.yaml --db project/sweeps.db --set run_cap=1 && sweep run sweep.yaml && "
+      "for log in train.log old.log slow.log fresh.log out.txt; do sweep logs 0 > $log; done");
+  std::string examples = output_of(
+      "for command in $(sweep --complete '' | cut -f1); do sweep $command --help; done | grep '^  sweep '");
+  for (const fs::path& page : manual_pages())
+    examples += "\n" + sh("grep -E '^    sweep(-worker)? [-a-z]' " + shell_word(page.string())).out;
+
+  int count = 0;
+  for (const std::string_view example : split(examples, '\n')) {
+    std::string line(trim(example.substr(0, std::min(example.find(" | "), example.find(" #")))));
+    if (line.empty() || line.starts_with("sweep serve"))
+      continue;  // which never ends, and has a suite of its own
+    if (line.starts_with("sweep init")) line = "cd $(mktemp -d -p .) && cp ../*.py . && " + line;
+    if (line.starts_with("sweep-worker")) line += " --epochs=1 --train_size=0.1";
+    output_of(line);
+    ++count;
+  }
+  EXPECT_GT(count, 55);
+}
+
+TEST_F(Manual, SweepFilesOfThePagesRun) {
+  // It reads every parameter, whatever the page calls them.
+  for (const char* script : {"train.py", "keras_loop.py"})
+    folder_.write(script,
+                  "import os\nos.environ['SWEEP_PARAMS']\nunits1 = units2 = units3 = dropout = EPOCHS = "
+                  "1\nprint('val_accuracy: 0.5')");
+  int count = 0;
+  for (const fs::path& page : manual_pages()) {
+    for (const std::string& block : code_blocks(page, "yaml")) {
+      SCOPED_TRACE(block);
+      const bool is_whole = block.find("parameters:") != std::string::npos;
+      folder_.write("s.yaml", block + (is_whole ? "" : "program: train.py\nparameters: {x: 1}\n"));
+      EXPECT_EQ(schema_says("s.yaml"), "valid");
+      output_of(!is_whole ? "sweep plan s.yaml"
+                          : "rm -rf sweeps.db* && sweep run s.yaml --set run_cap=1 --set executor=local "
+                            "--set gpus= --set preload=");
+      count += is_whole ? 1 : 0;
+    }
+  }
+  EXPECT_GE(count, 5);
+}
+
+TEST_F(Manual, LinksLeadSomewhere) {
+  for (const fs::path& page : manual_pages()) {
+    const std::string text = try_read_file(page).value();
+    for (auto start = text.find("]("); start != std::string::npos; start = text.find("](", start + 1)) {
+      const std::string link = text.substr(start + 2, text.find(')', start) - start - 2);
+      if (link.starts_with("https:")) continue;
+      const std::vector<std::string_view> parts = split(link, '#');
+      const fs::path target = parts[0].empty() ? page : page.parent_path() / parts[0];
+      ASSERT_TRUE(fs::exists(target)) << page << ": " << link;
+      if (parts.size() == 1) continue;
+      const std::string anchors =
+          output_of(R"(sed -n '/^#/{s/[^-[:alnum:]_ ]//g; s/^ //; s/ /-/g; s/.*/\L&/p}' )" +
+                    shell_word(target.string()));
+      EXPECT_THAT(split(anchors, '\n'), ::testing::Contains(parts[1])) << page;
+    }
+  }
 }
 
 TEST_F(Manual, ShippedFilesPlanWithoutWarningsAndFitTheSchema) {
