@@ -29,8 +29,8 @@ def one_round(points: list[tuple[int, int, int, float]]) -> tuple[float, float, 
         accuracy = stored(folder, "SELECT avg(objective) FROM trials")
         seconds_of([WORKER, "--data=fashion-mnist", "--train_size=7228", "--validation_size=433", "--epochs=1",
                     "--save_weights"], folder)
-        loop = json.loads(subprocess.check_output([frameworks_python(), HERE / "keras_loop.py", json.dumps(points)],
-                                                  cwd=folder, stderr=subprocess.DEVNULL))
+        peer = [frameworks_python(), str(HERE / "keras_sample.py"), json.dumps(points)]
+        loop = json.loads(subprocess.check_output(peer, cwd=folder, stderr=subprocess.DEVNULL))
     return seconds, accuracy, loop["seconds"], loop["accuracy"]
 
 
@@ -41,7 +41,7 @@ def main() -> None:
     options = parser.parse_args()
     points = sorted(random.Random(0).sample(GRID, options.points))
     rounds = [one_round(points) for _ in range(options.rounds)]
-    ours, accuracy, theirs, peer_accuracy = map(statistics.median, zip(*rounds))
+    ours, accuracy, theirs, peer_accuracy = (float(statistics.median(each)) for each in zip(*rounds))
     print(f"sweep  {ours / len(points):.2f} s a model, mean accuracy {accuracy:.3f}")
     print(f"Keras  {theirs / len(points):.2f} s a model, mean accuracy {peer_accuracy:.3f}")
     print(f"{spread([each[2] / each[0] for each in rounds])} times faster")

@@ -3,6 +3,7 @@
 
 import argparse
 import importlib
+import os
 import sqlite3
 import statistics
 import subprocess
@@ -91,7 +92,7 @@ def main() -> None:
                    seconds_of([SWEEP, "report", "--db", "sweeps.db"], folder),
                    *seconds_until_usable(folder / "report.html")) for _ in range(options.rounds)]
         peer, written, usable, sorted_in = (statistics.median(column) for column in zip(*rounds))
-        print(f"page       {(folder / 'report.html').stat().st_size / 1e6:.1f} MB")
+        print(f"page       {os.path.getsize(folder / 'report.html') / 1e6:.1f} MB")
     print(f"written    {written:.2f} s, {written / peer:.2f} of sqlite3's {peer:.2f} s")
     print(f"usable     {usable:.2f} s")
     print(f"sorted in  {sorted_in:.2f} s")

@@ -2,6 +2,7 @@
 """Whether a sweep slows or grows as it goes: 100,000 trivial trials, a million epochs."""
 
 import argparse
+import os
 import statistics
 import subprocess
 import tempfile
@@ -42,7 +43,7 @@ def main() -> None:
         write_trivial_sweep(folder, 2 * trials)
         seconds, megabytes = run_watching_memory([SWEEP, "run", "s.yaml", "-j2", f"--set=run_cap={trials}"], folder)
         print(f"{stored(folder, 'SELECT count(*) FROM epochs'):,.0f} epochs in {seconds:.0f} s, "
-              f"{(folder / 'sweeps.db').stat().st_size / 1e6:.0f} MB on the disk; the orchestrator {megabytes:.0f} MB")
+              f"{os.path.getsize(folder / 'sweeps.db') / 1e6:.0f} MB on the disk; the orchestrator {megabytes:.0f} MB")
         costs = [seconds_from(folder, first) for first in range(0, trials - SPAN + 1, SPAN)]
         print(f"the last thousand cost {costs[-1] / costs[0]:.2f} of the first; "
               f"every thousand, {spread([cost / costs[0] for cost in costs])}")
