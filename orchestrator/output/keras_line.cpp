@@ -29,9 +29,10 @@ std::optional<KerasFrame> read_keras_frame(std::string_view line) {
   static const RE2 kFrame(
       R"(\s*(?:(\d+)/(\d+|Unknown) )?(?:\[[=>.]+\] |\x{2501}+ )?(?:- )?(?:(\d+)s|ETA: \S+|\d+(?::\d\d)+)((?: \d+[mu]?s/s\w+)?(?: - .*)?)\s*)");
   static const RE2 kMetric(R"( - ([^\s:][^:]*): +(\S+))");
-  // Searching starts with the first character, and blanks are everywhere.
-  if (line.find("- ") == std::string_view::npos && line.find("/step") == std::string_view::npos)
-    return std::nullopt;
+  // The first search only saves time: one that starts with a blank stops at every word.
+  const bool has_dash =
+      line.find("- ") != std::string_view::npos && line.find(" - ") != std::string_view::npos;
+  if (!has_dash && line.find("/step") == std::string_view::npos) return std::nullopt;
   // Far quicker without the groups, and log messages have dashes too.
   if (!RE2::FullMatch({line.data(), line.size()}, kFrame)) return std::nullopt;
   std::string step;

@@ -86,7 +86,8 @@ Reading OrdinaryReader::read_other(std::string_view line) {
                           line.find_first_of("0123456789") == kNowhere;
   const std::string heading = std::exchange(heading_, is_heading ? line : "");
   // Most lines of a flood stop here.
-  if (heading.empty() && scraper_.is_empty() && !vocabulary_.may_matter(line) && !starts_with_counter(line))
+  if (heading.empty() && !vocabulary_.may_matter(line) && !starts_with_counter(line) &&
+      !scraper_.matches(line))
     return {};
   if (heading.ends_with("iteration is:") || !may_hold_figures(line) || is_library_noise(line)) return {};
   if (auto round = read_boosting_line(line)) return std::move(*round);

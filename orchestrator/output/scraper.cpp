@@ -2,12 +2,20 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "orchestrator/base/text.h"
 
 namespace sweep {
 
 Scraper::Scraper(const std::vector<std::string>& patterns) {
   for (const std::string& pattern : patterns) patterns_.push_back(std::make_shared<const RE2>(pattern));
+}
+
+bool Scraper::matches(std::string_view line) const {
+  return std::ranges::any_of(patterns_, [&](const auto& pattern) {
+    return RE2::PartialMatch({line.data(), line.size()}, *pattern);
+  });
 }
 
 bool Scraper::scrape(std::string_view line, Reading& reading) const {

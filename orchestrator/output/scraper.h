@@ -24,7 +24,7 @@ class Scraper {
   // Adds each named group that matched a number. Returns whether there was one.
   bool scrape(std::string_view line, Reading& reading) const;
 
-  bool is_empty() const { return patterns_.empty(); }
+  bool matches(std::string_view line) const;
 
  private:
   std::vector<std::shared_ptr<const re2::RE2>> patterns_;

@@ -19,8 +19,10 @@ class Vocabulary {
 
   // A loss, an accuracy or the like, or the sweep's own metric.
   bool is_result(std::string_view name) const;
-  // False only if the text names no result and no epoch.
-  bool may_matter(std::string_view text) const { return sieve_.passes(text); }
+  // False only if the text names no result and no epoch. JSON may spell a name with escapes.
+  bool may_matter(std::string_view text) const {
+    return sieve_.passes(text) || text.find("\\u") != std::string_view::npos;
+  }
   bool is_parameter(std::string_view name) const { return parameters_.contains(plain_name(name)); }
 
   const std::string& objective() const { return objective_; }

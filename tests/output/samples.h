@@ -23,6 +23,8 @@ inline std::string bar(const std::string& count, const std::string& rest, bool r
 }
 
 inline const std::vector<Sample> kSamples = {
+    {"EscapedKey", R"({"\u006coss": 0.5})", "1 loss=0.5"},
+    {"DashThatIsNoKeras", "epoch 1 loss: 0.5\n- 5s\nepoch 2 loss: 0.4\n- 7s\n", "1 loss=0.5 | 2 loss=0.4"},
     {"Keras1", "Epoch 1/2\n86s - loss: 0.41 - val_acc: 0.5\nEpoch 2/2\n500/500 [======] - 86s - loss: 0.3\n",
      "1 loss=0.41 val_acc=0.5 | 2 loss=0.3"},
     {"Keras2Early",
