@@ -89,6 +89,7 @@ class InitCommand : public Command {
       if (file) fs::remove(kFile);
       throw_system_error(fmt::format("cannot write {}", kFile), error);
     }
+    if (body.find("\nmetric:") == std::string::npos) say("To rank the trials, set 'metric' in the file.");
     say(fmt::format("Wrote {0}. Next:\n  sweep plan {0}  # see its commands\n  sweep run {0}   # run them",
                     kFile));
     return kDone;

@@ -91,6 +91,10 @@ std::vector<std::string> check_changes(Database& database, const StoredSweep& st
       earlier_file.parent_path() != settled_path(spec.source.path).parent_path()) {
     changes.push_back({"file", earlier_file, settled_path(spec.source.path), true});
   }
+  // Naming the first metric, one that the trials reported, only ranks them.
+  if (!stored.objective && spec.objective &&
+      std::ranges::count(SweepReader(database, stored).metric_names(), spec.objective->name) > 0)
+    std::erase_if(changes, [](const RecipeChange& change) { return change.setting == "metric"; });
   std::string differences;
   for (const RecipeChange& change : changes) {
     if (change.needs_consent && !accepted) {

@@ -116,5 +116,13 @@ TEST_F(Changes, FoldersOfARemovedDatabaseAreSetAsideNotReused) {
   EXPECT_TRUE(folder_.has("sweeps.db.d/s/0.old-1/checkpoint"));
 }
 
+TEST_F(Changes, NamingTheFirstMetricRanksTheStoredTrials) {
+  write_sweep("parameters: {x: [1, 2]}", "report 1 $x");
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(sh("sweep run s.yaml --set metric=los").status, 2);
+  output_of("sweep run s.yaml --set metric=loss");
+  EXPECT_EQ(sql("SELECT objective, attempts FROM trials"), "1.0|1\n2.0|1");
+}
+
 }  // namespace
 }  // namespace sweep::test
