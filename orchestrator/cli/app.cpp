@@ -74,6 +74,8 @@ std::string explain_parse_error(const CLI::App& app, const CLI::ParseError& erro
   if (unknown.empty()) return fmt::format("{}; {}", error.what(), help);
 
   const std::string word(split(unknown.front(), '=').front());
+  if (word == "--format") return "--format goes after a command that prints data; " + help;
+  if (word == "help" && !has_command) return help;
   Texts known;
   for (const CLI::App* command : chosen.get_subcommands({})) known.push_back(command->get_name());
   for (const CLI::Option* option : chosen.get_options()) known.push_back(option->get_name());

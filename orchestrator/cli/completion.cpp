@@ -32,8 +32,10 @@ std::optional<std::vector<std::string>> values_for(std::string_view kind, const 
   if (kind == "FORMAT") values = {"table", "json", "csv"};
   if (kind == "GOAL") values = {"minimize", "maximize"};
   if (kind == "SHELL") values = {"bash", "zsh", "fish"};
-  if (kind == "METRIC")
+  if (kind == "METRIC" || kind == "A,B") {
     read_sweep(common, [&](const SweepReader& reader) { values = reader.metric_names(); });
+    values.emplace_back("seconds");
+  }
   if (kind == "NAME") {
     Database database(common.database(), Database::Access::kRead);
     for (const StoredSweep& sweep : list_sweeps(database)) values.push_back(sweep.name);
@@ -94,7 +96,8 @@ class Completer {
     }
   }
 
-  int offer_values(std::string_view kind, const std::string& start = "") const {
+  int offer_values(std::string_view kind, std::string start = "") const {
+    if (const auto comma = typed_.rfind(','); comma != std::string::npos) start = typed_.substr(0, comma + 1);
     const auto values = values_for(kind, common_);
     if (!values) return 1;
     for (const std::string& value : *values) offer(start + value, "");

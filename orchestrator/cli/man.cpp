@@ -12,7 +12,7 @@ std::string as_roff(std::string_view text) {
     roff += c == '\\'   ? "\\e"
             : c == '-'  ? "\\-"
             : c == '\'' ? "\\(aq"
-            : c == '`'  ? "\\(ga"
+            : c == '`'  ? "\\(dq"
             : c == '\n' ? "\n\\&"
                         : std::string(1, c);
   }
@@ -36,7 +36,7 @@ void print_command(const Syntax& syntax) {
   }
   fmt::print(".SS \"{}\"\n{}.\n", as_roff(usage), as_roff(syntax.summary));
   print_entries(syntax.options);
-  fmt::print(".PP\n.EX\n{}\n.EE\n", as_roff(syntax.examples));
+  fmt::print(".PP\nExamples:\n.EX\n{}\n.EE\n", as_roff(syntax.examples));
 }
 
 class ManCommand : public Command {
@@ -58,7 +58,7 @@ To begin, run \fBsweep init\fR, which writes a commented sweep file, and then \f
 )",
                version(), as_roff(kPurpose));
     for (const auto& command : all_commands()) print_command(command->syntax());
-    fmt::print(".SH OPTIONS\nEvery command takes the first two, and those that print data the third.\n");
+    fmt::print(".SH OPTIONS\nThese may follow any command; \\-\\-format, only one that prints data.\n");
     CommonOptions common;
     print_entries(common_options(common, true));
     fmt::print(".SH ENVIRONMENT\n");

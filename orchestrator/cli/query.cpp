@@ -14,7 +14,7 @@ class QueryCommand : public Command {
             "  sweep query 'SELECT units, avg(objective) FROM results WHERE current GROUP BY units'\n"
             "  sweep query 'SELECT trial, \"params.dropout\", \"metrics.loss\" FROM results'\n"
             "  sweep query 'SELECT epoch, seconds FROM epochs WHERE trial = 41' --format json\n\n"
-            "The views are sweeps, trials, attempts, epochs and metrics. They hold every sweep.",
+            "The views are sweeps, trials, attempts, epochs and metrics.\nThey hold every sweep.",
             true};
   }
 

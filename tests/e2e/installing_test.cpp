@@ -46,6 +46,9 @@ TEST_P(Completion, FinishesWordsInARealShell) {
                                           {"sweep top --pare", "sweep top --pareto "},
                                           {"sweep top --format=j", "sweep top --format=json "},
                                           {"sweep run s.y", "sweep run s.yaml "},
+                                          {"sweep run --set jobs=1 s.y", "jobs=1 s.yaml "},
+                                          {"sweep plan ~/s.y", "/s.yaml "},
+                                          {"sweep top --db other.db --pareto loss,s", "loss,seconds "},
                                           {"sweep list --db=other.db.", "sweep list --db=other.db.d/"},
                                           {"sweep top --db other.db --sweep m", "--sweep my-grid "},
                                           {"sweep top --db=other.db --by l", "--by loss "}}) {
