@@ -36,7 +36,8 @@ def dense_flops(units: int) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--dropout", default="0.2")
+    parser.add_argument("--dropout", default="0.2", help="we skip the zeros that it makes")
+    parser.add_argument("--fused", action="store_true", help="give PyTorch its fused Adam, which is not its default")
     options = parser.parse_args()
     python = frameworks_python()
     os.environ["OMP_NUM_THREADS"] = "1"
@@ -46,7 +47,7 @@ def main() -> None:
         table = f"{scratch}/table.csv"
         subprocess.run([python, HERE / "torch_epochs.py", table, f"--make={ROWS + HELD_OUT}"], check=True)
         peak = peak_flops(Path(scratch))
-        print(f"the core's peak: {peak / 1e9:.0f} GFLOP/s")
+        print(f"the core's peak: {peak / 1e9:.0f} GFLOP/s; dropout {options.dropout}")
         for units in (32, 128, 512):
             ours, theirs = [], []
             for seed in range(options.rounds):
@@ -54,13 +55,13 @@ def main() -> None:
                 ours.append(train([WORKER, f"--data={table}", "--target=label", "--task=classification", "--layers=3",
                                    f"--train_size={ROWS}", f"--validation_size={HELD_OUT}", "--save_weights", *flags]))
                 theirs.append(train([python, str(HERE / "torch_epochs.py"), table,
-                                     f"--split={scratch}/weights.npz", *flags]))
+                                     f"--split={scratch}/weights.npz", f"--fused={options.fused:d}", *flags]))
             seconds, peer_seconds = (statistics.median(run[0] for run in runs) for runs in (ours, theirs))
             accuracy, peer_accuracy = (statistics.mean(run[1] for run in runs) for runs in (ours, theirs))
             print(f"{units:3} units: {1000 * seconds:.1f} ms against {1000 * peer_seconds:.0f}, "
                   f"{spread([b[0] / a[0] for a, b in zip(ours, theirs)])} times faster; "
                   f"accuracy {accuracy:.3f} against {peer_accuracy:.3f}; "
-                  f"{dense_flops(units) / seconds / peak:.0%} of the peak")
+                  f"{dense_flops(units) / seconds / peak:.0%} of the peak, counting skipped zeros as done")
 
 
 if __name__ == "__main__":

@@ -15,38 +15,47 @@ LINES = {
     "arrays": " [ 0.12345678 -1.23456789  2.34567891 -0.45678912  0.56789123  1.67891234]",
     "figures": "step 4200 loss: 0.4312 lr: 0.001",
 }
-STEADY = """import os, time
+STEADY = """import json, os, time
 while not os.path.exists("done"):
     time.sleep(0.02)
-    print('@sweep {"loss": 1}')
+    print("@sweep", json.dumps({"sent": time.monotonic()}))
 """
+ERRORS = """SELECT abs(seconds - (value - lag(value) OVER (ORDER BY epoch))) AS error
+            FROM metrics JOIN epochs USING (sweep, trial, epoch) WHERE trial = 1"""
 
 
-def one_round(flood: str) -> tuple[float, float, float, float]:
-    """The seconds of `cat` and our own, our memory, and the steady trial's mean error."""
+def one_round(flood: str, settings: str) -> tuple[float, ...]:
+    """The seconds of `cat` and our own, our memory, and the mean and worst error in the steady trial's times."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "steady.py").write_text(STEADY)
         (folder / "flood.sh").write_text(f"{flood}; touch done")
-        (folder / "s.yaml").write_text("command: sh -c ${x}\nparameters: {x: [sh flood.sh, python3 steady.py]}")
-        peer = seconds_of(["sh", "-c", f"{flood} | cat > copy; rm copy"], folder)
+        (folder / "s.yaml").write_text("command: sh -c ${x}\nparameters: {x: [sh flood.sh, python3 steady.py]}\n"
+                                       + settings)
+        peer = seconds_of(["sh", "-c", f"{flood} | cat > copy"], folder)
+        (folder / "copy").unlink()
         _, megabytes = run_watching_memory([SWEEP, "run", "s.yaml", "-j2"], folder)
         return (peer, stored(folder, "SELECT seconds FROM trials WHERE trial = 0"), megabytes,
-                stored(folder, "SELECT avg(abs(seconds - 0.02)) FROM epochs WHERE trial = 1 AND epoch > 1"))
+                *(1000 * stored(folder, f"SELECT {kind}(error) FROM ({ERRORS})") for kind in ("avg", "max")))
+
+
+def measure(name: str, megabytes: int, rounds: int, settings: str = "") -> None:
+    flood = f"yes -- {shlex.quote(LINES[name])} | head -c {megabytes}MB" if megabytes else "sleep 2"
+    peers, ours, memory, mean, worst = zip(*(one_round(flood, settings) for _ in range(rounds)))
+    print(f"{megabytes} MB of {name}{' under scrape' if settings else ''}: "
+          f"{megabytes / statistics.median(ours):.0f} MB/s in {max(memory):.0f} MB of memory, "
+          f"{spread([a / b for a, b in zip(ours, peers)])} times as long as `| cat > file`; "
+          f"the other's epochs are off by {statistics.median(mean):.2f} ms, at worst {max(worst):.1f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=int, default=500)
     parser.add_argument("--rounds", type=int, default=3)
-    options = parser.parse_args()
-    print(f"{'':13} MB/s  memory  steady epochs off by  time against `| cat > file`")
-    for name, line in LINES.items():
-        size = options.megabytes // (25 if name == "figures" else 1)
-        flood = f"yes -- {shlex.quote(line)} | head -c {size}MB"
-        peers, ours, megabytes, errors = zip(*(one_round(flood) for _ in range(options.rounds)))
-        print(f"{name:13}{size / statistics.median(ours):5.0f}  {max(megabytes):3.0f} MB  "
-              f"{1000 * statistics.median(errors):17.2f} ms  {spread([a / b for a, b in zip(ours, peers)])}")
+    rounds = parser.parse_args().rounds
+    measure("silence", 0, rounds)
+    for name in LINES:
+        measure(name, 10 if name == "figures" else 500, rounds)
+    measure("log lines", 200, rounds, "scrape: ['gain (?P<gain>[0-9.]+)']")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import SWEEP, run_watching_memory, seconds_of, spread, stored, write_trivial_sweep
+from common import SWEEP, run_watching_memory, seconds_of, stored, write_trivial_sweep
 
 SPAN = 1000
 
@@ -46,7 +46,7 @@ def main() -> None:
               f"{os.path.getsize(folder / 'sweeps.db') / 1e6:.0f} MB on the disk; the orchestrator {megabytes:.0f} MB")
         costs = [seconds_from(folder, first) for first in range(0, trials - SPAN + 1, SPAN)]
         print(f"the last thousand cost {costs[-1] / costs[0]:.2f} of the first; "
-              f"every thousand, {spread([cost / costs[0] for cost in costs])}")
+              f"the last ten thousand, {statistics.median(costs[-10:]) / statistics.median(costs[:10]):.2f}")
         for command in ["status", "top"]:
             times = [seconds_of([SWEEP, command], folder) for _ in range(5)]
             print(f"{command:7}{1000 * statistics.median(times):4.0f} ms")

@@ -32,7 +32,7 @@ def train(options: argparse.Namespace) -> None:
     for width in (inputs.shape[1], options.units, options.units):
         model.extend([torch.nn.Linear(width, options.units), torch.nn.ReLU(), torch.nn.Dropout(options.dropout)])
     model.append(torch.nn.Linear(options.units, 10))
-    optimizer = torch.optim.Adam(model.parameters(), eps=1e-7)
+    optimizer = torch.optim.Adam(model.parameters(), eps=1e-7, fused=bool(options.fused))
     for _ in range(options.epochs):
         began = time.perf_counter()
         model.train()
@@ -51,7 +51,7 @@ def main() -> None:
     parser.add_argument("table", type=Path)
     parser.add_argument("--split", help="sweep-worker's weights.npz, for the same rows and scaling")
     parser.add_argument("--dropout", type=float)
-    for name in ("make", "units", "epochs", "seed"):
+    for name in ("make", "units", "epochs", "seed", "fused"):
         parser.add_argument(f"--{name}", type=int)
     options = parser.parse_args()
     if options.make:
