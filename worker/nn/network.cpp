@@ -29,12 +29,12 @@ Network::Network(const NetworkSpec& spec, std::size_t inputs, std::size_t output
     const std::size_t units = i < spec.units.size() ? spec.units[i] : outputs;
     layers_.push_back({Dense(inputs, units, i == 0 ? 0 : layers_.back().dense.end())});
     parameter_count_ += (inputs + 1) * units;
-    values_per_row += units;
+    values_per_row += layers_.back().dense.stride();
     inputs = units;
   }
-  if (parameter_count_ > kMostParameters) {
-    throw InputError("the network would have {} parameters; the limit is {}. Use fewer units",
-                     parameter_count_, kMostParameters);
+  if (layers_.back().dense.end() > kMostParameters) {
+    throw InputError("the network would have {} parameters, with padding; the limit is {}. Use fewer units",
+                     layers_.back().dense.end(), kMostParameters);
   }
   if (values_per_row * most_rows > kMostBatchValues) {
     throw InputError("a batch of {} rows is too large for this network. Use a --batch_size of at most {}",

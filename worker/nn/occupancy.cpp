@@ -12,7 +12,8 @@ WORKER_VECTORISED void mark_rows(Mask* masks, const float* values, const float* 
   for (std::size_t row = 0; row < rows; ++row, values += stride, slopes += stride) {
     const Mask bit = Mask{1} << row;
 #pragma omp simd
-    for (std::size_t i = 0; i < columns; ++i) masks[i] |= (values[i] != 0) | (slopes[i] != 0) ? bit : 0;
+    for (std::size_t i = 0; i < columns; ++i)
+      masks[i] |= (values[i] != 0 ? bit : 0) | (slopes[i] != 0 ? bit : 0);
   }
 }
 

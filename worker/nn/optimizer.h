@@ -37,7 +37,7 @@ struct Step {
   template <std::size_t kCount>
   WORKER_INLINE void move(std::size_t offset, const float* gradient) const {
     float* const moved = parameters + offset;
-    if (squares != nullptr) {
+    if (squares != nullptr) {  // NOLINT(bugprone-branch-clone): it does not see past the pragmas
 #pragma omp simd
       for (std::size_t i = 0; i < kCount; ++i) {
         float& mean = means[offset + i];
