@@ -119,7 +119,7 @@ Spawned spawn(const SpawnRequest& request) {
   std::vector<char*> environment = null_terminated(entries);
   Pipe failures = make_pipe();
 
-  // Until the child has reset them, our signal handlers must not run in it.
+  // Until the child has reset them, our signal handlers must not run in it. This thread waits for its exec.
   sigset_t all;
   sigset_t earlier;
   ::sigfillset(&all);

@@ -56,13 +56,15 @@ void write_text(const Diagnosis& diagnosis, const std::optional<Confirmation>& c
     fmt::print(out, "{}\n", terminal.fold("Note: " + note, "", "  "));
   if (diagnosis.epochs == 0 || diagnosis.missing_sensors.empty()) return;
   const bool has_no_readings = diagnosis.missing_sensors == missing_sensors({});
-  fmt::print(
-      out, "{}\n",
-      terminal.paint(
-          Tone::kFaint,
-          terminal.fold(has_no_readings ? "Only times were known; no sensor was read."
-                                        : "Not measured: " + join(diagnosis.missing_sensors, ", ") + ".",
-                        "", "  ")));
+  fmt::print(out, "{}\n",
+             terminal.paint(
+                 Tone::kFaint,
+                 terminal.fold(
+                     has_no_readings
+                         ? "Only times were known; no sensor was read."
+                         : "Not measured: " + join(diagnosis.missing_sensors, ", ") +
+                               ". Either there is no such sensor here, or the trials were too short for it.",
+                     "", "  ")));
 }
 
 std::vector<Fields> finding_rows(const Diagnosis& diagnosis) {

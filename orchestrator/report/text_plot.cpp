@@ -38,8 +38,9 @@ class DotCanvas {
 
   std::string row(int number, const Terminal& terminal) const {
     std::string text;
-    for (const auto& [dots, series] : std::span(cells_).subspan(static_cast<std::size_t>(number * columns_),
-                                                                static_cast<std::size_t>(columns_))) {
+    for (const auto& [dots, series] :
+         std::span(cells_).subspan(static_cast<std::size_t>(number) * static_cast<std::size_t>(columns_),
+                                   static_cast<std::size_t>(columns_))) {
       const std::string braille = {'\xE2', static_cast<char>(0xA0 | dots >> 6),
                                    static_cast<char>(0x80 | (dots & 0x3F))};
       text += dots == 0 ? " "
