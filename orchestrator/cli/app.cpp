@@ -69,7 +69,7 @@ Format format_named(const std::string& name) {
 std::string explain_parse_error(const CLI::App& app, const CLI::ParseError& error) {
   const bool has_command = !app.get_subcommands().empty();
   const CLI::App& chosen = has_command ? *app.get_subcommands().front() : app;
-  const std::string help = fmt::format("see `sweep {}--help`", has_command ? chosen.get_name() + " " : "");
+  std::string help = fmt::format("see `sweep {}--help`", has_command ? chosen.get_name() + " " : "");
   const Texts unknown = app.remaining(true);
   if (unknown.empty()) return fmt::format("{}; {}", error.what(), help);
 
