@@ -10,6 +10,7 @@ namespace sweep::slurm {
 namespace {
 
 constexpr Seconds kBetweenSubmissions = 0.1;
+constexpr Seconds kLongWait = 120;
 constexpr int kMostRefusals = 5;
 
 std::string complaint_in(const CommandResult& result) {
@@ -195,9 +196,21 @@ void BatchJobs::check_reason(const ListedJob& job) {
   if (job.is_hopeless() && !has_any_started_ && !has_work_at_stake()) {
     listener_.on_refusal(fmt::format("Slurm will never start job {}, for the reason {}.\n{}", job.id,
                                      job.reason, calls_.mend_for_request()));
-  } else if (job.is_waiting() && !job.waits_for_its_turn() && reasons_told_.insert(job.reason).second) {
-    listener_.on_notice(fmt::format("Job {} waits, for the reason {}.", job.id, job.reason));
+  } else if (!reasons_told_.contains(job.reason) && deserves_a_word(job)) {
+    reasons_told_.insert(job.reason);
+    listener_.on_notice(fmt::format(
+        "Job {} waits, for the reason {}.{}", job.id, job.reason,
+        job.waits_for_its_turn() ? fmt::format(" `squeue --start -j {}` gives Slurm's estimate.", job.id)
+                                 : ""));
   }
+}
+
+// Queueing is no news, unless it is all that happens.
+bool BatchJobs::deserves_a_word(const ListedJob& job) const {
+  if (!job.is_waiting() || job.has_passing_reason()) return false;
+  return !job.waits_for_its_turn() ||
+         (node_.now() - jobs_.at(job.key).known_since >= kLongWait &&
+          std::ranges::none_of(jobs_, [](const auto& each) { return each.second.has_started; }));
 }
 
 // A running job that nobody follows ends by itself, since its order is spent or its mailbox says so.

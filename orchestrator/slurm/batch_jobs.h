@@ -49,6 +49,7 @@ class BatchJobs : public Launcher {
   void on_listing(const CommandResult& result, const std::set<std::string>& cancelled_before);
   void check(const std::string& key, const std::vector<ListedJob>& listed);
   void check_reason(const ListedJob& job);
+  bool deserves_a_word(const ListedJob& job) const;
   bool is_unwanted(const ListedJob& job) const;
   void after_poll(const std::optional<std::string>& trouble);
   Seconds usual_interval() const;

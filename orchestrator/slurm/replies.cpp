@@ -66,9 +66,12 @@ bool ListedJob::is_hopeless() const {
 }
 
 bool ListedJob::waits_for_its_turn() const {
+  return is_any(reason, {"Priority", "Resources"});
+}
+
+bool ListedJob::has_passing_reason() const {
   // Without accounting, Slurm may show InvalidAccount for a job that then runs.
-  return is_any(reason,
-                {"None", "Priority", "Resources", "Prolog", "BeginTime", "Cleaning", "InvalidAccount"});
+  return is_any(reason, {"None", "Prolog", "BeginTime", "Cleaning", "InvalidAccount"});
 }
 
 std::vector<ListedJob> read_listing(std::string_view squeue, std::string_view name_start) {

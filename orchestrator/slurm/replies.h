@@ -37,6 +37,7 @@ struct ListedJob {
   // Its reason says that no amount of waiting will let it start.
   bool is_hopeless() const;
   bool waits_for_its_turn() const;
+  bool has_passing_reason() const;
 };
 
 // The jobs whose names start so.

@@ -64,7 +64,9 @@ CommandResult SimulatedCluster::answer(const std::vector<std::string>& words) {
     for (std::size_t i = 1; i < words.size(); ++i) end_job(std::stoi(words[i]), "CANCELLED");
     return result;
   }
-  for (const auto& [id, job] : jobs) result.output += fmt::format("{}|{}|{}|None\n", id, job.state, job.name);
+  for (const auto& [id, job] : jobs)
+    result.output +=
+        fmt::format("{}|{}|{}|{}\n", id, job.state, job.name, job.state == "PENDING" ? "Priority" : "None");
   return result;
 }
 

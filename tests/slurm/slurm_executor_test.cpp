@@ -27,8 +27,9 @@ class OnASimulatedCluster : public ::testing::Test, AttemptListener {
                           .on_notice = [this](const std::string& text) { notices_.push_back(text); }});
   }
 
+  void start_in(int slot) { executor_->start(slot, {.number = slot, .attempts = 1}, *this); }
   void start(int count) {
-    for (int slot = 0; slot < count; ++slot) executor_->start(slot, {.number = slot, .attempts = 1}, *this);
+    for (int slot = 0; slot < count; ++slot) start_in(slot);
   }
 
   void adopt(int slot) { executor_->adopt(slot, {.number = slot, .attempts = 1}, *this); }
@@ -84,6 +85,24 @@ TEST_F(OnASimulatedCluster, WaitsForRoomUnderASubmitLimit) {
   EXPECT_EQ(completed(), 30);
   EXPECT_LE(cluster_.calls["sbatch"], 30 + 25);
   EXPECT_THAT(notices_, ElementsAre(HasSubstr("QOSMaxSubmitJobPerUserLimit")));
+}
+
+TEST_F(OnASimulatedCluster, SaysOnceWhyNothingStarts) {
+  cluster_.queue_wait = 1000;
+  start(3);
+  cluster_.pass(100);
+  EXPECT_THAT(notices_, ElementsAre());
+  cluster_.pass(800);
+  EXPECT_THAT(notices_, ElementsAre(HasSubstr("for the reason Priority. `squeue --start -j 1`")));
+}
+
+TEST_F(OnASimulatedCluster, SaysNothingOfTheQueueWhileATrialRuns) {
+  start(1);
+  cluster_.pass(10);
+  cluster_.queue_wait = 1000;
+  start_in(1);
+  cluster_.pass(250);
+  EXPECT_THAT(notices_, ElementsAre());
 }
 
 TEST_F(OnASimulatedCluster, FindsAJobWhoseSbatchTimedOut) {
