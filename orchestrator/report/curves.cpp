@@ -1,5 +1,7 @@
 #include "orchestrator/report/curves.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <unordered_map>
@@ -31,6 +33,18 @@ void add_to_panel(Panel& panel, Series series) {
     panel.high = std::max(panel.high, value);
   }
   panel.series.push_back(std::move(series));
+}
+
+// A line that just ends would hide that training diverged.
+std::string note_of_first_gap(const Panel& panel) {
+  const Dot* first = nullptr;
+  for (const Series& series : panel.series) {
+    const auto gap =
+        std::ranges::find_if(series.dots, [](const Dot& dot) { return !std::isfinite(dot.value); });
+    if (gap != series.dots.end() && (first == nullptr || gap->epoch < first->epoch)) first = &*gap;
+  }
+  if (first == nullptr) return "";
+  return fmt::format(" ({} at epoch {})", std::isnan(first->value) ? "NaN" : "infinite", first->epoch);
 }
 
 }  // namespace
@@ -108,6 +122,7 @@ std::vector<Panel> panels_of(std::vector<Series> series, std::string_view foremo
   }
   for (Panel& panel : panels) {
     if (panel.series.size() == 1) panel.title = panel.series[0].name;
+    panel.title += note_of_first_gap(panel);
     const double size = std::max(std::abs(panel.low), std::abs(panel.high));
     if (panel.high - panel.low > std::max(1e-9 * size, 1e-300)) continue;
     const double margin = size < 1e-200 ? 1 : size / 10;

@@ -27,7 +27,7 @@ TEST_F(Pictures, PerTrialFilesKeepTextAsTextAndNumbersAsNumbers) {
   EXPECT_EQ(folder_.read("out/curves/0.csv"),
             "trial,epoch,seconds,metrics.=1+1,metrics.<b>&\n0,1,2.0,-3.0,NaN\n0,2,2.0,-4e+300,1.0\n");
   EXPECT_THAT(text_in_svg("out/curves/0.svg"),
-              ::testing::AllOf(HasSubstr("<b>&"), HasSubstr("seconds per epoch")));
+              ::testing::AllOf(HasSubstr("<b>& (NaN at epoch 1)"), HasSubstr("seconds per epoch")));
   EXPECT_THAT(folder_.read("out/curves/0.svg"), Not(::testing::ContainsRegex("nan|inf")));
   EXPECT_THAT(text_in_svg("out/curves/1.svg"),
               ::testing::AllOf(HasSubstr("failed (exit_code)"), HasSubstr("<a>&\\x1b[2J")));

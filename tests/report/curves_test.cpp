@@ -33,7 +33,7 @@ TEST(Curves, TrainingAndValidationShareAPanel) {
     seen.push_back(panel.title + " " + std::to_string(panel.series.size()));
     EXPECT_LT(panel.low, panel.high);
   }
-  EXPECT_THAT(seen, ::testing::ElementsAre("val/acc 1", "loss 2", "value 1"));
+  EXPECT_THAT(seen, ::testing::ElementsAre("val/acc 1", "loss (infinite at epoch 2) 2", "value 1"));
 }
 
 }  // namespace
