@@ -52,7 +52,7 @@ cleansweep_test_folders(frameworks FOLDERS frameworks)
 add_dependencies(unit_test stand_in_nvml)
 add_dependencies(e2e_test sweep sweep-worker stand_in_nvml)
 add_dependencies(frameworks_test sweep)
-add_dependencies(cluster_test sweep sweep-worker)
+add_dependencies(cluster_test sweep sweep-worker stand_in_nfs)
 add_dependencies(faults_test sweep stand_in_nfs stand_in_nvml)
 
 add_executable(slurm_simulation ${PROJECT_SOURCE_DIR}/scripts/bench/slurm_simulation.cpp slurm/simulated_cluster.cpp)

@@ -23,7 +23,7 @@ class Detaching : public Cluster {
     EXPECT_EQ(folder_.lines("started").size(), 2);
   }
 
-  const std::string from_another_host_ = "unshare --uts sh -c 'hostname login2 && sweep stop'";
+  const std::string from_another_host_ = on_host("login2", "sweep stop");
 };
 
 TEST_F(Detaching, AfterAKillResumeFindsEndedRunningAndQueuedJobs) {
@@ -101,6 +101,37 @@ TEST_F(Detaching, StopCancelsForAnOrchestratorThatDiedOnAnotherHost) {
   start_three_of_four().signal(SIGKILL);
   output_of(from_another_host_);
   expect_all_cancelled();
+}
+
+TEST_F(Detaching, StopGivesUpOnAnOrchestratorThatHeardItAndHangs) {
+  write_sweep(kOnSlurm + "grace: 1s\nparameters: {x: 1}", "report 1 1; await never");
+  Job& run = start("sweep run s.yaml");
+  ASSERT_TRUE(is_under_way());
+  run.signal(SIGKILL);
+  run.wait();
+  Job& stop = start(from_another_host_);
+  const std::string request = "sweeps.db.d/s/slurm/stop";
+  ASSERT_TRUE(eventually([&] { return !folder_.read(request).empty(); }));
+  folder_.write(request, "");  // as the orchestrator does to say that it has heard
+  EXPECT_THAT(stop.wait().err, HasSubstr("It has not ended in time"));
+  EXPECT_TRUE(queue_becomes(""));
+}
+
+TEST_F(Detaching, StopDoesNotWriteBesideAnotherHostOnANetworkFileSystem) {
+  const std::string on_nfs = on_file_system("6969");
+  write_sweep(kOnSlurm + "parameters: {x: 1}", "report 1 1; await never");
+  Job& run = start(on_nfs + " sweep run s.yaml");
+  ASSERT_TRUE(eventually([&] { return folder_.lines("started").size() == 1; }));
+  run.signal(SIGHUP);
+  run.wait();
+  start(on_host("login2", on_nfs + " sweep run s.yaml --sweep other --set executor=local"));
+  ASSERT_TRUE(eventually([&] { return folder_.lines("started").size() == 2; }));
+  const Result refused = sh(on_nfs + " sweep stop --sweep s");
+  EXPECT_EQ(refused.status, 3);
+  EXPECT_THAT(refused.err, HasSubstr("Run this on that host"));
+  EXPECT_EQ(queue(), "RUNNING");
+  output_of(on_host("login2", on_nfs + " sweep stop --sweep s"));
+  EXPECT_TRUE(queue_becomes(""));
 }
 
 TEST_F(Detaching, AWrongRequestOnResumingLetsRunningTrialsFinish) {

@@ -2,7 +2,6 @@
 
 #include <csignal>
 
-#include "orchestrator/base/quote.h"
 #include "support/project.h"
 
 namespace sweep::test {
@@ -10,15 +9,6 @@ namespace {
 
 class StoreStress : public Project {
  protected:
-  static std::string on_host(const std::string& host, const std::string& line) {
-    return "unshare --map-root-user --uts sh -c " + shell_word("hostname " + host + " && exec " + line);
-  }
-
-  static std::string on_file_system(const std::string& magic) {
-    return "env ASAN_OPTIONS=verify_asan_link_order=0 FS_MAGIC=" + magic +
-           " LD_PRELOAD=" + (build_folder() / "tests/bin/libstand_in_nfs.so").string();
-  }
-
   // Root ignores permissions unless it gives up the right to.
   static std::string without_privileges() {
     return ::geteuid() == 0 ? "setpriv --bounding-set=-dac_override " : "";

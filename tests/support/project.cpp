@@ -116,4 +116,13 @@ fs::path build_folder() {
   return own_executable().parent_path().parent_path().parent_path();
 }
 
+std::string on_host(const std::string& host, const std::string& line) {
+  return "unshare --map-root-user --uts sh -c " + shell_word("hostname " + host + " && exec " + line);
+}
+
+std::string on_file_system(const std::string& magic) {
+  return "env ASAN_OPTIONS=verify_asan_link_order=0 FS_MAGIC=" + magic +
+         " LD_PRELOAD=" + (build_folder() / "tests/bin/libstand_in_nfs.so").string();
+}
+
 }  // namespace sweep::test

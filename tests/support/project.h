@@ -87,4 +87,9 @@ class Project : public ::testing::Test {
 // The build's top folder, found from the test program so that both can be copied elsewhere.
 fs::path build_folder();
 
+// The line, to be run under another host name.
+std::string on_host(const std::string& host, const std::string& line);
+// Words to put before a command, so that every folder seems to be on the file system with this magic number.
+std::string on_file_system(const std::string& magic);
+
 }  // namespace sweep::test
