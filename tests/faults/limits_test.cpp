@@ -56,9 +56,10 @@ TEST_F(Limits, MemoryDoesNotCountAVforkedChildAgain) {
 
 TEST_F(Limits, TrialsThatEachLeakShowTheSamePeak) {
   folder_.write("hog.py", kHog);
-  write_sweep("parameters: {x: {min: 1, max: 8}}", "exec python3 hog.py 100 0 0");
+  // A peak is never below the guardian's own size, which the sanitizers raise to 125 MB.
+  write_sweep("parameters: {x: {min: 1, max: 8}}", "exec python3 hog.py 300 0 0");
   output_of("sweep run s.yaml");
-  EXPECT_EQ(sql("SELECT count(*), min(peak_rss_bytes) > 100e6, max(peak_rss_bytes) - min(peak_rss_bytes) < "
+  EXPECT_EQ(sql("SELECT count(*), min(peak_rss_bytes) > 300e6, max(peak_rss_bytes) - min(peak_rss_bytes) < "
                 "2e6 FROM attempts"),
             "8|1|1");
 }
