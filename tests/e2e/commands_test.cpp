@@ -19,7 +19,7 @@ TEST_F(Planning, ShowsCommandsAndWritesNothing) {
 }
 
 TEST_F(Planning, EveryCommandHasHelpWithAnExample) {
-  output_of("sweep --help | sed -n '/^Commands:/,/^$/s/^  \\([a-z]*\\) .*/\\1/p' > commands");
+  output_of("sweep --help | sed -n '/^Commands:/,/^$/s/^  \\([a-z]\\+\\) .*/\\1/p' > commands");
   ASSERT_GE(folder_.lines("commands").size(), 16);
   for (const std::string& command : folder_.lines("commands")) {
     EXPECT_THAT(output_of("sweep " + command + " --help"), HasSubstr("Examples:\n  sweep " + command));
