@@ -291,12 +291,8 @@ class Rules {
 
 Explanation explain(const Contrast& contrast) {
   const Rules rules(contrast);
-  const Portion& slow = contrast.slow;
-  // Sensors cannot speak for time that they did not see, as when a script states times of its own making.
-  const bool is_unseen =
-      slow.level(kMeasuredSeconds) < 0.25 * slow.seconds * static_cast<double>(slow.epochs);
   Explanation explanation =
-      is_unseen
+      contrast.slow.is_mostly_unseen()
           ? Explanation{Cause::kUnexplained, "The times that it reported are longer than those on our clock."}
           : rules.apply();
   explanation.evidence += rules.grown_phase();

@@ -9,8 +9,12 @@ namespace {
 
 using enum Sensor;
 
-// Readings that reach into other epochs, or into start-up, serve only if there are no others.
-Resources resources_of(const Timeline& timeline, EpochList epochs) {
+bool spans_enough(const Resources& readings, Seconds total) {
+  return readings[kMeasuredSeconds] >= 0.25 * total;
+}
+
+// Readings that reach into other epochs, or into start-up, serve only if the others are too few.
+Resources resources_of(const Timeline& timeline, EpochList epochs, Seconds total) {
   Resources inside;
   Resources touching;
   for (const UsageReport& usage : timeline.usage) {
@@ -24,7 +28,7 @@ Resources resources_of(const Timeline& timeline, EpochList epochs) {
                           usage.resources.has(kThreads) && &usage != &timeline.usage.front();
     if (last - first == usage.epochs && is_whole) inside.append(usage.resources);
   }
-  return inside.has(kMeasuredSeconds) ? inside : touching;
+  return spans_enough(inside, total) ? inside : touching;
 }
 
 std::vector<Metric> phases_of(EpochList epochs, Seconds epoch_seconds) {
@@ -43,6 +47,10 @@ std::vector<Metric> phases_of(EpochList epochs, Seconds epoch_seconds) {
 }
 
 }  // namespace
+
+bool Portion::is_mostly_unseen() const {
+  return resources.has(kMeasuredSeconds) && !spans_enough(resources, seconds * static_cast<double>(epochs));
+}
 
 // Threads that hand work to each other, as TensorFlow's do, queue for an instant at every turn, and would be
 // no faster with more CPUs. Their waiting is a loss only as far as the trial gets fewer cores than usual.
@@ -71,7 +79,9 @@ Portion portion_of(const Timeline& timeline, EpochList epochs) {
   std::vector<Seconds> times(epochs.size());
   std::ranges::transform(epochs, times.begin(), &Epoch::seconds);
   const Seconds typical = median(times);
-  return {typical, epochs.size(), resources_of(timeline, epochs), phases_of(epochs, typical)};
+  return {typical, epochs.size(),
+          resources_of(timeline, epochs, typical * static_cast<double>(epochs.size())),
+          phases_of(epochs, typical)};
 }
 
 }  // namespace sweep

@@ -17,6 +17,9 @@ struct Portion {
   double rate(Sensor sensor) const { return resources.per_second(sensor); }
   double per_epoch(Sensor sensor) const { return rate(sensor) * seconds; }
 
+  // Its readings span far less time than its epochs, as when a script states times of its own making.
+  bool is_mostly_unseen() const;
+
   // The parts of its time that it lost in each way.
   double share_waiting_for_cpu(double usual_cores) const;
   double share_stolen() const;

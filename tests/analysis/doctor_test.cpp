@@ -135,6 +135,17 @@ TEST(Shapes, AResumedAttemptWarmsUpAgain) {
   EXPECT_THAT(examine_trial(timeline).findings, IsEmpty());
 }
 
+TEST(Causes, NeedReadingsThatSpanTheTimeButNotOnesThatFitIt) {
+  const Times times = {1.1, 1.1, 1.1, 1.1, 4.4, 4.4, 4.4, 4.4, 4.4, 4.4};
+  const auto on_our_clock = [&](double factor) {
+    return cause_in(times, [=](std::int64_t epoch, Resources& figures) {
+      if (epoch != 7) figures[kCpu] = figures[kMeasuredSeconds] *= factor;
+    });
+  };
+  EXPECT_EQ(on_our_clock(1.4), Cause::kMoreWork);  // as when validation is left out of the stated times
+  EXPECT_EQ(on_our_clock(0.01), Cause::kUnexplained);
+}
+
 TEST(ScriptCauses, AreToldApart) {
   const auto leak = [](std::int64_t epoch, Resources& figures) {
     figures[kAnonymous] += 1e7 * static_cast<double>(epoch);
