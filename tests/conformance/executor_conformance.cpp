@@ -20,11 +20,12 @@ TEST_P(ExecutorConformance, PassesValuesAsWrittenAndRecordsAllThatIsReported) {
 env: {GREETING: hello}
 parameters: {x: [1e-5, "$(touch pwned); 'a' \"b\" %j"]})",
                      R"(
-print(x, *(os.environ[name] for name in ["GREETING", "SWEEP_NAME", "SWEEP_TRIAL", "SWEEP_ATTEMPT"]), file=sys.stderr)
+values = [os.environ[name] for name in ["GREETING", "SWEEP_NAME", "SWEEP_TRIAL", "SWEEP_ATTEMPT"]]
+sys.stderr.write(" ".join([x, *values]) + "\n")
 for epoch, loss in enumerate([float("nan"), -float("inf"), 0.1 + 0.2]): report(epoch, loss))");
   output_of(run_line());
-  EXPECT_THAT(output_of("sweep logs 0"), HasSubstr("1e-5 hello s 0 1\n"));
-  EXPECT_THAT(output_of("sweep logs 1"), HasSubstr("$(touch pwned); 'a' \"b\" %j hello s 1 1\n"));
+  EXPECT_THAT(sh("sweep logs 0").out, HasSubstr("1e-5 hello s 0 1\n"));
+  EXPECT_THAT(sh("sweep logs 1").out, HasSubstr("$(touch pwned); 'a' \"b\" %j hello s 1 1\n"));
   EXPECT_FALSE(folder_.has("pwned"));
   EXPECT_EQ(sql("SELECT epoch, is_nan, value < -1e308, value = 0.1 + 0.2 FROM metrics WHERE trial = 1"),
             "1|1||\n2|0|1|0\n3|0|0|1");
