@@ -24,7 +24,7 @@ add_library(test_support STATIC support/files.cpp support/project.cpp)
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_compile_options(test_support PRIVATE -O0)
-target_link_libraries(test_support PUBLIC sweep_model sweep_process GTest::gmock)
+target_link_libraries(test_support PUBLIC sweep_model sweep_platform GTest::gmock)
 
 # These two are loaded into other programs, which do not have the sanitizers' runtime.
 foreach(stand_in stand_in_nfs stand_in_nvml)
@@ -43,8 +43,8 @@ function(cleansweep_test_folders name)
 endfunction()
 
 cleansweep_test_folders(unit
-  FOLDERS base model config search output process telemetry store analysis executor slurm scheduler report
-  LIBRARIES sweep_report rapidcheck SQLite::SQLite3)
+  FOLDERS base model config search ingest platform store analysis exec slurm scheduler views
+  LIBRARIES sweep_app rapidcheck SQLite::SQLite3)
 cleansweep_test_folders(e2e FOLDERS e2e)
 cleansweep_test_folders(faults FOLDERS faults conformance)
 cleansweep_test_folders(cluster FOLDERS cluster conformance)
@@ -57,7 +57,7 @@ add_dependencies(faults_test sweep stand_in_nfs stand_in_nvml)
 
 add_executable(slurm_simulation ${PROJECT_SOURCE_DIR}/scripts/bench/slurm_simulation.cpp slurm/simulated_cluster.cpp)
 target_include_directories(slurm_simulation PRIVATE .)
-target_link_libraries(slurm_simulation PRIVATE sweep_report)
+target_link_libraries(slurm_simulation PRIVATE sweep_app)
 set_target_properties(slurm_simulation PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 # Debian's modules are for the system's Python, which need not be the first on PATH.

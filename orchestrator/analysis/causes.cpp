@@ -174,9 +174,10 @@ class Rules {
     return {
         {Cause::kOversubscription,
          fmt::format(
-             "{}; it had {}{}, on {}.", waited, count_of(std::llround(slow_.level(kThreads)), "thread"),
+             "{}; it had {}{}, on {}.", waited,
+             count_with_noun(std::llround(slow_.level(kThreads)), "thread"),
              siblings >= 0.1 ? fmt::format(" and the sweep's other trials used {:.1f} cores", siblings) : "",
-             count_of(std::llround(slow_.level(kCpus)), "CPU")),
+             count_with_noun(std::llround(slow_.level(kCpus)), "CPU")),
          "", is_ordinary}};
   }
 
@@ -196,9 +197,9 @@ class Rules {
             ? slow_.level(kThermalEvents) > 0
             : may_have_fallen(kClock) && slow_.rate(kThermalEvents) > 2 * normal_.rate(kThermalEvents);
     if (!is_throttling || !(part_computing() >= 0.4)) return {};
-    return {{Cause::kThermal,
-             fmt::format("The CPU throttled itself for heat {}.{}",
-                         count_of(std::llround(slow_.level(kThermalEvents)), "time"), fall_of(kClock))}};
+    return {{Cause::kThermal, fmt::format("The CPU throttled itself for heat {}.{}",
+                                          count_with_noun(std::llround(slow_.level(kThermalEvents)), "time"),
+                                          fall_of(kClock))}};
   }
 
   Answer power() const {
@@ -214,7 +215,7 @@ class Rules {
   }
 
   Answer disk() const {
-    const auto traffic = [](const Portion& portion) {
+    const auto traffic = [](const EpochSummary& portion) {
       return portion.per_epoch(kRead) + portion.per_epoch(kWritten);
     };
     const double speed = traffic(slow_) / slow_.seconds;
@@ -282,8 +283,8 @@ class Rules {
     return {{Cause::kWaiting, cpu_time() + ", and it was not waiting for a CPU or a local disk."}};
   }
 
-  const Portion& normal_;
-  const Portion& slow_;
+  const EpochSummary& normal_;
+  const EpochSummary& slow_;
   const Contrast& contrast_;
 };
 

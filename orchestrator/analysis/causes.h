@@ -1,13 +1,13 @@
 #pragma once
 
+#include "orchestrator/analysis/epoch_summary.h"
 #include "orchestrator/analysis/finding.h"
-#include "orchestrator/analysis/portion.h"
 
 namespace sweep {
 
 struct Contrast {
-  Portion normal;
-  Portion slow;
+  EpochSummary normal;
+  EpochSummary slow;
   bool climbs_with_memory = false;  // time and anonymous memory kept rising together
   bool is_estimate = false;         // `normal` is `slow` with its hindrances taken out
 };

@@ -15,19 +15,19 @@ using Culprit = Confirmation::Culprit;
 
 constexpr std::int64_t kEnoughEpochs = 10;
 
-Portion epochs_between(const Timeline& timeline, std::int64_t first, std::int64_t last) {
+EpochSummary epochs_between(const Timeline& timeline, std::int64_t first, std::int64_t last) {
   std::vector<const Epoch*> epochs;
   for (const Epoch& epoch : timeline.epochs) {
     if (epoch.number >= first && epoch.number <= last && epoch.seconds > 0) epochs.push_back(&epoch);
   }
   if (epochs.size() > 1 && epochs.front() == &timeline.epochs.front()) epochs.erase(epochs.begin());
-  return portion_of(timeline, epochs);
+  return summarize_epochs(timeline, epochs);
 }
 
 Confirmation compare_speeds(const Timeline& original, const Timeline& rerun) {
   const std::int64_t last = epochs_to_confirm(original, std::nullopt);
-  const Portion then = epochs_between(original, 1, last);
-  const Portion now = epochs_between(rerun, 1, last);
+  const EpochSummary then = epochs_between(original, 1, last);
+  const EpochSummary now = epochs_between(rerun, 1, last);
   const std::string times = fmt::format("An epoch took {} then, and {} now", format_duration(then.seconds),
                                         format_duration(now.seconds));
   const double ratio = now.seconds / then.seconds;
@@ -69,7 +69,7 @@ Confirmation confirm(const Timeline& original, const std::optional<Finding>& fin
             fmt::format("The rerun ended after epoch {}, too early to tell.", reached)};
   if (!finding) return compare_speeds(original, rerun);
 
-  const bool is_within_trial = finding->yardstick == Yardstick::kOwnEpochs;
+  const bool is_within_trial = finding->compared_with == Baseline::kOwnEpochs;
   const std::int64_t first = first_telling_epoch(*finding);
   const std::int64_t last = is_within_trial ? finding->last_epoch : reached;
   const auto normal_part = [&](const Timeline& timeline) {
@@ -77,8 +77,8 @@ Confirmation confirm(const Timeline& original, const std::optional<Finding>& fin
                ? epochs_between(timeline, last + 1, reached)
                : epochs_between(timeline, 1, finding->epoch - 1);
   };
-  const Portion again = epochs_between(rerun, first, last);
-  const Portion normal_again = normal_part(rerun);
+  const EpochSummary again = epochs_between(rerun, first, last);
+  const EpochSummary normal_again = normal_part(rerun);
   // The same epochs of both runs are compared, each with its own normal ones where it has any.
   const Seconds slow_then = epochs_between(original, first, std::min(last, reached)).seconds;
   const bool has_own_norm = is_within_trial && normal_again.epochs > 0;

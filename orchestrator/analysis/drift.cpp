@@ -50,7 +50,7 @@ VectorXd least_squares(const MatrixXd& design, const VectorXd& target) {
 
 }  // namespace
 
-void Drift::add(std::int64_t trial, const Point& work, const Portion& steady) {
+void Drift::add(std::int64_t trial, const Point& work, const EpochSummary& steady) {
   if (offered_++ % stride_ != 0) return;
   samples_.push_back({trial, work, steady});
   if (samples_.size() < kMostSamples) return;
@@ -106,7 +106,7 @@ Drift::Result Drift::conclude() const {
   for (Seconds& time : times) time *= epochs;
 
   const auto portion = [&](Range range, Seconds seconds) {
-    Portion all{seconds / epochs, range.size()};
+    EpochSummary all{seconds / epochs, range.size()};
     for (std::size_t i = range.begin; i < range.end; ++i) all.resources.append(samples_[i].steady.resources);
     return all;
   };
@@ -129,7 +129,7 @@ Drift::Result Drift::conclude() const {
                                                             .normal = contrast.normal.seconds,
                                                             .slow = contrast.slow.seconds,
                                                             .explanation = explain(contrast),
-                                                            .yardstick = Yardstick::kParameters});
+                                                            .compared_with = Baseline::kParameters});
     for (std::int64_t trial = *finding.trial + 1; trial <= samples_[end - 1].trial; ++trial)
       finding.later_trials.push_back(trial);
   }

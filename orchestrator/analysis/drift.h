@@ -8,7 +8,7 @@ namespace sweep {
 class Drift {
  public:
   // In the order in which they ran. Of very many trials it keeps an even selection.
-  void add(std::int64_t trial, const Point& work, const Portion& steady);
+  void add(std::int64_t trial, const Point& work, const EpochSummary& steady);
 
   struct Result {
     std::vector<Finding> findings;
@@ -20,7 +20,7 @@ class Drift {
   struct Sample {
     std::int64_t trial = 0;
     Point work;
-    Portion steady;
+    EpochSummary steady;
   };
 
   std::optional<std::vector<Seconds>> times_at_equal_work() const;

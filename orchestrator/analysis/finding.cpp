@@ -57,17 +57,17 @@ const CauseInfo& info_of(Cause cause) {
   return kCauses.at(static_cast<std::size_t>(cause));
 }
 
-std::string_view against(Yardstick yardstick) {
-  switch (yardstick) {
-    case Yardstick::kLikeTrials:
+std::string_view against(Baseline compared_with) {
+  switch (compared_with) {
+    case Baseline::kLikeTrials:
       return " than earlier trials of the same work";
-    case Yardstick::kParameters:
+    case Baseline::kParameters:
       return " than earlier trials, allowing for their parameters";
-    case Yardstick::kEstimate:
+    case Baseline::kEstimate:
       return " than it would be unhindered";
-    case Yardstick::kBaseline:
+    case Baseline::kBaseline:
       return " than the baseline";
-    case Yardstick::kOwnEpochs:
+    case Baseline::kOwnEpochs:
       break;
   }
   return "";
@@ -76,13 +76,13 @@ std::string_view against(Yardstick yardstick) {
 std::string what_happened(const Finding& finding) {
   const std::string who = finding.trial ? fmt::format("Trial {}", *finding.trial) : "The run";
   const std::string slower =
-      fmt::format("{}{} slower{}", finding.yardstick == Yardstick::kEstimate ? "about " : "",
-                  format_ratio(finding.ratio()), against(finding.yardstick));
+      fmt::format("{}{} slower{}", finding.compared_with == Baseline::kEstimate ? "about " : "",
+                  format_ratio(finding.ratio()), against(finding.compared_with));
   if (finding.kind == FindingKind::kAcrossTrials)
     return fmt::format("Trials {} are {}", format_numbers(finding.trials()), slower);
   if (finding.kind == FindingKind::kFirstEpoch) {
     return fmt::format("{}'s first epoch is {}{}", who, slower,
-                       finding.yardstick == Yardstick::kOwnEpochs ? " than the rest" : "");
+                       finding.compared_with == Baseline::kOwnEpochs ? " than the rest" : "");
   }
   if (finding.kind == FindingKind::kRamp) {
     return fmt::format("{} slows steadily from epoch {}, to {} by epoch {}", who, finding.epoch,

@@ -43,7 +43,7 @@ struct Explanation {
 };
 
 // What a finding's `normal` is.
-enum class Yardstick {
+enum class Baseline {
   kOwnEpochs,
   kLikeTrials,
   kParameters,  // other trials, with the effect of the parameters taken out
@@ -59,7 +59,7 @@ struct Finding {
   Seconds normal = 0;  // for an epoch
   Seconds slow = 0;
   Explanation explanation;
-  Yardstick yardstick = Yardstick::kOwnEpochs;
+  Baseline compared_with = Baseline::kOwnEpochs;
   bool has_ended = false;                  // later epochs were normal
   std::vector<std::int64_t> later_trials;  // of a drift across trials
   bool is_being_confirmed = false;

@@ -31,7 +31,7 @@ void compare_with_baseline(const Timeline& log, const TrialFindings& ours, const
   const std::int64_t first = log.epochs.front().number;
   const auto add = [&](FindingKind kind, std::int64_t last, Seconds normal, Seconds slow, Explanation why) {
     diagnosis.findings.push_back(
-        {std::nullopt, kind, first, last, normal, slow, std::move(why), Yardstick::kBaseline});
+        {std::nullopt, kind, first, last, normal, slow, std::move(why), Baseline::kBaseline});
   };
   if (std::isnan(ours.first_epoch) && theirs.first_epoch > 0) {
     // A lone epoch includes the warm-up.

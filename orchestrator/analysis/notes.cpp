@@ -20,7 +20,7 @@ bool mentions(const std::string& metric, std::string_view word) {
 
 // A learning rate or a count of weights is meant to stay as it is.
 bool measures_quality(const std::string& metric) {
-  return usual_goal(metric) == Goal::kMaximize ||
+  return guess_goal(metric) == Goal::kMaximize ||
          std::ranges::any_of(std::array{"loss", "err", "mae", "mse", "perplexity", "ppl"},
                              [&](const char* word) { return mentions(metric, word); });
 }
@@ -65,7 +65,7 @@ void Notes::look_at_metrics(const Timeline& timeline) {
   }
 }
 
-void Notes::look_at_conditions(std::int64_t trial, const Portion& steady) {
+void Notes::look_at_conditions(std::int64_t trial, const EpochSummary& steady) {
   // A driver keeps some hundreds of megabytes for itself.
   constexpr double kMuchGpuMemory = 1.5 * (1 << 30);
   const auto note = [&](std::string_view text, const std::string& detail = "") {
@@ -89,9 +89,10 @@ std::string Notes::where(const std::vector<std::int64_t>& trials) const {
 std::vector<std::string> Notes::texts() const {
   std::vector<std::string> texts;
   if (!warm_ups_.empty()) {
-    texts.push_back(fmt::format(
-        "The first epoch took {} as long as the rest{}, which is ordinary start-up and warm-up.",
-        format_ratio(median(warm_ups_)), is_log_ ? "" : " in " + count_of(std::ssize(warm_ups_), "trial")));
+    texts.push_back(
+        fmt::format("The first epoch took {} as long as the rest{}, which is ordinary start-up and warm-up.",
+                    format_ratio(median(warm_ups_)),
+                    is_log_ ? "" : " in " + count_with_noun(std::ssize(warm_ups_), "trial")));
   }
   for (const auto& [name, stillness] : metrics_) {
     if (stillness.still.empty()) continue;

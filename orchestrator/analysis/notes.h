@@ -25,7 +25,7 @@ class Notes {
   };
 
   void look_at_metrics(const Timeline& timeline);
-  void look_at_conditions(std::int64_t trial, const Portion& steady);
+  void look_at_conditions(std::int64_t trial, const EpochSummary& steady);
   std::string where(const std::vector<std::int64_t>& trials) const;
 
   bool is_log_ = false;

@@ -38,7 +38,7 @@ Point work_of(const Timeline& timeline) {
     std::string name = lowercase(full_name.substr(full_name.rfind('.') + 1));
     std::ranges::replace(name, '-', '_');
     // A script that reports once has all its epochs in that report.
-    if (counts_epochs(name) && timeline.epochs.size() > 1) continue;
+    if (is_epoch_count(name) && timeline.epochs.size() > 1) continue;
     if (name.find("dropout") != std::string::npos && value.is_number()) {
       work.push_back({full_name, value.real() != 0});  // at 0 the layer may be skipped
     } else if (!leaves_work_alone(name)) {
@@ -48,7 +48,7 @@ Point work_of(const Timeline& timeline) {
   return work;
 }
 
-void Peers::add(const Timeline& timeline, const Portion& steady, const std::optional<Finding>& finding) {
+void Peers::add(const Timeline& timeline, const EpochSummary& steady, const std::optional<Finding>& finding) {
   if (finding && is_external(finding->explanation.cause)) return;
   // A trial that has diverged may skip its steps, or crawl through them.
   if (std::ranges::any_of(timeline.epochs.back().metrics,
@@ -58,15 +58,15 @@ void Peers::add(const Timeline& timeline, const Portion& steady, const std::opti
   best_gpu_clock_ = std::fmax(best_gpu_clock_, steady.level(kGpuClock));
   const std::string key = key_of(timeline);
   if (by_work_.size() == kMostKindsOfWork && !by_work_.contains(key)) return;
-  std::vector<Portion>& peers = by_work_[key];
+  std::vector<EpochSummary>& peers = by_work_[key];
   has_like_trials_ |= !peers.empty();
   // Slow trials may outvote one or two that were fast by chance.
   if (peers.size() < (finding ? kFirmNorm : kPeersKept))
-    peers.insert(std::ranges::upper_bound(peers, steady.seconds, {}, &Portion::seconds), steady);
+    peers.insert(std::ranges::upper_bound(peers, steady.seconds, {}, &EpochSummary::seconds), steady);
 }
 
 // The same epochs on a machine with nothing in their way.
-Portion Peers::unhindered(const Portion& steady) const {
+EpochSummary Peers::unhindered(const EpochSummary& steady) const {
   const double swapping = steady.rate(kMajorFaults) >= 10 ? steady.rate(kMemoryPressure) : 0;
   double speed = 1;
   for (const double share :
@@ -76,7 +76,7 @@ Portion Peers::unhindered(const Portion& steady) const {
     speed = std::fmin(speed, steady.level(kClock) / best_cpu_clock_);
   if (steady.level(kGpuThrottled) >= 0.3) speed = std::fmin(speed, steady.level(kGpuClock) / best_gpu_clock_);
 
-  Portion ideal = steady;
+  EpochSummary ideal = steady;
   ideal.seconds *= std::max(speed, 0.01);
   ideal.phases.clear();
   Resources& figures = ideal.resources;
@@ -90,17 +90,17 @@ Portion Peers::unhindered(const Portion& steady) const {
   return ideal;
 }
 
-std::optional<Finding> Peers::judge(const Timeline& timeline, const Portion& steady) const {
+std::optional<Finding> Peers::judge(const Timeline& timeline, const EpochSummary& steady) const {
   const auto like = by_work_.find(key_of(timeline));
   const bool has_peers = like != by_work_.end();
-  const Portion normal = has_peers ? like->second[like->second.size() / 2] : unhindered(steady);
+  const EpochSummary normal = has_peers ? like->second[like->second.size() / 2] : unhindered(steady);
   Finding finding{.trial = timeline.trial,
                   .kind = FindingKind::kFromStart,
                   .epoch = timeline.epochs.front().number,
                   .last_epoch = timeline.epochs.back().number,
                   .normal = normal.seconds,
                   .slow = steady.seconds,
-                  .yardstick = has_peers ? Yardstick::kLikeTrials : Yardstick::kEstimate};
+                  .compared_with = has_peers ? Baseline::kLikeTrials : Baseline::kEstimate};
   if (is_worth_reporting(normal.seconds, steady.seconds, steady.epochs)) {
     finding.explanation = explain({.normal = normal, .slow = steady, .is_estimate = !has_peers});
     // Without a sign from the machine, one or two trials are a weak norm.

@@ -15,17 +15,17 @@ class Peers {
  public:
   // Whether the trial has been slow all along: against earlier trials that did the same work or, without
   // any, by what the sensors say it lost.
-  std::optional<Finding> judge(const Timeline& timeline, const Portion& steady) const;
+  std::optional<Finding> judge(const Timeline& timeline, const EpochSummary& steady) const;
 
   // Takes in a trial that has ended, with what `judge` made of it.
-  void add(const Timeline& timeline, const Portion& steady, const std::optional<Finding>& finding);
+  void add(const Timeline& timeline, const EpochSummary& steady, const std::optional<Finding>& finding);
 
   bool has_like_trials() const { return has_like_trials_; }
 
  private:
-  Portion unhindered(const Portion& steady) const;
+  EpochSummary unhindered(const EpochSummary& steady) const;
 
-  std::unordered_map<std::string, std::vector<Portion>> by_work_;
+  std::unordered_map<std::string, std::vector<EpochSummary>> by_work_;
   double best_cpu_clock_ = NAN;
   double best_gpu_clock_ = NAN;
   bool has_like_trials_ = false;

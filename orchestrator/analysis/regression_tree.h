@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "orchestrator/search/random.h"
+#include "orchestrator/base/random.h"
 
 namespace sweep {
 

@@ -56,7 +56,7 @@ Diagnosis SweepDoctor::conclude() && {
     Drift::Result drift = drift_.conclude();
     for (const Finding& all : drift.findings) {
       std::erase_if(findings, [&](const Finding& each) {
-        return each.yardstick == Yardstick::kLikeTrials && !is_external(each.explanation.cause) &&
+        return each.compared_with == Baseline::kLikeTrials && !is_external(each.explanation.cause) &&
                each.trial >= all.trial && each.trial <= all.later_trials.back();
       });
     }

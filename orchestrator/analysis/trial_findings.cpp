@@ -36,10 +36,10 @@ EpochList part(EpochList epochs, Range range) {
 }
 
 // One large allocation is no leak: memory must go on rising, and the time with it.
-bool climbs_with_memory(const Timeline& timeline, EpochList slow, const Portion& normal) {
+bool climbs_with_memory(const Timeline& timeline, EpochList slow, const EpochSummary& normal) {
   const std::size_t third = std::max<std::size_t>(1, slow.size() / 3);
-  const Portion early = portion_of(timeline, slow.first(third));
-  const Portion late = portion_of(timeline, slow.last(third));
+  const EpochSummary early = summarize_epochs(timeline, slow.first(third));
+  const EpochSummary late = summarize_epochs(timeline, slow.last(third));
   const double before = normal.level(Sensor::kAnonymous);
   const double growth = late.level(Sensor::kAnonymous) - before;
   return growth >= std::max(0.01 * before, 2.0 * (1 << 20)) && late.seconds >= 1.1 * early.seconds &&
@@ -49,8 +49,8 @@ bool climbs_with_memory(const Timeline& timeline, EpochList slow, const Portion&
 Finding finding_of(const Timeline& timeline, EpochList epochs, const SlowStretch& stretch) {
   const EpochList slow = part(epochs, stretch.slow_range);
   const bool is_ramp = stretch.shape == Shape::kRamp;
-  Contrast contrast{portion_of(timeline, part(epochs, stretch.normal_range)),
-                    portion_of(timeline, is_ramp ? slow.last((slow.size() + 2) / 3) : slow)};
+  Contrast contrast{summarize_epochs(timeline, part(epochs, stretch.normal_range)),
+                    summarize_epochs(timeline, is_ramp ? slow.last((slow.size() + 2) / 3) : slow)};
   contrast.climbs_with_memory = climbs_with_memory(timeline, slow, contrast.normal);
   return {.trial = timeline.trial,
           .kind = is_ramp                         ? FindingKind::kRamp
@@ -78,11 +78,11 @@ void add_or_merge(std::vector<Finding>& findings, Finding finding) {
 }
 
 std::optional<Finding> outsized_first_epoch(const Timeline& timeline, EpochList timed,
-                                            const Portion& steady) {
+                                            const EpochSummary& steady) {
   const Epoch& first = *timed.front();
   if (first.seconds < kOutsizedRatio * steady.seconds || first.seconds - steady.seconds < kOutsizedLoss)
     return std::nullopt;
-  Explanation explanation = explain({steady, portion_of(timeline, timed.first(1))});
+  Explanation explanation = explain({steady, summarize_epochs(timeline, timed.first(1))});
   if (explanation.cause == Cause::kDiskIo) {
     explanation.advice = "It probably reads or converts its data first. Do that once, outside the sweep.";
   } else if (!is_external(explanation.cause) && explanation.cause != Cause::kWaiting) {
@@ -121,7 +121,7 @@ TrialFindings examine_trial(const Timeline& timeline) {
   }
   std::erase(steady, nullptr);
   if (steady.size() > 1 && steady.front() == timed.front()) steady.erase(steady.begin());
-  result.steady = portion_of(timeline, steady);
+  result.steady = summarize_epochs(timeline, steady);
   if (timed.size() > 1) {
     result.first_epoch = timed.front()->seconds;
     result.warm_up = result.first_epoch / std::max(result.steady.seconds, timed[1]->seconds);

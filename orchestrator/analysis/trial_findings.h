@@ -7,7 +7,7 @@ namespace sweep {
 // What one trial shows when it is compared with itself.
 struct TrialFindings {
   std::vector<Finding> findings;
-  Portion steady;             // its normal epochs; the first is left out unless it is the only one
+  EpochSummary steady;        // its normal epochs; the first is left out unless it is the only one
   Seconds first_epoch = NAN;  // where there are later ones
   double warm_up = NAN;       // how many times as long it took as those
 };

@@ -77,7 +77,7 @@ bool try_write(int fd, std::string_view bytes) {
   return true;
 }
 
-bool disk_is_full(const fs::path& folder) {
+bool is_disk_full(const fs::path& folder) {
   constexpr std::uint64_t kLeastUsefulRoom = 256 << 10;
   struct statvfs disk {};
   if (::statvfs(folder.c_str(), &disk) != 0 || disk.f_blocks == 0) return false;

@@ -52,6 +52,6 @@ std::string read_at(const Descriptor& file, std::int64_t offset, std::size_t siz
 bool try_write(int fd, std::string_view bytes);
 
 // So little room is left that a write which just failed probably failed for that.
-bool disk_is_full(const fs::path& folder);
+bool is_disk_full(const fs::path& folder);
 
 }  // namespace sweep

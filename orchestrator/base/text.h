@@ -14,7 +14,7 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 // "1 trial", "2,500 trials".
-std::string count_of(std::int64_t count, std::string_view noun);
+std::string count_with_noun(std::int64_t count, std::string_view noun);
 
 // The known word that `word` is probably a slip for.
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& known);

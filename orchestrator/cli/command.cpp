@@ -5,7 +5,7 @@
 #include "orchestrator/base/environment.h"
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/quote.h"
-#include "orchestrator/report/terminal.h"
+#include "orchestrator/views/terminal.h"
 
 namespace sweep {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "orchestrator/base/file.h"
-#include "orchestrator/report/table.h"
+#include "orchestrator/views/table.h"
 
 namespace sweep {
 

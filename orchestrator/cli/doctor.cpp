@@ -4,13 +4,13 @@
 #include <csignal>
 
 #include "orchestrator/analysis/log_doctor.h"
+#include "orchestrator/app/solo_run.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/cli/log_timeline.h"
 #include "orchestrator/cli/reading.h"
 #include "orchestrator/cli/stored_trial.h"
-#include "orchestrator/report/diagnosis.h"
-#include "orchestrator/scheduler/solo_run.h"
 #include "orchestrator/store/timelines.h"
+#include "orchestrator/views/diagnosis.h"
 
 namespace sweep {
 namespace {

@@ -3,9 +3,9 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/output_file.h"
 #include "orchestrator/cli/reading.h"
-#include "orchestrator/report/trace.h"
-#include "orchestrator/report/trial_picture.h"
 #include "orchestrator/store/query.h"
+#include "orchestrator/views/trace.h"
+#include "orchestrator/views/trial_picture.h"
 
 namespace sweep {
 namespace {
@@ -36,7 +36,7 @@ class ExportCommand : public Command {
       if (trace_) return export_trace(reader);
       if (const std::int64_t outdated = reader.tally(false).outdated; outdated > 0) {
         say(fmt::format("This includes {} outside the present space, whose `current` is 0.",
-                        count_of(outdated, "trial")));
+                        count_with_noun(outdated, "trial")));
       }
       const auto writer = make_table_writer(common.format_or(Format::kCsv), stdout);
       if (epochs_) return reader.epochs(std::nullopt, *writer);
@@ -63,7 +63,7 @@ class ExportCommand : public Command {
       write_output_file(stem.string() + ".svg", reader.database().path(),
                         [&](std::FILE* out) { write_trial_picture(reader, trial, out); });
     }
-    say(fmt::format("Wrote N.csv and N.svg for {} into {}.", count_of(std::ssize(trials), "trial"),
+    say(fmt::format("Wrote N.csv and N.svg for {} into {}.", count_with_noun(std::ssize(trials), "trial"),
                     *folder_));
   }
 

@@ -1,6 +1,6 @@
 #include "orchestrator/cli/command.h"
 #include "orchestrator/cli/reading.h"
-#include "orchestrator/report/influence.h"
+#include "orchestrator/views/sweep_importance.h"
 
 namespace sweep {
 namespace {
@@ -19,9 +19,9 @@ class ImportanceCommand : public Command {
 
   int run(const CommonOptions& common) override {
     read_sweep(common, [&](const SweepReader& reader) {
-      write_influence(
-          find_influence(reader, list_trials(reader, with_outdated_), by_ ? by_ : main_metric(reader)),
-          common.format_or(), stdout);
+      write_importance(estimate_sweep_importance(reader, list_trials(reader, with_outdated_),
+                                                 by_ ? by_ : main_metric(reader)),
+                       common.format_or(), stdout);
     });
     return kDone;
   }

@@ -1,10 +1,10 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "orchestrator/app/script_inspection.h"
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/cli/command.h"
-#include "orchestrator/python/inspection.h"
 
 namespace sweep {
 namespace {

@@ -1,5 +1,5 @@
 #include "orchestrator/cli/command.h"
-#include "orchestrator/report/status.h"
+#include "orchestrator/views/status.h"
 
 namespace sweep {
 namespace {

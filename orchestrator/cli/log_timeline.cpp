@@ -6,7 +6,7 @@
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/config/patterns.h"
-#include "orchestrator/output/saved_log.h"
+#include "orchestrator/ingest/saved_log.h"
 
 namespace sweep {
 
@@ -26,7 +26,7 @@ Timeline read_log_timeline(const std::string& path, const std::vector<std::strin
     throw UsageError(
         fmt::format("cannot read {}: {}", in_quotes(path), system_message(log ? EISDIR : errno)));
   Timeline timeline;
-  read_saved_log(log, LogEnd::kWhole, {.point = spec.space.example()}, reading_rules_of(spec),
+  read_saved_log(log, LogEnd::kWhole, {.point = spec.space.example()}, parsing_rules_of(spec),
                  {[&](const EpochReport& report) { timeline.add(report); }, warn});
   return timeline;
 }

@@ -5,11 +5,11 @@
 #include <chrono>
 #include <thread>
 
+#include "orchestrator/base/terminal_filter.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/reading.h"
-#include "orchestrator/output/log_file.h"
-#include "orchestrator/output/terminal_filter.h"
-#include "orchestrator/store/file_system.h"
+#include "orchestrator/ingest/log_file.h"
+#include "orchestrator/model/layout.h"
 
 namespace sweep {
 namespace {
@@ -55,7 +55,7 @@ class LogsCommand : public Command {
     attempt_ = attempt_.value_or(attempts);
     if (*attempt_ < 1 || *attempt_ > attempts) {
       throw UsageError(
-          fmt::format("trial {} has had {}, counted from 1", trial_, count_of(attempts, "attempt")));
+          fmt::format("trial {} has had {}, counted from 1", trial_, count_with_noun(attempts, "attempt")));
     }
     is_unstarted_ =
         field(reader.attempts(trial_).at(static_cast<std::size_t>(*attempt_ - 1)), "host").is_null();

@@ -6,9 +6,9 @@
 
 #include "orchestrator/cli/app.h"
 #include "orchestrator/cli/completion.h"
-#include "orchestrator/executor/guardian.h"
-#include "orchestrator/executor/guardian_protocol.h"
-#include "orchestrator/slurm/node_agent.h"
+#include "orchestrator/exec/local/guardian.h"
+#include "orchestrator/exec/local/guardian_protocol.h"
+#include "orchestrator/exec/slurm/node_agent.h"
 
 int main(int argc, char** argv) {
   if (argc == 1 && std::string_view(argv[0]) == sweep::guardian::kProcessName)

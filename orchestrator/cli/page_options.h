@@ -1,7 +1,7 @@
 #pragma once
 
 #include "orchestrator/cli/command.h"
-#include "orchestrator/web/page_data.h"
+#include "orchestrator/views/web/page_data.h"
 
 namespace sweep {
 

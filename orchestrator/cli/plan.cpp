@@ -7,9 +7,10 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/running.h"
 #include "orchestrator/config/source_file.h"
-#include "orchestrator/executor/invocation.h"
+#include "orchestrator/exec/local/invocation.h"
+#include "orchestrator/exec/slurm/commands.h"
+#include "orchestrator/model/layout.h"
 #include "orchestrator/search/search.h"
-#include "orchestrator/slurm/calls.h"
 #include "orchestrator/store/file_system.h"
 
 namespace sweep {
@@ -32,7 +33,7 @@ std::string describe_plan(const SweepSpec& spec) {
   if (spec.repeats > 1) axes.push_back(fmt::format("{} repeats", spec.repeats));
   const auto planned = spec.planned_trials();
   std::string text =
-      fmt::format("{}: {}", spec.name, planned ? count_of(*planned, "trial") : "trials until stopped");
+      fmt::format("{}: {}", spec.name, planned ? count_with_noun(*planned, "trial") : "trials until stopped");
   SweepSpec uncapped = spec;
   uncapped.run_cap.reset();
   if (const auto all = uncapped.planned_trials(); all && planned < all)
@@ -76,8 +77,8 @@ class PlanCommand : public Command {
         [&](const std::function<void(const Trial&, const std::vector<std::string>&)>& show) {
           for (std::optional<Trial> trial; shown < limit_ && (trial = search.next()); ++shown) {
             trial->attempts = 1;
-            show(*trial, invocation_of(sweep, *trial, trial_folder(folder, trial->number), {},
-                                       {python_folder(folder)})
+            show(*trial, make_invocation(sweep, *trial, trial_folder(folder, trial->number), {},
+                                         {python_folder(folder)})
                              .request.arguments);
           }
         };

@@ -3,7 +3,7 @@
 #include "orchestrator/cli/output_file.h"
 #include "orchestrator/cli/page_options.h"
 #include "orchestrator/cli/reading.h"
-#include "orchestrator/web/page.h"
+#include "orchestrator/views/web/page.h"
 
 namespace sweep {
 namespace {

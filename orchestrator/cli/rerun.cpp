@@ -4,9 +4,9 @@
 #include "orchestrator/base/scratch_folder.h"
 #include "orchestrator/cli/reading.h"
 #include "orchestrator/cli/stored_trial.h"
-#include "orchestrator/executor/invocation.h"
-#include "orchestrator/executor/slots.h"
-#include "orchestrator/process/foreground.h"
+#include "orchestrator/exec/local/invocation.h"
+#include "orchestrator/exec/local/slots.h"
+#include "orchestrator/platform/foreground.h"
 
 namespace sweep {
 namespace {
@@ -33,7 +33,7 @@ class RerunCommand : public Command {
     python.write();
     const fs::path folder = folder_ ? fs::absolute(*folder_) : scratch.path() / "trial";
     const Invocation invocation =
-        invocation_of(sweep, trial, folder, plan_local_slots(sweep.spec).slots.front(), python);
+        make_invocation(sweep, trial, folder, plan_local_slots(sweep.spec).slots.front(), python);
     prepare_folder(folder, invocation);
     say("+ " + shell_line(invocation.request.arguments));
 

@@ -6,10 +6,10 @@
 
 #include "orchestrator/analysis/finding.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/report/leaders.h"
-#include "orchestrator/report/status.h"
-#include "orchestrator/report/terminal.h"
 #include "orchestrator/scheduler/scheduler.h"
+#include "orchestrator/views/leaders.h"
+#include "orchestrator/views/status.h"
+#include "orchestrator/views/terminal.h"
 
 namespace sweep {
 namespace {
@@ -19,10 +19,11 @@ constexpr int kLeadersShown = 5;
 void suggest_next_steps(const SweepReader& reader, const Counts& counts, const CommonOptions& common) {
   std::vector<std::pair<std::string, std::string>> steps;
   if (has_work_left(reader.sweep(), counts))
-    steps.emplace_back("resume", reader.sweep().left_with_slurm > 0 ? "collect the jobs, and go on"
-                                 : reader.sweep().planned           ? "run the rest"
-                                                                    : "go on");
-  if (reader.sweep().left_with_slurm > 0) steps.emplace_back("stop", "or cancel them; until then they go on");
+    steps.emplace_back("resume", reader.sweep().detached_attempts > 0 ? "collect the jobs, and go on"
+                                 : reader.sweep().planned             ? "run the rest"
+                                                                      : "go on");
+  if (reader.sweep().detached_attempts > 0)
+    steps.emplace_back("stop", "or cancel them; until then they go on");
   if (const auto failed = reader.first_failed()) {
     steps.emplace_back(fmt::format("logs {}", *failed), "the output of a failed trial");
     steps.emplace_back("resume --retry-failed", "run the failed trials again");
@@ -50,12 +51,12 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
   const bool is_cut_short = has_work_left(reader.sweep(), counts);
   if (outcome.failures_in_a_row && is_cut_short) {
     say(fmt::format("\nStopped after {} in a row; 'max_failures: 0' would go on.",
-                    count_of(*outcome.failures_in_a_row, "failure")));
+                    count_with_noun(*outcome.failures_in_a_row, "failure")));
   }
   say(fmt::format("\n{} {} after {}: {}.", reader.sweep().name,
-                  reader.sweep().left_with_slurm > 0 ? "detached"
-                  : is_cut_short                     ? "stopped"
-                                                     : "finished",
+                  reader.sweep().detached_attempts > 0 ? "detached"
+                  : is_cut_short                       ? "stopped"
+                                                       : "finished",
                   format_duration(duration), describe_counts(counts)));
 
   const Ranking ranking =

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "orchestrator/app/run_loop.h"
 #include "orchestrator/cli/command.h"
-#include "orchestrator/scheduler/run_loop.h"
 
 namespace sweep {
 

@@ -4,15 +4,15 @@
 
 #include <csignal>
 
+#include "orchestrator/app/recovery.h"
+#include "orchestrator/app/run_loop.h"
+#include "orchestrator/app/script_inspection.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/run_summary.h"
-#include "orchestrator/executor/provenance.h"
-#include "orchestrator/executor/recovery.h"
-#include "orchestrator/executor/template_request.h"
-#include "orchestrator/python/inspection.h"
-#include "orchestrator/report/progress.h"
-#include "orchestrator/scheduler/run_loop.h"
-#include "orchestrator/slurm/calls.h"
+#include "orchestrator/exec/local/provenance.h"
+#include "orchestrator/exec/local/template_request.h"
+#include "orchestrator/exec/slurm/commands.h"
+#include "orchestrator/views/progress.h"
 
 namespace sweep {
 namespace {
@@ -24,7 +24,7 @@ void announce(const SweepSpec& spec, const History& history, const SlotPlan& pla
     say(
         fmt::format("Kept, but outside this space: {}. `top --all` shows them; a new parameter's 'default' "
                     "brings them back in.",
-                    count_of(history.outdated, "trial")));
+                    count_with_noun(history.outdated, "trial")));
   }
   if (finished == total) {
     const bool is_capped = spec.run_cap.value_or(INT64_MAX) <= finished &&
@@ -34,18 +34,18 @@ void announce(const SweepSpec& spec, const History& history, const SlotPlan& pla
         history.count(State::kPruned) > 0 ? " --retry-pruned runs the pruned trials again." : ""));
   }
   if (history.best && spec.meets_target(history.best->objective)) return;
-  const std::string how_many =
-      !total ? "trials"
-             : (finished == 0 ? "" : format_count(*total - finished) + " of ") + count_of(*total, "trial");
+  const std::string how_many = !total ? "trials"
+                                      : (finished == 0 ? "" : format_count(*total - finished) + " of ") +
+                                            count_with_noun(*total, "trial");
   say(fmt::format("{}: running {}{}{}, {} at a time{}, with {} each.", spec.name, how_many,
                   spec.method == Method::kGrid ? "" : fmt::format(" chosen by {}", name_of(spec.method)),
                   total ? "" : " until stopped", plan.slots.size(),
                   !spec.slurm                  ? ""
                   : slurm::runs_as_steps(spec) ? " as steps of this allocation"
                                                : " as Slurm jobs",
-                  count_of(plan.threads, "thread")));
-  if (const auto left = std::ranges::count(history.unfinished, true, &Trial::is_with_slurm); left > 0)
-    say(fmt::format("Following {} that the last run left with Slurm.", count_of(left, "job")));
+                  count_with_noun(plan.threads, "thread")));
+  if (const auto left = std::ranges::count(history.unfinished, true, &Trial::is_detached); left > 0)
+    say(fmt::format("Following {} that the last run left with Slurm.", count_with_noun(left, "job")));
 }
 
 }  // namespace

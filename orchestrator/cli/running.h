@@ -2,9 +2,9 @@
 
 // What `plan`, `run` and `resume` share.
 
+#include "orchestrator/app/claim.h"
 #include "orchestrator/cli/command.h"
 #include "orchestrator/config/sweep_file.h"
-#include "orchestrator/store/claim.h"
 
 namespace sweep {
 

@@ -4,7 +4,7 @@
 #include "orchestrator/base/error.h"
 #include "orchestrator/cli/page_options.h"
 #include "orchestrator/cli/reading.h"
-#include "orchestrator/web/live_page.h"
+#include "orchestrator/views/web/live_page.h"
 
 namespace sweep {
 namespace {

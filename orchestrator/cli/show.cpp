@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "orchestrator/cli/reading.h"
-#include "orchestrator/report/trial_page.h"
+#include "orchestrator/views/trial_page.h"
 
 namespace sweep {
 namespace {

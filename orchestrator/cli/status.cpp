@@ -1,4 +1,4 @@
-#include "orchestrator/report/status.h"
+#include "orchestrator/views/status.h"
 
 #include "orchestrator/cli/reading.h"
 

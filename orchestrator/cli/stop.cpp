@@ -3,15 +3,15 @@
 #include <csignal>
 #include <thread>
 
+#include "orchestrator/app/run_loop.h"
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/command.h"
 #include "orchestrator/cli/reading.h"
-#include "orchestrator/report/progress.h"
-#include "orchestrator/scheduler/run_loop.h"
-#include "orchestrator/slurm/calls.h"
-#include "orchestrator/slurm/mailbox.h"
+#include "orchestrator/exec/remote/mailbox.h"
+#include "orchestrator/exec/slurm/commands.h"
+#include "orchestrator/views/progress.h"
 
 namespace sweep {
 namespace {
@@ -44,7 +44,7 @@ void stop_runner_elsewhere(const StoredSweep& sweep, const CommonOptions& common
        is_made && request.is_pending() && monotonic_seconds() < deadline;)
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
   if (!is_made || request.is_pending()) {
-    if (sweep.left_with_slurm > 0) return say("It does not answer.");
+    if (sweep.detached_attempts > 0) return say("It does not answer.");
     throw EnvironmentError(describe_runner(sweep) + "; run `sweep stop` on that host, or in that container");
   }
   const auto goes_on = [&](const StoredRun& run) { return run.id == sweep.run.id && !run.has_ended; };
@@ -66,7 +66,7 @@ void stop_jobs(const StoredSweep& stored, const CommonOptions& common) {
   const SlotPlan plan = slurm::plan_cluster_slots(sweep.spec);
   Database database(common.database(), Database::Access::kWrite);
   const Claim claim = claim_sweep(database, sweep.spec, {.take_over = true, .respects_other_sweeps = true});
-  say(fmt::format("Cancelling {} of {}.", count_of(stored.left_with_slurm, "job"), stored.name));
+  say(fmt::format("Cancelling {} of {}.", count_with_noun(stored.detached_attempts, "job"), stored.name));
   EventLoop loop;
   Progress progress(loop, sweep.spec, claim.history, sweep.spec.jobs, PreloadAdvice({}));
   const RunOutcome outcome = run_sweep(loop, database, sweep, claim, plan, progress, RunPurpose::kStop);
@@ -89,21 +89,21 @@ class StopCommand : public Command {
     read_sweep(common, [&](const SweepReader& reader) {
       sweep = reader.sweep();
       for (const StoredSweep& other : list_sweeps(reader.database())) {
-        if (other.activity == Activity::kRunning || other.left_with_slurm > 0)
+        if (other.activity == Activity::kRunning || other.detached_attempts > 0)
           others += fmt::format(" {} is: add --sweep {}", other.name, shell_word(other.name));
       }
     });
-    if (sweep.activity == Activity::kRunning && sweep.run.pid_space == pid_space()) {
+    if (sweep.activity == Activity::kRunning && sweep.run.pid_namespace_id == pid_namespace_id()) {
       stop_runner_here(sweep);
     } else if (sweep.activity == Activity::kRunning || sweep.activity == Activity::kElsewhere) {
       stop_runner_elsewhere(sweep, common);
-    } else if (sweep.left_with_slurm == 0) {
+    } else if (sweep.detached_attempts == 0) {
       say(fmt::format("{} is not running.{}", sweep.name, others));
       return kDone;
     }
-    if (sweep.left_with_slurm > 0) {
+    if (sweep.detached_attempts > 0) {
       const StoredSweep later = stored_now(common, sweep.name);
-      if (later.left_with_slurm > 0 && later.run.id == sweep.run.id) stop_jobs(later, common);
+      if (later.detached_attempts > 0 && later.run.id == sweep.run.id) stop_jobs(later, common);
     }
     say(fmt::format("Stopped. `{}` goes on.", common.suggest("resume")));
     return kDone;

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "orchestrator/cli/command.h"
-#include "orchestrator/executor/provenance.h"
+#include "orchestrator/exec/local/provenance.h"
 
 namespace sweep {
 

@@ -3,7 +3,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/reading.h"
-#include "orchestrator/report/leaders.h"
+#include "orchestrator/views/leaders.h"
 
 namespace sweep {
 namespace {

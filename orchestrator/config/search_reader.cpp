@@ -40,7 +40,7 @@ Objective read_metric(const Node& metric, Diagnostics& diagnostics) {
   Objective objective{.name = read_text(*name, diagnostics)};
   if (const Node* goal = metric.find("goal")) {
     objective.goal = read_goal(*goal, diagnostics);
-  } else if (usual_goal(objective.name) == Goal::kMaximize) {
+  } else if (guess_goal(objective.name) == Goal::kMaximize) {
     diagnostics.warn(name->where,
                      fmt::format("the goal is 'minimize' unless given, so the lowest {} wins; add 'goal: "
                                  "maximize' if that is wrong",
@@ -73,7 +73,7 @@ void warn_if_never_judged(const Node& node, const SweepSpec& spec, Diagnostics& 
   const EarlyStopping& stopping = *spec.early_stopping;
   const std::int64_t first = stopping.bands.empty() ? stopping.first_step : stopping.bands.front();
   for (const Parameter& parameter : spec.space.parameters()) {
-    if (counts_epochs(parameter.name) && !parameter.varies() &&
+    if (is_epoch_count(parameter.name) && !parameter.varies() &&
         parameter.example().integer().value_or(INT64_MAX) <= first) {
       diagnostics.warn(
           node.key_where,
@@ -100,7 +100,7 @@ void check_sampling(const Node& method, const SweepSpec& spec, Diagnostics& diag
         method.where,
         fmt::format("there is no 'run_cap', so the sweep runs until you stop it{}{}",
                     spec.target ? ", or the target is reached" : "",
-                    size ? fmt::format(", or all {} are used up", count_of(*size, "point")) : ""));
+                    size ? fmt::format(", or all {} are used up", count_with_noun(*size, "point")) : ""));
   }
 }
 

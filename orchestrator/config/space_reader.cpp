@@ -85,8 +85,8 @@ class SpaceReader {
         diagnostics_.fail(name.where,
                           fmt::format("{} has {} and {} has {}; zipped lists must be equally long",
                                       in_quotes(group.children.front().text),
-                                      count_of(std::ssize(columns.front()), "value"), in_quotes(name.text),
-                                      columns.back().size()));
+                                      count_with_noun(std::ssize(columns.front()), "value"),
+                                      in_quotes(name.text), columns.back().size()));
       }
     }
     std::set<std::vector<std::int64_t>> seen;

@@ -14,7 +14,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/base/units.h"
-#include "orchestrator/config/yaml_mends.h"
+#include "orchestrator/config/yaml_hints.h"
 
 namespace sweep {
 namespace {
@@ -201,7 +201,7 @@ Node parse_yaml(const std::string& text, const Diagnostics& diagnostics, int ove
         diagnostics.fail({1, 1, override_index}, "this is not valid YAML; look for a stray comma");
     }
   } catch (const YAML::Exception& error) {
-    const Mend mend = mend_for_syntax_error(text, builder.locate(error.mark), error.msg);
+    const Hint mend = hint_for_syntax_error(text, builder.locate(error.mark), error.msg);
     diagnostics.fail(mend.where, mend.message);
   }
   return builder.take();

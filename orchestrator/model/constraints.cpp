@@ -11,7 +11,7 @@
 namespace sweep {
 namespace {
 
-bool holds(const Pattern& pattern, const Place& place) {
+bool holds(const Pattern& pattern, const Coordinates& place) {
   return std::ranges::all_of(pattern, [&](const Match& match) { return match.holds(place); });
 }
 
@@ -25,7 +25,7 @@ std::int64_t capped_sum(std::int64_t a, std::int64_t b) {
 
 }  // namespace
 
-bool Match::holds(const Place& place) const {
+bool Match::holds(const Coordinates& place) const {
   return std::ranges::binary_search(indices, place[axis].index);
 }
 
@@ -67,15 +67,15 @@ bool Constraints::mentions(std::size_t axis) const {
          std::ranges::any_of(conditions_, names_it, &Condition::pattern);
 }
 
-bool Constraints::settle(Place& place) const {
+bool Constraints::settle(Coordinates& place) const {
   for (const auto& [axis, pattern] : conditions_) {
     if (!holds(pattern, place)) place[axis] = {Coordinate::kAbsent};
   }
   return std::ranges::none_of(exclusions_, [&](const Pattern& pattern) { return holds(pattern, place); });
 }
 
-std::optional<std::size_t> Constraints::axis_to_advance(const Place& indices) const {
-  Place settled = indices;
+std::optional<std::size_t> Constraints::axis_to_advance(const Coordinates& indices) const {
+  Coordinates settled = indices;
   settle(settled);
   std::optional<std::size_t> earliest;
   const auto blame = [&](const Pattern& pattern, std::size_t at_least) {
@@ -167,7 +167,7 @@ class Constraints::Counter {
 
   const Constraints& rules_;
   const std::vector<std::int64_t>& sizes_;
-  Place place_;
+  Coordinates place_;
   std::vector<std::set<std::int64_t>> named_;  // by conditions
   std::vector<std::size_t> axes_;
   std::int64_t work_left_ = 10'000'000;

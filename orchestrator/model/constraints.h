@@ -16,14 +16,14 @@ struct Coordinate {
 
   bool is_absent() const { return index == kAbsent; }
 };
-using Place = std::vector<Coordinate>;
+using Coordinates = std::vector<Coordinate>;
 
 // Holds when the axis is present, at one of these indices.
 struct Match {
   std::size_t axis = 0;
   std::vector<std::int64_t> indices;  // ascending
 
-  bool holds(const Place& place) const;
+  bool holds(const Coordinates& place) const;
 };
 using Pattern = std::vector<Match>;  // holds when all do
 
@@ -40,11 +40,11 @@ class Constraints {
   bool mentions(std::size_t axis) const;
 
   // Marks the axes that do not exist there as absent. Returns whether the place is allowed.
-  bool settle(Place& place) const;
+  bool settle(Coordinates& place) const;
 
   // A grid has each place once, with index 0 on its absent axes. Where these indices are not such a place:
   // the last axis that has to change before they can be.
-  std::optional<std::size_t> axis_to_advance(const Place& indices) const;
+  std::optional<std::size_t> axis_to_advance(const Coordinates& indices) const;
 
   // The allowed places, up to INT64_MAX. Nothing when counting them would take too long.
   std::optional<std::int64_t> count(const std::vector<std::int64_t>& sizes) const;

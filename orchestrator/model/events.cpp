@@ -13,7 +13,7 @@ void set_metric(std::vector<Metric>& metrics, Metric metric) {
   }
 }
 
-void absorb(Trial& trial, const EpochReport& report, const std::optional<Objective>& objective) {
+void apply_report(Trial& trial, const EpochReport& report, const std::optional<Objective>& objective) {
   if (report.supersedes) {
     trial.objective_curve.erase(trial.objective_curve.lower_bound(report.epoch), trial.objective_curve.end());
     trial.epochs = 0;

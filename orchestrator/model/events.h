@@ -47,7 +47,7 @@ struct EpochReport {
 };
 
 // Brings what is known of a trial up to date.
-void absorb(Trial& trial, const EpochReport& report, const std::optional<Objective>& objective);
+void apply_report(Trial& trial, const EpochReport& report, const std::optional<Objective>& objective);
 
 // What one epoch used, or several short ones together. It replaces a report with the same first epoch.
 struct UsageReport {
@@ -62,9 +62,9 @@ struct UsageReport {
 struct Exit {
   std::optional<int> code;
   std::optional<int> signal;
-  std::optional<Reason> imposed;  // the executor ended it, or never started it
-  std::string detail;             // says why, when `imposed` is set
-  bool handled_sigterm = false;   // it had a handler, so any exit may be an answer to SIGTERM
+  std::optional<Reason> forced_reason;  // the executor ended it, or never started it
+  std::string detail;                   // says why, when `forced_reason` is set
+  bool handled_sigterm = false;         // it had a handler, so any exit may be an answer to SIGTERM
   Seconds seconds = 0;
   std::optional<Seconds> cpu_seconds;
   std::optional<std::int64_t> peak_memory_bytes;

@@ -16,7 +16,7 @@ std::string_view name_of(Summary summary) {
   return summary == Summary::kLast ? "last" : "best";
 }
 
-Goal usual_goal(std::string_view metric) {
+Goal guess_goal(std::string_view metric) {
   static const std::set<std::string_view> kRising = {
       "acc",    "accuracy", "auc",  "auroc", "f",   "precision", "recall", "score",
       "reward", "return",   "r",    "map",   "iou", "miou",      "dice",   "bleu",

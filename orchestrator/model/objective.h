@@ -15,7 +15,7 @@ std::string_view name_of(Goal goal);
 std::string_view name_of(Summary summary);
 
 // Guesses from a metric's name: accuracies and scores go up, everything else down.
-Goal usual_goal(std::string_view metric);
+Goal guess_goal(std::string_view metric);
 
 // A number that is not finite never beats anything.
 bool is_better(Goal goal, double challenger, double holder);

@@ -6,7 +6,7 @@
 
 namespace sweep {
 
-bool counts_epochs(std::string_view parameter) {
+bool is_epoch_count(std::string_view parameter) {
   std::string name = lowercase(parameter.substr(parameter.rfind('.') + 1));
   std::ranges::replace(name, '-', '_');
   return name == "epochs" || name == "n_epochs" || name == "num_epochs" || name == "max_epochs";

@@ -27,6 +27,6 @@ struct Parameter {
 };
 
 // By its name: `epochs`, `max_epochs` and the like.
-bool counts_epochs(std::string_view parameter);
+bool is_epoch_count(std::string_view parameter);
 
 }  // namespace sweep

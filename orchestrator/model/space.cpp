@@ -77,8 +77,8 @@ std::optional<std::int64_t> Space::size() const {
   return count_.value_or(*positions_);
 }
 
-Place Space::place_at(std::int64_t position) const {
-  Place place(axes_.size());
+Coordinates Space::coordinates_at(std::int64_t position) const {
+  Coordinates place(axes_.size());
   for (std::size_t i = axes_.size(); i-- > 0; position /= axes_[i].size)
     place[i].index = position % axes_[i].size;
   constraints_.settle(place);
@@ -86,7 +86,7 @@ Place Space::place_at(std::int64_t position) const {
 }
 
 std::optional<std::int64_t> Space::first_position_from(std::int64_t position) const {
-  Place indices(axes_.size());
+  Coordinates indices(axes_.size());
   std::vector<std::int64_t> strides(axes_.size());
   for (const std::int64_t start = position; position < positions_.value_or(0);) {
     if (constraints_.is_empty()) return position;
@@ -108,7 +108,7 @@ std::optional<std::int64_t> Space::first_position_from(std::int64_t position) co
   return std::nullopt;
 }
 
-std::int64_t Space::key_of(const Place& place) const {
+std::int64_t Space::key_of(const Coordinates& place) const {
   if (size()) {
     std::int64_t position = 0;
     for (std::size_t i = 0; i < axes_.size(); ++i)
@@ -122,7 +122,7 @@ std::int64_t Space::key_of(const Place& place) const {
   return static_cast<std::int64_t>(hash >> 1);
 }
 
-Point Space::point_at(const Place& place) const {
+Point Space::point_at(const Coordinates& place) const {
   Point point;
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     const Parameter& parameter = parameters_[i];
@@ -175,10 +175,10 @@ std::optional<Coordinate> Space::coordinate_on(const Axis& axis, const Fields& f
   return std::nullopt;
 }
 
-std::optional<Place> Space::locate(const Point& point) const {
+std::optional<Coordinates> Space::locate(const Point& point) const {
   constexpr Coordinate kOutside{INT64_MAX};
   const Fields flat = flattened(point);
-  Place place;
+  Coordinates place;
   for (const Axis& axis : axes_) place.push_back(coordinate_on(axis, flat).value_or(kOutside));
   if (!constraints_.settle(place)) return std::nullopt;
   std::size_t used = 0;

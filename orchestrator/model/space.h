@@ -40,16 +40,16 @@ class Space {
   // Positions count as nested loops do, the last axis fastest. Constraints leave gaps.
   std::optional<std::int64_t> positions() const { return positions_; }
   std::optional<std::int64_t> first_position_from(std::int64_t position) const;
-  Place place_at(std::int64_t position) const;
+  Coordinates coordinates_at(std::int64_t position) const;
 
   // Tells points apart: the position where the space has a size, and else a hash.
-  std::int64_t key_of(const Place& place) const;
+  std::int64_t key_of(const Coordinates& place) const;
 
-  Point point_at(const Place& place) const;
+  Point point_at(const Coordinates& place) const;
   Point example() const;  // with every parameter
 
   // Where a stored point is, given the defaults of the parameters that it lacks.
-  std::optional<Place> locate(const Point& point) const;
+  std::optional<Coordinates> locate(const Point& point) const;
   Point with_defaults(const Point& point) const;
   // A stored point with our parameters only, and its numbers spelt as the file spells them.
   Point as_written(Point point) const;

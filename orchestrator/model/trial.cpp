@@ -6,9 +6,9 @@ TrialResult result_of(State state, std::optional<Reason> reason, const Curve& cu
                       const Objective& objective) {
   if (curve.empty()) return {state};
   const auto [epoch, last] = *curve.rbegin();
-  const bool has_levelled_off = reason == Reason::kPatience;
-  const bool is_whole = state == State::kCompleted || has_levelled_off;
-  return {state, is_whole ? objective.summarize(curve).value_or(NAN) : last, epoch, has_levelled_off};
+  const bool has_plateaued = reason == Reason::kPatience;
+  const bool has_final_value = state == State::kCompleted || has_plateaued;
+  return {state, has_final_value ? objective.summarize(curve).value_or(NAN) : last, epoch, has_plateaued};
 }
 
 }  // namespace sweep

@@ -19,8 +19,8 @@ enum class Numbering {
   kUnnamed = 0,
   kFromOne = 1,
   kFromZero = 2,
-  kOrdinaryFromOne = 3,
-  kOrdinaryFromZero = 4
+  kFreeTextFromOne = 3,
+  kFreeTextFromZero = 4
 };
 
 // A trial that is still to finish, with what its earlier attempts left.
@@ -35,11 +35,11 @@ struct Trial {
   std::int64_t epochs = 0;
   Curve objective_curve;
   int repeat = 0;
-  bool is_with_slurm = false;  // an earlier run left its last attempt there
+  bool is_detached = false;  // an earlier run left its last attempt there
 };
 
 // A trial or, under `repeats`, the first trial of a point and the mean of them all.
-struct Standing {
+struct PointScore {
   std::int64_t trial = 0;
   double objective = 0;
   Point point;
@@ -53,9 +53,9 @@ struct TrialResult {
   State state = State::kPending;
   double objective = NAN;  // of a pruned trial, its last value
   std::int64_t epochs = 0;
-  bool has_levelled_off = false;  // it was pruned for that, so its value is as good as final
+  bool has_plateaued = false;  // it was pruned for that, so its value is as good as final
 
-  bool is_whole() const { return state == State::kCompleted || has_levelled_off; }
+  bool has_final_value() const { return state == State::kCompleted || has_plateaued; }
 };
 TrialResult result_of(State state, std::optional<Reason> reason, const Curve& curve,
                       const Objective& objective);
@@ -65,7 +65,7 @@ struct PastTrial {
   std::int64_t key = 0;
   int repeat = 0;
   TrialResult result;
-  Place place;                // only if the sweep needs stored points
+  Coordinates place;          // only if the sweep needs stored points
   std::vector<double> curve;  // of a finished trial, and only for early stopping
 };
 
@@ -76,7 +76,7 @@ struct History {
   std::int64_t next_number = 0;
   Counts counts;
   std::int64_t outdated = 0;
-  std::optional<Standing> best;
+  std::optional<PointScore> best;
 
   std::int64_t count(State state) const { return counts.contains(state) ? counts.at(state) : 0; }
   std::int64_t finished() const { return std::ssize(trials) - std::ssize(unfinished); }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "orchestrator/process/process_table.h"
+#include "orchestrator/platform/process_table.h"
 #include "orchestrator/scheduler/verdict.h"
 
 namespace sweep {
@@ -21,9 +21,9 @@ Scheduler::Scheduler(const Parts& parts, const History& history)
       slots_(static_cast<std::size_t>(parts.executor.slots())),
       search_(parts.spec, history),
       has_succeeded_(history.count(State::kCompleted) > 0) {
-  if (parts.spec.early_stopping) referee_.emplace(parts.spec, history);
+  if (parts.spec.early_stopping) pruning_tracker_.emplace(parts.spec, history);
   for (const Trial& trial : history.unfinished) {
-    if (!trial.is_with_slurm) {
+    if (!trial.is_detached) {
       waiting_.push_back(trial);
       continue;
     }
@@ -58,7 +58,7 @@ std::optional<Trial> Scheduler::next_trial() {
     return trial;
   }
   if (is_thinking_) return std::nullopt;
-  if (!search_.needs_thought()) return search_.next();
+  if (!search_.needs_sampling_job()) return search_.next();
   think();
   return std::nullopt;
 }
@@ -66,7 +66,7 @@ std::optional<Trial> Scheduler::next_trial() {
 // Only for a free slot, so a model has a CPU to itself and all results up to now.
 void Scheduler::think() {
   is_thinking_ = true;
-  parts_.clock.aside(search_.think(), [this] {
+  parts_.clock.aside(search_.make_sampling_job(), [this] {
     is_thinking_ = false;
     advance([] {});
   });
@@ -100,7 +100,7 @@ void Scheduler::advance(std::function<void()> announce) {
 }
 
 void Scheduler::launch(int slot) {
-  if (is_halted_) return conclude(slot, {.imposed = Reason::kStopped}, false);
+  if (is_halted_) return conclude(slot, {.forced_reason = Reason::kStopped}, false);
   occupant(slot).is_running = true;
   parts_.observer.on_begin(occupant(slot).trial);
   parts_.executor.start(slot, occupant(slot).trial, *this);
@@ -123,7 +123,7 @@ void Scheduler::halt_at_once() {
 }
 
 void Scheduler::on_queued(int slot, const std::string& job) {
-  write(occupant(slot).trial, JobKnown{job});
+  write(occupant(slot).trial, JobAssigned{job});
 }
 
 void Scheduler::on_launch(int slot, const Launch& launch) {
@@ -134,16 +134,16 @@ void Scheduler::on_launch(int slot, const Launch& launch) {
 void Scheduler::on_epoch(int slot, const EpochReport& report) {
   Occupant& running = occupant(slot);
   Trial& trial = running.trial;
-  const bool is_judged = referee_ && !running.is_spared;
-  if (is_judged && !running.pruning) prune(slot, referee_->before(trial, report));
+  const bool is_judged = pruning_tracker_ && !running.is_spared;
+  if (is_judged && !running.pruning) prune(slot, pruning_tracker_->before(trial, report));
   // How far it gets before the signal lands is chance, which must not steer the search.
   running.went_on |= running.pruning && (report.epoch > trial.epochs || report.supersedes);
   if (running.went_on) return;
-  absorb(trial, report, parts_.spec.objective);
+  apply_report(trial, report, parts_.spec.objective);
   for (const Metric& metric : report.metrics) running.metrics_seen.insert(metric.name);
   write(trial, report);
   parts_.observer.on_epoch(trial, report);
-  if (is_judged && !running.pruning) prune(slot, referee_->after(trial, report));
+  if (is_judged && !running.pruning) prune(slot, pruning_tracker_->after(trial, report));
 }
 
 void Scheduler::prune(int slot, std::optional<Verdict> verdict) {
@@ -182,25 +182,26 @@ void Scheduler::conclude(int slot, const Exit& exit, bool is_doubtful) {
   Trial& trial = ended.trial;
   Verdict verdict = judge_exit(exit, trial, parts_.spec.objective, ended.metrics_seen);
   // Whatever stops the sweep may well have caused this, so the trial gets the benefit of the doubt.
-  if (is_halted_ && !exit.imposed && (is_doubtful || exit.code != 0)) verdict = {.reason = Reason::kStopped};
-  const bool had_finished = !exit.imposed && exit.code == 0 && !ended.went_on;
+  if (is_halted_ && !exit.forced_reason && (is_doubtful || exit.code != 0))
+    verdict = {.reason = Reason::kStopped};
+  const bool had_finished = !exit.forced_reason && exit.code == 0 && !ended.went_on;
   if (ended.pruning && !had_finished) verdict = *ended.pruning;
   account(trial, verdict);
   write(trial, AttemptEnded{exit, verdict, trial.failures});
   if (verdict.will_retry) waiting_.push_front(trial);
   if (verdict.attempt_state() == State::kInterrupted && !is_halted_) take_setback(trial);
   if (is_final(verdict.trial_state())) setbacks_.erase(trial.number);
-  const std::optional<Standing> standing = tell_result(trial, verdict);
-  advance([this, trial = std::move(trial), exit, verdict, standing] {
+  const std::optional<PointScore> score = tell_result(trial, verdict);
+  advance([this, trial = std::move(trial), exit, verdict, score] {
     parts_.observer.on_end(trial, exit, verdict);
-    if (standing) parts_.observer.on_standing(*standing);
+    if (score) parts_.observer.on_point_score(*score);
   });
 }
 
-std::optional<Standing> Scheduler::tell_result(const Trial& trial, const Verdict& verdict) {
+std::optional<PointScore> Scheduler::tell_result(const Trial& trial, const Verdict& verdict) {
   const State state = verdict.trial_state();
   if (!is_final(state)) return std::nullopt;
-  if (referee_) referee_->on_end(trial, state);
+  if (pruning_tracker_) pruning_tracker_->on_end(trial, state);
   const auto& objective = parts_.spec.objective;
   return search_.tell(trial, objective ? result_of(state, verdict.reason, trial.objective_curve, *objective)
                                        : TrialResult{state});

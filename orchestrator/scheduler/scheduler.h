@@ -7,12 +7,12 @@
 #include <set>
 #include <vector>
 
-#include "orchestrator/executor/executor.h"
 #include "orchestrator/model/sweep_spec.h"
-#include "orchestrator/scheduler/observer.h"
-#include "orchestrator/search/referee.h"
+#include "orchestrator/ports/executor.h"
+#include "orchestrator/ports/journal.h"
+#include "orchestrator/ports/observer.h"
+#include "orchestrator/search/pruning_tracker.h"
 #include "orchestrator/search/search.h"
-#include "orchestrator/store/journal.h"
 
 namespace sweep {
 
@@ -88,7 +88,7 @@ class Scheduler : public AttemptListener {
   std::optional<Trial> next_trial();
   void think();
   void prune(int slot, std::optional<Verdict> verdict);
-  std::optional<Standing> tell_result(const Trial& trial, const Verdict& verdict);
+  std::optional<PointScore> tell_result(const Trial& trial, const Verdict& verdict);
   void advance(std::function<void()> announce);
   void launch(int slot);
   void conclude(int slot, const Exit& exit, bool is_doubtful);
@@ -103,7 +103,7 @@ class Scheduler : public AttemptListener {
   std::map<std::int64_t, Setbacks> setbacks_;
   std::vector<std::int64_t> set_aside_;
   Search search_;
-  std::optional<Referee> referee_;
+  std::optional<PruningTracker> pruning_tracker_;
   bool is_thinking_ = false;
   bool has_search_ended_ = false;
   bool has_succeeded_;

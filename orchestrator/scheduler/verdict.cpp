@@ -4,7 +4,7 @@
 
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/judge.h"
-#include "orchestrator/process/process_table.h"
+#include "orchestrator/platform/process_table.h"
 
 namespace sweep {
 namespace {
@@ -30,7 +30,7 @@ std::string mend_for_missing_metric(const std::string& wanted, const std::set<st
 
 Verdict judge_exit(const Exit& exit, const Trial& trial, const std::optional<Objective>& objective,
                    const std::set<std::string>& metrics_seen) {
-  if (exit.imposed) return {.reason = exit.imposed, .detail = exit.detail};
+  if (exit.forced_reason) return {.reason = exit.forced_reason, .detail = exit.detail};
   if (exit.signal)
     return {.reason = Reason::kSignal, .detail = "it was killed by " + signal_name(*exit.signal)};
   if (exit.code != 0)

@@ -15,7 +15,8 @@ constexpr std::size_t kMostForPrediction = 256;
 // In standard deviations. Polishing one optimum for less is worse than looking for another.
 constexpr double kLeastGain = 0.01;
 
-GaussianProcess::Data data_of(const Lessons& lessons, const std::vector<double>& values, std::size_t most) {
+GaussianProcess::Data data_of(const RankedObservations& lessons, const std::vector<double>& values,
+                              std::size_t most) {
   const std::vector<const Observation*>& ranked = lessons.ranked();
   std::vector<const Observation*> kept = ranked;
   thin_out(kept, most);
@@ -32,15 +33,16 @@ GaussianProcess::Data data_of(const Lessons& lessons, const std::vector<double>&
 // exclusions are all alike to it.
 class Ascent {
  public:
-  Ascent(const Lessons& lessons, const GaussianProcess& process, double incumbent, Random& random)
+  Ascent(const RankedObservations& lessons, const GaussianProcess& process, double incumbent, Random& random)
       : lessons_(lessons), cube_(lessons.cube()), process_(process), incumbent_(incumbent), random_(random) {}
 
-  std::optional<Place> best_place() {
+  std::optional<Coordinates> best_place() {
     constexpr std::size_t kScattered = 200;
     constexpr std::size_t kNearEach = 25;
     constexpr std::size_t kStarts = 3;
     constexpr int kRounds = 8;
-    std::vector<Candidate> climbers = best_of(around(Units(cube_.size(), NAN), kScattered, 0), kStarts - 1);
+    std::vector<Candidate> climbers =
+        best_of(around(UnitVector(cube_.size(), NAN), kScattered, 0), kStarts - 1);
     for (std::size_t rank = 0; rank < std::min(kStarts, lessons_.ranked().size()); ++rank)
       std::ranges::move(best_of(around(lessons_.ranked()[rank]->units, 2 * kNearEach, 0.3), 1),
                         std::back_inserter(climbers));
@@ -58,7 +60,7 @@ class Ascent {
 
  private:
   struct Candidate {
-    Units units;
+    UnitVector units;
     double score = 0;
   };
 
@@ -69,10 +71,10 @@ class Ascent {
   }
 
   // Some change one parameter, some a few and some all; some by all of `reach`, and some by a thirtieth.
-  std::vector<Units> around(const Units& centre, std::size_t count, double reach) {
-    std::vector<Units> places;
+  std::vector<UnitVector> around(const UnitVector& centre, std::size_t count, double reach) {
+    std::vector<UnitVector> places;
     for (std::size_t i = 0; i < count; ++i) {
-      Units units = centre;
+      UnitVector units = centre;
       const std::size_t surely = random_.below(units.size());
       const double chance = i % 3 == 0 ? 0 : i % 3 == 1 ? 2 / static_cast<double>(units.size()) : 1;
       const double step = reach * std::pow(30, -random_.uniform());
@@ -90,7 +92,7 @@ class Ascent {
   }
 
   // Of those that are not taken, and score above `least`.
-  std::vector<Candidate> best_of(std::vector<Units> places, std::size_t count,
+  std::vector<Candidate> best_of(std::vector<UnitVector> places, std::size_t count,
                                  double least = -HUGE_VAL) const {
     const std::vector<GaussianProcess::Belief> beliefs = process_.predict(places);
     std::vector<Candidate> all;
@@ -107,7 +109,7 @@ class Ascent {
     return best;
   }
 
-  const Lessons& lessons_;
+  const RankedObservations& lessons_;
   const Cube& cube_;
   const GaussianProcess& process_;
   double incumbent_;
@@ -122,13 +124,13 @@ double log_expected_gain(double z) {
   return log_density - 2 * std::log(-z) + std::log1p(-3 / (z * z));
 }
 
-std::optional<Place> propose_by_bayes(const Lessons& lessons, Random& random) {
+std::optional<Coordinates> propose_by_bayes(const RankedObservations& lessons, Random& random) {
   const std::vector<double> values = warped_values(lessons.ranked());
   GaussianProcess process(lessons.cube(), data_of(lessons, values, kMostForScales));
   GaussianProcess::Data data = data_of(lessons, values, kMostForPrediction);
   if (data.places.size() > kMostForScales) process.condition_on(data);
   if (!lessons.running().empty()) {
-    std::vector<Units> running;
+    std::vector<UnitVector> running;
     for (const Observation* each : lessons.running()) running.push_back(each->units);
     for (const GaussianProcess::Belief& belief : process.predict(running)) data.values.push_back(belief.mean);
     data.places.insert(data.places.end(), running.begin(), running.end());

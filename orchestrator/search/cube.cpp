@@ -75,15 +75,15 @@ Cube::Cube(const Space& space) : space_(space) {
   }
 }
 
-std::optional<Place> Cube::place_at(const Units& units) const {
-  Place place(space_.axes().size());
+std::optional<Coordinates> Cube::coordinates_at(const UnitVector& units) const {
+  Coordinates place(space_.axes().size());
   for (std::size_t i = 0; i < size(); ++i)
     place[dimensions_[i].axis()] = dimensions_[i].coordinate_at(units[i]);
   return space_.constraints().settle(place) ? std::optional(std::move(place)) : std::nullopt;
 }
 
-std::optional<Units> Cube::snapped(Units units) const {
-  Place place(space_.axes().size());
+std::optional<UnitVector> Cube::snapped(UnitVector units) const {
+  Coordinates place(space_.axes().size());
   for (std::size_t i = 0; i < size(); ++i) {
     const Dimension& dimension = dimensions_[i];
     if (dimension.cells() > 0)
@@ -96,8 +96,8 @@ std::optional<Units> Cube::snapped(Units units) const {
   return units;
 }
 
-Units Cube::units_of(const Place& place) const {
-  Units units(size());
+UnitVector Cube::units_of(const Coordinates& place) const {
+  UnitVector units(size());
   std::ranges::transform(dimensions_, units.begin(),
                          [&](const Dimension& each) { return each.unit_of(place[each.axis()]); });
   return units;

@@ -8,7 +8,7 @@
 namespace sweep {
 
 // A place in the cube: for each dimension a number from 0 to 1, or NaN where the parameter is absent.
-using Units = std::vector<double>;
+using UnitVector = std::vector<double>;
 
 // An axis that varies, scaled so that a uniform number is a draw from its distribution. Each choice has a
 // cell.
@@ -49,11 +49,11 @@ class Cube {
   std::size_t size() const { return dimensions_.size(); }
 
   // `units` has no NaN. Nothing where the place is excluded.
-  std::optional<Place> place_at(const Units& units) const;
+  std::optional<Coordinates> coordinates_at(const UnitVector& units) const;
   // Faster: the units of that place, with continuous ones left as they are.
-  std::optional<Units> snapped(Units units) const;
+  std::optional<UnitVector> snapped(UnitVector units) const;
 
-  Units units_of(const Place& place) const;
+  UnitVector units_of(const Coordinates& place) const;
 
   // Of the ranges, whatever the constants and the names.
   std::string identity() const;

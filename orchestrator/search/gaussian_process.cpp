@@ -30,9 +30,9 @@ namespace {
 constexpr int kFittingSteps = 30;
 
 // A column for each dimension. An absent parameter sits in the middle, or is a choice of its own.
-MatrixXd matrix_of(const Cube& cube, const std::vector<Units>& places) {
+MatrixXd matrix_of(const Cube& cube, const std::vector<UnitVector>& places) {
   MatrixXd matrix(places.size(), cube.size());
-  for (Index row = 0; const Units& units : places) {
+  for (Index row = 0; const UnitVector& units : places) {
     for (Index column = 0; const Dimension& dimension : cube.dimensions()) {
       const double unit = units[static_cast<std::size_t>(column)];
       matrix(row, column++) = !std::isnan(unit) ? unit : dimension.is_ordered() ? 0.5 : -1;
@@ -185,7 +185,7 @@ void GaussianProcess::condition_on(const Data& data) {
   state.alpha = state.factor.solve(values) - pull * state.mean;
 }
 
-std::vector<GaussianProcess::Belief> GaussianProcess::predict(const std::vector<Units>& places) const {
+std::vector<GaussianProcess::Belief> GaussianProcess::predict(const std::vector<UnitVector>& places) const {
   if (places.empty()) return {};
   MatrixXd covariances = state_->covariances(matrix_of(state_->cube, places));
   const VectorXd means = covariances.transpose() * state_->alpha;

@@ -11,7 +11,7 @@ namespace sweep {
 class GaussianProcess {
  public:
   struct Data {
-    std::vector<Units> places;
+    std::vector<UnitVector> places;
     std::vector<double> values;
   };
   struct Belief {
@@ -26,7 +26,7 @@ class GaussianProcess {
   // Replaces the data, and keeps the scales.
   void condition_on(const Data& data);
 
-  std::vector<Belief> predict(const std::vector<Units>& places) const;
+  std::vector<Belief> predict(const std::vector<UnitVector>& places) const;
 
  private:
   struct State;

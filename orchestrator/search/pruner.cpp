@@ -91,7 +91,7 @@ class Patience : public Rule {
     }
     if (std::ssize(losses) < settings_.first_step || since_gain < settings_.patience) return std::nullopt;
     return fmt::format("its {} had not improved on {} for {}", objective_.name, figure(best),
-                       count_of(since_gain, "epoch"));
+                       count_with_noun(since_gain, "epoch"));
   }
 };
 

@@ -11,10 +11,10 @@ class GridSampler : public Sampler {
  public:
   explicit GridSampler(const Space& space) : space_(space), position_(space.first_position_from(0)) {}
 
-  std::optional<Place> next(const Evidence& evidence) override {
+  std::optional<Coordinates> next(const SearchHistory& evidence) override {
     while (position_ && evidence.taken.contains(*position_))
       position_ = space_.first_position_from(*position_ + 1);
-    return position_ ? std::optional(space_.place_at(*position_)) : std::nullopt;
+    return position_ ? std::optional(space_.coordinates_at(*position_)) : std::nullopt;
   }
 
  private:
@@ -25,14 +25,14 @@ class GridSampler : public Sampler {
 // Starts with Sobol points, and returns to them whenever the model has nothing new to offer.
 class LearningSampler : public Sampler {
  public:
-  using Model = std::optional<Place> (*)(const Lessons&, Random&);
+  using Model = std::optional<Coordinates> (*)(const RankedObservations&, Random&);
 
   LearningSampler(const Cube& cube, std::int64_t seed, Model model)
       : cube_(cube), seed_(seed), model_(model), spread_(make_sobol_sampler(cube, seed)) {}
 
-  std::optional<Place> next(const Evidence& evidence) override {
+  std::optional<Coordinates> next(const SearchHistory& evidence) override {
     constexpr std::size_t kFewestResults = 5;
-    const Lessons lessons(cube_, evidence);
+    const RankedObservations lessons(cube_, evidence);
     if (evidence.observations.size() >= kFirstPoints && lessons.ranked().size() >= kFewestResults &&
         lessons.has_contrast()) {
       Random random(seed_, evidence.observations.size());

@@ -13,13 +13,13 @@ struct Observation {
   // From best to worst, but for the last.
   enum class Outcome { kScored, kPruned, kFailed, kRunning };
 
-  Units units;
+  UnitVector units;
   Outcome outcome = Outcome::kRunning;
   double loss = 0;          // the objective, such that lower is better; of a pruned point, its last value
   std::int64_t epochs = 0;  // that a pruned point lasted
 };
 
-struct Evidence {
+struct SearchHistory {
   std::unordered_set<std::int64_t> taken;  // the keys of all points so far
   std::vector<Observation> observations;   // in the order of their first trials; only for methods that learn
 };
@@ -30,7 +30,7 @@ class Sampler {
   virtual ~Sampler() = default;
 
   // An allowed place that is not taken; nothing once there is none. Evidence only grows between calls.
-  virtual std::optional<Place> next(const Evidence& evidence) = 0;
+  virtual std::optional<Coordinates> next(const SearchHistory& evidence) = 0;
 };
 
 // Methods that learn begin with this many Sobol points.

@@ -12,7 +12,7 @@ namespace {
 // NaN unless all ran to their end, or levelled off.
 double whole_mean(std::span<const TrialResult> results) {
   double sum = 0;
-  for (const TrialResult& result : results) sum += result.is_whole() ? result.objective : NAN;
+  for (const TrialResult& result : results) sum += result.has_final_value() ? result.objective : NAN;
   return sum / static_cast<double>(results.size());
 }
 
@@ -44,7 +44,7 @@ Search::Search(const SweepSpec& spec, const History& history)
   }
 }
 
-void Search::add_point(const Place& place, std::int64_t key, std::int64_t first_trial) {
+void Search::add_point(const Coordinates& place, std::int64_t key, std::int64_t first_trial) {
   evidence_.taken.insert(key);
   if (follows_points_)
     points_[key] = {first_trial, evidence_.observations.size(),
@@ -62,14 +62,14 @@ std::span<const TrialResult> Search::record(std::int64_t key, int repeat, const 
 }
 
 bool Search::is_over() const {
-  return room_ <= 0 || has_reached_target_ || (is_used_up_ && owed_.empty());
+  return room_ <= 0 || has_reached_target_ || (is_exhausted_ && owed_.empty());
 }
 
-bool Search::needs_thought() const {
+bool Search::needs_sampling_job() const {
   return spec_.method != Method::kGrid && !is_over() && owed_.empty() && !chosen_;
 }
 
-std::function<void()> Search::think() {
+std::function<void()> Search::make_sampling_job() {
   for (const std::int64_t key : std::exchange(changed_, {})) {
     if (learns(spec_.method)) update_observation(points_.at(key));
   }
@@ -78,13 +78,13 @@ std::function<void()> Search::think() {
 
 void Search::choose_point() {
   chosen_ = sampler_->next(evidence_);
-  is_used_up_ = !chosen_;
+  is_exhausted_ = !chosen_;
 }
 
 std::optional<Trial> Search::next() {
   if (is_over()) return std::nullopt;
   if (owed_.empty()) {
-    if (!chosen_) think()();
+    if (!chosen_) make_sampling_job()();
     if (!chosen_) return std::nullopt;
     add_point(*chosen_, spec_.space.key_of(*chosen_), next_number_);
     for (int repeat = 0; repeat < spec_.repeats; ++repeat) owed_.push_back({*chosen_, repeat});
@@ -106,7 +106,7 @@ void Search::update_observation(const Repeats& repeats) {
     if (result.state == State::kFailed) return Outcome::kFailed;
     if (result.state != State::kCompleted && result.state != State::kPruned) return Outcome::kRunning;
     if (!std::isfinite(result.objective)) return Outcome::kFailed;
-    return result.is_whole() ? Outcome::kScored : Outcome::kPruned;
+    return result.has_final_value() ? Outcome::kScored : Outcome::kPruned;
   };
   Observation& observation = evidence_.observations[repeats.observation];
   observation = {std::move(observation.units)};
@@ -127,12 +127,12 @@ void Search::update_observation(const Repeats& repeats) {
   }
 }
 
-std::optional<Standing> Search::tell(const Trial& trial, const TrialResult& result) {
+std::optional<PointScore> Search::tell(const Trial& trial, const TrialResult& result) {
   const std::span<const TrialResult> results = record(trial.key, trial.repeat, result);
   const double mean = whole_mean(results);
   has_reached_target_ |= spec_.meets_target(mean);
-  if (std::isnan(mean) || std::ranges::any_of(results, &TrialResult::has_levelled_off)) return std::nullopt;
-  return Standing{follows_points_ ? points_.at(trial.key).first_trial : trial.number, mean, trial.point};
+  if (std::isnan(mean) || std::ranges::any_of(results, &TrialResult::has_plateaued)) return std::nullopt;
+  return PointScore{follows_points_ ? points_.at(trial.key).first_trial : trial.number, mean, trial.point};
 }
 
 }  // namespace sweep

@@ -20,16 +20,16 @@ class Search {
   // No more trials will come.
   bool is_over() const;
 
-  // Whether `think` must come before `next`.
-  bool needs_thought() const;
+  // Whether `make_sampling_job` must come before `next`.
+  bool needs_sampling_job() const;
   // Returns the job of choosing a point, which may take long, and may run on another thread.
   // Until it is done, only `tell` may be called.
-  std::function<void()> think();
+  std::function<void()> make_sampling_job();
 
   std::optional<Trial> next();
 
   // A trial has ended for good. Once all repeats of its point have completed, returns the point's standing.
-  std::optional<Standing> tell(const Trial& trial, const TrialResult& result);
+  std::optional<PointScore> tell(const Trial& trial, const TrialResult& result);
 
   bool has_reached_target() const { return has_reached_target_; }
 
@@ -40,11 +40,11 @@ class Search {
     std::vector<TrialResult> results;  // by repeat
   };
   struct Owed {
-    Place place;
+    Coordinates place;
     int repeat = 0;
   };
 
-  void add_point(const Place& place, std::int64_t key, std::int64_t first_trial);
+  void add_point(const Coordinates& place, std::int64_t key, std::int64_t first_trial);
   std::span<const TrialResult> record(std::int64_t key, int repeat, const TrialResult& result);
   void choose_point();
   void update_observation(const Repeats& repeats);
@@ -61,9 +61,9 @@ class Search {
   bool has_reached_target_ = false;
 
   // The job's own, while it runs.
-  Evidence evidence_;
-  std::optional<Place> chosen_;
-  bool is_used_up_ = false;
+  SearchHistory evidence_;
+  std::optional<Coordinates> chosen_;
+  bool is_exhausted_ = false;
 };
 
 }  // namespace sweep

@@ -4,7 +4,7 @@
 #include <boost/random/sobol.hpp>
 #include <functional>
 
-#include "orchestrator/search/random.h"
+#include "orchestrator/base/random.h"
 
 namespace sweep {
 namespace {
@@ -15,10 +15,10 @@ constexpr std::uint64_t kScanStream = 1ULL << 63;
 
 class SequenceSampler : public Sampler {
  public:
-  SequenceSampler(const Cube& cube, std::int64_t seed, std::function<void(Units&)> draw)
+  SequenceSampler(const Cube& cube, std::int64_t seed, std::function<void(UnitVector&)> draw)
       : cube_(cube), space_(cube.space()), draw_(std::move(draw)), random_(seed, kScanStream) {}
 
-  std::optional<Place> next(const Evidence& evidence) override {
+  std::optional<Coordinates> next(const SearchHistory& evidence) override {
     if (std::ssize(evidence.taken) >= space_.size().value_or(INT64_MAX)) return std::nullopt;
     while (!current_ || evidence.taken.contains(space_.key_of(*current_))) {
       current_ = following();
@@ -28,28 +28,28 @@ class SequenceSampler : public Sampler {
   }
 
  private:
-  bool is_new(const Place& place) { return given_.insert(space_.key_of(place)).second; }
+  bool is_new(const Coordinates& place) { return given_.insert(space_.key_of(place)).second; }
 
-  std::optional<Place> following() {
+  std::optional<Coordinates> following() {
     // Without positions to scan, drawing is the only way.
     const int most_draws = space_.positions() ? 200 : 100'000;
-    Units units(cube_.size());
+    UnitVector units(cube_.size());
     for (int draws = 0; draws < most_draws; ++draws) {
       draw_(units);
-      if (auto place = cube_.place_at(units); place && is_new(*place)) return place;
+      if (auto place = cube_.coordinates_at(units); place && is_new(*place)) return place;
     }
     return scan();
   }
 
   // Nearly all is used up or excluded, or what is left is unlikely: walk on from a random position.
-  std::optional<Place> scan() {
+  std::optional<Coordinates> scan() {
     if (!space_.positions()) return std::nullopt;
     const auto start =
         static_cast<std::int64_t>(random_.below(static_cast<std::size_t>(*space_.positions())));
     for (const auto& [from, to] : {std::pair(start, INT64_MAX), {0, start}}) {
       for (auto at = space_.first_position_from(from); at && *at < to;
            at = space_.first_position_from(*at + 1)) {
-        Place place = space_.place_at(*at);
+        Coordinates place = space_.coordinates_at(*at);
         for (const Dimension& dimension : cube_.dimensions()) {
           Coordinate& coordinate = place[dimension.axis()];
           if (dimension.cells() == 0 && !coordinate.is_absent())
@@ -63,10 +63,10 @@ class SequenceSampler : public Sampler {
 
   const Cube& cube_;
   const Space& space_;
-  std::function<void(Units&)> draw_;
+  std::function<void(UnitVector&)> draw_;
   Random random_;
   std::unordered_set<std::int64_t> given_;
-  std::optional<Place> current_;
+  std::optional<Coordinates> current_;
 };
 
 // Owen's scrambling: each bit is flipped or not by a hash of those before it. That keeps the sequence's
@@ -85,7 +85,7 @@ std::uint64_t scrambled(std::uint64_t bits, std::uint64_t key) {
 
 std::unique_ptr<Sampler> make_random_sampler(const Cube& cube, std::int64_t seed) {
   return std::make_unique<SequenceSampler>(cube, seed,
-                                           [random = Random(seed, kDrawStream)](Units& units) mutable {
+                                           [random = Random(seed, kDrawStream)](UnitVector& units) mutable {
                                              for (double& unit : units) unit = random.uniform();
                                            });
 }
@@ -93,7 +93,7 @@ std::unique_ptr<Sampler> make_random_sampler(const Cube& cube, std::int64_t seed
 std::unique_ptr<Sampler> make_sobol_sampler(const Cube& cube, std::int64_t seed) {
   // Boost leaves out the sequence's first point, the origin, without which no run of 2^n points is even.
   auto draw = [seed, engine = boost::random::sobol(std::max<std::size_t>(cube.size(), 1)),
-               is_first = true](Units& units) mutable {
+               is_first = true](UnitVector& units) mutable {
     Random keys(seed, kDrawStream);
     for (double& unit : units) unit = Random::unit_of_bits(scrambled(is_first ? 0 : engine(), keys.bits()));
     is_first = false;

@@ -93,16 +93,16 @@ class Mixture {
     }
   }
 
-  Units draw(Random& random) const {
+  UnitVector draw(Random& random) const {
     std::size_t bump = 0;
     for (double left = random.uniform() * total_; bump + 1 < weights_.size() && (left -= weights_[bump]) > 0;)
       ++bump;
-    Units units(kernels_.size());
+    UnitVector units(kernels_.size());
     for (std::size_t d = 0; d < units.size(); ++d) units[d] = kernels_[d].draw(centres_[d][bump], random);
     return units;
   }
 
-  double log_density(const Units& units) const {
+  double log_density(const UnitVector& units) const {
     constexpr double kNegligible = -30;
     std::vector<double> logs(weights_.size());
     for (std::size_t d = 0; d < units.size(); ++d)
@@ -131,7 +131,7 @@ double width_for(std::size_t dimensions, std::size_t results) {
 
 }  // namespace
 
-std::optional<Place> propose_by_tpe(const Lessons& lessons, Random& random) {
+std::optional<Coordinates> propose_by_tpe(const RankedObservations& lessons, Random& random) {
   const std::vector<const Observation*>& ranked = lessons.ranked();
   auto split =
       ranked.begin() +
@@ -148,7 +148,7 @@ std::optional<Place> propose_by_tpe(const Lessons& lessons, Random& random) {
   const Mixture promising(lessons.cube(), good, by_rank, width);
   const Mixture tried(lessons.cube(), others, std::vector<double>(others.size(), 1), width);
 
-  std::optional<Place> best;
+  std::optional<Coordinates> best;
   double best_score = -HUGE_VAL;
   std::size_t candidates = 0;
   for (int draws = 0; draws < kMostDraws && (candidates < kCandidates || !best); ++draws) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "orchestrator/search/lessons.h"
+#include "orchestrator/search/ranked_observations.h"
 
 namespace sweep {
 

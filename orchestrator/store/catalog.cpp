@@ -8,7 +8,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/json.h"
-#include "orchestrator/store/file_system.h"
+#include "orchestrator/model/layout.h"
 #include "orchestrator/store/sweep_lock.h"
 
 namespace sweep {
@@ -58,7 +58,7 @@ std::vector<StoredSweep> load_sweeps(Database& database, const Value& name) {
             .run = load_run(database, row.integer(8)),
         });
         sweep.activity = activity_of(database, sweep);
-        sweep.left_with_slurm = count_left_with_slurm(database, sweep.id);
+        sweep.detached_attempts = count_left_with_slurm(database, sweep.id);
         if (row.is_null(9)) return;
         sweep.objective = {row.text(9),
                            row.text(10) == name_of(Goal::kMaximize) ? Goal::kMaximize : Goal::kMinimize,
@@ -83,7 +83,7 @@ StoredRun load_run(Database& database, std::int64_t id) {
             .token = row.text(5),
             .host = row.text(6),
             .process = {.pid = static_cast<pid_t>(row.integer(7)), .start_ticks = row.integer(8)},
-            .pid_space = row.text(9),
+            .pid_namespace_id = row.text(9),
             .started_at = row.text(10),
             .has_ended = !row.is_null(11),
         };
@@ -136,15 +136,15 @@ void delete_sweep(Database& database, const StoredSweep& sweep) {
 }
 
 void refuse_while_with_slurm(const StoredSweep& sweep) {
-  if (sweep.left_with_slurm == 0) return;
+  if (sweep.detached_attempts == 0) return;
   throw EnvironmentError(
       fmt::format("sweep {} has left {} with Slurm; `sweep stop` on a login node cancels them. If they are "
                   "gone, or this is a copy, add --take-over",
-                  in_quotes(sweep.name), count_of(sweep.left_with_slurm, "job")));
+                  in_quotes(sweep.name), count_with_noun(sweep.detached_attempts, "job")));
 }
 
 bool runner_is_at_work(const Database& database, const StoredRun& run) {
-  return !run.has_ended && run.pid_space == pid_space() && run.process.pid != ::getpid() &&
+  return !run.has_ended && run.pid_namespace_id == pid_namespace_id() && run.process.pid != ::getpid() &&
          is_running(run.process) && has_open(run.process.pid, database.path());
 }
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "orchestrator/model/sweep_spec.h"
-#include "orchestrator/process/process_table.h"
+#include "orchestrator/platform/process_table.h"
 #include "orchestrator/store/database.h"
 
 namespace sweep {
@@ -27,7 +27,7 @@ struct StoredRun {
   std::string token;
   std::string host;
   ProcessInfo process;
-  std::string pid_space;
+  std::string pid_namespace_id;
   std::string started_at;
   bool has_ended = false;
 };
@@ -46,7 +46,7 @@ struct StoredSweep {
   fs::path folder;
   StoredRun run;  // the latest
   Activity activity = Activity::kIdle;
-  std::int64_t left_with_slurm = 0;  // attempts that were queued or running there when last seen
+  std::int64_t detached_attempts = 0;  // attempts that were queued or running there when last seen
 };
 
 // The one run most recently comes last.

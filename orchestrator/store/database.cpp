@@ -37,7 +37,7 @@ std::string explain(const fs::path& file, int code, const std::string& complaint
           complaint);
     default:
       return fmt::format("cannot use {}: {}{}", name, complaint,
-                         disk_is_full(file.parent_path()) ? "; the disk is full" : "");
+                         is_disk_full(file.parent_path()) ? "; the disk is full" : "");
   }
 }
 

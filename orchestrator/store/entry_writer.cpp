@@ -40,7 +40,7 @@ void EntryWriter::add(std::int64_t trial, int attempt, const AttemptBegun& begun
        begun.is_queued ? begun.started_at : Value()});
 }
 
-void EntryWriter::add(std::int64_t trial, int attempt, const JobKnown& known) {
+void EntryWriter::add(std::int64_t trial, int attempt, const JobAssigned& known) {
   database_.execute(
       "UPDATE attempt_record SET slurm_job = ?4 WHERE sweep_id = ?1 AND trial = ?2 AND attempt = ?3 AND node "
       "IS NULL",

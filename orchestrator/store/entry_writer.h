@@ -4,8 +4,8 @@
 #include <string>
 #include <unordered_map>
 
+#include "orchestrator/ports/journal.h"
 #include "orchestrator/store/catalog.h"
-#include "orchestrator/store/journal.h"
 
 namespace sweep {
 
@@ -21,7 +21,7 @@ class EntryWriter {
 
  private:
   void add(std::int64_t trial, int attempt, const AttemptBegun& begun);
-  void add(std::int64_t trial, int attempt, const JobKnown& known);
+  void add(std::int64_t trial, int attempt, const JobAssigned& known);
   void add(std::int64_t trial, int attempt, const Launch& launch);
   void add(std::int64_t trial, int attempt, const EpochReport& report);
   void add(std::int64_t trial, int attempt, const UsageReport& report);

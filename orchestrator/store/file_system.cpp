@@ -10,6 +10,7 @@
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/base/units.h"
+#include "orchestrator/model/layout.h"
 
 namespace sweep {
 
@@ -21,22 +22,6 @@ fs::path resolve_database_path(const fs::path& file) {
     throw UsageError(fmt::format("{} is not a file; give --db a name such as sweeps.db", file.string()));
   }
   return path;
-}
-
-fs::path sweep_folder(const fs::path& database, const std::string& sweep) {
-  std::string name = sweep;
-  std::ranges::replace(name, '/', '_');
-  if (name != sweep || name.find_first_not_of('.') == std::string::npos)
-    name += fmt::format("-{:08x}", stable_hash(sweep) >> 32);
-  return fs::path(database.string() + ".d") / name;
-}
-
-fs::path python_folder(const fs::path& sweep_folder) {
-  return sweep_folder / "python";
-}
-
-fs::path trial_folder(const fs::path& sweep_folder, std::int64_t trial) {
-  return sweep_folder / std::to_string(trial);
 }
 
 std::optional<fs::path> set_unknown_folders_aside(const fs::path& sweep_folder, std::int64_t first_unknown) {

@@ -13,14 +13,6 @@ namespace sweep {
 // Absolute and through links, so that every spelling of one database leads to the same folders and locks.
 fs::path resolve_database_path(const fs::path& file);
 
-// <database>.d/<sweep>. A name that cannot be a folder's is made into a distinct one that can.
-fs::path sweep_folder(const fs::path& database, const std::string& sweep);
-
-// Where the sweep's copy of our Python files goes.
-fs::path python_folder(const fs::path& sweep_folder);
-
-fs::path trial_folder(const fs::path& sweep_folder, std::int64_t trial);
-
 // Renames the folders of trials from `first_unknown` on, as a removed database leaves them: a checkpoint
 // in one would be another point's. Returns the new name of one, if there were any.
 std::optional<fs::path> set_unknown_folders_aside(const fs::path& sweep_folder, std::int64_t first_unknown);

@@ -73,15 +73,15 @@ class HistoryLoader {
          .epochs = last_epoch(database_, sweep_id_, trial.number),
          .objective_curve = curve_of(trial.number),
          .repeat = trial.repeat,
-         .is_with_slurm = trial.result.state == State::kQueued || trial.result.state == State::kRunning});
+         .is_detached = trial.result.state == State::kQueued || trial.result.state == State::kRunning});
   }
 
   Curve curve_of(std::int64_t trial) const {
     return spec_.objective ? load_curve(database_, sweep_id_, trial, spec_.objective->name) : Curve();
   }
 
-  Place place_of(const Row& row) const {
-    if (spec_.space.size()) return spec_.space.place_at(row.integer(kKey));
+  Coordinates place_of(const Row& row) const {
+    if (spec_.space.size()) return spec_.space.coordinates_at(row.integer(kKey));
     return spec_.space.locate(parse_json(row.text(kParams)).value_or(Value()).fields()).value();
   }
 

@@ -89,7 +89,7 @@ std::vector<Criterion> criteria_of(const SweepReader& reader, const RankingReque
   for (const std::string& name : request.by.empty() ? std::vector{objective->name} : request.by) {
     const bool is_objective = objective && (name == objective->name || name == "objective");
     Criterion criterion =
-        is_objective ? Criterion{objective->name, objective->goal} : Criterion{name, usual_goal(name)};
+        is_objective ? Criterion{objective->name, objective->goal} : Criterion{name, guess_goal(name)};
     if (criteria.size() < request.goals.size()) criterion.goal = request.goals[criteria.size()];
     criteria.push_back(std::move(criterion));
   }

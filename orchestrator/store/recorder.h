@@ -5,9 +5,9 @@
 #include <thread>
 #include <vector>
 
-#include "orchestrator/process/event_loop.h"
+#include "orchestrator/platform/event_loop.h"
+#include "orchestrator/ports/journal.h"
 #include "orchestrator/store/entry_writer.h"
-#include "orchestrator/store/journal.h"
 
 namespace sweep {
 

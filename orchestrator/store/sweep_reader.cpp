@@ -14,7 +14,7 @@ namespace {
 
 // Jobs outlive their orchestrator.
 bool has_lost_its_trials(const StoredSweep& sweep) {
-  return sweep.activity == Activity::kDead && sweep.left_with_slurm == 0;
+  return sweep.activity == Activity::kDead && sweep.detached_attempts == 0;
 }
 
 Fields with_json_parsed(Fields row) {
@@ -54,8 +54,8 @@ std::vector<std::string> SweepReader::metric_names() const {
   return names;
 }
 
-Tally SweepReader::tally(bool with_outdated) const {
-  Tally tally;
+TrialCounts SweepReader::tally(bool with_outdated) const {
+  TrialCounts tally;
   for (const State state : kAllStates) tally.counts[state] = 0;
   std::int64_t current = 0;
   database_.each_row(
@@ -70,8 +70,8 @@ Tally SweepReader::tally(bool with_outdated) const {
   return tally;
 }
 
-std::optional<Standing> SweepReader::best() const {
-  std::optional<Standing> best;
+std::optional<PointScore> SweepReader::best() const {
+  std::optional<PointScore> best;
   if (!sweep_.objective) return best;
   database_.each_row(
       fmt::format(

@@ -15,7 +15,7 @@ struct StoredParameter {
   bool varies = false;  // in the latest file
 };
 
-struct Tally {
+struct TrialCounts {
   Counts counts;  // with the points not yet started as pending
   std::int64_t total = 0;
   std::int64_t outdated = 0;  // stored trials outside the latest space
@@ -32,8 +32,8 @@ class SweepReader {
   std::vector<StoredParameter> parameters() const;  // the latest file's first
   std::vector<std::string> metric_names() const;    // in the order first reported
 
-  Tally tally(bool with_outdated) const;
-  std::optional<Standing> best() const;
+  TrialCounts tally(bool with_outdated) const;
+  std::optional<PointScore> best() const;
   std::vector<Fields> running_trials() const;
 
   std::optional<std::int64_t> first_failed() const;

@@ -8,12 +8,12 @@
 
 #include <ctime>
 
+#include "orchestrator/app/claim.h"
 #include "orchestrator/base/scratch_folder.h"
-#include "orchestrator/report/progress.h"
+#include "orchestrator/exec/slurm/slurm_executor.h"
 #include "orchestrator/scheduler/scheduler.h"
-#include "orchestrator/slurm/slurm_executor.h"
-#include "orchestrator/store/claim.h"
 #include "orchestrator/store/recorder.h"
+#include "orchestrator/views/progress.h"
 #include "slurm/simulated_cluster.h"
 
 namespace sweep::test {

@@ -3,9 +3,9 @@
 #include <random>
 
 #include "orchestrator/analysis/confirmation.h"
+#include "orchestrator/analysis/live_doctor.h"
 #include "orchestrator/analysis/log_doctor.h"
 #include "orchestrator/analysis/sweep_doctor.h"
-#include "orchestrator/analysis/watch.h"
 
 namespace sweep::test {
 namespace {
@@ -263,9 +263,9 @@ TEST(Logs, AreComparedWithABaseline) {
   EXPECT_THAT(diagnose_log(fresh, slow).findings, IsEmpty());
 }
 
-TEST(Watch, GivesAFindingOnceAndSoon) {
+TEST(LiveDoctor, GivesAFindingOnceAndSoon) {
   const Timeline timeline = timeline_of(noisy(3000, 1, [](double i) { return i < 20 ? 20 : 20 + i; }));
-  Watch watch;
+  LiveDoctor watch;
   std::vector<std::int64_t> warned_at;
   for (std::size_t i = 0; i < timeline.epochs.size(); ++i) {
     watch.on_epoch({}, {.epoch = timeline.epochs[i].number, .seconds = timeline.epochs[i].seconds});

@@ -5,7 +5,7 @@
 #include <functional>
 #include <numbers>
 
-#include "orchestrator/search/random.h"
+#include "orchestrator/base/random.h"
 
 namespace sweep {
 namespace {

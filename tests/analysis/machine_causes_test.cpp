@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "orchestrator/analysis/sweep_doctor.h"
-#include "telemetry/written_machine.h"
+#include "platform/written_machine.h"
 
 namespace sweep::test {
 namespace {

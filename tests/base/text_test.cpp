@@ -36,7 +36,7 @@ TEST(Utf8, RefusesOverlongFormsSurrogatesAndCutCharacters) {
     EXPECT_FALSE(is_valid_utf8(text));
 }
 
-TEST(Units, ReadsTimesAndSizes) {
+TEST(UnitVector, ReadsTimesAndSizes) {
   EXPECT_EQ(parse_duration("90"), 90);
   EXPECT_EQ(parse_duration("1h30m"), 5400);
   EXPECT_EQ(parse_duration("1.5 hours"), 5400);
@@ -49,12 +49,12 @@ TEST(Units, ReadsTimesAndSizes) {
     EXPECT_EQ(parse_size(text), std::nullopt) << text;
 }
 
-TEST(Units, WritesForPeople) {
+TEST(UnitVector, WritesForPeople) {
   EXPECT_EQ(format_duration(0.52), "0.52s");
   EXPECT_EQ(format_duration(59.7), "1m00s");
   EXPECT_EQ(format_duration(7380), "2h03m");
   EXPECT_EQ(format_size(1536 << 20), "1.5 GiB");
-  EXPECT_EQ(count_of(14580, "trial"), "14,580 trials");
+  EXPECT_EQ(count_with_noun(14580, "trial"), "14,580 trials");
   EXPECT_EQ(format_figure(1234567), "1234567");
   EXPECT_EQ(format_figure(NAN), "NaN");
 }

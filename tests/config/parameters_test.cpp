@@ -53,8 +53,8 @@ TEST(Parameters, OneNumberRunsOnce) {
 
 TEST(Parameters, TheLastOneTurnsFastest) {
   const Space space = load("program: echo\nparameters: {z: [1, 2], a: [x, y]}").spec.space;
-  EXPECT_EQ(Value(space.point_at(space.place_at(1))).json(), R"({"z": 1, "a": "y"})");
-  EXPECT_EQ(Value(space.point_at(space.place_at(2))).json(), R"({"z": 2, "a": "x"})");
+  EXPECT_EQ(Value(space.point_at(space.coordinates_at(1))).json(), R"({"z": 1, "a": "y"})");
+  EXPECT_EQ(Value(space.point_at(space.coordinates_at(2))).json(), R"({"z": 2, "a": "x"})");
 }
 
 TEST(Parameters, HugeGridsAreCountedNotSpelledOut) {

@@ -11,7 +11,7 @@ std::vector<std::string> points_of(const std::string& text, const std::vector<st
   std::vector<std::string> points;
   for (auto at = space.first_position_from(0); at; at = space.first_position_from(*at + 1)) {
     std::vector<std::string> parts;
-    for (const auto& [name, value] : space.point_at(space.place_at(*at)))
+    for (const auto& [name, value] : space.point_at(space.coordinates_at(*at)))
       parts.push_back(name + "=" + value.argument());
     points.push_back(join(parts, " "));
   }
@@ -74,7 +74,8 @@ TEST(Spaces, WalkAndCountAgreeWithBruteForceUnderRandomRules) {
     ASSERT_TRUE(space.constrain(rules));
     std::set<std::int64_t> expected;
     for (std::int64_t position = 0; position < free.size(); ++position) {
-      if (Place place = free.place_at(position); rules.settle(place)) expected.insert(space.key_of(place));
+      if (Coordinates place = free.coordinates_at(position); rules.settle(place))
+        expected.insert(space.key_of(place));
     }
     std::set<std::int64_t> walked;
     for (auto at = space.first_position_from(0); at; at = space.first_position_from(*at + 1))

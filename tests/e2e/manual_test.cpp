@@ -88,13 +88,14 @@ TEST_F(Manual, SweepFilesOfThePagesRun) {
   for (const fs::path& page : manual_pages()) {
     for (const std::string& block : code_blocks(page, "yaml")) {
       SCOPED_TRACE(block);
-      const bool is_whole = block.find("parameters:") != std::string::npos;
-      folder_.write("s.yaml", block + (is_whole ? "" : "program: train.py\nparameters: {x: 1}\n"));
+      const bool has_final_value = block.find("parameters:") != std::string::npos;
+      folder_.write("s.yaml", block + (has_final_value ? "" : "program: train.py\nparameters: {x: 1}\n"));
       EXPECT_EQ(schema_says("s.yaml"), "valid");
-      output_of(!is_whole ? "sweep plan s.yaml"
-                          : "rm -rf sweeps.db* && sweep run s.yaml --set run_cap=1 --set executor=local "
-                            "--set gpus= --set preload=");
-      count += is_whole ? 1 : 0;
+      output_of(!has_final_value
+                    ? "sweep plan s.yaml"
+                    : "rm -rf sweeps.db* && sweep run s.yaml --set run_cap=1 --set executor=local "
+                      "--set gpus= --set preload=");
+      count += has_final_value ? 1 : 0;
     }
   }
   EXPECT_GE(count, 5);

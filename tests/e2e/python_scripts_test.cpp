@@ -174,7 +174,7 @@ cleansweep.report({'a/b': float('nan')}, epoch=1, loss=numpy.float32(x / 2))
   output_of("sweep run s.yaml");
   EXPECT_EQ(folder_.read("sweeps.db.d/s/1/seed"), sql("SELECT trial_seed FROM trials WHERE trial = 1"));
   const std::string python =
-      "PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=" + shell_word(SOURCE_FOLDER "/worker/python") + " python3 ";
+      "PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=" + shell_word(SOURCE_FOLDER "/python/cleansweep") + " python3 ";
   EXPECT_EQ(output_of(python + "t.py"), R"(@sweep {"a/b": NaN, "epoch": 1, "loss": 2.5})");
   EXPECT_EQ(output_of(python + "-c \"import cleansweep as c; r = c.results()[1]; print(r['params.x'], "
                                "r['metrics.loss'], r['metrics.a/b'], len(c.epochs()))\""),

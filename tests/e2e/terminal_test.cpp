@@ -1,5 +1,5 @@
 #include "orchestrator/base/quote.h"
-#include "orchestrator/process/process_table.h"
+#include "orchestrator/platform/process_table.h"
 #include "support/project.h"
 
 namespace sweep::test {

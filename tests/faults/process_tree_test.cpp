@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "orchestrator/process/process_table.h"
+#include "orchestrator/platform/process_table.h"
 #include "support/project.h"
 
 namespace sweep::test {

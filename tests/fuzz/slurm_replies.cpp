@@ -1,5 +1,5 @@
-#include "orchestrator/slurm/replies.h"
-#include "orchestrator/slurm/wire.h"
+#include "orchestrator/exec/remote/protocol.h"
+#include "orchestrator/exec/slurm/replies.h"
 
 // Also what nodes and the orchestrator write for each other, which a shared file system may damage.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {

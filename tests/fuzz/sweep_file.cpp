@@ -11,7 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     if (!space.size()) return 0;
     for (const std::int64_t start : {std::int64_t{0}, *space.positions() / 2, *space.positions() - 1}) {
       const auto position = space.first_position_from(start);
-      if (position && !space.locate(space.point_at(space.place_at(*position)))) std::abort();
+      if (position && !space.locate(space.point_at(space.coordinates_at(*position)))) std::abort();
     }
   } catch (const UsageError&) {
     return 0;

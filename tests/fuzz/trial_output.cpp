@@ -1,15 +1,15 @@
 #include <algorithm>
 
-#include "orchestrator/output/output_reader.h"
-#include "orchestrator/output/terminal_filter.h"
+#include "orchestrator/base/terminal_filter.h"
+#include "orchestrator/ingest/output_reader.h"
 
 namespace sweep {
 namespace {
 
 std::string read_in_pieces(std::string_view output, std::size_t piece) {
   static const std::array kRules = {
-      ReadingRules{"val_loss", Scraper()},
-      ReadingRules{"fit", Scraper(std::vector<std::string>{R"(round (?P<epoch>\S+) fit (?P<fit>\S+))"})}};
+      ParsingRules{"val_loss", Scraper()},
+      ParsingRules{"fit", Scraper(std::vector<std::string>{R"(round (?P<epoch>\S+) fit (?P<fit>\S+))"})}};
   std::string seen;
   OutputReader reader({}, kRules.at(output.size() % 2),
                       {[&](const EpochReport& report) {

@@ -46,10 +46,11 @@ TEST(Space, EveryPositionIsFoundAgainFromItsPoint) {
   space.add({"whole", Choices({.first = 32, .step = 32, .count = 4})});
   ASSERT_EQ(space.size(), 132);
   for (std::int64_t position = 0; position < space.size(); ++position) {
-    EXPECT_EQ(space.key_of(
-                  space.locate(parse_json(Value(space.point_at(space.place_at(position))).json())->fields())
-                      .value()),
-              position);
+    EXPECT_EQ(
+        space.key_of(
+            space.locate(parse_json(Value(space.point_at(space.coordinates_at(position))).json())->fields())
+                .value()),
+        position);
   }
   EXPECT_FALSE(space.locate({{"listed", "a"}, {"real", 0.01}, {"whole", 32}}));
   EXPECT_FALSE(space.locate({{"listed", "a"}, {"real", 0.0}}));
@@ -73,9 +74,9 @@ TEST(Objective, NanNeverWins) {
 
 TEST(Objective, GuessesTheGoalFromAName) {
   for (const char* name : {"val_accuracy", "val/acc@1", "F1", "mAP50"})
-    EXPECT_EQ(usual_goal(name), Goal::kMaximize) << name;
+    EXPECT_EQ(guess_goal(name), Goal::kMaximize) << name;
   for (const char* name : {"val_loss", "seconds", "dice_loss", "mape"})
-    EXPECT_EQ(usual_goal(name), Goal::kMinimize) << name;
+    EXPECT_EQ(guess_goal(name), Goal::kMinimize) << name;
 }
 
 TEST(State, NamesLeadBack) {

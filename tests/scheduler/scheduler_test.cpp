@@ -34,12 +34,14 @@ bool happen(Simulation& world, unsigned choice) {
   } else if (kind < 16 || busy.empty()) {
     world.commit();
   } else if (const int slot = busy[choice / 32 % busy.size()]; world.was_asked_to_stop(slot) && kind < 26) {
-    world.end(slot, {.code = 0, .imposed = Reason::kStopped});
+    world.end(slot, {.code = 0, .forced_reason = Reason::kStopped});
   } else if (kind % 2 == 0) {
     succeed(world, slot);
   } else {
-    const std::vector<Exit> failures = {
-        {.code = 1}, {.signal = SIGTERM}, {.signal = SIGKILL, .imposed = Reason::kTimeout}, {.code = 0}};
+    const std::vector<Exit> failures = {{.code = 1},
+                                        {.signal = SIGTERM},
+                                        {.signal = SIGKILL, .forced_reason = Reason::kTimeout},
+                                        {.code = 0}};
     world.report(slot, 1, NAN);
     world.end(slot, failures[kind / 2 % failures.size()]);
   }

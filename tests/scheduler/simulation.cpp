@@ -19,7 +19,7 @@ History history_of(Simulation::Store& store, const Space& space) {
       stored.verdicts.push_back({.reason = Reason::kLost});
     }
     history.trials.push_back(
-        {number, stored.trial.key, 0, {stored.state, 0}, space.place_at(stored.trial.key)});
+        {number, stored.trial.key, 0, {stored.state, 0}, space.coordinates_at(stored.trial.key)});
     ++history.counts[stored.state];
     if (stored.state == State::kPending || stored.state == State::kInterrupted)
       history.unfinished.push_back(stored.trial);

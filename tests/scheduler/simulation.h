@@ -56,7 +56,7 @@ class Simulation : Executor, Journal, Clock, Observer {
 
   void aside(std::function<void()> job, std::function<void()> callback) override;
 
-  void on_standing(const Standing&) override {}
+  void on_point_score(const PointScore&) override {}
   void on_begin(const Trial&) override {}
   void on_launch(const Trial&, const Launch&) override {}
   void on_epoch(const Trial&, const EpochReport&) override {}

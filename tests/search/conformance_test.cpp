@@ -126,8 +126,8 @@ INSTANTIATE_TEST_SUITE_P(Both, LearningSampler, ::testing::Values("tpe", "bayes"
 // The list is shuffled, so only a sampler that orders numbers can follow it. A third of the space fails.
 TEST_P(LearningSampler, GathersNearTheBestAndAwayFromFailures) {
   const auto valley = [](const Point& point) {
-    const double x = number_in(point, "x");
-    return x > 0.67 ? NAN : std::pow(x - 0.4, 2) + std::pow(number_in(point, "n") / 10 - 0.7, 2);
+    const double x = read_kernel_number(point, "x");
+    return x > 0.67 ? NAN : std::pow(x - 0.4, 2) + std::pow(read_kernel_number(point, "n") / 10 - 0.7, 2);
   };
   Trying trying(valley);
   trying.run(spec("parameters: {x: {min: 0.0, max: 1.0}, n: [3, 9, 0, 7, 2, 5, 8, 1, 6, 4]}\nrun_cap: 30"));
@@ -141,10 +141,10 @@ TEST_P(LearningSampler, GathersNearTheBestAndAwayFromFailures) {
 TEST(Search, RanksAPrunedPointBelowEveryScoredOne) {
   using enum Observation::Outcome;
   const SweepSpec spec = spec_with("bayes", "parameters: {x: [1, 2]}");
-  const Evidence evidence{
+  const SearchHistory evidence{
       {}, {{{}, kFailed}, {{}, kPruned, -9, 1}, {{}, kScored, 5}, {{}, kPruned, 7, 3}, {{}, kScored, 2}, {}}};
   const Cube cube(spec.space);
-  const Lessons lessons(cube, evidence);
+  const RankedObservations lessons(cube, evidence);
   std::vector<double> losses;
   for (const Observation* each : lessons.ranked()) losses.push_back(each->loss);
   EXPECT_THAT(losses, ElementsAre(2, 5, 7, -9, 0));

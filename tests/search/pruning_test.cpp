@@ -29,8 +29,8 @@ class Pruning : public ::testing::Test {
             {.epoch = epoch, .metrics = {{"loss", line == lines ? loss : 99}}, .supersedes = reports == 0});
       ++epoch;
     }
-    world_->end(
-        0, world_->was_asked_to_stop(0) ? Exit{.code = 0, .imposed = Reason::kStopped} : Exit{.code = 0});
+    world_->end(0, world_->was_asked_to_stop(0) ? Exit{.code = 0, .forced_reason = Reason::kStopped}
+                                                : Exit{.code = 0});
     world_->commit();
     const Verdict verdict = store_.at(number).verdicts.back();
     EXPECT_EQ(verdict.objective.has_value(), !verdict.reason);

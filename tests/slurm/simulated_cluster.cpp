@@ -34,7 +34,7 @@ void SimulatedCluster::later(Seconds delay, std::function<void()> work) {
   });
 }
 
-EventLoop::Handle SimulatedCluster::run(const slurm::Call& call,
+EventLoop::Handle SimulatedCluster::run(const slurm::CommandLine& call,
                                         std::function<void(const CommandResult&)> callback) {
   ++calls[call.words.front()];
   if (on_call) on_call();
@@ -117,11 +117,11 @@ void SimulatedCluster::run_epoch(int id, int epoch) {
     for (const Sensor sensor : {Sensor::kResident, Sensor::kAnonymous}) usage.resources[sensor] = 2e9;
     post(job, usage);
   }
-  const bool is_stopped = job.mailbox.wish() != slurm::Mailbox::Wish::kNone;
+  const bool is_stopped = job.mailbox.wish() != slurm::Mailbox::ControlCommand::kNone;
   if (epoch < epochs && !is_stopped)
     return later(epoch_time, [this, id, epoch] { run_epoch(id, epoch + 1); });
   post(job, slurm::Ending{{.code = 0,
-                           .imposed = is_stopped ? std::optional(Reason::kStopped) : std::nullopt,
+                           .forced_reason = is_stopped ? std::optional(Reason::kStopped) : std::nullopt,
                            .seconds = epoch * epoch_time}});
   end_job(id, "COMPLETED");
 }

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "orchestrator/slurm/login_node.h"
-#include "orchestrator/slurm/mailbox.h"
+#include "orchestrator/exec/remote/mailbox.h"
+#include "orchestrator/exec/slurm/login_node.h"
 
 namespace sweep::test {
 
@@ -19,7 +19,8 @@ class SimulatedCluster : public slurm::LoginNode {
 
   Seconds now() const override { return now_; }
   EventLoop::Handle after(Seconds delay, std::function<void()> callback) override;
-  EventLoop::Handle run(const slurm::Call& call, std::function<void(const CommandResult&)> callback) override;
+  EventLoop::Handle run(const slurm::CommandLine& call,
+                        std::function<void(const CommandResult&)> callback) override;
 
   Seconds next_event_at() const { return timers_.empty() ? HUGE_VAL : timers_.begin()->first; }
   void step();

@@ -1,10 +1,10 @@
-#include "orchestrator/slurm/slurm_executor.h"
+#include "orchestrator/exec/slurm/slurm_executor.h"
 
 #include <fcntl.h>
 
 #include <algorithm>
 
-#include "orchestrator/search/random.h"
+#include "orchestrator/base/random.h"
 #include "slurm/simulated_cluster.h"
 #include "support/project.h"
 
@@ -38,7 +38,7 @@ class OnASimulatedCluster : public ::testing::Test, AttemptListener {
   }
   std::int64_t completed() const {
     return std::ranges::count_if(
-        exits_, [](const auto& each) { return each.second.code == 0 && !each.second.imposed; });
+        exits_, [](const auto& each) { return each.second.code == 0 && !each.second.forced_reason; });
   }
 
   void on_launch(int, const Launch&) override {}
@@ -154,7 +154,7 @@ TEST_F(OnASimulatedCluster, JudgesASilentEndByItsStateOrElseByItsOutput) {
   for (const int slot : {2, 3, 4}) adopt(slot);
   cluster_.pass(100);
   std::vector<std::string_view> reasons;
-  for (const auto& [slot, exit] : exits_) reasons.push_back(name_of(exit.imposed.value()));
+  for (const auto& [slot, exit] : exits_) reasons.push_back(name_of(exit.forced_reason.value()));
   EXPECT_THAT(reasons, ElementsAre("memory", "node_failure", "time_limit", "memory", "lost"));
   EXPECT_EQ(exits_[1].seconds, 60);
   EXPECT_EQ(cluster_.calls["sbatch"], 5);

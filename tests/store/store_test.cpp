@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 #include <sqlite3.h>
 
+#include "orchestrator/app/claim.h"
 #include "orchestrator/config/sweep_file.h"
-#include "orchestrator/store/claim.h"
+#include "orchestrator/model/layout.h"
 #include "orchestrator/store/entry_writer.h"
-#include "orchestrator/store/file_system.h"
 #include "orchestrator/store/migrations.h"
 #include "orchestrator/store/sweep_reader.h"
 #include "support/files.h"

@@ -9,8 +9,8 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/model/json.h"
-#include "orchestrator/process/purge.h"
-#include "orchestrator/process/spawn.h"
+#include "orchestrator/platform/spawn.h"
+#include "orchestrator/platform/termination.h"
 
 namespace sweep::test {
 namespace {
@@ -65,7 +65,7 @@ Project::Project()
 
 Project::~Project() {
   jobs_.clear();
-  purge([&] { return processes_with_variable(marker()); }, 10);
+  kill_until_gone([&] { return processes_with_variable(marker()); }, 10);
 }
 
 std::string Project::output_of(const std::string& line) {

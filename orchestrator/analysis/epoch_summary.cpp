@@ -1,0 +1,87 @@
+#include "orchestrator/analysis/epoch_summary.h"
+
+#include <algorithm>
+
+#include "orchestrator/model/statistics.h"
+
+namespace sweep {
+namespace {
+
+using enum Sensor;
+
+bool spans_enough(const Resources& readings, Seconds total) {
+  return readings[kMeasuredSeconds] >= 0.25 * total;
+}
+
+// Readings that reach into other epochs, or into start-up, serve only if the others are too few.
+Resources resources_of(const Timeline& timeline, EpochList epochs, Seconds total) {
+  Resources inside;
+  Resources touching;
+  for (const UsageReport& usage : timeline.usage) {
+    const auto first = std::ranges::lower_bound(epochs, usage.first_epoch, {}, &Epoch::number);
+    const auto last = std::ranges::upper_bound(epochs, usage.last_epoch, {}, &Epoch::number);
+    if (first >= last) continue;
+    touching.append(usage.resources);
+    Seconds covered = 0;
+    for (const Epoch* epoch : std::span(first, last)) covered += epoch->seconds;
+    const bool has_final_value = usage.resources[kMeasuredSeconds] <= 1.25 * covered &&
+                                 usage.resources.has(kThreads) && &usage != &timeline.usage.front();
+    if (last - first == usage.epochs && has_final_value) inside.append(usage.resources);
+  }
+  return spans_enough(inside, total) ? inside : touching;
+}
+
+std::vector<Metric> phases_of(EpochList epochs, Seconds epoch_seconds) {
+  std::vector<Metric> phases;
+  for (const Metric& metric : epochs.back()->metrics) {
+    if (phase_of(metric.name).empty()) continue;
+    std::vector<double> values;
+    for (const Epoch* epoch : epochs) {
+      if (const double value = epoch->metric(metric.name); value >= 0) values.push_back(value);
+    }
+    // A running total, or a time in another unit, is no phase.
+    if (const double typical = median(values); typical <= 1.1 * epoch_seconds)
+      phases.push_back({std::string(phase_of(metric.name)), typical});
+  }
+  return phases;
+}
+
+}  // namespace
+
+bool EpochSummary::is_mostly_unseen() const {
+  return resources.has(kMeasuredSeconds) && !spans_enough(resources, seconds * static_cast<double>(epochs));
+}
+
+// Threads that hand work to each other, as TensorFlow's do, queue for an instant at every turn, and would be
+// no faster with more CPUs. Their waiting is a loss only as far as the trial gets fewer cores than usual.
+double EpochSummary::share_waiting_for_cpu(double usual_cores) const {
+  constexpr Seconds kShortestRealWait = 0.5e-3;
+  const double waiting = rate(kRunQueue);
+  const double demand = std::max(rate(kCpu) + waiting, 1.0);
+  if (!(waiting < kShortestRealWait * rate(kTimeSlices))) return waiting / demand;
+  const double wanted = std::fmax(usual_cores, 1);
+  return std::min(waiting, std::max(wanted - rate(kCpu), 0.0)) / wanted;
+}
+
+double EpochSummary::share_stolen() const {
+  const double busy = rate(kCpu) + rate(kSiblingCpu) + rate(kOtherCpu);
+  return rate(kSteal) / std::max(busy + rate(kSteal), 1.0);
+}
+
+// The kernel counts throttled time on each CPU, for all in the group.
+double EpochSummary::share_throttled() const {
+  const double throttled = rate(kThrottled);
+  return throttled / std::fmax(1, throttled + rate(kCpu) + std::fmax(rate(kSiblingCpu), 0));
+}
+
+EpochSummary summarize_epochs(const Timeline& timeline, EpochList epochs) {
+  if (epochs.empty()) return {};
+  std::vector<Seconds> times(epochs.size());
+  std::ranges::transform(epochs, times.begin(), &Epoch::seconds);
+  const Seconds typical = median(times);
+  return {typical, epochs.size(),
+          resources_of(timeline, epochs, typical * static_cast<double>(epochs.size())),
+          phases_of(epochs, typical)};
+}
+
+}  // namespace sweep

@@ -1,0 +1,113 @@
+#include "orchestrator/app/script_inspection.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "orchestrator/base/scratch_folder.h"
+#include "orchestrator/config/macros.h"
+#include "orchestrator/exec/local/python_files.h"
+#include "orchestrator/model/json.h"
+#include "orchestrator/platform/spawn.h"
+
+namespace sweep {
+namespace {
+
+// Null on any failure: advice is never a reason not to run.
+Value ask_python(const std::vector<std::string>& interpreters, const std::string& tool,
+                 const Fields& question) {
+  try {
+    const ScratchFolder scratch;
+    const PythonFiles files{scratch.path()};
+    files.write();
+    const Descriptor nothing = open_file("/dev/null", O_RDWR);
+    for (const std::string& name : interpreters) {
+      const auto python =
+          find_executable(name, environment_variable("PATH").value_or(""), fs::current_path());
+      if (!python) continue;
+      const Descriptor answer = open_file(scratch.path() / "answer", O_WRONLY | O_CREAT | O_TRUNC);
+      const Spawned child =
+          spawn({.executable = *python,
+                 .arguments = {*python, "-E", "-S", "-B", files.folder / tool, Value(question).json()},
+                 .cwd = fs::current_path(),
+                 .standard_streams = {nothing.get(), answer.get(), nothing.get()}});
+      if (child.error == 0) TEMP_FAILURE_RETRY(::waitpid(child.pid, nullptr, 0));
+      if (auto value = parse_json(try_read_file(scratch.path() / "answer").value_or("")))
+        return std::move(*value);
+    }
+  } catch (const std::runtime_error&) {
+    return {};
+  }
+  return {};
+}
+
+// Which macro turns the parameters into --flags, if any does.
+std::string flags_macro(const SweepSpec& spec) {
+  for (std::string name : {"args", "args_no_equals", "args_no_boolean_flags"}) {
+    if (std::ranges::find(spec.command, "${" + name + "}") != spec.command.end()) return name;
+  }
+  return "";
+}
+
+bool passes_variables(const SweepSpec& spec) {
+  for (const auto& [variable, text] : spec.env) {
+    for (const std::string& macro : macros_in(text)) {
+      if (macro.starts_with("args") || parameter_of_macro(macro, spec.space.names())) return true;
+    }
+  }
+  return false;
+}
+
+Fields facts_of(const LoadedSweep& sweep) {
+  const SweepSpec& spec = sweep.spec;
+  std::vector<std::string> sometimes_false;
+  std::vector<std::string> lists;
+  for (const Parameter& parameter : spec.space.parameters()) {
+    if (!parameter.path.empty()) continue;
+    if (parameter.choices.index_of(false)) sometimes_false.push_back(parameter.name);
+    if (parameter.example().kind() == Value::Kind::kList) lists.push_back(parameter.name);
+  }
+  return {{"script", sweep.program.script->string()},
+          {"parameters", spec.space.outer_names()},
+          {"sometimes_false", sometimes_false},
+          {"lists", lists},
+          {"trials", spec.planned_trials().value_or(INT64_MAX)},
+          {"jobs", spec.jobs},
+          {"injects", spec.injects_globals},
+          {"has_own_cwd", spec.starts_in_trial_folder},
+          {"flags", flags_macro(spec)},
+          {"passes_variables", passes_variables(spec)}};
+}
+
+}  // namespace
+
+ScriptCheck check_script(const LoadedSweep& sweep) {
+  const Program& program = sweep.program;
+  if (!program.script || program.script->extension() != ".py") return {};
+  // The trial's own interpreter is sure to know the script's syntax.
+  std::vector<std::string> interpreters = {program.interpreter};
+  if (program.command.front().find("/python") != std::string::npos)
+    interpreters.insert(interpreters.begin(), sweep.spec.workdir / program.command.front());
+  const Value answer = ask_python(interpreters, "sweep_check.py", facts_of(sweep));
+
+  ScriptCheck check;
+  const std::string shown = fs::proximate(*program.script);
+  for (const Value& finding : field(answer.fields(), "findings").items()) {
+    check.warnings.push_back(fmt::format("{}:{}:1: warning: {}", shown, finding.items().at(0).argument(),
+                                         finding.items().at(1).argument()));
+  }
+  for (const Value& module : field(answer.fields(), "heavy_imports").items())
+    check.heavy_imports.push_back(module.argument());
+  return check;
+}
+
+std::optional<std::string> draft_for_script(const fs::path& script) {
+  const Value answer =
+      ask_python({"python3", "python"}, "sweep_draft.py", {{"script", fs::absolute(script).string()}});
+  return answer.is_null() ? std::nullopt : std::optional(answer.argument());
+}
+
+}  // namespace sweep

@@ -1,0 +1,76 @@
+#include "orchestrator/app/solo_run.h"
+
+#include <csignal>
+#include <utility>
+
+#include "orchestrator/base/error.h"
+#include "orchestrator/base/scratch_folder.h"
+#include "orchestrator/exec/local/local_executor.h"
+#include "orchestrator/exec/local/slots.h"
+#include "orchestrator/scheduler/verdict.h"
+
+namespace sweep {
+namespace {
+
+class Solo : AttemptListener {
+ public:
+  Solo(const LoadedSweep& sweep, const Trial& trial, std::int64_t last_epoch,
+       const std::function<void(std::int64_t)>& on_epoch)
+      : trial_(trial),
+        last_epoch_(last_epoch),
+        on_epoch_(on_epoch),
+        executor_(loop_, sweep, {folder_.path(), {plan_local_slots(sweep.spec).slots.front()}}),
+        result_{{trial.number, trial.point}} {}
+
+  SoloRun run() {
+    const auto watch = loop_.on_signals({SIGINT, SIGTERM, SIGHUP}, [this](int signal) {
+      std::exchange(result_.signal, signal) ? executor_.kill(0) : executor_.stop(0);
+    });
+    executor_.start(0, trial_, *this);
+    loop_.run();
+    if (fault_) throw EnvironmentError(*fault_);
+    return std::move(result_);
+  }
+
+ private:
+  void on_launch(int, const Launch&) override {}
+  void on_warning(int, const std::string&) override {}
+  void on_fault(const std::string& message) override {
+    fault_ = message;
+    executor_.stop(0);
+  }
+
+  void on_epoch(int, const EpochReport& report) override {
+    // Only the next epoch's report shows that all of this one's lines have come.
+    if (report.epoch > last_epoch_) return executor_.stop(0);
+    const std::size_t before = result_.timeline.epochs.size();
+    result_.timeline.add(report);
+    if (result_.timeline.epochs.size() > before) on_epoch_(report.epoch);
+  }
+
+  void on_usage(int, const UsageReport& report) override { result_.timeline.add(report); }
+
+  void on_exit(int, const Exit& exit) override {
+    const Verdict verdict = judge_exit(exit, trial_, std::nullopt, {});
+    if (verdict.attempt_state() == State::kFailed) result_.failure = verdict.detail + "\n" + exit.error_tail;
+    loop_.quit();
+  }
+
+  const Trial& trial_;
+  std::int64_t last_epoch_;
+  const std::function<void(std::int64_t)>& on_epoch_;
+  ScratchFolder folder_;
+  EventLoop loop_;
+  LocalExecutor executor_;
+  SoloRun result_;
+  std::optional<std::string> fault_;
+};
+
+}  // namespace
+
+SoloRun run_solo(const LoadedSweep& sweep, const Trial& trial, std::int64_t last_epoch,
+                 const std::function<void(std::int64_t)>& on_epoch) {
+  return Solo(sweep, trial, last_epoch, on_epoch).run();
+}
+
+}  // namespace sweep

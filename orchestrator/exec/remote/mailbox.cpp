@@ -1,0 +1,127 @@
+#include "orchestrator/exec/remote/mailbox.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "orchestrator/base/error.h"
+#include "orchestrator/base/text.h"
+
+namespace sweep::slurm {
+namespace {
+
+constexpr std::array kMailboxEndings = {".events", ".order", ".taken", ".control", ".out"};
+
+bool is_there(const std::string& path) {
+  return static_cast<bool>(try_open(path, O_RDONLY));
+}
+
+}  // namespace
+
+std::string key_of(const Trial& trial) {
+  return fmt::format("{}.{}", trial.number, trial.attempts);
+}
+
+fs::path mailbox_folder(const fs::path& sweep_folder) {
+  return sweep_folder / "slurm";
+}
+
+bool remove_mailboxes(const fs::path& folder, const std::set<std::string>& but_keys) {
+  std::error_code ignored;
+  bool has_removed = false;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    const fs::path& file = entry.path();
+    if (std::ranges::count(kMailboxEndings, file.extension().string()) > 0 && !but_keys.contains(file.stem()))
+      has_removed |= fs::remove(file, ignored);
+  }
+  return has_removed;
+}
+
+void Mailbox::prepare(const TrialRequest& order) const {
+  write_file(stem_ + ".order", encode(order));
+  write_file(stem_ + ".control", "");
+  write_file(stem_ + ".events", "");  // last, as the sign that all is there
+}
+
+bool Mailbox::is_prepared() const {
+  return is_there(stem_ + ".events");
+}
+
+bool Mailbox::is_untaken() const {
+  return is_there(stem_ + ".order");
+}
+
+bool Mailbox::revoke() const {
+  return ::unlink((stem_ + ".order").c_str()) == 0;
+}
+
+void Mailbox::send(ControlCommand wish) const {
+  try_write(try_open(stem_ + ".control", O_WRONLY).get(), wish == ControlCommand::kStop ? "stop" : "kill");
+}
+
+std::vector<Event> Mailbox::receive() {
+  constexpr std::int64_t kUsualPart = 1 << 20;
+  constexpr std::int64_t kLongestLine = 32 << 20;
+  const Descriptor file = try_open(stem_ + ".events", O_RDONLY);
+  struct stat status {};
+  if (!file || ::fstat(file.get(), &status) != 0 || status.st_size <= received_) return {};
+  std::string text;
+  for (const std::int64_t most : {kUsualPart, kLongestLine}) {
+    text = read_at(file, received_, static_cast<std::size_t>(std::min(most, status.st_size - received_)));
+    if (text.find('\n') != std::string::npos) break;
+  }
+  // NFS may show a file's new length before its new bytes, which read as zeros meanwhile.
+  const std::size_t end = text.rfind('\n', text.find('\0'));
+  if (end == std::string::npos) return {};
+  received_ += static_cast<std::int64_t>(end + 1);
+  std::vector<Event> events;
+  for (const std::string_view line : split(std::string_view(text).substr(0, end), '\n'))
+    events.push_back(decode_event(line).value_or(Warning{"a damaged line from its node was skipped"}));
+  return events;
+}
+
+void Mailbox::remove() const {
+  for (const char* ending : kMailboxEndings) ::unlink((stem_ + ending).c_str());
+}
+
+std::optional<TrialRequest> Mailbox::order() const {
+  return decode_order(try_read_file(stem_ + ".order", 64 << 20).value_or(""));
+}
+
+bool Mailbox::is_spent() const {
+  return is_there(stem_ + ".taken") || !try_read_file(stem_ + ".control").value_or("").empty();
+}
+
+bool Mailbox::take() const {
+  return ::rename((stem_ + ".order").c_str(), (stem_ + ".taken").c_str()) == 0;
+}
+
+Mailbox::ControlCommand Mailbox::wish() const {
+  const std::optional<std::string> word = try_read_file(stem_ + ".control", 4);
+  if (!word) return errno == ENOENT ? ControlCommand::kKill : ControlCommand::kNone;
+  return word == "stop"   ? ControlCommand::kStop
+         : word == "kill" ? ControlCommand::kKill
+                          : ControlCommand::kNone;
+}
+
+bool Mailbox::append(std::string_view lines) const {
+  const Descriptor file = try_open(stem_ + ".events", O_WRONLY | O_APPEND);
+  return file && try_write(file.get(), lines) && ::fdatasync(file.get()) == 0;
+}
+
+bool StopRequest::make() const {
+  return try_write(try_open(file_, O_WRONLY).get(), "stop");
+}
+
+bool StopRequest::is_pending() const {
+  return !try_read_file(file_, 4).value_or("").empty();
+}
+
+void StopRequest::clear() const {
+  try_open(file_, O_WRONLY | O_CREAT | O_TRUNC);
+}
+
+}  // namespace sweep::slurm

@@ -1,0 +1,55 @@
+#include "orchestrator/exec/remote/mailbox_writer.h"
+
+#include <fmt/format.h>
+
+#include "orchestrator/base/error.h"
+
+namespace sweep::slurm {
+
+MailboxWriter::MailboxWriter(const Mailbox& mailbox, EventLoop& loop,
+                             std::function<void(Mailbox::ControlCommand)> on_wish)
+    : mailbox_(mailbox), loop_(loop), on_wish_(std::move(on_wish)), thread_([this] { work(); }) {}
+
+MailboxWriter::~MailboxWriter() {
+  {
+    const std::lock_guard lock(mutex_);
+    is_closing_ = true;
+  }
+  changed_.notify_all();
+  thread_.join();
+}
+
+void MailboxWriter::send(const Event& event) {
+  const std::string line = encode(event);
+  const std::lock_guard lock(mutex_);
+  unsent_ += line;
+  changed_.notify_all();
+}
+
+void MailboxWriter::work() {
+  using namespace std::chrono_literals;
+  block_signals_in_this_thread();
+  auto wish = Mailbox::ControlCommand::kNone;
+  bool can_write = true;
+  for (bool is_last = false; !is_last;) {
+    std::string lines;
+    {
+      // Each round costs the file server two opens, so there are four a second at most, and one when idle.
+      std::unique_lock lock(mutex_);
+      changed_.wait_for(lock, 250ms, [&] { return is_closing_; });
+      changed_.wait_for(lock, 750ms, [&] { return is_closing_ || !unsent_.empty(); });
+      lines.swap(unsent_);
+      is_last = is_closing_;
+    }
+    if (can_write && !lines.empty() && !mailbox_.append(lines)) {
+      can_write = false;
+      fmt::print(stderr, "sweep: cannot write the trial's results: {}\n", system_message(errno));
+    }
+    if (const auto latest = can_write ? mailbox_.wish() : Mailbox::ControlCommand::kKill; latest > wish) {
+      wish = latest;
+      loop_.post([this, latest] { on_wish_(latest); });
+    }
+  }
+}
+
+}  // namespace sweep::slurm

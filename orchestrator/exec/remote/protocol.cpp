@@ -1,0 +1,203 @@
+#include "orchestrator/exec/remote/protocol.h"
+
+#include "orchestrator/model/json.h"
+
+namespace sweep::slurm {
+namespace {
+
+// Each function here lists the fields of a record once, for both a FieldWriter and a FieldReader.
+
+void each_field(auto&& visit, TrialRequest& order) {
+  visit("path", order.source.path);
+  visit("text", order.source.text);
+  visit("overrides", order.source.overrides);
+  visit("sweep", order.sweep_name);
+  visit("folder", order.sweep_folder);
+  visit("trial", order.trial.number);
+  visit("params", order.trial.point);
+  visit("seed", order.trial.seed);
+  visit("attempt", order.trial.attempts);
+  visit("numbering", order.trial.numbering);
+  visit("epochs", order.trial.epochs);
+  visit("repeat", order.trial.repeat);
+}
+
+void each_field(auto&& visit, Launch& launch) {
+  visit("pid", launch.pid);
+  visit("command", launch.command);
+  visit("cwd", launch.cwd);
+  visit("git_commit", launch.git_commit);
+  visit("script_hash", launch.script_hash);
+  visit("gpus", launch.gpus);
+  visit("warm", launch.is_warm);
+  visit("node", launch.node);
+  visit("job", launch.job);
+  visit("started_at", launch.started_at);
+}
+
+void each_field(auto&& visit, EpochReport& report) {
+  visit("epoch", report.epoch);
+  visit("seconds", report.seconds);
+  visit("metrics", report.metrics);
+  visit("numbering", report.fixes_numbering);
+  visit("supersedes", report.supersedes);
+}
+
+void each_field(auto&& visit, UsageReport& report) {
+  visit("first_epoch", report.first_epoch);
+  visit("last_epoch", report.last_epoch);
+  visit("epochs", report.epochs);
+  visit("ended", report.ended);
+  visit("other_processes", report.resources.other_processes);
+  visit("gpu_other_processes", report.resources.gpu_other_processes);
+  visit("sensors", report.resources);
+}
+
+void each_field(auto&& visit, Warning& warning) {
+  visit("text", warning.text);
+}
+
+void each_field(auto&& visit, Fault& fault) {
+  visit("text", fault.text);
+}
+
+void each_field(auto&& visit, Ending& ending) {
+  visit("code", ending.exit.code);
+  visit("signal", ending.exit.signal);
+  visit("imposed", ending.exit.forced_reason);
+  visit("detail", ending.exit.detail);
+  visit("seconds", ending.exit.seconds);
+  visit("cpu_seconds", ending.exit.cpu_seconds);
+  visit("peak_bytes", ending.exit.peak_memory_bytes);
+  visit("error_tail", ending.exit.error_tail);
+  visit("startup_seconds", ending.exit.startup_seconds);
+  visit("signalled", ending.was_signalled);
+}
+
+constexpr std::array<std::string_view, std::variant_size_v<Event>> kEventNames = {"launch",  "epoch", "usage",
+                                                                                  "warning", "fault", "exit"};
+
+struct FieldWriter {
+  Fields fields;
+
+  void operator()(const char* name, const auto& part) { fields.push_back({name, value_of(part)}); }
+
+  template <typename T>
+  void operator()(const char* name, const std::optional<T>& part) {
+    if (part) (*this)(name, *part);
+  }
+
+  static Value value_of(const auto& plain) { return plain; }
+  static Value value_of(const fs::path& path) { return path.string(); }
+  static Value value_of(Numbering numbering) { return static_cast<int>(numbering); }
+  static Value value_of(Reason reason) { return name_of(reason); }
+  // JSON has no NaN and no infinity.
+  static Value value_of(double number) {
+    return std::isfinite(number) ? Value(number) : Value(std::to_string(number));
+  }
+
+  static Value value_of(const std::vector<Metric>& metrics) {
+    Fields named;
+    for (const auto& [name, value] : metrics) named.push_back({name, value_of(value)});
+    return named;
+  }
+
+  static Value value_of(const Resources& resources) {
+    Fields named;
+    for (const SensorInfo& info : all_sensors()) {
+      if (resources.has(info.sensor))
+        named.push_back({std::string(info.column), value_of(resources[info.sensor])});
+    }
+    return named;
+  }
+};
+
+struct FieldReader {
+  const Fields& fields;
+
+  void operator()(const char* name, auto& part) const {
+    if (const Value* value = find_field(fields, name)) read(*value, part);
+  }
+
+  template <typename T>
+  static void read(const Value& value, std::optional<T>& part) {
+    read(value, part.emplace());
+  }
+
+  template <typename T>
+  requires std::is_integral_v<T>
+  static void read(const Value& value, T& part) {
+    part = static_cast<T>(value.integer().value_or(value.real() != 0 ? 1 : 0));
+  }
+
+  static void read(const Value& value, std::string& text) { text = value.argument(); }
+  static void read(const Value& value, fs::path& path) { path = value.argument(); }
+  static void read(const Value& value, Point& point) { point = value.fields(); }
+  static void read(const Value& value, Numbering& numbering) {
+    numbering = static_cast<Numbering>(value.integer().value_or(0));
+  }
+  static void read(const Value& value, Reason& reason) {
+    reason = reason_named(value.argument()).value_or(Reason::kLost);
+  }
+  static void read(const Value& value, double& number) {
+    number = value.is_number() ? value.real() : parse_real(value.argument()).value_or(NAN);
+  }
+
+  static void read(const Value& value, std::vector<std::string>& texts) {
+    for (const Value& item : value.items()) texts.push_back(item.argument());
+  }
+
+  static void read(const Value& value, std::vector<Metric>& metrics) {
+    for (const Field& each : value.fields()) read(each.value, metrics.emplace_back(Metric{each.name}).value);
+  }
+
+  static void read(const Value& value, Resources& resources) {
+    for (const SensorInfo& info : all_sensors()) {
+      if (const Value* figure = find_field(value.fields(), info.column))
+        read(*figure, resources[info.sensor]);
+    }
+  }
+};
+
+std::string line_of(std::string_view kind, auto record) {
+  FieldWriter writer{{{"is", kind}}};
+  each_field(writer, record);
+  return Value(std::move(writer.fields)).json() + '\n';
+}
+
+template <std::size_t kIndex = 0>
+std::optional<Event> event_in(const Fields& fields) {
+  if constexpr (kIndex == kEventNames.size()) {
+    return std::nullopt;
+  } else {
+    if (field(fields, "is").argument() != kEventNames[kIndex]) return event_in<kIndex + 1>(fields);
+    std::variant_alternative_t<kIndex, Event> record;
+    each_field(FieldReader{fields}, record);
+    return record;
+  }
+}
+
+}  // namespace
+
+std::string encode(const TrialRequest& order) {
+  return line_of("order", order);
+}
+
+std::string encode(const Event& event) {
+  return std::visit([&](const auto& record) { return line_of(kEventNames[event.index()], record); }, event);
+}
+
+std::optional<TrialRequest> decode_order(std::string_view text) {
+  const std::optional<Value> value = parse_json(text);
+  if (!value) return std::nullopt;
+  TrialRequest order;
+  each_field(FieldReader{value->fields()}, order);
+  return order;
+}
+
+std::optional<Event> decode_event(std::string_view line) {
+  const std::optional<Value> value = parse_json(line);
+  return value ? event_in(value->fields()) : std::nullopt;
+}
+
+}  // namespace sweep::slurm

@@ -1,0 +1,117 @@
+#include "orchestrator/exec/slurm/replies.h"
+
+#include <algorithm>
+
+#include "orchestrator/base/terminal_filter.h"
+#include "orchestrator/base/text.h"
+
+namespace sweep::slurm {
+namespace {
+
+using Phrases = std::initializer_list<std::string_view>;
+
+bool holds_any(std::string_view text, Phrases phrases) {
+  return std::ranges::any_of(
+      phrases, [&](std::string_view phrase) { return text.find(phrase) != std::string_view::npos; });
+}
+
+bool is_any(std::string_view text, Phrases words) {
+  return std::ranges::count(words, text) > 0;
+}
+
+bool is_job_id(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+}  // namespace
+
+bool is_unanswered(const CommandResult& result) {
+  return !result.code ||
+         holds_any(result.output,
+                   {"Unable to contact", "timed out", "Zero Bytes", "Transport endpoint", "Connection re",
+                    "temporarily", "standby mode", "Communication ", "authentication error", "Munge e"});
+}
+
+bool exceeds_allocation(const CommandResult& srun) {
+  return holds_any(srun.output, {"Step limit", "Memory required", "More processors", "Invalid generic"});
+}
+
+Submission read_submission(const CommandResult& sbatch) {
+  using enum Submission::Outcome;
+  if (sbatch.code == 0) {
+    // A site's own messages may come before or after "ID" or "ID;CLUSTER".
+    for (const std::string_view line : split(sbatch.output, '\n')) {
+      if (const std::string_view id = trim(split(line, ';').front()); is_job_id(id))
+        return {kAccepted, std::string(id)};
+    }
+    return {kUnanswered};
+  }
+  if (holds_any(sbatch.output, {"MaxSubmit", "SubmitJobs", "inactive or drain"})) return {kOverLimit};
+  return {is_unanswered(sbatch) ? kUnanswered : kRefused};
+}
+
+bool ListedJob::is_over() const {
+  return is_any(state, {"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL",
+                        "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"});
+}
+
+bool ListedJob::is_waiting() const {
+  return state == "PENDING" || state.starts_with("REQUEUE") || state == "SPECIAL_EXIT";
+}
+
+bool ListedJob::is_hopeless() const {
+  return holds_any(reason, {"PerJob", "QOSMin"}) ||
+         is_any(reason, {"PartitionConfig", "PartitionTimeLimit", "BadConstraints", "AccountNotAllowed",
+                         "QOSNotAllowed", "DependencyNeverSatisfied"});
+}
+
+bool ListedJob::waits_for_its_turn() const {
+  return is_any(reason, {"Priority", "Resources"});
+}
+
+bool ListedJob::has_passing_reason() const {
+  // Without accounting, Slurm may show InvalidAccount for a job that then runs.
+  return is_any(reason, {"None", "Prolog", "BeginTime", "Cleaning", "InvalidAccount"});
+}
+
+std::vector<ListedJob> read_listing(std::string_view squeue, std::string_view name_start) {
+  std::vector<ListedJob> jobs;
+  for (const std::string_view line : split(squeue, '\n')) {
+    const std::vector<std::string_view> cells = split(trim(line), '|');
+    if (cells.size() < 4 || !is_job_id(cells[0]) || !cells[2].starts_with(name_start)) continue;
+    jobs.push_back({std::string(cells[0]), std::string(cells[1]),
+                    std::string(cells[2].substr(name_start.size())), std::string(cells[3])});
+  }
+  return jobs;
+}
+
+// The words count too, since without accounting Slurm forgets a job minutes after its end.
+std::optional<Reason> JobEnd::reason() const {
+  const std::string all = state + ' ' + words;
+  if (holds_any(all, {"DUE TO TIME LIMIT", "TIMEOUT", "DEADLINE"})) return Reason::kTimeLimit;
+  if (holds_any(all, {"PREEMPT", "REQUEUE"})) return Reason::kPreempted;
+  if (holds_any(all, {"NODE_FAIL", "BOOT_FAIL", "NODE FAILURE", "Node failure"})) return Reason::kNodeFailure;
+  if (holds_any(all, {"OUT_OF_MEMORY", "oom-kill", "oom_kill", "Out Of Memory", "memory limit"}))
+    return Reason::kMemory;
+  if (holds_any(all, {"CANCELLED"})) return Reason::kCancelled;
+  return std::nullopt;
+}
+
+std::string JobEnd::describe() const {
+  // The banner with which Slurm ends a job says it all.
+  const auto banner = words.find("*** ");
+  if (const auto end = words.find(" ***", banner);
+      end != std::string::npos && !holds_any(words, {"oom", "memory"}))
+    return "Slurm says " + words.substr(banner + 4, end - banner - 4);
+  const std::string said = state.empty() ? "Slurm no longer lists it" : "Slurm says " + state;
+  return words.empty() ? said : said + ": " + words;
+}
+
+std::string gist_of(std::string_view output) {
+  constexpr std::size_t kMostBytes = 4096;
+  std::string gist(trim(last_lines(output.substr(output.size() - std::min(output.size(), kMostBytes)), 6)));
+  std::ranges::replace(gist, '\n', ' ');
+  return gist;
+}
+
+}  // namespace sweep::slurm

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "orchestrator/ingest/epoch_clock.h"
+#include "orchestrator/ingest/parsed_line.h"
+#include "orchestrator/model/events.h"
+
+namespace sweep {
+
+// The most different metrics that one attempt may report.
+inline constexpr std::size_t kMaxMetrics = 1000;
+
+// Decides which epoch each reading of one attempt belongs to. Times count from the attempt's start.
+class EpochTracker {
+ public:
+  // `numbering` and `earlier_epochs` are what the trial's earlier attempts left.
+  EpochTracker(Numbering numbering, std::int64_t earlier_epochs)
+      : numbering_(numbering), earlier_epochs_(earlier_epochs) {}
+
+  // Ordinary output is read until a tagged line names an epoch.
+  bool wants_free_text() const {
+    return numbering_ != Numbering::kFromOne && numbering_ != Numbering::kFromZero;
+  }
+  bool is_counting_tagged_lines() const { return numbering_ == Numbering::kUnnamed && latest_ > 0; }
+  bool has_earlier_free_text_epochs() const {
+    return numbering_ != Numbering::kUnnamed && earlier_epochs_ > 0;
+  }
+
+  bool goes_back_to_first_epoch(const ParsedLine& tagged) const {
+    return tagged.epoch && !wants_free_text() && number_of(*tagged.epoch) == 1 && latest_ > 1;
+  }
+
+  void add_tagged(const ParsedLine& reading, Seconds now);
+  void add_free_text(const ParsedLine& reading, Seconds now);
+
+  // Ordinary output says that this epoch begins now.
+  void announce(double epoch, Seconds now);
+
+  // What was reported so far was no epoch after all.
+  void start_over();
+
+  // Places the readings that no epoch's end followed.
+  void finish(bool succeeded, Seconds now);
+
+  // The reports since the last call, whose lines arrived together.
+  std::vector<EpochReport> take_reports();
+
+  EpochClock& clock() { return clock_; }
+
+ private:
+  void hold(const ParsedLine& reading);
+  void fix_numbering(Numbering numbering);
+  std::int64_t number_of(double named_epoch) const;
+  void place(std::int64_t epoch, const ParsedLine& reading, Seconds now);
+  void place_unnamed(const ParsedLine& reading);
+  EpochReport& report(std::int64_t epoch, std::optional<Seconds> seconds);
+
+  Numbering numbering_;
+  std::optional<Numbering> new_numbering_;
+  std::int64_t earlier_epochs_;
+  std::int64_t latest_ = 0;  // 0 until this attempt reports
+  std::optional<double> announced_;
+  EpochClock clock_;
+  std::vector<Metric> waiting_;
+  std::vector<Metric> in_latest_;
+  std::vector<EpochReport> reports_;
+};
+
+}  // namespace sweep

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "orchestrator/ingest/keras_line.h"
+
+namespace sweep {
+
+// Tells the bars of `fit` from those of `evaluate` and `predict`, which look the same.
+class KerasBars {
+ public:
+  enum class Role {
+    kNone,
+    kAnnouncedEpoch,  // its figures are those of the epoch that the last header named
+    kSameEpoch,       // a later drawing of the epoch that was just read
+    kNextEpoch,       // `fit(epochs=1)` prints no header
+  };
+
+  void on_header();
+
+  // `redraws` is true when backspaces came before the frame, so that it continues a bar.
+  Role role_of(const KerasFrame& frame, bool redraws);
+
+ private:
+  bool continues_own_bar(const KerasFrame& frame, bool redraws);
+  bool is_headerless_epoch(const KerasFrame& frame) const;
+
+  bool has_seen_header_ = false;
+  bool awaits_bar_ = false;
+  bool awaits_figures_ = false;
+  std::optional<std::int64_t> own_steps_;  // of the bar that is the current epoch's
+  bool epoch_has_validation_ = false;
+  bool epoch_is_guess_ = false;
+  std::int64_t epochs_ = 0;
+  std::int64_t epoch_steps_ = 0;
+};
+
+}  // namespace sweep

@@ -1,0 +1,58 @@
+#include "orchestrator/ingest/keras_line.h"
+
+#include <re2/re2.h>
+
+#include <cmath>
+
+#include "orchestrator/base/text.h"
+
+namespace sweep {
+namespace {
+
+// Keras prints whole seconds. For a short epoch the time of a step is finer.
+Seconds printed_time(double whole_seconds, std::int64_t steps, const std::string& rest) {
+  static const RE2 kStepTime(R"((\d+)(s|ms|us)/(?:step|sample))");
+  double amount = 0;
+  std::string unit;
+  if (!RE2::PartialMatch(rest, kStepTime, &amount, &unit)) return whole_seconds;
+  const Seconds by_steps = static_cast<double>(steps) * amount *
+                           (unit == "s"    ? 1
+                            : unit == "ms" ? 1e-3
+                                           : 1e-6);
+  return steps > 0 && whole_seconds < 20 && std::abs(by_steps - whole_seconds) < 1 ? by_steps : whole_seconds;
+}
+
+}  // namespace
+
+std::optional<KerasFrame> read_keras_frame(std::string_view line) {
+  // The counter, the bar, the time (taken, or in an unfinished frame left), and the rest.
+  static const RE2 kFrame(
+      R"(\s*(?:(\d+)/(\d+|Unknown) )?(?:\[[=>.]+\] |\x{2501}+ )?(?:- )?(?:(\d+)s|ETA: \S+|\d+(?::\d\d)+)((?: \d+[mu]?s/s\w+)?(?: - .*)?)\s*)");
+  static const RE2 kMetric(R"( - ([^\s:][^:]*): +(\S+))");
+  // The first search only saves time: one that starts with a blank stops at every word.
+  const bool has_dash =
+      line.find("- ") != std::string_view::npos && line.find(" - ") != std::string_view::npos;
+  if (!has_dash && line.find("/step") == std::string_view::npos) return std::nullopt;
+  // Far quicker without the groups, and log messages have dashes too.
+  if (!RE2::FullMatch({line.data(), line.size()}, kFrame)) return std::nullopt;
+  std::string step;
+  std::string steps;
+  std::string seconds;
+  std::string rest;
+  if (!RE2::FullMatch({line.data(), line.size()}, kFrame, &step, &steps, &seconds, &rest))
+    return std::nullopt;
+  if (step.empty() && seconds.empty()) return std::nullopt;  // a clock time, before some log message
+
+  KerasFrame frame{.steps = parse_integer(steps).value_or(0), .is_full = step == steps && !seconds.empty()};
+  if (!frame.is_full) return frame;
+  frame.reading.coarse_seconds = printed_time(parse_real(seconds).value_or(0), frame.steps, rest);
+  re2::StringPiece unread(rest);
+  for (std::string name, text; RE2::FindAndConsume(&unread, kMetric, &name, &text);) {
+    if (const auto dash = name.rfind(" - "); dash != std::string::npos) name.erase(0, dash + 3);
+    if (const auto value = parse_real(text)) set_metric(frame.reading.metrics, {name, *value});
+    frame.has_validation |= name.starts_with("val_");
+  }
+  return frame;
+}
+
+}  // namespace sweep

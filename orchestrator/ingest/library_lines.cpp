@@ -1,0 +1,48 @@
+#include "orchestrator/ingest/library_lines.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "orchestrator/base/text.h"
+#include "orchestrator/ingest/tagged_line.h"
+
+namespace sweep {
+
+bool is_library_noise(std::string_view line) {
+  static const RE2 kNoise(
+      R"(Warning\b|\bWARN(?:ING)?\b|\bERROR\b|\w(?:Error|Exception):|^\s*File "|^\s*warnings\.warn|^\[LightGBM\]|Namespace\(|)"
+      R"(^\+ |\.(?:cc|cpp|cu|h):\d+\]|^[WEF]\d{4} )");
+  return RE2::PartialMatch({line.data(), line.size()}, kNoise);
+}
+
+std::optional<ParsedLine> read_boosting_line(std::string_view line) {
+  static const RE2 kRound(R"(\[(\d{1,9})\](?:\t| {2,}))");
+  // Cross-validation adds the spread after a plus sign.
+  static const RE2 kScore(
+      R"(\s*(?:cv_agg's )?([^\s:']+)(?:(?:'s)? ([^\s:]+))?: ?(-?[\d.]+(?:e[-+]?\d+)?|-?nan|-?inf)(?: ?\+ ?\S+)?)");
+  re2::StringPiece unread(line.data(), line.size());
+  double round = 0;
+  if (!line.starts_with('[') || !RE2::Consume(&unread, kRound, &round)) return std::nullopt;
+  ParsedLine reading{.epoch = round};
+  for (std::string name, measure, text; RE2::Consume(&unread, kScore, &name, &measure, &text);) {
+    if (!measure.empty()) name += "-" + measure;
+    if (const auto value = parse_real(text)) set_metric(reading.metrics, {name, *value});
+  }
+  return reading.metrics.empty() ? std::nullopt : std::optional(reading);
+}
+
+std::optional<ParsedLine> read_dictionary_line(std::string_view line, const Vocabulary& vocabulary) {
+  const auto start = std::min(line.find("{'"), line.find("{\""));
+  if (start == std::string_view::npos) return std::nullopt;
+  TaggedLine object = read_metric_object(line.substr(start));
+  ParsedLine& reading = object.reading;
+  const auto is_result = [&](const Metric& metric) { return vocabulary.is_result(metric.name); };
+  if (!object.problem.empty() || (!reading.epoch && start > 0)) return std::nullopt;
+  if (std::ranges::none_of(reading.metrics, is_result)) return ParsedLine();
+  // The Trainer's epoch is how far it has come, rounded: 0.0 is early in the first, not a count from zero.
+  if (reading.epoch == 0 && line.find("learning_rate") != std::string_view::npos) reading.epoch = 1;
+  return reading;
+}
+
+}  // namespace sweep

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "orchestrator/ingest/parsed_line.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace sweep {
+
+// The user's own patterns. Copies share the compiled expressions.
+class Scraper {
+ public:
+  Scraper() = default;
+
+  // The patterns have passed `problem_with_pattern`.
+  explicit Scraper(const std::vector<std::string>& patterns);
+
+  // Adds each named group that matched a number. Returns whether there was one.
+  bool scrape(std::string_view line, ParsedLine& reading) const;
+
+  bool matches(std::string_view line) const;
+
+ private:
+  std::vector<std::shared_ptr<const re2::RE2>> patterns_;
+};
+
+}  // namespace sweep

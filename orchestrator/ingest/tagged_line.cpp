@@ -1,0 +1,97 @@
+#include "orchestrator/ingest/tagged_line.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/model/json.h"
+
+namespace sweep {
+namespace {
+
+constexpr std::string_view kTag = "@sweep";
+constexpr double kLastEpoch = 1e9;
+
+// Scripts print NaN, .98 and Python's single quotes, none of which is JSON. With every bare word
+// in quotes it is, and the numbers are then read from text. Stops where the object closes.
+std::string as_strict_json(std::string_view text) {
+  std::string json;
+  int depth = 0;
+  for (std::size_t i = 0; i < text.size();) {
+    const char c = text[i];
+    if (c == '"' || c == '\'') {
+      json += '"';
+      for (++i; i < text.size() && text[i] != c; ++i) {
+        const bool is_escape = text[i] == '\\' && i + 1 < text.size();
+        if (is_escape) ++i;
+        if (text[i] == '"' || (is_escape && text[i] != '\'')) json += '\\';
+        json += text[i];
+      }
+      json += '"';
+      ++i;
+    } else if (const auto end = std::min(text.find_first_of("{}[]:, \t\"'", i), text.size()); end > i) {
+      // NumPy and PyTorch print np.float32(0.5) and tensor(0.5, device='cpu').
+      const std::string_view word = text.substr(i, end - i);
+      const auto open = word.find('(');
+      json += json_quote(open == std::string_view::npos ? word
+                                                        : word.substr(open + 1, word.find(')') - open - 1));
+      i = open == std::string_view::npos ? end : std::min(text.find(')', i), text.size() - 1) + 1;
+    } else {
+      json += text[i++];
+      if (c == '{') ++depth;
+      if (c == '}' && --depth == 0) break;
+    }
+  }
+  return json;
+}
+
+std::optional<double> read_kernel_number(const Value& value) {
+  if (value.kind() != Value::Kind::kText) return std::nullopt;
+  const std::string text = lowercase(value.argument());
+  if (text == "true" || text == "false") return text == "true" ? 1 : 0;
+  return parse_real(text);
+}
+
+void add_metric(const std::string& name, const Value& value, TaggedLine& line) {
+  if (const auto number = read_kernel_number(value)) {
+    line.reading.metrics.push_back({name, *number});
+  } else if (value.kind() == Value::Kind::kText) {
+    line.not_numbers.push_back({name, value});
+  } else {
+    for (const Field& inner : value.fields()) add_metric(name + "." + inner.name, inner.value, line);
+  }
+}
+
+}  // namespace
+
+TaggedLine read_metric_object(std::string_view text) {
+  const auto object = parse_json(as_strict_json(text));
+  if (!object) return {.problem = "it is not a JSON object"};
+  TaggedLine line;
+  for (const auto& [name, value] : object->fields()) {
+    if (name != "epoch" && name != "seconds") {
+      line.reading.has_step |= name == "step";
+      add_metric(name, value, line);
+    } else if (const auto number = read_kernel_number(value);
+               number && *number >= 0 && *number <= kLastEpoch) {
+      (name == "epoch" ? line.reading.epoch : line.reading.seconds) = number;
+    } else if (value.argument() != "null" && value.argument() != "None") {
+      line.problem = fmt::format("'{}' must be a number from 0 to 10^9", name);
+    }
+  }
+  return line;
+}
+
+std::optional<TaggedLine> read_tagged_line(std::string_view line) {
+  const bool starts_with_tag = line.starts_with("@sweep ");
+  for (auto tag = line.find(kTag); tag != std::string_view::npos; tag = line.find(kTag)) {
+    line.remove_prefix(tag + kTag.size());
+    const auto start = line.find_first_not_of(" \t");
+    if (start != std::string_view::npos && line[start] == '{') return read_metric_object(line.substr(start));
+  }
+  return starts_with_tag ? std::optional(TaggedLine{.problem = "it is not a JSON object"}) : std::nullopt;
+}
+
+}  // namespace sweep

@@ -1,0 +1,50 @@
+#include "orchestrator/ingest/vocabulary.h"
+
+#include <algorithm>
+
+#include "orchestrator/base/text.h"
+
+namespace sweep {
+namespace {
+
+const std::set<std::string_view> kResultWords = {
+    "acc", "accuracy", "auc",    "auroc",  "bleu",  "cer",       "dice",      "err",  "f1",
+    "iou", "logloss",  "loss",   "mae",    "map",   "mape",      "mcc",       "miou", "mse",
+    "nll", "ppl",      "psnr",   "r2",     "rmse",  "ssim",      "score",     "top1", "top5",
+    "wer", "elbo",     "reward", "recall", "rouge", "precision", "perplexity"};
+
+}  // namespace
+
+std::string plain_name(std::string_view name) {
+  std::string plain = lowercase(name);
+  std::ranges::replace_if(
+      plain, [](char c) { return c == ' ' || c == '-'; }, '_');
+  return plain;
+}
+
+Vocabulary::Vocabulary(std::string objective, const Point& parameters)
+    : objective_(std::move(objective)), plain_objective_(plain_name(objective_)) {
+  for (const std::string_view word : kResultWords) sieve_.add(word);
+  for (const std::string_view word : {"error", "ep", "epoch"}) sieve_.add(word);
+  if (!objective_.empty()) sieve_.add(objective_);
+  for (const Field& parameter : parameters) parameters_.insert(plain_name(parameter.name));
+}
+
+bool Vocabulary::is_result(std::string_view name) const {
+  static const std::set<std::string_view> kSettings = {"coef",  "lambda", "mixed",     "patience", "scale",
+                                                       "steps", "target", "threshold", "weight"};
+  std::string words = plain_name(name);
+  if (words == plain_objective_) return true;
+  if (parameters_.contains(words)) return false;
+  std::ranges::replace_if(
+      words, [](char c) { return c == '/' || c == '.' || c == '@'; }, '_');
+  const auto parts = split(words, '_');
+  // "error: 2" is a failure's code, but "test error: 0.02" a result.
+  const auto names_result = [&](std::string_view word) {
+    return kResultWords.contains(word) || (word == "error" && parts.size() > 1 && word == parts.back());
+  };
+  return std::ranges::any_of(parts, names_result) &&
+         std::ranges::none_of(parts, [](std::string_view word) { return kSettings.contains(word); });
+}
+
+}  // namespace sweep

@@ -1,0 +1,31 @@
+#include "orchestrator/model/layout.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "orchestrator/base/text.h"
+
+namespace sweep {
+
+fs::path sweep_folder(const fs::path& database, const std::string& sweep) {
+  std::string name = sweep;
+  std::ranges::replace(name, '/', '_');
+  if (name != sweep || name.find_first_not_of('.') == std::string::npos)
+    name += fmt::format("-{:08x}", stable_hash(sweep) >> 32);
+  return fs::path(database.string() + ".d") / name;
+}
+
+fs::path python_folder(const fs::path& sweep_folder) {
+  return sweep_folder / "python";
+}
+
+fs::path trial_folder(const fs::path& sweep_folder, std::int64_t trial) {
+  return sweep_folder / std::to_string(trial);
+}
+
+fs::path log_path(const fs::path& trial_folder, int attempt) {
+  return trial_folder / fmt::format("attempt-{}.log", attempt);
+}
+
+}  // namespace sweep

@@ -1,0 +1,26 @@
+#include "orchestrator/platform/process_memory.h"
+
+#include <cmath>
+
+#include "orchestrator/platform/kernel_files.h"
+
+namespace sweep {
+namespace {
+
+std::optional<std::int64_t> count_after(const fs::path& file, std::string_view label) {
+  const double count = number_after(read_kernel_text(file), label);
+  return std::isnan(count) ? std::nullopt : std::optional(static_cast<std::int64_t>(count));
+}
+
+}  // namespace
+
+std::optional<std::int64_t> proportional_bytes(pid_t pid, const fs::path& root) {
+  const auto kibibytes = count_after(root / "proc" / std::to_string(pid) / "smaps_rollup", "Pss:");
+  return kibibytes ? std::optional(*kibibytes * 1024) : std::nullopt;
+}
+
+std::optional<std::int64_t> out_of_memory_kills(const fs::path& root) {
+  return count_after(root / "proc/vmstat", "oom_kill ");
+}
+
+}  // namespace sweep

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "orchestrator/base/environment.h"
+#include "orchestrator/model/resources.h"
+#include "orchestrator/platform/sensors/nvml.h"
+#include "orchestrator/platform/sensors/process_ownership.h"
+
+namespace sweep {
+
+// The GPUs that a trial with these extra variables would see, each as CUDA_VISIBLE_DEVICES names it.
+// Without that variable, NVIDIA's management library is asked, if it is installed.
+std::vector<std::string> visible_gpus(const Variables& variables);
+
+struct GpuUser {
+  std::optional<std::string> visible;  // its CUDA_VISIBLE_DEVICES
+  std::vector<pid_t> pids;
+};
+
+// One trial's figures, over the devices that it runs on, or else over those that it can see.
+// `at_start` is the state of the devices when it began.
+Resources gpu_levels(const std::vector<GpuState>& now, const std::vector<GpuState>& at_start,
+                     const GpuUser& user, const ProcessOwnership& ownership);
+
+}  // namespace sweep

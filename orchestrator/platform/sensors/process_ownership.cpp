@@ -1,0 +1,110 @@
+#include "orchestrator/platform/sensors/process_ownership.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/platform/kernel_files.h"
+
+namespace sweep {
+
+void ProcessOwnership::add_guardian(pid_t guardian) {
+  if (std::ranges::find(guardians_, guardian) != guardians_.end()) return;
+  guardians_.push_back(guardian);
+  for (auto& [pid, entry] : entries_) entry.guardian = guardian_above(pid);
+}
+
+void ProcessOwnership::refresh_if_changed() {
+  // The file ends with the pid that was given out last, and is much cheaper to read than the list.
+  const std::string load = read_kernel_text(proc_ / "loadavg");
+  const std::string last_pid = load.substr(load.rfind(' ') + 1);
+  if (std::exchange(last_pid_, last_pid) != last_pid || last_pid.empty()) refresh();
+}
+
+void ProcessOwnership::refresh() {
+  std::unordered_map<pid_t, Entry> present;
+  present.reserve(entries_.size());
+  const bool is_first = entries_.empty();
+  std::vector<pid_t> newcomers;
+  for (const auto [pid, inode] : numbered_entries(proc_)) {
+    const auto known = entries_.find(pid);
+    if (known != entries_.end() && known->second.inode == inode) {
+      present.insert(entries_.extract(known));
+    } else if (const auto process = process_info(pid, proc_)) {
+      // All of a new process's work is recent. An inode may also change when the kernel's cache is dropped.
+      const bool is_old = known != entries_.end() || is_first;
+      present[pid] = {inode, process->parent, 0, is_old ? process->cpu_ticks : 0};
+      newcomers.push_back(pid);
+    }
+  }
+  entries_ = std::move(present);
+  for (const pid_t pid : newcomers) entries_[pid].guardian = guardian_above(pid);
+}
+
+pid_t ProcessOwnership::guardian_above(pid_t pid) const {
+  // Bounded, since reused pids could make a ring of parents.
+  for (std::size_t steps = 0; steps < entries_.size(); ++steps) {
+    const auto found = entries_.find(pid);
+    if (found == entries_.end()) break;
+    if (found->second.guardian != 0) return found->second.guardian;
+    pid = found->second.parent;
+    if (std::ranges::find(guardians_, pid) != guardians_.end()) return pid;
+  }
+  return 0;
+}
+
+std::vector<pid_t> ProcessOwnership::descendants_of(pid_t guardian) const {
+  std::vector<pid_t> found;
+  for (const auto& [pid, entry] : entries_) {
+    if (entry.guardian == guardian) found.push_back(pid);
+  }
+  return found;
+}
+
+bool ProcessOwnership::is_guarded(pid_t pid) const {
+  const auto found = entries_.find(pid);
+  return found != entries_.end() && found->second.guardian != 0;
+}
+
+std::string ProcessOwnership::describe(pid_t pid) const {
+  const auto process = process_info(pid, proc_);
+  return process ? fmt::format("{} (pid {})", printable(process->name), pid) : fmt::format("pid {}", pid);
+}
+
+std::string ProcessOwnership::busiest_others(Seconds now) {
+  constexpr std::size_t kMostNamed = 3;
+  constexpr double kFewestCores = 0.1;
+  const Seconds span = now - std::exchange(last_survey_, now);
+  struct Program {
+    double cores = 0;
+    int processes = 0;
+    pid_t pid = 0;
+  };
+  std::map<std::string, Program> by_name;
+  for (auto& [pid, entry] : entries_) {
+    const auto process = entry.guardian == 0 ? process_info(pid, proc_) : std::nullopt;
+    if (!process) continue;
+    const auto ticks = process->cpu_ticks - std::exchange(entry.cpu_ticks, process->cpu_ticks);
+    if (ticks <= 1) continue;
+    Program& program = by_name[printable(process->name)];
+    program.cores += static_cast<double>(ticks) * seconds_per_tick() / span;
+    program.pid = ++program.processes == 1 ? pid : std::min(program.pid, pid);
+  }
+  std::vector<std::pair<std::string, Program>> busiest(by_name.begin(), by_name.end());
+  std::erase_if(busiest, [&](const auto& each) { return !(each.second.cores >= kFewestCores); });
+  std::ranges::sort(busiest, std::greater(), [](const auto& each) { return each.second.cores; });
+  busiest.resize(std::min(busiest.size(), kMostNamed));
+  std::vector<std::string> names;
+  names.reserve(busiest.size());
+  for (const auto& [name, program] : busiest) {
+    names.push_back(fmt::format(
+        "{} (pid {}{}) {:.1f} cores", name, program.pid,
+        program.processes > 1 ? fmt::format(" and {} more", program.processes - 1) : "", program.cores));
+  }
+  return join(names, ", ");
+}
+
+}  // namespace sweep

@@ -1,0 +1,55 @@
+#include "orchestrator/views/console.h"
+
+#include <spdlog/async.h>
+#include <spdlog/pattern_formatter.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <utility>
+
+#include "orchestrator/platform/event_loop.h"
+
+namespace sweep {
+namespace {
+
+constexpr std::size_t kLongestQueue = 4096;
+
+}  // namespace
+
+Console::Console()
+    : terminal_(STDERR_FILENO),
+      writer_(std::make_shared<spdlog::details::thread_pool>(kLongestQueue, 1, block_signals_in_this_thread)),
+      logger_(
+          std::make_shared<spdlog::async_logger>("console", std::make_shared<spdlog::sinks::stderr_sink_mt>(),
+                                                 writer_, spdlog::async_overflow_policy::overrun_oldest)) {
+  logger_->set_formatter(
+      std::make_unique<spdlog::pattern_formatter>("%v", spdlog::pattern_time_type::utc, ""));
+}
+
+Console::~Console() {
+  show_live({});
+}
+
+void Console::print(const std::string& lines) {
+  write(lines + "\n");
+}
+
+void Console::show_live(std::vector<std::string> lines) {
+  if (!terminal_.is_interactive()) return;
+  live_ = std::move(lines);
+  write("");
+}
+
+void Console::write(const std::string& lasting) {
+  std::string text;
+  if (live_lines_drawn_ > 0) text = fmt::format("\r\x1b[{}A\x1b[J", std::exchange(live_lines_drawn_, 0));
+  text += lasting;
+  if (!live_.empty() && terminal_.is_in_foreground()) {
+    for (const std::string& line : live_) text += line + "\n";
+    live_lines_drawn_ = live_.size();
+  }
+  if (!text.empty()) logger_->log(spdlog::level::info, spdlog::string_view_t(text));
+}
+
+}  // namespace sweep

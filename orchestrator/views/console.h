@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "orchestrator/views/terminal.h"
+
+namespace spdlog {
+class logger;
+namespace details {
+class thread_pool;
+}  // namespace details
+}  // namespace spdlog
+
+namespace sweep {
+
+// Standard error during a run: lines that stay, above a few that are redrawn.
+//
+// It writes from a thread of its own, because Ctrl-S or a full pipe must not hold up the event loop.
+// If the reader falls thousands of lines behind, the oldest are dropped.
+class Console {
+ public:
+  Console();
+  ~Console();  // waits until all is written
+
+  const Terminal& terminal() const { return terminal_; }
+
+  void print(const std::string& lines);
+
+  // Each line must fit the terminal's width. Does nothing into a pipe, or from the background.
+  void show_live(std::vector<std::string> lines);
+
+  // The live lines are no longer just above the cursor, so they cannot be erased.
+  void forget_live() { live_lines_drawn_ = 0; }
+
+ private:
+  void write(const std::string& lasting);
+
+  Terminal terminal_;
+  std::shared_ptr<spdlog::details::thread_pool> writer_;
+  std::shared_ptr<spdlog::logger> logger_;
+  std::vector<std::string> live_;
+  std::size_t live_lines_drawn_ = 0;
+};
+
+}  // namespace sweep

@@ -1,0 +1,155 @@
+#include "orchestrator/views/diagnosis.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "orchestrator/analysis/sweep_doctor.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/store/timelines.h"
+
+namespace sweep {
+namespace {
+
+Diagnosis diagnose_trials(const SweepReader& reader, std::int64_t first, std::int64_t last) {
+  SweepDoctor doctor;
+  each_timeline(
+      reader, [&](const Timeline& timeline) { doctor.examine(timeline); }, first, last);
+  return std::move(doctor).conclude();
+}
+
+// Findings of one kind and cause read alike, so the first few stand for the rest.
+void write_findings(const std::vector<Finding>& findings, const Terminal& terminal, std::FILE* out) {
+  constexpr std::size_t kMostAlike = 3;
+  std::map<std::pair<Cause, FindingKind>, std::vector<const Finding*>> alike;
+  for (const Finding& finding : findings) {
+    auto& group = alike[{finding.explanation.cause, finding.kind}];
+    group.push_back(&finding);
+    if (group.size() <= kMostAlike) fmt::print(out, "{}\n\n", describe(finding, terminal));
+  }
+  for (const auto& [sort, group] : alike) {
+    if (group.size() <= kMostAlike) continue;
+    std::vector<std::int64_t> trials;
+    for (std::size_t i = kMostAlike; i < group.size(); ++i)
+      std::ranges::copy(group[i]->trials(), std::back_inserter(trials));
+    fmt::print(out, "{}\n\n",
+               terminal.fold(fmt::format("The same ({}, {}) in trial{} {}. --format csv lists each.",
+                                         name_of(sort.second), name_of(sort.first),
+                                         trials.size() > 1 ? "s" : "", format_numbers(trials))));
+  }
+}
+
+void write_text(const Diagnosis& diagnosis, const std::optional<Confirmation>& confirmation, std::FILE* out) {
+  const Terminal terminal(::fileno(out));
+  write_findings(diagnosis.findings, terminal, out);
+  if (confirmation)
+    return fmt::print(out, "{}\n", terminal.paint(Tone::kBold, terminal.fold(confirmation->text)));
+  if (diagnosis.findings.empty()) {
+    fmt::print(
+        out, "{}\n",
+        diagnosis.epochs == 0
+            ? "No trial has a timed epoch yet, so there is nothing to examine."
+            : fmt::format("No slowdown in {}{}.", count_with_noun(diagnosis.epochs, "epoch"),
+                          diagnosis.trials > 1 ? " of " + count_with_noun(diagnosis.trials, "trial") : ""));
+  }
+  for (const std::string& note : diagnosis.notes)
+    fmt::print(out, "{}\n", terminal.fold("Note: " + note, "", "  "));
+  if (diagnosis.epochs == 0 || diagnosis.missing_sensors.empty()) return;
+  const bool has_no_readings = diagnosis.missing_sensors == missing_sensors({});
+  fmt::print(out, "{}\n",
+             terminal.paint(
+                 Tone::kFaint,
+                 terminal.fold(
+                     has_no_readings
+                         ? "Only times were known; no sensor was read."
+                         : "Not measured: " + join(diagnosis.missing_sensors, ", ") +
+                               ". Either there is no such sensor here, or the trials were too short for it.",
+                     "", "  ")));
+}
+
+std::vector<Fields> finding_rows(const Diagnosis& diagnosis) {
+  std::vector<Fields> rows(diagnosis.findings.size());
+  std::ranges::transform(diagnosis.findings, rows.begin(),
+                         [](const Finding& each) { return fields_of(each); });
+  return rows;
+}
+
+}  // namespace
+
+Diagnosis diagnose(const SweepReader& reader) {
+  return diagnose_trials(reader, 0, INT64_MAX);
+}
+
+std::map<std::int64_t, std::vector<Finding>> findings_by_trial(const SweepReader& reader,
+                                                               const std::vector<std::int64_t>& trials) {
+  constexpr std::int64_t kMostEpochsForAll = 20'000;
+  constexpr std::int64_t kNeighbours = 10;
+  std::map<std::int64_t, std::vector<Finding>> found;
+  const auto keep = [&](const Diagnosis& diagnosis, const std::set<std::int64_t>& wanted) {
+    for (const Finding& finding : diagnosis.findings) {
+      for (const std::int64_t trial : finding.trials()) {
+        if (wanted.contains(trial)) found[trial].push_back(finding);
+      }
+    }
+  };
+  if (trials.empty()) return found;
+  if (has_more_epochs_than(reader, kMostEpochsForAll) &&
+      std::ssize(trials) * kNeighbours < reader.last_trial()) {
+    for (const std::int64_t trial : trials)
+      keep(diagnose_trials(reader, trial - kNeighbours, trial), {trial});
+  } else {
+    keep(diagnose(reader), {trials.begin(), trials.end()});
+  }
+  return found;
+}
+
+Value worst_cause(const std::vector<Finding>& findings) {
+  if (findings.empty()) return {};
+  return name_of(std::ranges::max_element(findings, {}, &Finding::ratio)->explanation.cause);
+}
+
+Fields fields_of(const Finding& finding) {
+  const std::vector<std::int64_t> trials = finding.trials();
+  return {{"trial", finding.trial},
+          {"kind", name_of(finding.kind)},
+          {"epoch", finding.epoch},
+          {"ratio", std::round(finding.ratio() * 100) / 100},
+          {"cause", name_of(finding.explanation.cause)},
+          {"evidence", finding.explanation.evidence},
+          {"advice", finding.advice()},
+          {"summary", finding.headline()},
+          {"last_epoch", finding.last_epoch},
+          {"normal_seconds", finding.normal},
+          {"slow_seconds", finding.slow},
+          {"trials", std::vector<Value>(trials.begin(), trials.end())}};
+}
+
+Fields fields_of(const Diagnosis& diagnosis) {
+  const std::vector<Fields> rows = finding_rows(diagnosis);
+  return {{"findings", std::vector<Value>(rows.begin(), rows.end())},
+          {"notes", diagnosis.notes},
+          {"missing_sensors", diagnosis.missing_sensors}};
+}
+
+std::string describe(const Finding& finding, const Terminal& terminal, const std::string& label) {
+  const Explanation& why = finding.explanation;
+  return fmt::format("{}\n{}\n{}", terminal.paint(Tone::kWarning, terminal.fold(label + finding.headline())),
+                     terminal.fold(fmt::format("{}: {}", name_of(why.cause), why.evidence), "  ", "  "),
+                     terminal.fold(finding.advice(), "  ", "  "));
+}
+
+void write_diagnosis(const Diagnosis& diagnosis, const std::optional<Confirmation>& confirmation,
+                     Format format, std::FILE* out) {
+  if (format == Format::kTable) return write_text(diagnosis, confirmation, out);
+  if (format == Format::kCsv) return write_rows(finding_rows(diagnosis), format, out);
+  Fields all = fields_of(diagnosis);
+  if (confirmation) {
+    all.push_back({"confirmation", Fields{{"verdict", name_of(confirmation->culprit)},
+                                          {"ratio", std::round(confirmation->ratio * 100) / 100},
+                                          {"summary", confirmation->text}}});
+  }
+  fmt::print(out, "{}\n", Value(std::move(all)).json());
+}
+
+}  // namespace sweep

@@ -1,0 +1,203 @@
+#include "orchestrator/views/leaders.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "orchestrator/analysis/pareto.h"
+#include "orchestrator/base/quote.h"
+#include "orchestrator/model/statistics.h"
+#include "orchestrator/store/results_table.h"
+#include "orchestrator/views/diagnosis.h"
+
+namespace sweep {
+namespace {
+
+Value mean_of(const std::vector<Fields>& rows, const std::string& name) {
+  std::vector<double> values;
+  for (const Fields& row : rows) {
+    if (const Value& value = field(row, name); value.is_number()) values.push_back(value.real());
+  }
+  return values.empty() ? Value() : mean_and_deviation(values).first;
+}
+
+bool is_pruned(const Fields& trial) {
+  return field(trial, "state").argument() == name_of(State::kPruned);
+}
+
+// A row for each leader: its first trial's columns, with the means of all its trials in their place.
+Fields load_row(const SweepReader& reader, const Ranking& ranking, const Ranked& ranked,
+                const std::vector<Finding>& findings) {
+  Fields row = reader.trial(ranked.trials.front());
+  Fields metrics = reader.last_metrics(ranked.trials.front());
+  if (ranked.trials.size() > 1) {
+    std::vector<Fields> trials;
+    std::vector<Fields> all_metrics;
+    for (const std::int64_t number : ranked.trials) {
+      trials.push_back(reader.trial(number));
+      all_metrics.push_back(reader.last_metrics(number));
+    }
+    for (auto& [name, value] : metrics) value = mean_of(all_metrics, name);
+    for (auto& [name, value] : row) {
+      if (name == "objective" || name == "seconds") value = mean_of(trials, name);
+      if (name == "state" && std::ranges::any_of(trials, is_pruned)) value = name_of(State::kPruned);
+    }
+  }
+  Fields figures;
+  for (std::size_t i = 0; i < ranking.criteria.size(); ++i)
+    figures.push_back({ranking.criteria[i].name, ranked.figures[i]});
+  // A pruned trial has no objective of its own.
+  if (const auto& objective = reader.sweep().objective; objective && is_pruned(row)) {
+    std::ranges::find(row, "objective", &Field::name)->value =
+        field(find_field(figures, objective->name) != nullptr ? figures : metrics, objective->name);
+  }
+  row.insert(row.end(), {{"metrics", metrics},
+                         {"figures", figures},
+                         {"disturbed", worst_cause(findings)},
+                         {"repeats", std::ssize(ranked.trials)},
+                         {"spread", std::isnan(ranked.spread) ? Value() : ranked.spread},
+                         {"trials", std::vector<Value>(ranked.trials.begin(), ranked.trials.end())}});
+  return row;
+}
+
+std::vector<Fields> load_rows(const SweepReader& reader, const Ranking& ranking) {
+  std::vector<std::int64_t> numbers;
+  for (const Ranked& ranked : ranking.rows)
+    numbers.insert(numbers.end(), ranked.trials.begin(), ranked.trials.end());
+  auto by_trial = findings_by_trial(reader, numbers);
+  std::vector<Fields> rows;
+  for (const Ranked& ranked : ranking.rows) {
+    std::vector<Finding> findings;
+    for (const std::int64_t number : ranked.trials)
+      std::ranges::move(by_trial[number], std::back_inserter(findings));
+    rows.push_back(load_row(reader, ranking, ranked, findings));
+  }
+  return rows;
+}
+
+struct Column {
+  std::string title;
+  std::string field;
+  std::string member;  // within `params` or `metrics`
+};
+
+std::vector<Column> table_columns(const SweepReader& reader, const Ranking& ranking,
+                                  const std::vector<Fields>& rows) {
+  if (rows.empty()) return {};
+  const auto& objective = reader.sweep().objective;
+  const bool has_outdated =
+      std::ranges::any_of(rows, [](const Fields& row) { return field(row, "current").real() == 0; });
+  std::vector<Column> columns = {{"trial", "trial"}};
+  for (const Criterion& criterion : ranking.criteria) {
+    columns.push_back({criterion.name, "figures", criterion.name});
+    if (columns.size() == 2 && reader.sweep().repeats > 1)
+      columns.insert(columns.end(), {{"spread", "spread"}, {"repeats", "repeats"}});
+  }
+  if (objective && std::ranges::count(columns, objective->name, &Column::title) == 0)
+    columns.push_back({objective->name, "objective"});
+  if (ranking.has_pruned) columns.push_back({"state", "state"});
+  for (const auto& [name, varies] : reader.parameters()) {
+    const auto value_in = [&name = name](const Fields& row) {
+      const Value* value = find_path(field(row, "params").fields(), name);
+      return value == nullptr ? "" : value->identity();
+    };
+    const bool differs =
+        std::ranges::any_of(rows, [&](const Fields& row) { return value_in(row) != value_in(rows.front()); });
+    const bool is_criterion = std::ranges::count(ranking.criteria, name, &Criterion::name) > 0 &&
+                              !is_fixed_column(name) &&
+                              find_field(field(rows.front(), "metrics").fields(), name) == nullptr;
+    if ((varies || differs) && !is_criterion) {
+      // A bare name means the fixed column, in --where as here.
+      const bool is_taken = is_fixed_column(name) || std::ranges::count(columns, name, &Column::title) > 0;
+      columns.push_back({is_taken ? "params." + name : name, "params", name});
+    }
+  }
+  for (const char* name : {"epochs", "seconds", "current"}) {
+    const bool is_shown = std::ranges::find(columns, name, &Column::title) != columns.end();
+    if (!is_shown && (has_outdated || std::string_view(name) != "current")) columns.push_back({name, name});
+  }
+  if (std::ranges::any_of(rows, [](const Fields& row) { return !field(row, "disturbed").is_null(); }))
+    columns.push_back({"disturbed", "disturbed"});
+  return columns;
+}
+
+std::vector<Column> data_columns(const SweepReader& reader, Format format) {
+  std::vector<Column> columns;
+  const auto add = [&](std::initializer_list<const char*> names) {
+    for (const char* name : names) columns.push_back({name, name});
+  };
+  add({"trial", "objective", "epochs", "seconds", "current"});
+  if (format == Format::kJson) {
+    add({"params", "metrics", "trials"});
+  } else {
+    for (const StoredParameter& parameter : reader.parameters())
+      columns.push_back({"params." + parameter.name, "params", parameter.name});
+    for (const std::string& metric : reader.metric_names())
+      columns.push_back({"metrics." + metric, "metrics", metric});
+  }
+  add({"disturbed", "state", "repeats", "spread"});
+  return columns;
+}
+
+Value cell(const Fields& row, const Column& column, Format format) {
+  const Value* value = column.member.empty() ? find_field(row, column.field)
+                                             : find_path(field(row, column.field).fields(), column.member);
+  if (value == nullptr) return {};
+  if (format != Format::kTable) return *value;
+  if (column.title == "seconds") return display_seconds(*value);
+  // Parameters are shown in full, so that they can be typed back.
+  return column.field == "params" ? Value(value->argument()) : *value;
+}
+
+}  // namespace
+
+void keep_pareto_front(Ranking& ranking) {
+  // One lucky repeat must not push out a point that has them all.
+  std::size_t most_repeats = 0;
+  for (const Ranked& row : ranking.rows) most_repeats = std::max(most_repeats, row.trials.size());
+  std::erase_if(ranking.rows, [&](const Ranked& row) { return row.trials.size() < most_repeats; });
+  std::vector<std::vector<double>> losses;
+  for (const Ranked& row : ranking.rows) {
+    std::ranges::transform(ranking.criteria, row.figures, std::back_inserter(losses.emplace_back()),
+                           [](const Criterion& criterion, const Value& figure) {
+                             return as_loss(criterion.goal, figure.real());
+                           });
+  }
+  std::vector<Ranked> front;
+  for (const std::size_t index : pareto_front(losses)) front.push_back(std::move(ranking.rows[index]));
+  ranking.rows = std::move(front);
+}
+
+std::string hint_of_better_pruned(const SweepReader& reader) {
+  if (!reader.sweep().objective || !reader.has_reason(Reason::kPatience)) return "";
+  const Ranking pruned =
+      rank_trials(reader, {.count = 1, .where = "reason = 'patience'", .with_pruned = true});
+  const Criterion& by = pruned.criteria.front();
+  const auto best = reader.best();
+  if (pruned.rows.empty() ||
+      !is_better(by.goal, pruned.rows[0].figures[0].real(), best ? best->objective : NAN))
+    return "";
+  return fmt::format(
+      "Trial {} has the best {} ({}), and was pruned once it levelled off; `sweep top --pruned` ranks it "
+      "too.",
+      pruned.rows[0].trials[0], printable(by.name), display_text(pruned.rows[0].figures[0]));
+}
+
+void write_leaders(const SweepReader& reader, const Ranking& ranking, Format format, std::FILE* out) {
+  const std::vector<Fields> rows = load_rows(reader, ranking);
+  const std::vector<Column> columns =
+      format == Format::kTable ? table_columns(reader, ranking, rows) : data_columns(reader, format);
+  std::vector<std::string> titles(columns.size());
+  std::ranges::transform(columns, titles.begin(), &Column::title);
+  const auto writer = make_table_writer(format, out);
+  writer->begin(titles);
+  for (const Fields& row : rows) {
+    std::vector<Value> cells(columns.size());
+    std::ranges::transform(columns, cells.begin(),
+                           [&](const Column& column) { return cell(row, column, format); });
+    writer->add(cells);
+  }
+  writer->end();
+}
+
+}  // namespace sweep

@@ -1,0 +1,235 @@
+#include "orchestrator/views/progress.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/views/diagnosis.h"
+#include "orchestrator/views/table.h"
+
+namespace sweep {
+namespace {
+
+constexpr Seconds kFrame = 0.1;
+constexpr Seconds kTick = 1;  // keeps the times moving while trials are silent
+
+std::string repeat(std::string_view text, int times) {
+  std::string out;
+  for (int i = 0; i < times; ++i) out += text;
+  return out;
+}
+
+// An interruption that the user did not ask for.
+bool is_setback(const Verdict& verdict) {
+  return verdict.attempt_state() == State::kInterrupted && verdict.reason != Reason::kStopped;
+}
+
+std::string whole_seconds(Seconds seconds) {
+  return seconds < 10 ? fmt::format("{:.0f}s", seconds) : format_duration(seconds);
+}
+
+}  // namespace
+
+Progress::Progress(EventLoop& loop, const SweepSpec& spec, const History& history, int jobs,
+                   PreloadAdvice advice)
+    : loop_(loop),
+      spec_(spec),
+      jobs_(jobs),
+      advice_(std::move(advice)),
+      total_(spec.total_trials(std::ssize(history.trials))),
+      finished_(history.finished()),
+      failed_(history.count(State::kFailed)),
+      pruned_(history.count(State::kPruned)),
+      best_(history.best) {}
+
+void Progress::on_begin(const Trial& trial) {
+  if (console_.terminal().is_interactive())
+    running_[trial.number] = {settings_of(trial.point), monotonic_seconds()};
+  redraw_soon();
+}
+
+void Progress::on_launch(const Trial& trial, const Launch& launch) {
+  const auto running = running_.find(trial.number);
+  if (running == running_.end() || !launch.node) return;
+  running->second.node = printable(*launch.node);
+  running->second.began = monotonic_seconds();
+  redraw_soon();
+}
+
+void Progress::on_usage(const Trial& trial, const UsageReport& report) {
+  warn_of(doctor_.on_usage(trial, report));
+}
+
+void Progress::warn_of(const std::vector<Finding>& findings) {
+  constexpr int kMostOfOneCause = 5;
+  for (const Finding& finding : findings) {
+    const int count = ++findings_shown_[finding.explanation.cause];
+    if (count > kMostOfOneCause) continue;
+    console_.print(describe(finding, console_.terminal(), "warning: ") +
+                   (count == kMostOfOneCause
+                        ? "\n  No more of this cause are shown; `sweep doctor` has them all."
+                        : ""));
+  }
+}
+
+void Progress::on_epoch(const Trial& trial, const EpochReport& report) {
+  doctor_.on_epoch(trial, report);
+  const auto running = running_.find(trial.number);
+  if (running == running_.end()) return;
+  running->second.epoch = trial.epochs;
+  if (!trial.objective_curve.empty()) running->second.objective = trial.objective_curve.rbegin()->second;
+  redraw_soon();
+}
+
+void Progress::on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) {
+  running_.erase(trial.number);
+  warn_of(doctor_.on_end(trial));
+  const State state = verdict.trial_state();
+  if (is_final(state)) ++finished_;
+  if (state == State::kPruned) ++pruned_;
+  if (state == State::kCompleted || state == State::kPruned) time_left_.add_finished(exit.seconds);
+  if (state == State::kFailed) ++failed_;
+  if (verdict.attempt_state() == State::kFailed) {
+    console_.print(end_line(trial, exit, verdict) + error_output(trial, exit));
+  } else if (!console_.terminal().is_interactive() || is_setback(verdict)) {
+    console_.print(end_line(trial, exit, verdict));
+  }
+  if (const auto advice = state == State::kCompleted ? advice_.add_completed(exit) : std::nullopt)
+    on_notice(*advice);
+  redraw_soon();
+}
+
+void Progress::on_point_score(const PointScore& score) {
+  if (!best_ || is_better(spec_.objective->goal, score.objective, best_->objective)) best_ = score;
+}
+
+void Progress::on_trial_warning(const Trial& trial, const std::string& message) {
+  // What is wrong with one trial's output is usually wrong with all 625.
+  constexpr int kMostWarnings = 10;
+  if (std::exchange(last_warning_, message) == message || ++warnings_shown_ > kMostWarnings) return;
+  console_.print(fmt::format("{} trial {}: {}{}", console_.terminal().paint(Tone::kWarning, "warning:"),
+                             trial.number, printable(message),
+                             warnings_shown_ == kMostWarnings ? " (further warnings are not shown)" : ""));
+}
+
+void Progress::on_notice(const std::string& message) {
+  console_.print(console_.terminal().paint(Tone::kWarning, message));
+}
+
+void Progress::on_continue() {
+  console_.forget_live();
+}
+
+std::string Progress::settings_of(const Point& point) const {
+  Fields varying;
+  for (const Parameter& parameter : spec_.space.parameters()) {
+    if (const Value* value = parameter.varies() ? find_path(point, parameter.name) : nullptr)
+      varying.push_back({parameter.name, *value});
+  }
+  return display_fields(varying);
+}
+
+std::string Progress::fraction_done() const {
+  return format_count(finished_) + (total_ ? "/" + format_count(*total_) : "");
+}
+
+std::string Progress::score(double objective) const {
+  return fmt::format("{} {}", printable(spec_.objective->name), format_figure(objective));
+}
+
+std::string Progress::end_line(const Trial& trial, const Exit& exit, const Verdict& verdict) const {
+  const State state = verdict.attempt_state();
+  std::string line = fmt::format(
+      "[{}{}] trial {} {} {}", finished_, total_ ? fmt::format("/{}", *total_) : "", trial.number,
+      console_.terminal().paint(state == State::kFailed ? Tone::kBad
+                                : is_setback(verdict)   ? Tone::kWarning
+                                                        : Tone::kGood,
+                                name_of(state)),
+      state == State::kInterrupted && exit.seconds == 0 ? "before it began"
+                                                        : "after " + format_duration(exit.seconds));
+  if (verdict.objective) line += ", " + score(*verdict.objective);
+  if (const std::string settings = settings_of(trial.point); !settings.empty())
+    line += fmt::format(" ({})", settings);
+  if (state == State::kFailed || state == State::kPruned || is_setback(verdict))
+    line += ": " + printable(verdict.detail);
+  if (verdict.reason == Reason::kCancelled)
+    line += "; it is not given up, so to end the sweep use `sweep stop`";
+  if (verdict.will_retry) line += fmt::format("; retry {} of {} follows", trial.failures, spec_.retries);
+  return line;
+}
+
+std::string Progress::error_output(const Trial& trial, const Exit& exit) {
+  if (exit.error_tail.empty()) return "";
+  if (exit.error_tail == last_error_output_)
+    return fmt::format("\n    (the same error output as trial {})", last_error_trial_);
+  last_error_output_ = exit.error_tail;
+  last_error_trial_ = trial.number;
+  std::string text;
+  for (const std::string_view line : split(exit.error_tail, '\n'))
+    text += "\n    | " + cut_to_width(line, 400);
+  return text;
+}
+
+std::string Progress::bar_line(int width) const {
+  const Seconds now = monotonic_seconds();
+  Seconds spent = 0;
+  for (const auto& [number, trial] : running_) spent += is_queued(trial) ? 0 : now - trial.began;
+  std::string figures = " " + fraction_done() + (total_ ? "" : " done");
+  if (pruned_ > 0) figures += fmt::format(" ({} pruned)", format_count(pruned_));
+  if (failed_ > 0) figures += fmt::format(", {} failed", format_count(failed_));
+  figures += fmt::format("  {} so far", whole_seconds(now - began_));
+  if (const auto left = total_ ? time_left_.estimate(*total_ - finished_, spent, jobs_) : std::nullopt)
+    figures += fmt::format(", about {} left", whole_seconds(*left));
+
+  const Terminal& terminal = console_.terminal();
+  const int length = !total_ ? 0 : std::clamp(width - display_width(figures), 0, std::min(30, width / 3));
+  const int filled = static_cast<int>(
+      length * (static_cast<double>(finished_) / static_cast<double>(total_.value_or(INT64_MAX))));
+  return terminal.paint(Tone::kGood, repeat(terminal.shows_unicode() ? "\u2588" : "#", filled)) +
+         terminal.paint(Tone::kFaint, repeat(terminal.shows_unicode() ? "\u2591" : "-", length - filled)) +
+         cut_to_width(figures, width - length);
+}
+
+std::string Progress::running_line(std::int64_t number, const Running& trial) const {
+  return fmt::format("  trial {:<4} {:<9} {:>5}  {}{}", number,
+                     is_queued(trial)   ? "queued"
+                     : trial.epoch == 0 ? "started"
+                                        : fmt::format("epoch {}", trial.epoch),
+                     whole_seconds(monotonic_seconds() - trial.began),
+                     trial.objective
+                         ? fmt::format("{:<{}}  ", score(*trial.objective), spec_.objective->name.size() + 9)
+                         : "",
+                     trial.node ? fmt::format("{}  on {}", trial.settings, *trial.node) : trial.settings);
+}
+
+void Progress::redraw_soon() {
+  if (!console_.terminal().is_interactive() || std::exchange(is_redraw_due_, true)) return;
+  redraw_timer_ = loop_.after(kFrame, [this] { redraw(); });
+}
+
+void Progress::redraw() {
+  const Terminal& terminal = console_.terminal();
+  const int width = terminal.width() - 1;
+  const auto most_lines = static_cast<std::size_t>(std::clamp(terminal.height() - 4, 1, 17));
+  std::vector<std::string> lines = {bar_line(width)};
+  for (const auto& [number, trial] : running_) {
+    const std::size_t not_shown = running_.size() + 1 - lines.size();
+    const bool is_out_of_room = lines.size() == most_lines && not_shown > 1;
+    lines.push_back(cut_to_width(
+        is_out_of_room ? fmt::format("  and {} more", not_shown) : running_line(number, trial), width));
+    if (is_out_of_room) break;
+  }
+  if (best_) {
+    const std::string line = fmt::format("  best: trial {}, {}  {}", best_->trial, score(best_->objective),
+                                         settings_of(best_->point));
+    lines.push_back(terminal.paint(Tone::kBold, cut_to_width(line, width)));
+  }
+  console_.show_live(std::move(lines));
+  is_redraw_due_ = false;
+  redraw_timer_ = loop_.after(kTick, [this] { redraw(); });
+}
+
+}  // namespace sweep

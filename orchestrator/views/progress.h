@@ -1,0 +1,78 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "orchestrator/analysis/live_doctor.h"
+#include "orchestrator/model/sweep_spec.h"
+#include "orchestrator/platform/event_loop.h"
+#include "orchestrator/ports/observer.h"
+#include "orchestrator/views/console.h"
+#include "orchestrator/views/preload_advice.h"
+#include "orchestrator/views/time_left.h"
+
+namespace sweep {
+
+// Shows a run: on a terminal a live bar, with failures above it; into a pipe a line for each trial.
+class Progress : public Observer {
+ public:
+  Progress(EventLoop& loop, const SweepSpec& spec, const History& history, int jobs, PreloadAdvice advice);
+
+  void on_begin(const Trial& trial) override;
+  void on_launch(const Trial& trial, const Launch& launch) override;
+  void on_epoch(const Trial& trial, const EpochReport& report) override;
+  void on_usage(const Trial& trial, const UsageReport& report) override;
+  void on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) override;
+  void on_point_score(const PointScore& score) override;
+  void on_trial_warning(const Trial& trial, const std::string& message) override;
+  void on_notice(const std::string& message) override;
+  void on_continue() override;
+
+ private:
+  struct Running {
+    std::string settings;
+    Seconds began = 0;
+    std::int64_t epoch = 0;
+    std::optional<double> objective;
+    std::optional<std::string> node;
+  };
+
+  bool is_queued(const Running& trial) const { return spec_.slurm && !trial.node; }
+  std::string settings_of(const Point& point) const;
+  std::string fraction_done() const;
+  std::string score(double objective) const;
+  std::string end_line(const Trial& trial, const Exit& exit, const Verdict& verdict) const;
+  std::string error_output(const Trial& trial, const Exit& exit);
+  std::string bar_line(int width) const;
+  std::string running_line(std::int64_t number, const Running& trial) const;
+  void warn_of(const std::vector<Finding>& findings);
+  void redraw_soon();
+  void redraw();
+
+  EventLoop& loop_;
+  const SweepSpec& spec_;
+  int jobs_;
+  PreloadAdvice advice_;
+  Console console_;
+
+  std::optional<std::int64_t> total_;
+  std::int64_t finished_;
+  std::int64_t failed_;
+  std::int64_t pruned_;
+  std::optional<PointScore> best_;
+  std::map<std::int64_t, Running> running_;
+  TimeLeft time_left_;
+  LiveDoctor doctor_;
+  std::map<Cause, int> findings_shown_;
+  Seconds began_ = monotonic_seconds();
+
+  std::string last_error_output_;
+  std::int64_t last_error_trial_ = 0;
+  int warnings_shown_ = 0;
+  std::string last_warning_;
+  bool is_redraw_due_ = false;
+  EventLoop::Handle redraw_timer_;
+};
+
+}  // namespace sweep

@@ -1,0 +1,149 @@
+#include "orchestrator/views/status.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/views/leaders.h"
+
+namespace sweep {
+namespace {
+
+bool is_being_run(const StoredSweep& sweep) {
+  return sweep.activity == Activity::kRunning || sweep.activity == Activity::kElsewhere;
+}
+
+std::string_view state_of(const StoredSweep& sweep, const TrialCounts& tally) {
+  if (is_being_run(sweep)) return "running";
+  return !has_work_left(sweep, tally.counts) ? "finished" : "stopped";
+}
+
+Fields flat_row(const Fields& status, Format format) {
+  Fields row;
+  for (const char* name : {"name", "state", "total"}) row.push_back({name, field(status, name)});
+  for (const Field& count : field(status, "counts").fields()) {
+    if (format != Format::kTable || count.name == "completed" || count.name == "failed") row.push_back(count);
+  }
+  row.push_back({"metric", field(status, "metric")});
+  row.push_back({"best", field(field(status, "best").fields(), "objective")});
+  row.push_back({"created_at", field(status, "created_at")});
+  return row;
+}
+
+std::string describe_activity(const StoredSweep& sweep, const TrialCounts& tally) {
+  const std::string runner = fmt::format("pid {} on {}", sweep.run.process.pid, printable(sweep.run.host));
+  if (sweep.activity == Activity::kRunning &&
+      process_info(sweep.run.process.pid).value_or(ProcessInfo()).is_suspended)
+    return fmt::format("suspended, as {}; `fg` in its terminal goes on", runner);
+  if (sweep.activity == Activity::kRunning)
+    return fmt::format("running, as {} since {}", runner, sweep.run.started_at);
+  if (sweep.activity == Activity::kElsewhere)
+    return fmt::format("last known to be running, as {}; this host cannot check that", runner);
+  if (!has_work_left(sweep, tally.counts)) return "finished";
+  return sweep.activity == Activity::kDead ? fmt::format("stopped: its orchestrator ({}) died", runner)
+                                           : "stopped";
+}
+
+void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE* out) {
+  const StoredSweep& sweep = reader.sweep();
+  const TrialCounts tally = reader.tally(with_outdated);
+  const auto line = [&](std::string_view label, const std::string& text) {
+    fmt::print(out, "{:<9}{}\n", label, text);
+  };
+  line("sweep", printable(sweep.name));
+  line("state", describe_activity(sweep, tally));
+  if (sweep.detached_attempts > 0 && !is_being_run(sweep)) {
+    line("slurm",
+         fmt::format(
+             "{} left there, as last seen below. `sweep resume` collects them; `sweep stop` cancels them",
+             count_with_noun(sweep.detached_attempts, "job")));
+  }
+  if (sweep.method != name_of(Method::kGrid)) line("method", sweep.method);
+  line("trials", fmt::format("{}{}: {}", format_count(tally.total), sweep.planned ? "" : " so far",
+                             describe_counts(tally.counts)));
+  if (tally.outdated > 0) {
+    line("outdated", fmt::format("{} outside the present space, {}", count_with_noun(tally.outdated, "trial"),
+                                 with_outdated ? "counted above" : "kept; --all counts them"));
+  }
+  if (const auto best = reader.best()) {
+    line("best", fmt::format("trial {}{}, {} {}  {}", best->trial,
+                             sweep.repeats > 1 ? " and its repeats" : "", printable(sweep.objective->name),
+                             format_figure(best->objective), display_fields(reader.varying(best->point))));
+  }
+  if (const std::string hint = hint_of_better_pruned(reader); !hint.empty()) line("note", hint);
+  if (const auto failed = reader.first_failed()) {
+    line("failed", fmt::format("first trial {}: {}", *failed,
+                               display_text(field(reader.attempts(*failed).back(), "detail"))));
+  }
+  for (const Fields& trial : reader.running_trials()) {
+    line("running", fmt::format("trial {}, epoch {}  {}", field(trial, "trial").argument(),
+                                field(trial, "epochs").argument(),
+                                display_fields(reader.varying(field(trial, "params").fields()))));
+  }
+}
+
+}  // namespace
+
+Fields status_fields(const SweepReader& reader, bool with_outdated) {
+  const StoredSweep& sweep = reader.sweep();
+  const TrialCounts tally = reader.tally(with_outdated);
+  Fields counts;
+  for (const auto& [state, count] : tally.counts) counts.push_back({std::string(name_of(state)), count});
+  Value best;
+  if (const auto leader = reader.best())
+    best = Fields{{"trial", leader->trial}, {"objective", leader->objective}, {"params", leader->point}};
+  const std::vector<Fields> running = reader.running_trials();
+  return {
+      {"name", sweep.name},
+      {"state", state_of(sweep, tally)},
+      {"total", tally.total},
+      {"open_ended", !sweep.planned},
+      {"counts", counts},
+      {"outdated", tally.outdated},
+      {"method", sweep.method},
+      {"metric", sweep.objective ? Value(sweep.objective->name) : Value()},
+      {"goal", sweep.objective ? Value(name_of(sweep.objective->goal)) : Value()},
+      {"best", best},
+      {"running", std::vector<Value>(running.begin(), running.end())},
+      {"host", sweep.run.host},
+      {"pid", is_being_run(sweep) ? Value(sweep.run.process.pid) : Value()},
+      {"created_at", sweep.created_at},
+      {"with_slurm", sweep.detached_attempts},
+  };
+}
+
+void write_status(const SweepReader& reader, bool with_outdated, Format format, std::FILE* out) {
+  if (format == Format::kTable) return write_status_text(reader, with_outdated, out);
+  if (format == Format::kCsv) return write_sweep_list({reader}, with_outdated, format, out);
+  fmt::print(out, "{}\n", Value(status_fields(reader, with_outdated)).json());
+}
+
+void write_sweep_list(const std::vector<SweepReader>& readers, bool with_outdated, Format format,
+                      std::FILE* out) {
+  std::vector<Fields> rows;
+  for (const SweepReader& reader : readers) {
+    const Fields status = status_fields(reader, with_outdated);
+    rows.push_back(format == Format::kJson ? status : flat_row(status, format));
+  }
+  write_rows(rows, format, out);
+}
+
+std::string describe_counts(const Counts& counts) {
+  std::vector<std::string> parts;
+  for (const State state : {State::kCompleted, State::kPruned, State::kFailed, State::kRunning,
+                            State::kInterrupted, State::kQueued, State::kPending}) {
+    if (counts.at(state) > 0)
+      parts.push_back(fmt::format("{} {}", format_count(counts.at(state)), name_of(state)));
+  }
+  return join(parts, ", ");
+}
+
+bool has_work_left(const StoredSweep& sweep, const Counts& counts) {
+  return !sweep.planned || std::ranges::any_of(counts, [](const auto& each) {
+    return !is_final(each.first) && each.second > 0;
+  });
+}
+
+}  // namespace sweep

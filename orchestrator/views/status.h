@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "orchestrator/store/sweep_reader.h"
+#include "orchestrator/views/table.h"
+
+namespace sweep {
+
+Fields status_fields(const SweepReader& reader, bool with_outdated);
+void write_status(const SweepReader& reader, bool with_outdated, Format format, std::FILE* out);
+
+// A row for each sweep.
+void write_sweep_list(const std::vector<SweepReader>& readers, bool with_outdated, Format format,
+                      std::FILE* out);
+
+// "623 completed, 2 failed".
+std::string describe_counts(const Counts& counts);
+
+// Whether `sweep resume` would run anything.
+bool has_work_left(const StoredSweep& sweep, const Counts& counts);
+
+}  // namespace sweep

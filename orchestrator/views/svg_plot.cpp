@@ -1,0 +1,122 @@
+#include "orchestrator/views/svg_plot.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/views/terminal.h"
+
+namespace sweep {
+namespace {
+
+constexpr int kPanelWidth = 440;
+constexpr int kPanelHeight = 280;
+constexpr int kPlotWidth = 350;
+constexpr int kPlotHeight = 180;
+
+struct Pen {
+  const char* colour;
+  const char* dashes;
+};
+
+// Okabe and Ito's colours, and dashes for print.
+constexpr std::array<Pen, Panel::kMostSeries> kPens = {
+    {{"#0072b2", "none"}, {"#d55e00", "7 4"}, {"#009e73", "2 3"}}};
+
+// Round numbers from `low` to `high`.
+std::vector<double> ticks_between(double low, double high, double least_step) {
+  const double rough = std::max(high / 6 - low / 6, least_step);
+  const double power = std::pow(10, std::floor(std::log10(rough)));
+  const double step = power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > power ? 2 : 1);
+  std::vector<double> ticks;
+  for (int i = 0; i < 8; ++i) {
+    if (const double tick = (std::ceil(low / step) + i) * step; tick <= high) ticks.push_back(tick);
+  }
+  return ticks;
+}
+
+std::string svg_text(double x, double y, std::string_view attributes, std::string_view text,
+                     int most_columns) {
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" {}>{}</text>)"
+                     "\n",
+                     x, y, attributes, markup_text(cut_to_width(printable(text), most_columns)));
+}
+
+// Each stretch of finite values starts with a dot, so that a lone one shows.
+std::string svg_line(const Panel& panel, const Series& series, const Pen& pen, std::string path) {
+  constexpr std::size_t kMostDots = 2 * kPlotWidth;
+  std::string dots;
+  for (bool is_joined = false; const auto& [epoch, value] : thinned(series.dots, kMostDots)) {
+    const bool follows = std::exchange(is_joined, std::isfinite(value));
+    if (!is_joined) continue;
+    const double x = panel.across(epoch) * kPlotWidth;
+    const double y = (1 - panel.up(value)) * kPlotHeight;
+    path += fmt::format("{}{:.1f} {:.1f}", follows ? 'L' : 'M', x, y);
+    if (!follows)
+      dots += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3" fill="{}"/>)", x, y, pen.colour);
+  }
+  return fmt::format(R"(<path d="{}" stroke="{}" stroke-dasharray="{}" stroke-width="2" fill="none"/>{})",
+                     path, pen.colour, pen.dashes, dots) +
+         '\n';
+}
+
+std::string svg_axes(const Panel& panel) {
+  std::string svg;
+  for (const double tick : ticks_between(panel.low, panel.high, 0)) {
+    const double y = (1 - panel.up(tick)) * kPlotHeight;
+    svg += fmt::format(R"(<path d="M0 {:.1f}h{}" stroke="#e3e6ea"/>)", y, kPlotWidth);
+    svg += svg_text(-6, y + 4, R"(text-anchor="end")", fmt::format("{:.7g}", tick), 12);
+  }
+  for (const double tick :
+       ticks_between(static_cast<double>(panel.first_epoch), static_cast<double>(panel.last_epoch), 1)) {
+    svg += svg_text(panel.across(std::llround(tick)) * kPlotWidth, kPlotHeight + 18,
+                    R"(text-anchor="middle")", fmt::format("{:.0f}", tick), 12);
+  }
+  return svg + svg_text(kPlotWidth / 2.0, kPlotHeight + 34, R"(text-anchor="middle")", "epoch", 12) +
+         fmt::format(R"(<path d="M0 0v{}h{}" fill="none" stroke="#8a929c"/>)", kPlotHeight, kPlotWidth);
+}
+
+std::string svg_panel(const Panel& panel) {
+  std::string svg = svg_axes(panel) +
+                    svg_text(0, -28, R"(font-size="13" font-weight="bold" fill="#1b1f24")", panel.title, 44);
+  const int legend_width = kPlotWidth / static_cast<int>(panel.series.size());
+  for (int i = 0; const Series& series : panel.series) {
+    const bool has_legend = panel.series.size() > 1;
+    if (has_legend) svg += svg_text(i * legend_width + 24, -10, "", series.name, (legend_width - 24) / 7);
+    svg += svg_line(panel, series, kPens.at(static_cast<std::size_t>(i)),
+                    has_legend ? fmt::format("M{} -14h18", i * legend_width) : "");
+    ++i;
+  }
+  return svg;
+}
+
+}  // namespace
+
+void write_svg_plots(const std::string& heading, const std::vector<std::string>& details,
+                     const std::vector<Panel>& panels, std::FILE* out) {
+  constexpr int kMostPanels = 12;
+  std::string body = svg_text(20, 30, R"(font-size="17" font-weight="bold" fill="#1b1f24")", heading, 80);
+  int top = 34;
+  for (const std::string& line : details) body += svg_text(20, top += 17, R"(font-size="12")", line, 125);
+  if (panels.size() > kMostPanels)
+    body += svg_text(20, top += 17, "", fmt::format("The first {} of {} panels.", kMostPanels, panels.size()),
+                     125);
+  const int count = std::min(static_cast<int>(panels.size()), kMostPanels);
+  for (int i = 0; i < count; ++i) {
+    body += fmt::format("<g transform=\"translate({} {})\">\n{}</g>\n", 70 + i % 2 * kPanelWidth,
+                        top + 64 + i / 2 * kPanelHeight, svg_panel(panels[static_cast<std::size_t>(i)]));
+  }
+  fmt::print(
+      out,
+      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" font-family="sans-serif" font-size="11" fill="#555d68">
+<title>{2}</title>
+<rect width="{0}" height="{1}" fill="#fff"/>
+{3}</svg>
+)",
+      2 * kPanelWidth, top + 16 + (count + 1) / 2 * kPanelHeight, markup_text(heading), body);
+}
+
+}  // namespace sweep

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdio>
+
+#include "orchestrator/views/curves.h"
+
+namespace sweep {
+
+// A picture that stands alone: a heading, lines of small print, and up to 12 panels.
+void write_svg_plots(const std::string& heading, const std::vector<std::string>& details,
+                     const std::vector<Panel>& panels, std::FILE* out);
+
+}  // namespace sweep

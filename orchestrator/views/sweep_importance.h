@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdio>
+
+#include "orchestrator/analysis/importance.h"
+#include "orchestrator/store/trial_list.h"
+#include "orchestrator/views/table.h"
+
+namespace sweep {
+
+// Which of a sweep's parameters matter, for a metric and for time.
+struct SweepImportance {
+  std::vector<std::string> parameters;  // the most important first
+  std::optional<std::string> metric;
+  Importance for_metric;
+  Importance for_time;
+  bool is_time_per_epoch = false;  // since pruning decides how long trials last
+};
+
+// The objective or, without one, the metric that most people would look at.
+std::optional<std::string> main_metric(const SweepReader& reader);
+
+// Those whose values differ among the trials or will, in the file's order.
+std::vector<std::string> varying_parameters(const SweepReader& reader,
+                                            const std::vector<ListedTrial>& trials);
+
+// Throws UsageError for an unknown metric.
+SweepImportance estimate_sweep_importance(const SweepReader& reader, const std::vector<ListedTrial>& trials,
+                                          const std::optional<std::string>& metric);
+
+Fields fields_of(const SweepImportance& importance);
+void write_importance(const SweepImportance& importance, Format format, std::FILE* out);
+
+}  // namespace sweep

@@ -1,0 +1,168 @@
+#include "orchestrator/views/table.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/base/units.h"
+#include "orchestrator/views/terminal.h"
+
+namespace sweep {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+class AlignedWriter : public RowSink {
+ public:
+  explicit AlignedWriter(std::FILE* out) : out_(out), terminal_(::fileno(out)) {}
+
+  void begin(const Texts& columns) override {
+    std::ranges::transform(columns, std::back_inserter(header_), printable);
+    std::ranges::transform(header_, std::back_inserter(widths_), display_width);
+    holds_text_.resize(columns.size());
+  }
+
+  void add(const std::vector<Value>& row) override {
+    Texts cells;
+    std::ranges::transform(row, std::back_inserter(cells), display_text);
+    if (has_begun_printing_) return fmt::print(out_, "{}\n", line(cells));
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      widths_[i] = std::max(widths_[i], std::min(display_width(cells[i]), kWidestColumn));
+      holds_text_[i] = holds_text_[i] || (!row[i].is_null() && !parse_real(cells[i]));
+    }
+    held_.push_back(std::move(cells));
+    if (held_.size() == kRowsThatSetWidths) end();
+  }
+
+  void end() override {
+    if (std::exchange(has_begun_printing_, true)) return;
+    fmt::print(out_, "{}\n", terminal_.paint(Tone::kBold, line(header_)));
+    for (const Texts& cells : held_) fmt::print(out_, "{}\n", line(cells));
+  }
+
+ private:
+  static constexpr std::size_t kRowsThatSetWidths = 2000;
+  static constexpr int kWidestColumn =
+      120;  // a longer cell pushes its own row out of line, not all the others
+
+  std::string line(const Texts& cells) const {
+    std::string text;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const std::string padding(static_cast<std::size_t>(std::max(0, widths_[i] - display_width(cells[i]))),
+                                ' ');
+      text += (holds_text_[i] ? cells[i] + padding : padding + cells[i]) + "  ";
+    }
+    return text.substr(0, text.find_last_not_of(' ') + 1);
+  }
+
+  std::FILE* out_;
+  Terminal terminal_;
+  Texts header_;
+  std::vector<int> widths_;
+  std::vector<bool> holds_text_;
+  std::vector<Texts> held_;
+  bool has_begun_printing_ = false;
+};
+
+class JsonWriter : public RowSink {
+ public:
+  explicit JsonWriter(std::FILE* out) : out_(out) {}
+
+  // A join can name two columns alike, and a JSON reader would keep only one.
+  void begin(const Texts& columns) override {
+    std::set<std::string> taken;
+    for (const std::string& column : columns) {
+      std::string key = column;
+      for (int copy = 2; !taken.insert(key).second; ++copy) key = fmt::format("{}:{}", column, copy);
+      keys_.push_back(json_quote(key));
+    }
+  }
+
+  void add(const std::vector<Value>& row) override {
+    Texts members(row.size());
+    for (std::size_t i = 0; i < row.size(); ++i) members[i] = keys_[i] + ": " + row[i].json();
+    fmt::print(out_, "{}\n  {{{}}}", std::exchange(has_rows_, true) ? "," : "[", join(members, ", "));
+  }
+
+  void end() override { fmt::print(out_, "{}]\n", has_rows_ ? "\n" : "["); }
+
+ private:
+  std::FILE* out_;
+  Texts keys_;
+  bool has_rows_ = false;
+};
+
+class CsvWriter : public RowSink {
+ public:
+  explicit CsvWriter(std::FILE* out) : out_(out), is_terminal_(::isatty(::fileno(out)) != 0) {}
+
+  void begin(const Texts& columns) override { add({columns.begin(), columns.end()}); }
+
+  void add(const std::vector<Value>& row) override {
+    Texts cells;
+    for (const Value& value : row) cells.push_back(cell(value));
+    // An empty line would be no row at all to most readers.
+    fmt::print(out_, "{}\n", cells == Texts{""} ? "\"\"" : join(cells, ","));
+  }
+
+  void end() override {}
+
+ private:
+  std::string cell(const Value& value) const {
+    if (value.is_null()) return "";
+    if (value.is_number()) return std::isnan(value.real()) ? "NaN" : value.argument();
+    std::string text = value.kind() == Value::Kind::kText ? value.argument() : value.json();
+    if (is_terminal_) text = printable(text);
+    // A spreadsheet would run it as a formula.
+    if (text.find_first_of("=+-@\t\r") == 0 && !parse_real(text)) text.insert(0, "'");
+    return text.find_first_of(",;\"\r\n") == std::string::npos ? text : double_quoted(text);
+  }
+
+  std::FILE* out_;
+  bool is_terminal_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowSink> make_table_writer(Format format, std::FILE* out) {
+  if (format == Format::kJson) return std::make_unique<JsonWriter>(out);
+  if (format == Format::kCsv) return std::make_unique<CsvWriter>(out);
+  return std::make_unique<AlignedWriter>(out);
+}
+
+void write_rows(const std::vector<Fields>& rows, Format format, std::FILE* out) {
+  if (rows.empty() && format != Format::kJson) return;
+  const auto writer = make_table_writer(format, out);
+  Texts columns;
+  if (!rows.empty()) std::ranges::transform(rows.front(), std::back_inserter(columns), &Field::name);
+  writer->begin(columns);
+  for (const Fields& row : rows) {
+    std::vector<Value> cells;
+    std::ranges::transform(row, std::back_inserter(cells), &Field::value);
+    writer->add(cells);
+  }
+  writer->end();
+}
+
+std::string display_text(const Value& value) {
+  if (value.is_null()) return "-";
+  return value.kind() == Value::Kind::kReal ? format_figure(value.real()) : printable(value.argument());
+}
+
+Value display_seconds(const Value& seconds) {
+  return seconds.is_null() ? seconds : Value(fmt::format("{:.3f}", seconds.real()));
+}
+
+std::string display_fields(const Fields& fields) {
+  Texts parts;
+  for (const auto& [name, value] : fields) parts.push_back(printable(name + "=" + value.argument()));
+  return join(parts, " ");
+}
+
+}  // namespace sweep

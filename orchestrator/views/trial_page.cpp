@@ -1,0 +1,163 @@
+#include "orchestrator/views/trial_page.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/model/layout.h"
+#include "orchestrator/store/timelines.h"
+#include "orchestrator/views/diagnosis.h"
+#include "orchestrator/views/text_plot.h"
+
+namespace sweep {
+namespace {
+
+// Collects each epoch as {epoch, seconds, metrics}.
+class EpochCollector : public RowSink {
+ public:
+  void begin(const std::vector<std::string>& columns) override { columns_ = columns; }
+  void add(const std::vector<Value>& row) override {
+    Fields metrics;
+    for (std::size_t i = kFirstMetric; i < row.size(); ++i) {
+      if (!row[i].is_null()) metrics.push_back({columns_[i].substr(columns_[i].find('.') + 1), row[i]});
+    }
+    epochs.emplace_back(Fields{{"epoch", row[1]}, {"seconds", row[2]}, {"metrics", metrics}});
+  }
+  void end() override {}
+
+  std::vector<Value> epochs;
+
+ private:
+  static constexpr std::size_t kFirstMetric = 3;
+  std::vector<std::string> columns_;
+};
+
+class TextPage {
+ public:
+  explicit TextPage(std::FILE* out) : out_(out) {}
+
+  void write_summary(const StoredSweep& sweep, const Fields& trial) const {
+    fmt::print(out_, "Trial {} of {}: {}{}\n", field(trial, "trial").argument(), printable(sweep.name),
+               outcome(trial), field(trial, "current").real() != 0 ? "" : ", outside the present space");
+    if (!field(trial, "objective").is_null())
+      line("objective", printable(sweep.objective->name) + " " + display_text(field(trial, "objective")));
+    line("params", display_fields(field(trial, "params").fields()));
+    line("seed", field(trial, "trial_seed").argument());
+    line("folder", printable(field(trial, "folder").argument()));
+  }
+
+  void write_attempt(const Fields& attempt) const {
+    const Value& seconds = field(attempt, "seconds");
+    const Value& detail = field(attempt, "detail");
+    fmt::print(out_, "\nAttempt {}: {}{}{}\n", field(attempt, "attempt").argument(), outcome(attempt),
+               seconds.is_null() ? "" : " after " + format_duration(seconds.real()),
+               detail.is_null() ? "" : ": " + display_text(detail));
+    if (const Value& queued = field(attempt, "queued_at"); !queued.is_null())
+      line("queued", display_text(queued));
+    if (!field(attempt, "host").is_null())
+      line("started", fmt::format("{} on {}, pid {}", display_text(field(attempt, "started_at")),
+                                  display_text(field(attempt, "host")), display_text(field(attempt, "pid"))));
+    if (const auto peak = field(attempt, "peak_rss_bytes").integer()) {
+      line("used", fmt::format("{} of CPU, {} of memory",
+                               format_duration(field(attempt, "cpu_seconds").real()), format_size(*peak)));
+    }
+    if (const Value& startup = field(attempt, "startup_seconds"); !startup.is_null()) {
+      line("start-up",
+           format_duration(startup.real()) + (field(attempt, "warm").real() != 0 ? ", warm" : ""));
+    }
+    std::vector<std::string> command;
+    for (const Value& word : field(attempt, "command").items()) command.push_back(word.argument());
+    line("command", shell_line(command));
+    for (const char* name : {"cwd", "slurm_job", "gpus", "git_commit", "script_hash"}) {
+      if (!field(attempt, name).is_null()) line(name, display_text(field(attempt, name)));
+    }
+    if (field(attempt, "error_tail").is_null()) return;
+    const std::string tail = field(attempt, "error_tail").argument();
+    for (const std::string_view text : split(tail, '\n')) fmt::print(out_, "  | {}\n", printable(text));
+  }
+
+  void write_epochs(const std::vector<Value>& epochs, const Fields& metrics) const {
+    constexpr std::size_t kMostShown = 30;
+    if (epochs.empty()) return;
+    const std::size_t first = epochs.size() - std::min(epochs.size(), kMostShown);
+    fmt::print(out_, "\n{}",
+               first == 0 ? "" : fmt::format("The last {} epochs (--format csv gives all):\n", kMostShown));
+    std::vector<Fields> rows;
+    for (std::size_t i = first; i < epochs.size(); ++i) {
+      const Fields& epoch = epochs[i].fields();
+      Fields& row = rows.emplace_back(Fields{epoch[0], {"seconds", display_seconds(epoch[1].value)}});
+      for (const Field& metric : metrics)
+        row.push_back({metric.name, field(field(epoch, "metrics").fields(), metric.name)});
+    }
+    write_rows(rows, Format::kTable, out_);
+  }
+
+  void write_plots(const StoredSweep& sweep, const Timeline& timeline) const {
+    constexpr std::size_t kMostPanels = 6;
+    if (timeline.epochs.size() < 2) return;
+    std::vector<Panel> panels =
+        panels_of(metric_series(timeline), sweep.objective ? sweep.objective->name : "");
+    std::erase_if(panels, [](const Panel& panel) { return panel.is_flat; });  // the table says it all
+    std::vector<Panel> costs = panels_of(cost_series(timeline));
+    std::erase_if(costs, [](const Panel& panel) {
+      return (panel.title != kEpochTimeSeries && panel.title != kMemorySeries) ||
+             panel.series[0].dots.size() < 2;
+    });
+    const std::size_t left_out = panels.size() - std::min(panels.size(), kMostPanels - costs.size());
+    panels.resize(panels.size() - left_out);
+    std::ranges::move(costs, std::back_inserter(panels));
+    fmt::print(out_, "{}", draw_text_plots(panels, Terminal(::fileno(out_))));
+    if (left_out > 0)
+      fmt::print(out_, "\n`sweep report` has {} more.\n",
+                 count_with_noun(static_cast<std::int64_t>(left_out), "plot"));
+  }
+
+ private:
+  static std::string outcome(const Fields& row) {
+    const Value& reason = field(row, "reason");
+    return display_text(field(row, "state")) +
+           (reason.is_null() ? "" : fmt::format(" ({})", display_text(reason)));
+  }
+
+  void line(std::string_view label, const std::string& text) const {
+    if (!text.empty()) fmt::print(out_, "  {:<13}{}\n", label, text);
+  }
+
+  std::FILE* out_;
+};
+
+}  // namespace
+
+void write_trial(const SweepReader& reader, std::int64_t number, Format format, bool with_plots,
+                 std::FILE* out) {
+  Fields trial = reader.trial(number);
+  if (format == Format::kCsv) return reader.epochs(number, *make_table_writer(format, out));
+
+  const std::vector<Fields> attempts = reader.attempts(number);
+  const Fields metrics = reader.last_metrics(number);
+  EpochCollector collector;
+  reader.epochs(number, collector);
+  trial.push_back({"folder", trial_folder(reader.sweep().folder, number).string()});
+  const std::vector<Finding> findings = findings_by_trial(reader, {number})[number];
+  if (format == Format::kJson) {
+    std::vector<Value> described(findings.size());
+    std::ranges::transform(findings, described.begin(), [](const Finding& each) { return fields_of(each); });
+    trial.push_back({"disturbed", worst_cause(findings)});
+    trial.push_back({"findings", std::move(described)});
+    trial.push_back({"metrics", metrics});
+    trial.push_back({"attempts", std::vector<Value>(attempts.begin(), attempts.end())});
+    trial.push_back({"history", std::move(collector.epochs)});
+    return fmt::print(out, "{}\n", Value(std::move(trial)).json());
+  }
+  const TextPage page(out);
+  page.write_summary(reader.sweep(), trial);
+  for (const Fields& attempt : attempts) page.write_attempt(attempt);
+  page.write_epochs(collector.epochs, metrics);
+  if (with_plots) page.write_plots(reader.sweep(), load_timeline(reader, number));
+  for (const Finding& finding : findings)
+    fmt::print(out, "\n{}\n", describe(finding, Terminal(::fileno(out)), "Disturbed: "));
+}
+
+}  // namespace sweep

@@ -1,0 +1,41 @@
+#include "orchestrator/views/trial_picture.h"
+
+#include <fmt/format.h>
+
+#include "orchestrator/base/text.h"
+#include "orchestrator/store/timelines.h"
+#include "orchestrator/views/svg_plot.h"
+#include "orchestrator/views/table.h"
+
+namespace sweep {
+
+void write_trial_picture(const SweepReader& reader, const ListedTrial& trial, std::FILE* out) {
+  constexpr std::size_t kLongestLine = 120;
+  const auto& objective = reader.sweep().objective;
+  std::vector<std::string> details = {fmt::format(
+      "{}{}, {}{}", name_of(trial.state), trial.reason.is_null() ? "" : " (" + trial.reason.argument() + ")",
+      count_with_noun(trial.epochs, "epoch"),
+      objective && !std::isnan(trial.objective)
+          ? fmt::format(", {} {}", objective->name, format_figure(trial.objective))
+          : "")};
+  for (const Field& parameter : trial.point) {
+    const std::string setting = display_fields({parameter});
+    if (details.size() == 1 || details.back().size() + setting.size() > kLongestLine) {
+      details.push_back(setting);
+    } else {
+      details.back() += ", " + setting;
+    }
+  }
+  const Fields attempt = reader.attempts(trial.number).back();
+  for (const char* name : {"detail", "error_tail"}) {
+    const Value& text = field(attempt, name);
+    if (!text.is_null()) details.emplace_back(split(text.argument(), '\n').back());
+  }
+  const Timeline timeline = load_timeline(reader, trial.number);
+  std::vector<Series> series = metric_series(timeline);
+  std::ranges::move(cost_series(timeline), std::back_inserter(series));
+  write_svg_plots(fmt::format("Trial {} of {}", trial.number, reader.sweep().name), details,
+                  panels_of(std::move(series), objective ? objective->name : ""), out);
+}
+
+}  // namespace sweep

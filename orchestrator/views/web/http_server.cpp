@@ -1,0 +1,141 @@
+#include "orchestrator/views/web/http_server.h"
+
+#include <fmt/format.h>
+
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+
+#include "orchestrator/base/error.h"
+#include "orchestrator/base/text.h"
+
+namespace sweep {
+namespace {
+
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using asio::ip::tcp;
+using ErrorCode = boost::system::error_code;
+
+// With any port, since a tunnel may change that.
+bool names_loopback(std::string_view host) {
+  if (const std::size_t colon = host.find_last_not_of("0123456789");
+      colon != std::string_view::npos && host[colon] == ':')
+    host = host.substr(0, colon);
+  return lowercase(host) == "localhost" || host == "127.0.0.1" || host == "[::1]";
+}
+
+// One request and its reply.
+class Exchange : public std::enable_shared_from_this<Exchange> {
+ public:
+  Exchange(tcp::socket socket, const HttpServer::Handler& handler)
+      : socket_(std::move(socket)), deadline_(socket_.get_executor()), handler_(handler) {}
+
+  void start() {
+    constexpr std::uint32_t kLongestHeader = 64 << 10;  // other programs' cookies for localhost come along
+    parser_.header_limit(kLongestHeader);
+    give_up_after(std::chrono::seconds(30));
+    http::async_read_header(
+        socket_, buffer_, parser_, [self = shared_from_this()](ErrorCode error, std::size_t) {
+          self->send(
+              error ? HttpReply{.status = 400, .body = "That is no HTTP request that this server reads.\n"}
+                    : self->answer());
+        });
+  }
+
+ private:
+  void give_up_after(std::chrono::seconds time) {
+    deadline_.expires_after(time);
+    deadline_.async_wait([weak = weak_from_this()](ErrorCode error) {
+      if (const auto self = weak.lock(); self && !error) self->socket_.close(error);
+    });
+  }
+
+  HttpReply answer() const {
+    const auto& request = parser_.get();
+    if (request.count(http::field::host) != 1 || !names_loopback(std::string(request[http::field::host])))
+      return {.status = 403, .body = "Ask for this page as localhost or 127.0.0.1.\n"};
+    if (request.method() != http::verb::get && request.method() != http::verb::head)
+      return {.status = 405, .body = "This server only reads.\n"};
+    const std::string target(request.target());
+    return handler_({target.substr(0, target.find('?')), std::string(request[http::field::if_none_match])});
+  }
+
+  void send(HttpReply reply) {
+    response_.result(static_cast<unsigned>(reply.status));
+    response_.keep_alive(false);
+    response_.set(http::field::content_type, reply.type + "; charset=utf-8");
+    response_.set(http::field::allow, "GET, HEAD");
+    response_.set(http::field::cache_control, "no-store");
+    response_.set("X-Content-Type-Options", "nosniff");
+    response_.set("Cross-Origin-Resource-Policy", "same-origin");
+    if (!reply.version.empty()) response_.set(http::field::etag, reply.version);
+    if (!reply.body.empty()) response_.content_length(reply.body.size());
+    if (parser_.get().method() != http::verb::head) response_.body() = std::move(reply.body);
+    give_up_after(std::chrono::minutes(5));
+    http::async_write(socket_, response_, [self = shared_from_this()](ErrorCode, std::size_t) {});
+  }
+
+  tcp::socket socket_;
+  asio::steady_timer deadline_;
+  const HttpServer::Handler& handler_;
+  boost::beast::flat_buffer buffer_;
+  http::request_parser<http::empty_body> parser_;
+  http::response<http::string_body> response_;
+};
+
+}  // namespace
+
+struct HttpServer::Listener {
+  explicit Listener(Handler answer) : handler(std::move(answer)) {}
+
+  void accept() {
+    acceptor.async_accept([this](ErrorCode error, tcp::socket socket) {
+      if (!error) std::make_shared<Exchange>(std::move(socket), handler)->start();
+      // Out of descriptors, trying again at once would spin.
+      pause.expires_after(std::chrono::milliseconds(error ? 100 : 0));
+      pause.async_wait([this](ErrorCode) { accept(); });
+    });
+  }
+
+  Handler handler;
+  asio::io_context context{1};
+  tcp::acceptor acceptor{context, tcp::v4()};
+  asio::steady_timer pause{context};
+  asio::signal_set signals{context, SIGINT, SIGTERM};
+};
+
+HttpServer::HttpServer(Handler handler) : listener_(std::make_unique<Listener>(std::move(handler))) {}
+
+HttpServer::~HttpServer() = default;
+
+std::optional<int> HttpServer::listen(int port) {
+  tcp::acceptor& acceptor = listener_->acceptor;
+  acceptor.set_option(tcp::acceptor::reuse_address(true));
+  ErrorCode error;
+  acceptor.bind({asio::ip::address_v4::loopback(), static_cast<std::uint16_t>(port)}, error);
+  if (error == asio::error::address_in_use) return std::nullopt;
+  if (!error) acceptor.listen(tcp::acceptor::max_listen_connections, error);
+  if (error)
+    throw EnvironmentError(
+        fmt::format("cannot listen on port {}: {}; choose another with --port", port, error.message()));
+  return acceptor.local_endpoint().port();
+}
+
+int HttpServer::run() {
+  int received = 0;
+  listener_->signals.async_wait([&](ErrorCode, int signal) {
+    received = signal;
+    listener_->context.stop();
+  });
+  listener_->accept();
+  listener_->context.run();
+  return received;
+}
+
+}  // namespace sweep

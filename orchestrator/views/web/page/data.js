@@ -1,0 +1,78 @@
+import {Column} from 'column.js';
+import {duration, mebibytes} from 'format.js';
+
+const orNull = (value) => (Number.isFinite(value) ? value : null);
+
+// [[epoch, value], ...], where a value that was not finite is null.
+export function curveOf(trial, series) {
+  const [values, epochs] = trial.curves[series] || [[]];
+  return values.map((value, index) => [epochs ? epochs[index] : index + 1, value]);
+}
+
+function parameterColumn({name, numeric}, index) {
+  const written = (trial) => trial.params[index];
+  return {
+    key: `params.${name}`,
+    name,
+    isParameter: true,
+    isNumeric: numeric,
+    of: (trial) => (numeric && written(trial) !== null ? Number(written(trial)) : written(trial)),
+    text: (trial) => (written(trial) === null ? '–' : written(trial)),
+  };
+}
+
+function metricColumn({name, goal}, series) {
+  const last = ({curves}) => (curves[series] ? curves[series][0][curves[series][0].length - 1] : null);
+  // The first series is the objective, which may be a trial's best value and not its last.
+  const of = series === 0 ? (trial) => (trial.objective === null ? last(trial) : trial.objective) : last;
+  return {key: `metrics.${name}`, name, goal, series, of};
+}
+
+function peakMemory({attempts}) {
+  return orNull(d3.max(attempts, (attempt) => attempt.peak_rss_bytes) / 2 ** 20);
+}
+
+// A program that gives up says why in its last line.
+function errorOf({state, reason, log, attempts}) {
+  if (state !== 'failed') return null;
+  const last = (log || '').trim().split('\n').pop();
+  return reason === 'exit_code' && last && !last.includes('@sweep') ? last : attempts[attempts.length - 1].detail || reason;
+}
+
+function addColumns(sweep) {
+  const column = (definition) => new Column(definition, sweep.trials);
+  const fixed = (name, of, more) => column({key: name, name, of, ...more});
+  const causeOf = ({findings}) => (findings.length > 0 ? findings[0].cause : null);
+  sweep.parameters = sweep.parameters.map(parameterColumn).map(column);
+  sweep.metrics = sweep.series.filter(({goal}) => goal).map(metricColumn).map(column);
+  sweep.fixed = {
+    number: fixed('trial', (trial) => trial.number, {format: (number) => String(Math.round(number))}),
+    state: fixed('state', ({state, reason}) => (reason ? `${state} (${reason})` : state), {isNumeric: false}),
+    epochs: fixed('epochs', (trial) => trial.epochs),
+    seconds: fixed('time', (trial) => trial.seconds, {format: duration}),
+    pace: fixed('per epoch', (trial) => trial.epochSeconds, {format: duration}),
+    memory: fixed('memory', peakMemory, {format: mebibytes}),
+    cause: fixed('disturbed', causeOf, {isNumeric: false}),
+  };
+  sweep.columns = [...sweep.parameters, ...sweep.metrics, ...Object.values(sweep.fixed)];
+  sweep.column = (key) => sweep.columns.find((each) => each.key === key);
+}
+
+// Reads what views/web/page_data.cpp writes.
+export async function unpack(packed) {
+  const binary = atob(packed);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
+  const sweep = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream('gzip'))).json();
+
+  sweep.byNumber = new Map(sweep.trials.map((trial) => [trial.number, trial]));
+  for (const trial of sweep.trials) Object.assign(trial, {findings: [], error: errorOf(trial)});
+  sweep.findings = sweep.doctor.findings.filter(({trials}) => trials.some((number) => sweep.byNumber.has(number)));
+  sweep.findings.sort((a, b) => b.ratio - a.ratio);
+  for (const finding of sweep.findings) {
+    finding.trials = finding.trials.filter((number) => sweep.byNumber.has(number));
+    for (const number of finding.trials) sweep.byNumber.get(number).findings.push(finding);
+  }
+  addColumns(sweep);
+  return sweep;
+}

@@ -1,0 +1,144 @@
+#include "orchestrator/views/web/page_data.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "orchestrator/analysis/sweep_doctor.h"
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/store/timelines.h"
+#include "orchestrator/views/diagnosis.h"
+#include "orchestrator/views/leaders.h"
+#include "orchestrator/views/status.h"
+#include "orchestrator/views/sweep_importance.h"
+#include "orchestrator/views/web/packed_curves.h"
+#include "orchestrator/views/web/trial_data.h"
+
+namespace sweep {
+namespace {
+
+constexpr std::int64_t kLeadersOnPage = 5;
+
+// The trials that a reader is likely to open, which therefore get more room.
+std::set<std::int64_t> notable_trials(const std::vector<ListedTrial>& trials, const Ranking& leaders,
+                                      const Diagnosis& diagnosis) {
+  constexpr std::size_t kMostOfOneSort = 40;
+  std::set<std::int64_t> notable;
+  for (const Ranked& leader : leaders.rows) notable.insert(leader.trials.front());
+  for (const Finding& finding :
+       std::span(diagnosis.findings).first(std::min(diagnosis.findings.size(), kMostOfOneSort)))
+    notable.insert(finding.trial.value_or(0));
+  std::map<State, std::size_t> taken;
+  for (const ListedTrial& trial : trials) {
+    if ((trial.state == State::kFailed || trial.state == State::kRunning) &&
+        ++taken[trial.state] <= kMostOfOneSort)
+      notable.insert(trial.number);
+  }
+  return notable;
+}
+
+// As `top --pruned` ranks it.
+ListedTrial with_pruned_score(ListedTrial trial, const Timeline& timeline, const StoredSweep& sweep) {
+  if (trial.state != State::kPruned || !sweep.objective) return trial;
+  Curve curve;
+  for (const Epoch& epoch : timeline.epochs) {
+    if (const double value = epoch.metric(sweep.objective->name); !std::isnan(value))
+      curve[epoch.number] = value;
+  }
+  trial.objective =
+      result_of(trial.state, reason_named(trial.reason.argument()), curve, *sweep.objective).objective;
+  return trial;
+}
+
+Value describe_leaders(const Ranking& leaders) {
+  std::vector<Value> rows;
+  for (const Ranked& row : leaders.rows) {
+    rows.emplace_back(Fields{{"trials", std::vector<Value>(row.trials.begin(), row.trials.end())},
+                             {"value", row.figures.front()},
+                             {"spread", row.spread}});
+  }
+  return rows;
+}
+
+Value describe_parameters(const std::vector<std::string>& names, const std::vector<ListedTrial>& trials) {
+  std::vector<Value> parameters;
+  for (const std::string& name : names) {
+    const bool is_numeric = std::ranges::all_of(trials, [&](const ListedTrial& trial) {
+      const Value* value = find_path(trial.point, name);
+      return value == nullptr || value->is_number();
+    });
+    parameters.emplace_back(Fields{{"name", name}, {"numeric", is_numeric}});
+  }
+  return parameters;
+}
+
+Fields constant_parameters(const SweepReader& reader, const std::vector<std::string>& varying,
+                           const std::vector<ListedTrial>& trials) {
+  Fields constants;
+  for (const StoredParameter& parameter : reader.parameters()) {
+    const Value* value = trials.empty() ? nullptr : find_path(trials.front().point, parameter.name);
+    if (value != nullptr && std::ranges::count(varying, parameter.name) == 0)
+      constants.push_back({parameter.name, value->argument()});
+  }
+  return constants;
+}
+
+}  // namespace
+
+std::string page_data(const SweepReader& reader, const PageOptions& options) {
+  const std::vector<ListedTrial> trials = list_trials(reader, options.with_outdated);
+  const std::vector<std::string> parameters = varying_parameters(reader, trials);
+  const std::optional<std::string> metric = main_metric(reader);
+  const Ranking leaders =
+      metric ? rank_trials(reader,
+                           {.count = kLeadersOnPage, .by = {*metric}, .with_outdated = options.with_outdated})
+             : Ranking();
+
+  CurvePacker packer(reader, metric, trials.size());
+  std::vector<std::string> described(trials.size());
+  const auto describe_trial = [&](std::size_t index, const Timeline& timeline, bool is_notable) {
+    const std::size_t log_bytes = options.without_logs ? 0 : log_allowance(is_notable ? 1 : trials.size());
+    described[index] = trial_data(reader, with_pruned_score(trials[index], timeline, reader.sweep()),
+                                  parameters, packer.pack(timeline, is_notable), log_bytes);
+  };
+  SweepDoctor doctor;
+  each_timeline(reader, [&](const Timeline& timeline) {
+    doctor.examine(timeline);
+    const auto trial = std::ranges::lower_bound(trials, *timeline.trial, {}, &ListedTrial::number);
+    if (trial != trials.end() && trial->number == timeline.trial)
+      describe_trial(static_cast<std::size_t>(trial - trials.begin()), timeline, false);
+  });
+  const Diagnosis diagnosis = std::move(doctor).conclude();
+  const std::set<std::int64_t> notable = notable_trials(trials, leaders, diagnosis);
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    const bool is_notable = notable.contains(trials[i].number);
+    if (is_notable || described[i].empty())
+      describe_trial(i, load_timeline(reader, trials[i].number), is_notable);
+  }
+
+  std::string json =
+      Value(Fields{{"status", status_fields(reader, options.with_outdated)},
+                   {"description", reader.sweep().description},
+                   {"sweepWord", shell_word(reader.sweep().name)},
+                   {"repeats", reader.sweep().repeats},
+                   {"writtenAt", utc_timestamp()},
+                   {"hasOutdated", options.with_outdated},
+                   {"hasLogs", !options.without_logs},
+                   {"metric", metric},
+                   {"leaders", describe_leaders(leaders)},
+                   {"hint", hint_of_better_pruned(reader)},
+                   {"parameters", describe_parameters(parameters, trials)},
+                   {"constants", constant_parameters(reader, parameters, trials)},
+                   {"series", packer.describe_series()},
+                   {"metricsLeftOut", packer.metrics_left_out()},
+                   {"doctor", fields_of(diagnosis)},
+                   {"timedEpochs", diagnosis.epochs},
+                   {"importance", fields_of(estimate_sweep_importance(reader, trials, metric))}})
+          .json();
+  json.back() = ',';
+  return json.append(R"("trials":[)").append(join(described, ",")).append("]}");
+}
+
+}  // namespace sweep

@@ -1,0 +1,128 @@
+#include <gmock/gmock.h>
+
+#include "orchestrator/platform/kernel_files.h"
+#include "platform/written_machine.h"
+
+namespace sweep::test {
+namespace {
+
+using ::testing::ElementsAre;
+using enum Sensor;
+
+TEST(ResourceSampler, ReadEachFileInItsOwnUnit) {
+  for (const auto cgroup : {WrittenMachine::Cgroup::kV1, WrittenMachine::Cgroup::kV2}) {
+    WrittenMachine machine(cgroup);
+    machine.run(2, {.cpu = 6,
+                    .run_queue = 3,
+                    .other_cpu = 2,
+                    .stolen = 1,
+                    .throttled = 0.5,
+                    .memory_stall = 0.25,
+                    .pages_swapped_in = 10,
+                    .major_faults = 9,
+                    .thermal_events = 4,
+                    .mhz = 2500,
+                    .charger = 2,
+                    .gpu = "3072 75 1410 36 11 812"});
+    const Resources& figures = machine.timeline().usage.back().resources;
+    for (const auto& [sensor, expected] : std::map<Sensor, double>{{kCpu, 6},
+                                                                   {kRunQueue, 3},
+                                                                   {kOtherCpu, 2},
+                                                                   {kSiblingCpu, 0},
+                                                                   {kSteal, 1},
+                                                                   {kThrottled, 0.5},
+                                                                   {kMemoryPressure, 0.25},
+                                                                   {kSwapIn, 10 * bytes_per_page()},
+                                                                   {kSwapOut, 0},
+                                                                   {kMajorFaults, 9},
+                                                                   {kResident, 2000 * bytes_per_page()},
+                                                                   {kAnonymous, 1500 * bytes_per_page()},
+                                                                   {kRead, 0},
+                                                                   {kThreads, 1},
+                                                                   {kThermalEvents, 4},
+                                                                   {kClock, 2500},
+                                                                   {kOnMains, 1},
+                                                                   {kPowerSaving, 0},
+                                                                   {kGpuMemory, 3072.0 * (1 << 20)},
+                                                                   {kGpuHeld, 400 << 20},
+                                                                   {kGpuUse, 0.75},
+                                                                   {kGpuClock, 1410},
+                                                                   {kGpuWatts, 250},
+                                                                   {kGpuCelsius, 88},
+                                                                   {kGpuReasons, 36},
+                                                                   {kGpuThrottled, 1},
+                                                                   {kGpuOwnProcesses, 1},
+                                                                   {kGpuOtherProcesses, 1}}) {
+      EXPECT_NEAR(figures[sensor], expected, 1e-6) << all_sensors()[static_cast<std::size_t>(sensor)].column;
+    }
+    EXPECT_EQ(figures.gpu_other_processes, "ffmpeg (pid 812) 2 GiB");
+  }
+}
+
+TEST(ResourceSampler, LeaveOutWhatTheMachineLacks) {
+  const TempFolder root;
+  // A desktop's idle USB-C port is no sign of a battery.
+  root.write("sys/class/power_supply/port/type", "USB\n");
+  root.write("sys/class/power_supply/port/online", "0\n");
+  root.write("proc/pressure/cpu", "nonsense\n");
+  ResourceSampler instruments({root.path(), root / "proc", "no-such-library.so"});
+  instruments.begin(0, {.guardian = 10, .leader = 11});
+  const Resources figures = instruments.take(0);
+  for (const SensorInfo& info : all_sensors())
+    EXPECT_EQ(figures.has(info.sensor), info.sensor == kMeasuredSeconds || info.sensor == kCpus)
+        << info.column;
+}
+
+TEST(ResourceSampler, DoNotTakeOurProcessesForForeignInAContainer) {
+  WrittenMachine machine;
+  fs::remove(machine.root() / "proc/self/ns/pid");
+  fs::create_symlink("pid:[4026532900]", machine.root() / "proc/self/ns/pid");
+  machine.run(1, {.gpu = "3072 75 1410 0 90210"});
+  const Resources& figures = machine.timeline().usage.back().resources;
+  EXPECT_EQ(figures[kGpuUse], 0.75);
+  EXPECT_FALSE(figures.has(kGpuOwnProcesses));
+  EXPECT_FALSE(figures.has(kGpuOtherProcesses));
+}
+
+TEST(TreeMeter, CountsEachProcessOnceAsTheyComeAndGo) {
+  const TempFolder root;
+  write_process(root, {.pid = 9, .parent = 10, .name = "template", .cpu = 100, .start = 400});
+  write_process(root, {.pid = 11, .parent = 10, .cpu = 1});
+  write_process(root, {.pid = 12, .parent = 11, .name = "a) b (c", .cpu = 2});
+  write_process(root, {.pid = 13, .parent = 10, .name = "orphan", .cpu = 4});
+  write_process(root, {.pid = 14, .parent = 1, .name = "stranger", .cpu = 50});
+  ProcessOwnership ownership(root / "proc");
+  ownership.add_guardian(10);
+  ownership.refresh();
+  TreeMeter tree(10, 11);
+  EXPECT_NEAR(tree.read_cpu(ownership), 7, 1e-9);
+
+  fs::remove_all(root / "proc/12");
+  fs::remove_all(root / "proc/13");
+  write_process(root, {.pid = 11, .parent = 10, .cpu = 1.5, .children_cpu = 3});
+  ownership.refresh();
+  EXPECT_NEAR(tree.read_cpu(ownership), 1.5, 1e-9);
+  EXPECT_THAT(tree.pids(), ElementsAre(11));
+}
+
+TEST(ProcessOwnership, NamesTheBusiestOtherPrograms) {
+  const TempFolder root;
+  const auto write_all = [&](double seconds) {
+    write_process(root, {.pid = 11, .parent = 10, .cpu = 4 * seconds});
+    write_process(root, {.pid = 812, .parent = 1, .name = "ff\x1bmpeg", .cpu = 900 + 1.9 * seconds});
+    for (const int pid : {20, 21, 22})
+      write_process(root, {.pid = pid, .parent = 1, .name = "cc", .cpu = seconds});
+    write_process(root, {.pid = 30, .parent = 1, .name = "idle", .cpu = 5000});
+  };
+  write_all(0);
+  ProcessOwnership ownership(root / "proc");
+  ownership.add_guardian(10);
+  ownership.refresh();
+  EXPECT_EQ(ownership.busiest_others(100), "");
+  write_all(10);
+  EXPECT_EQ(ownership.busiest_others(110),
+            "cc (pid 20 and 2 more) 3.0 cores, ff\\x1bmpeg (pid 812) 1.9 cores");
+}
+
+}  // namespace
+}  // namespace sweep::test
