@@ -5,33 +5,30 @@
 
 #include "orchestrator/model/sweep_spec.h"
 #include "orchestrator/model/trial.h"
+#include "orchestrator/platform/file_lock.h"
 #include "orchestrator/store/catalog.h"
-#include "orchestrator/store/sweep_lock.h"
 
 namespace sweep {
-
-// In the environment of every process of a run, so that strays can be found after any crash.
-inline constexpr const char* kRunTokenVariable = "SWEEP_RUN_TOKEN";
 
 struct ClaimOptions {
   bool retry_failed = false;
   bool retry_pruned = false;
-  bool take_over = false;
+  bool take_over = false;  // even if another host has begun a run and not ended it
   bool accept_changes = false;
-  bool respects_other_sweeps = false;  // even in taking over
+  bool respects_other_sweeps = false;  // `take_over` applies only to this sweep, not to the database's others
 };
 
-// The right to run a sweep, for as long as this lives.
+// The exclusive right to run a sweep, and the stored state that the run starts from.
 struct Claim {
-  SweepLock lock;
+  FileLock lock;
   StoredSweep sweep;
   History history;
   std::optional<std::string> earlier_script_hash;
   std::vector<std::string> warnings;
 };
 
-// Creates the sweep or brings it in line with `spec`, and ends what a dead run left behind.
-// When it refuses (another runner, a changed command), the stored sweep is as it was.
+// Creates the sweep or updates it to match `spec`, and cleans up after a run that died. If it throws, as for
+// another runner or a changed command, the stored sweep is unchanged.
 Claim claim_sweep(Database& database, const SweepSpec& spec, const ClaimOptions& options);
 
 }  // namespace sweep

@@ -4,8 +4,8 @@
 
 namespace sweep {
 
-// A killed orchestrator may have logged epochs that it had not yet committed. If the trial saved a
-// checkpoint after them it will not report them again, so they are read back from the log.
+// When `sweep` is killed, a trial's log may hold epochs that were not yet committed. A trial that resumes
+// from a later checkpoint will not report them again, so they are read back from the log.
 void recover_lost_epochs(Database& database, const SweepSpec& spec, Claim& claim);
 
 }  // namespace sweep

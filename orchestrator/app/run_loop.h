@@ -2,28 +2,34 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "orchestrator/app/claim.h"
 #include "orchestrator/config/sweep_file.h"
 #include "orchestrator/exec/local/slots.h"
-#include "orchestrator/platform/event_loop.h"
-#include "orchestrator/ports/observer.h"
+#include "orchestrator/scheduler/retry_policy.h"
 
 namespace sweep {
 
+struct RunOptions {
+  // The script's slow imports, to suggest for `preload` if trials spend long starting.
+  std::vector<std::string> preload_candidates;
+  // Start nothing: only collect and cancel the attempts that an earlier run left on a cluster.
+  bool only_stops = false;
+};
+
 // Why a run ended early, if it did.
 struct RunOutcome {
+  static constexpr int kMaxInterruptions = RetryPolicy::kMaxInterruptions;
+
   std::optional<int> signal;
   std::optional<std::string> fault;
   std::optional<int> failures_in_a_row;
-  std::vector<std::int64_t> trials_set_aside;
+  std::vector<std::int64_t> trials_set_aside;  // after kMaxInterruptions
 };
 
-// A run may be only for ending what an earlier one left with Slurm.
-enum class RunPurpose { kWork, kStop };
-
-// Drives the scheduler on the loop, with real processes, the real store and the user's signals.
-RunOutcome run_sweep(EventLoop& loop, Database& database, const LoadedSweep& sweep, const Claim& claim,
-                     const SlotPlan& plan, Observer& observer, RunPurpose purpose = RunPurpose::kWork);
+// Runs the sweep's remaining trials, and shows progress on standard error. It handles Ctrl-C and Ctrl-Z.
+RunOutcome run_sweep(Database& database, const LoadedSweep& sweep, const Claim& claim, const SlotPlan& plan,
+                     const RunOptions& options);
 
 }  // namespace sweep

@@ -12,17 +12,17 @@
 namespace sweep {
 namespace {
 
-class Solo : AttemptListener {
+class SoloRunner : AttemptListener {
  public:
-  Solo(const LoadedSweep& sweep, const Trial& trial, std::int64_t last_epoch,
-       const std::function<void(std::int64_t)>& on_epoch)
+  SoloRunner(const LoadedSweep& sweep, const Trial& trial, std::int64_t last_epoch,
+             const std::function<void(std::int64_t)>& on_epoch)
       : trial_(trial),
         last_epoch_(last_epoch),
         on_epoch_(on_epoch),
         executor_(loop_, sweep, {folder_.path(), {plan_local_slots(sweep.spec).slots.front()}}),
         result_{{trial.number, trial.point}} {}
 
-  SoloRun run() {
+  SoloResult run() {
     const auto watch = loop_.on_signals({SIGINT, SIGTERM, SIGHUP}, [this](int signal) {
       std::exchange(result_.signal, signal) ? executor_.kill(0) : executor_.stop(0);
     });
@@ -62,15 +62,15 @@ class Solo : AttemptListener {
   ScratchFolder folder_;
   EventLoop loop_;
   LocalExecutor executor_;
-  SoloRun result_;
+  SoloResult result_;
   std::optional<std::string> fault_;
 };
 
 }  // namespace
 
-SoloRun run_solo(const LoadedSweep& sweep, const Trial& trial, std::int64_t last_epoch,
-                 const std::function<void(std::int64_t)>& on_epoch) {
-  return Solo(sweep, trial, last_epoch, on_epoch).run();
+SoloResult run_solo(const LoadedSweep& sweep, const Trial& trial, std::int64_t last_epoch,
+                    const std::function<void(std::int64_t)>& on_epoch) {
+  return SoloRunner(sweep, trial, last_epoch, on_epoch).run();
 }
 
 }  // namespace sweep

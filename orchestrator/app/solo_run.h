@@ -7,14 +7,14 @@
 
 namespace sweep {
 
-struct SoloRun {
+struct SoloResult {
   Timeline timeline;
-  std::optional<int> signal;  // which interrupted it
+  std::optional<int> signal;  // set if we were interrupted
   std::string failure;        // empty unless it failed
 };
 
 // Runs and measures one trial in a temporary folder, and stores nothing. It is stopped after `last_epoch`.
-SoloRun run_solo(const LoadedSweep& sweep, const Trial& trial, std::int64_t last_epoch,
-                 const std::function<void(std::int64_t epoch)>& on_epoch);
+SoloResult run_solo(const LoadedSweep& sweep, const Trial& trial, std::int64_t last_epoch,
+                    const std::function<void(std::int64_t epoch)>& on_epoch);
 
 }  // namespace sweep

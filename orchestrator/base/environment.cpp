@@ -2,6 +2,7 @@
 
 #include <sys/utsname.h>
 
+#include <boost/dll/runtime_symbol_info.hpp>
 #include <cstdlib>
 
 namespace sweep {
@@ -23,8 +24,8 @@ std::string host_name() {
 }
 
 std::filesystem::path own_executable() {
-  std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored);
+  boost::dll::fs::error_code ignored;
+  return boost::dll::program_location(ignored).string();
 }
 
 }  // namespace sweep

@@ -7,7 +7,7 @@
 
 namespace sweep {
 
-// A wrong call, file or query: the user can mend it by typing something else.
+// A mistake in the command line, the sweep file or a query. The exit status is 2.
 class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -19,7 +19,7 @@ class LocatedError : public UsageError {
   using UsageError::UsageError;
 };
 
-// The disk, a lock, the database or the system is in the way.
+// A problem with the disk, a lock, the database or the system. The exit status is 3.
 class EnvironmentError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -78,10 +78,10 @@ bool try_write(int fd, std::string_view bytes) {
 }
 
 bool is_disk_full(const fs::path& folder) {
-  constexpr std::uint64_t kLeastUsefulRoom = 256 << 10;
+  constexpr std::uint64_t kMinFreeBytes = 256 << 10;
   struct statvfs disk {};
   if (::statvfs(folder.c_str(), &disk) != 0 || disk.f_blocks == 0) return false;
-  return disk.f_bavail * disk.f_frsize < kLeastUsefulRoom || (disk.f_files > 0 && disk.f_favail == 0);
+  return disk.f_bavail * disk.f_frsize < kMinFreeBytes || (disk.f_files > 0 && disk.f_favail == 0);
 }
 
 }  // namespace sweep

@@ -51,7 +51,7 @@ std::string read_at(const Descriptor& file, std::int64_t offset, std::size_t siz
 // False, with errno set, on failure.
 bool try_write(int fd, std::string_view bytes);
 
-// So little room is left that a write which just failed probably failed for that.
+// Whether so little space is left that it is the likely cause of a write that just failed.
 bool is_disk_full(const fs::path& folder);
 
 }  // namespace sweep

@@ -8,7 +8,8 @@
 
 namespace sweep {
 
-// The same numbers under every compiler, which the standard's distributions do not promise.
+// A seeded stream of random numbers (SplitMix64). The standard library's distributions differ between
+// compilers, and a sweep must get the same points everywhere.
 class Random {
  public:
   Random(std::int64_t seed, std::uint64_t stream)

@@ -7,7 +7,7 @@
 
 namespace sweep {
 
-// A new temporary folder, removed with all in it.
+// A new temporary folder. The destructor removes it and its contents.
 class ScratchFolder {
  public:
   ScratchFolder() {

@@ -1,11 +1,8 @@
 #include "orchestrator/cli/command.h"
 
-#include <unistd.h>
-
 #include "orchestrator/base/environment.h"
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/quote.h"
-#include "orchestrator/views/terminal.h"
 
 namespace sweep {
 
@@ -18,17 +15,6 @@ fs::path CommonOptions::database() const {
 std::string CommonOptions::suggest(const std::string& command) const {
   return "sweep " + command + (db ? " --db " + shell_word(*db) : "") +
          (sweep ? " --sweep " + shell_word(*sweep) : "");
-}
-
-void say(const std::string& lines) {
-  std::fflush(stdout);
-  try_write(STDERR_FILENO, printable_lines(lines) + "\n");
-}
-
-void warn(const std::string& message) {
-  std::fflush(stdout);
-  try_write(STDERR_FILENO, Terminal(STDERR_FILENO).paint(Tone::kWarning, "warning:") + " ");
-  say(message);
 }
 
 }  // namespace sweep

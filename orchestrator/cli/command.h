@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "orchestrator/app/messages.h"
 #include "orchestrator/base/file.h"
 #include "orchestrator/views/table.h"
 
@@ -17,8 +18,8 @@ namespace sweep {
 enum ExitStatus : int {
   kDone = 0,
   kTrialFailed = 1,
-  kWrongUse = 2,
-  kEnvironmentFault = 3,
+  kUsageError = 2,
+  kEnvironmentError = 3,
   kSignalBase = 128
 };
 
@@ -39,12 +40,13 @@ struct Option {
   }
 };
 
+// A command's name, options and help.
 struct Syntax {
   std::string name;
   std::string summary;
   std::vector<Option> options;
   std::string examples;
-  bool prints_data = false;
+  bool prints_data = false;  // it takes --format
 };
 
 // The options that every command takes.
@@ -57,7 +59,7 @@ struct CommonOptions {
   fs::path database() const;
   Format format_or(Format usual = Format::kTable) const { return format.value_or(usual); }
 
-  // A command to suggest, with the --db and --sweep that this call needed.
+  // A command line to suggest to the user, with the same --db and --sweep as this one.
   std::string suggest(const std::string& command) const;
 };
 
@@ -65,7 +67,7 @@ class Command {
  public:
   virtual ~Command() = default;
 
-  // The options point into the command.
+  // The options' targets point into this object.
   virtual Syntax syntax() = 0;
 
   // Returns the exit status, or throws UsageError or EnvironmentError.
@@ -94,9 +96,5 @@ std::unique_ptr<Command> make_delete_command();
 std::unique_ptr<Command> make_schema_command();
 std::unique_ptr<Command> make_completion_command();
 std::unique_ptr<Command> make_man_command();
-
-// To standard error, with control codes escaped. A closed terminal is no error.
-void say(const std::string& lines);
-void warn(const std::string& message);
 
 }  // namespace sweep

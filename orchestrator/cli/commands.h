@@ -5,7 +5,7 @@
 
 #include "orchestrator/cli/command.h"
 
-// What the parser, the help, the man page and the shells' completion are all made from.
+// The list of commands. The parser, the help, the man page and shell completion are all generated from it.
 namespace sweep {
 
 inline constexpr const char* kPurpose =
@@ -16,7 +16,7 @@ inline constexpr const char* kExitStatuses = R"(0 done; 1 a trial failed; 2 a wr
 // In the order of the help.
 std::vector<std::unique_ptr<Command>> all_commands();
 
-// Those that every command takes, and with `prints_data` also --format. They point into `common`.
+// The options that every command takes, and with `prints_data` also --format. They point into `common`.
 std::vector<Option> common_options(CommonOptions& common, bool prints_data);
 
 std::string_view version();

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <map>
 
+#include "orchestrator/app/this_host.h"
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/commands.h"
-#include "orchestrator/cli/reading.h"
+#include "orchestrator/cli/read_sweep.h"
 
 namespace sweep {
 namespace {
@@ -25,7 +26,8 @@ const Option* option_named(const std::vector<Option>& options, std::string_view 
   return found == options.end() ? nullptr : &*found;
 }
 
-// Nothing for a path. A database that cannot be read has nothing to offer, and says nothing.
+// Returns nothing if the value is a path. If the database cannot be read, the list is empty and no error is
+// shown.
 std::optional<std::vector<std::string>> values_for(std::string_view kind, const CommonOptions& common) try {
   std::vector<std::string> values;
   if (kind == "FILE" || kind == "DIR" || kind == "LOG" || kind == "SCRIPT") return std::nullopt;
@@ -37,7 +39,7 @@ std::optional<std::vector<std::string>> values_for(std::string_view kind, const 
     values.emplace_back("seconds");
   }
   if (kind == "NAME") {
-    Database database(common.database(), Database::Access::kRead);
+    Database database = open_database(common.database(), Database::Access::kRead);
     for (const StoredSweep& sweep : list_sweeps(database)) values.push_back(sweep.name);
   }
   return values;

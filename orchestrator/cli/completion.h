@@ -5,7 +5,7 @@
 
 namespace sweep {
 
-// The first argument with which the shells' scripts call back.
+// The shells' completion scripts call `sweep` with this as its first argument.
 inline constexpr const char* kCompleteFlag = "--complete";
 
 // Prints what the last word could become, a line each, with a tab before any description.

@@ -3,6 +3,8 @@
 
 #include <array>
 
+#include "orchestrator/app/ownership.h"
+#include "orchestrator/app/this_host.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/command.h"
 #include "orchestrator/store/sweep_reader.h"
@@ -32,14 +34,14 @@ class DeleteCommand : public Command {
   int run(const CommonOptions& common) override {
     if (!common.sweep)
       throw UsageError("name the sweep to delete with --sweep NAME; `sweep list` shows them");
-    Database database(common.database(), Database::Access::kWrite);
+    Database database = open_database(common.database(), Database::Access::kWrite);
     const StoredSweep sweep = choose_sweep(database, common.sweep);
     if (sweep.activity == Activity::kRunning)
       throw EnvironmentError(describe_runner(sweep) + "; `sweep stop` it first");
     if (sweep.activity == Activity::kElsewhere && !takes_over_) {
       throw EnvironmentError(describe_runner(sweep) + ". If that process is gone, add --take-over");
     }
-    if (!takes_over_) refuse_while_with_slurm(sweep);
+    if (!takes_over_) refuse_if_detached(sweep);
     if (!is_sure_ && !is_confirmed(sweep)) throw UsageError("nothing was deleted");
     delete_sweep(database, sweep);
     say(fmt::format("Deleted {}.", sweep.name));

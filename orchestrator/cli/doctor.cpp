@@ -4,18 +4,19 @@
 #include <csignal>
 
 #include "orchestrator/analysis/log_doctor.h"
+#include "orchestrator/app/ownership.h"
 #include "orchestrator/app/solo_run.h"
+#include "orchestrator/app/stored_trial.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/cli/log_timeline.h"
-#include "orchestrator/cli/reading.h"
-#include "orchestrator/cli/stored_trial.h"
+#include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/store/timelines.h"
 #include "orchestrator/views/diagnosis.h"
 
 namespace sweep {
 namespace {
 
-void require_quiet(Database& database) {
+void require_no_running_sweep(Database& database) {
   for (const StoredSweep& sweep : list_sweeps(database)) {
     if (sweep.activity == Activity::kRunning)
       throw EnvironmentError(describe_runner(sweep) +
@@ -74,7 +75,7 @@ class DoctorCommand : public Command {
     Diagnosis diagnosis;
     read_sweep(common, [&](const SweepReader& reader) {
       stored = load_stored_trial(reader, number);
-      require_quiet(reader.database());
+      require_no_running_sweep(reader.database());
       original = load_timeline(reader, number);
       diagnosis = diagnose(reader);
     });
@@ -92,7 +93,7 @@ class DoctorCommand : public Command {
     say(fmt::format("Running trial {} alone, to epoch {}. Its stored result stays as it is.", number, last));
     std::signal(SIGPIPE, SIG_IGN);
     Seconds last_said = monotonic_seconds();
-    const SoloRun rerun = run_solo(stored.sweep, stored.trial, last, [&](std::int64_t epoch) {
+    const SoloResult rerun = run_solo(stored.sweep, stored.trial, last, [&](std::int64_t epoch) {
       if (monotonic_seconds() < last_said + 5) return;
       last_said = monotonic_seconds();
       say(fmt::format("  epoch {} of {}", epoch, last));

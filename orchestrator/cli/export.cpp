@@ -2,7 +2,7 @@
 
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/output_file.h"
-#include "orchestrator/cli/reading.h"
+#include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/store/query.h"
 #include "orchestrator/views/trace.h"
 #include "orchestrator/views/trial_picture.h"
@@ -34,7 +34,7 @@ class ExportCommand : public Command {
     read_sweep(common, [&](const SweepReader& reader) {
       if (folder_) return export_per_trial(reader);
       if (trace_) return export_trace(reader);
-      if (const std::int64_t outdated = reader.tally(false).outdated; outdated > 0) {
+      if (const std::int64_t outdated = reader.count_trials(false).outdated; outdated > 0) {
         say(fmt::format("This includes {} outside the present space, whose `current` is 0.",
                         count_with_noun(outdated, "trial")));
       }

@@ -1,5 +1,5 @@
 #include "orchestrator/cli/command.h"
-#include "orchestrator/cli/reading.h"
+#include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/views/sweep_importance.h"
 
 namespace sweep {

@@ -1,3 +1,4 @@
+#include "orchestrator/app/this_host.h"
 #include "orchestrator/cli/command.h"
 #include "orchestrator/views/status.h"
 
@@ -15,7 +16,7 @@ class ListCommand : public Command {
   }
 
   int run(const CommonOptions& common) override {
-    Database database(common.database(), Database::Access::kRead);
+    Database database = open_database(common.database(), Database::Access::kRead);
     database.snapshot([&] {
       std::vector<SweepReader> readers;
       for (const StoredSweep& sweep :

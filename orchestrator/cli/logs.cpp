@@ -7,7 +7,7 @@
 
 #include "orchestrator/base/terminal_filter.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/cli/reading.h"
+#include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/ingest/log_file.h"
 #include "orchestrator/model/layout.h"
 

@@ -5,7 +5,7 @@
 
 namespace sweep {
 
-// What `report` and `serve` take, after their own option.
+// The options of `report` and `serve`: the command's own, and then those that they share.
 inline std::vector<Option> page_options(Option own, PageOptions& options) {
   return {std::move(own),
           {"--all", "", "Include the trials outside the present space", &options.with_outdated},

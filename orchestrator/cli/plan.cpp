@@ -1,17 +1,15 @@
+#include "orchestrator/app/plan.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "orchestrator/app/executors.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/cli/running.h"
+#include "orchestrator/cli/running_command.h"
 #include "orchestrator/config/source_file.h"
-#include "orchestrator/exec/local/invocation.h"
-#include "orchestrator/exec/slurm/commands.h"
-#include "orchestrator/model/layout.h"
-#include "orchestrator/search/search.h"
-#include "orchestrator/store/file_system.h"
 
 namespace sweep {
 namespace {
@@ -41,14 +39,14 @@ std::string describe_plan(const SweepSpec& spec) {
   if (spec.method != Method::kGrid) text += fmt::format(", chosen by {}", name_of(spec.method));
   if (axes.empty()) return text;
   return fmt::format("{} ({}{})", text, join(axes, " x "),
-                     space.constraints().is_empty() ? "" : ", less what 'when' and 'exclude' rule out");
+                     space.constraints().is_empty() ? "" : ", minus what 'when' and 'exclude' rule out");
 }
 
 std::string describe_stopping(const EarlyStopping& stopping) {
-  constexpr std::size_t kMostShown = 6;
+  constexpr std::size_t kMaxShown = 6;
   if (stopping.bands.empty())
     return fmt::format("Trials may be stopped early from epoch {}", stopping.first_step);
-  const auto shown = std::span(stopping.bands).first(std::min(stopping.bands.size(), kMostShown));
+  const auto shown = std::span(stopping.bands).first(std::min(stopping.bands.size(), kMaxShown));
   return fmt::format("Hyperband's bands are at epochs {}{}", fmt::join(shown, ", "),
                      shown.size() < stopping.bands.size() ? ", ..." : "");
 }
@@ -70,17 +68,12 @@ class PlanCommand : public Command {
     const CheckedSweep sweep =
         load_with_warnings({file_, read_source_file(file_), overrides_}, Purpose::kPlan, common.sweep);
     const SweepSpec& spec = sweep.spec;
-    const fs::path folder = sweep_folder(resolve_database_path(common.database()), spec.name);
-    Search search(spec, {});
+    TrialPlan plan(sweep, common.database());
     std::int64_t shown = 0;
     const auto each_trial =
         [&](const std::function<void(const Trial&, const std::vector<std::string>&)>& show) {
-          for (std::optional<Trial> trial; shown < limit_ && (trial = search.next()); ++shown) {
-            trial->attempts = 1;
-            show(*trial, make_invocation(sweep, *trial, trial_folder(folder, trial->number), {},
-                                         {python_folder(folder)})
-                             .request.arguments);
-          }
+          for (std::optional<TrialPlan::Entry> entry; shown < limit_ && (entry = plan.next()); ++shown)
+            show(entry->trial, entry->command);
         };
 
     if (common.format == Format::kJson) {
@@ -100,17 +93,17 @@ class PlanCommand : public Command {
     } else {
       // As comments, so that the output is a shell script.
       fmt::print("# {}\n", describe_plan(spec));
-      if (spec.slurm)
-        fmt::print("# As a job, each asks Slurm for: {}\n", printable(shell_line(slurm::job_request(spec))));
+      if (const auto request = describe_cluster_request(spec)) fmt::print("# {}\n", *request);
       if (spec.early_stopping) fmt::print("# {}\n", describe_stopping(*spec.early_stopping));
-      if (learns(spec.method) && spec.planned_trials().value_or(INT64_MAX) > std::int64_t{kFirstPoints})
+      if (learns(spec.method) &&
+          spec.planned_trials().value_or(INT64_MAX) > std::int64_t{TrialPlan::kPointsBeforeModel})
         fmt::print("# Past the first {} points these are only examples, since results steer the search\n",
-                   kFirstPoints);
+                   TrialPlan::kPointsBeforeModel);
       each_trial([&](const Trial& trial, const auto& command) {
         const std::string values = "SWEEP_PARAMS=" + shell_word(Value(trial.point).json()) + " ";
         fmt::print("{}{}\n", spec.injects_globals ? values : "", shell_line(command));
       });
-      if (const auto planned = spec.planned_trials(); !search.is_over())
+      if (const auto planned = spec.planned_trials(); !plan.is_over())
         fmt::print("# and {}more; --limit shows them\n", planned ? format_count(*planned - shown) + " " : "");
     }
     return kDone;

@@ -1,6 +1,6 @@
 #include "orchestrator/store/query.h"
 
-#include "orchestrator/cli/reading.h"
+#include "orchestrator/cli/read_sweep.h"
 
 namespace sweep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "orchestrator/cli/output_file.h"
 #include "orchestrator/cli/page_options.h"
-#include "orchestrator/cli/reading.h"
+#include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/views/web/page.h"
 
 namespace sweep {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "orchestrator/base/quote.h"
-#include "orchestrator/cli/reading.h"
-#include "orchestrator/cli/running.h"
+#include "orchestrator/cli/read_sweep.h"
+#include "orchestrator/cli/running_command.h"
 #include "orchestrator/config/source_file.h"
 
 namespace sweep {

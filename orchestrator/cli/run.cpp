@@ -1,4 +1,4 @@
-#include "orchestrator/cli/running.h"
+#include "orchestrator/cli/running_command.h"
 #include "orchestrator/config/source_file.h"
 
 namespace sweep {

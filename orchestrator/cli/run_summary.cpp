@@ -6,7 +6,6 @@
 
 #include "orchestrator/analysis/finding.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/scheduler/scheduler.h"
 #include "orchestrator/views/leaders.h"
 #include "orchestrator/views/status.h"
 #include "orchestrator/views/terminal.h"
@@ -47,7 +46,7 @@ void suggest_next_steps(const SweepReader& reader, const Counts& counts, const C
 
 int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds duration,
                  const CommonOptions& common) {
-  const Counts counts = reader.tally(false).counts;
+  const Counts counts = reader.count_trials(false).counts;
   const bool is_cut_short = has_work_left(reader.sweep(), counts);
   if (outcome.failures_in_a_row && is_cut_short) {
     say(fmt::format("\nStopped after {} in a row; 'max_failures: 0' would go on.",
@@ -76,10 +75,10 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
     say(
         fmt::format("\nSet aside, after {} interruptions in a row with no new epoch: trial {}. If they run "
                     "into 'slurm.time', raise it, or have them save checkpoints.",
-                    Scheduler::kMostSetbacks, format_numbers(trials)));
+                    RunOutcome::kMaxInterruptions, format_numbers(trials)));
   }
   suggest_next_steps(reader, counts, common);
-  if (!outcome.trials_set_aside.empty()) return kEnvironmentFault;
+  if (!outcome.trials_set_aside.empty()) return kEnvironmentError;
   return counts.at(State::kFailed) > 0 ? kTrialFailed : kDone;
 }
 
@@ -89,7 +88,7 @@ int summarize_run(Database& database, const std::string& name, const RunOutcome&
                   const CommonOptions& common) {
   if (outcome.fault) {
     throw EnvironmentError(
-        fmt::format("{}\nThe sweep has stopped. Once that is mended, `{}` runs the rest; after a change to "
+        fmt::format("{}\nThe sweep has stopped. After you fix that, `{}` runs the rest; after a change to "
                     "the file, `sweep run` does.",
                     *outcome.fault, common.suggest("resume")));
   }

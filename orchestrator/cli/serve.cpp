@@ -3,7 +3,7 @@
 #include "orchestrator/base/environment.h"
 #include "orchestrator/base/error.h"
 #include "orchestrator/cli/page_options.h"
-#include "orchestrator/cli/reading.h"
+#include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/views/web/live_page.h"
 
 namespace sweep {

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "orchestrator/cli/reading.h"
+#include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/views/trial_page.h"
 
 namespace sweep {

@@ -2,7 +2,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/cli/reading.h"
+#include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/views/leaders.h"
 
 namespace sweep {
@@ -42,7 +42,7 @@ class TopCommand : public Command {
       if (ranking.rows.empty() && common.format_or() == Format::kTable) {
         return say(fmt::format("No completed trial {}; `{}` has the counts{}.",
                                request_.where ? "meets that condition" : "to rank", common.suggest("status"),
-                               !ranking.has_pruned && reader.tally(false).counts.at(State::kPruned) > 0
+                               !ranking.has_pruned && reader.count_trials(false).counts.at(State::kPruned) > 0
                                    ? ", and --pruned ranks pruned trials too"
                                    : ""));
       }
@@ -74,10 +74,10 @@ class TopCommand : public Command {
   }
 
   void say_directions(const Ranking& ranking) const {
-    std::vector<std::string> wishes;
+    std::vector<std::string> directions;
     for (const auto& [name, goal] : ranking.criteria)
-      wishes.push_back((goal == Goal::kMaximize ? "highest " : "lowest ") + name);
-    std::string text = join(wishes, " against ");
+      directions.push_back((goal == Goal::kMaximize ? "highest " : "lowest ") + name);
+    std::string text = join(directions, " against ");
     text.front() = text.front() == 'h' ? 'H' : 'L';
     say(text + (pareto_ ? "" : " first") + "; --goal changes that.");
   }

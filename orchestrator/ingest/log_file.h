@@ -1,7 +1,7 @@
 #pragma once
 
-// An attempt's log: both streams as they arrived. Past its limit it keeps the beginning and the end,
-// with a notice between them that counts the bytes dropped.
+// An attempt's log holds both of its streams, in the order in which they were read. When it reaches its size
+// limit, the middle is replaced by a notice that counts the dropped bytes.
 
 #include <cstdint>
 #include <string>
@@ -28,7 +28,7 @@ class LogWriter {
   std::int64_t dropped_ = 0;
 };
 
-// Reads a log that may still be growing, or losing its middle.
+// Reads a log while it may still be growing, or having its middle dropped.
 class LogFollower {
  public:
   LogFollower(Descriptor file, std::int64_t limit) : file_(std::move(file)), limit_(limit) {}

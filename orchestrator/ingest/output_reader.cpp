@@ -16,19 +16,17 @@ ParsingRules parsing_rules_of(const SweepSpec& spec) {
 void OutputReader::feed(std::string_view bytes, Stream stream, Seconds now) {
   tracker_.clock().note_output(now);
   splitters_[index_of(stream)].feed(bytes, line_handler(stream, now));
-  hand_over();
+  collector_.flush();
 }
 
-void OutputReader::finish(bool succeeded, Seconds now) {
+void OutputReader::finish(Seconds now) {
   for (const Stream stream : {Stream::kOutput, Stream::kErrors})
     splitters_[index_of(stream)].finish(line_handler(stream, now));
-  tracker_.finish(succeeded, now);
   if (unreadable_objective_) {
-    complain(fmt::format(
-        "its last value of {} is {}, which is no number and was skipped; print NaN for a diverged one",
+    collector_.warn(fmt::format(
+        "its last value of {} is {}, which is not a number and was skipped; print NaN for a diverged one",
         in_quotes(objective_), in_quotes(*unreadable_objective_)));
   }
-  hand_over();
 }
 
 LineSplitter::LineHandler OutputReader::line_handler(Stream stream, Seconds now) {
@@ -39,21 +37,22 @@ void OutputReader::read_line(std::string_view line, bool is_cut, Stream stream, 
   const auto tagged = read_tagged_line(line);
   if (!tagged) {
     if (is_cut && line.ends_with('}')) {
-      complain(fmt::format("only the last {} of a line are read for a report",
-                           format_size(LineSplitter::kLongestLine)));
+      collector_.warn(fmt::format("only the last {} of a line are read for a report",
+                                  format_size(LineSplitter::kLongestLine)));
     }
     if (tracker_.wants_free_text()) free_text_.read_line(line, stream, now);
   } else if (stream == Stream::kErrors) {
     // `set -x` echoes each report there, after a plus sign.
-    if (line.starts_with('@')) complain("ignored a report on standard error; print it on standard output");
+    if (line.starts_with('@'))
+      collector_.warn("ignored a report on standard error; print it on standard output");
   } else if (tagged->problem.empty()) {
-    use(*tagged, now);
+    use_tagged_line(*tagged, now);
   } else {
-    complain(fmt::format("ignored the line {}: {}", in_quotes(line), tagged->problem));
+    collector_.warn(fmt::format("ignored the line {}: {}", in_quotes(line), tagged->problem));
   }
 }
 
-void OutputReader::use(const TaggedLine& line, Seconds now) {
+void OutputReader::use_tagged_line(const TaggedLine& line, Seconds now) {
   if (const Value* text = find_field(line.not_numbers, objective_)) {
     unreadable_objective_ = text->argument();
   } else if (std::ranges::find(line.reading.metrics, objective_, &Metric::name) !=
@@ -61,30 +60,10 @@ void OutputReader::use(const TaggedLine& line, Seconds now) {
     unreadable_objective_.reset();
   }
   if (tracker_.goes_back_to_first_epoch(line.reading)) {
-    complain("its epochs start over, so later values replace earlier ones; count on across folds and phases");
+    collector_.warn(
+        "its epochs start over, so later values replace earlier ones; count on across folds and phases");
   }
   tracker_.add_tagged(line.reading, now);
-}
-
-void OutputReader::hand_over() {
-  for (EpochReport& report : tracker_.take_reports()) {
-    for (Metric& metric : report.metrics) metric.name = printable(metric.name);
-    std::erase_if(report.metrics, [&](const Metric& metric) { return !admits(metric.name); });
-    handlers_.on_epoch(report);
-  }
-}
-
-bool OutputReader::admits(const std::string& metric) {
-  constexpr std::size_t kLongestName = 200;
-  if (metric_names_.size() < kMaxMetrics && metric.size() <= kLongestName) metric_names_.insert(metric);
-  if (metric_names_.contains(metric)) return true;
-  complain(fmt::format("ignored {}: the limit is {} different metrics, with names of up to {} bytes",
-                       in_quotes(metric), kMaxMetrics, kLongestName));
-  return false;
-}
-
-void OutputReader::complain(const std::string& problem) {
-  if (!std::exchange(has_complained_, true)) handlers_.on_problem(problem);
 }
 
 }  // namespace sweep

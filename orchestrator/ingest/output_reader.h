@@ -1,14 +1,13 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 
 #include "orchestrator/ingest/epoch_tracker.h"
 #include "orchestrator/ingest/free_text_parser.h"
 #include "orchestrator/ingest/line_splitter.h"
+#include "orchestrator/ingest/metric_collector.h"
 #include "orchestrator/ingest/tagged_line.h"
 #include "orchestrator/model/sweep_spec.h"
 
@@ -22,42 +21,34 @@ struct ParsingRules {
 
 ParsingRules parsing_rules_of(const SweepSpec& spec);
 
-// One attempt's output in, its epochs out.
+// The source of figures that reads an attempt's standard output and standard error: `@sweep` lines, and free
+// text such as Keras's progress bars.
 class OutputReader {
  public:
-  struct Handlers {
-    std::function<void(const EpochReport&)> on_epoch;
-    std::function<void(const std::string&)> on_problem;  // called once at most
-  };
-
-  OutputReader(const Trial& trial, const ParsingRules& rules, Handlers handlers)
-      : tracker_(trial.numbering, trial.epochs),
+  // `collector` must outlive the reader.
+  OutputReader(const Trial& trial, const ParsingRules& rules, MetricCollector& collector)
+      : collector_(collector),
+        tracker_(collector.tracker()),
         free_text_(tracker_, Vocabulary(rules.objective, trial.point), rules.scraper),
-        handlers_(std::move(handlers)),
         objective_(rules.objective) {}
   OutputReader(const OutputReader&) = delete;
 
+  // `now` is when the bytes were written. They may end in the middle of a line.
   void feed(std::string_view bytes, Stream stream, Seconds now);
-  void finish(bool succeeded, Seconds now);
-
-  EpochClock& clock() { return tracker_.clock(); }
+  // Reads any last line that has no line break.
+  void finish(Seconds now);
 
  private:
   LineSplitter::LineHandler line_handler(Stream stream, Seconds now);
   void read_line(std::string_view line, bool is_cut, Stream stream, Seconds now);
-  void use(const TaggedLine& line, Seconds now);
-  void hand_over();
-  bool admits(const std::string& metric);
-  void complain(const std::string& problem);
+  void use_tagged_line(const TaggedLine& line, Seconds now);
 
+  MetricCollector& collector_;
+  EpochTracker& tracker_;
   std::array<LineSplitter, 2> splitters_;
-  EpochTracker tracker_;
   FreeTextParser free_text_;
-  Handlers handlers_;
   std::string objective_;
-  std::optional<std::string> unreadable_objective_;  // if its latest value was no number
-  std::unordered_set<std::string> metric_names_;
-  bool has_complained_ = false;
+  std::optional<std::string> unreadable_objective_;  // its latest value, if that was not a number
 };
 
 }  // namespace sweep

@@ -5,12 +5,12 @@
 
 namespace sweep {
 
-// The last line of a log that was cut short may be half a number.
+// In a log that was cut short, an unfinished last line is ignored: it may hold half a number.
 enum class LogEnd { kWhole, kCutShort };
 
-// Reads a log as if a trial had printed it. With no clock, epochs have only the times that it shows.
+// Reads a log as if a trial had printed it. Epochs get only the times that are printed in it.
 // Throws EnvironmentError.
 void read_saved_log(const Descriptor& log, LogEnd end, const Trial& trial, const ParsingRules& rules,
-                    const OutputReader::Handlers& handlers);
+                    const MetricCollector::Handlers& handlers);
 
 }  // namespace sweep

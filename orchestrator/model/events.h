@@ -14,16 +14,17 @@
 
 namespace sweep {
 
+// How an attempt was started.
 struct Launch {
   std::optional<int> pid;  // none when the program could not be started
   std::vector<std::string> command;
   std::string cwd;
   std::optional<std::string> git_commit;
   std::optional<std::string> script_hash;
-  std::optional<std::string> gpus;
-  bool is_warm = false;
+  std::optional<std::string> gpus;  // its CUDA_VISIBLE_DEVICES
+  bool is_warm = false;             // forked from a Python template, under `preload`
 
-  // On a cluster.
+  // Set only on a cluster.
   std::optional<std::string> node;
   std::optional<std::string> job;
   std::optional<std::string> started_at;
@@ -37,19 +38,23 @@ struct Metric {
 // Adds the metric, or replaces its earlier value.
 void set_metric(std::vector<Metric>& metrics, Metric metric);
 
-// Adds to an epoch, or begins it. Later values of a metric replace earlier ones.
+// Begins an epoch, or adds to one that was reported before. A later value of a metric replaces the earlier
+// one.
 struct EpochReport {
   std::int64_t epoch = 1;
-  std::optional<Seconds> seconds;  // none leaves the epoch's time as it was
+  std::optional<Seconds> seconds;  // if absent, the epoch keeps the time that it has
   std::vector<Metric> metrics;
   std::optional<Numbering> fixes_numbering;  // set by the first report that names its epoch
-  bool supersedes = false;                   // what earlier attempts reported from this epoch on is void
+  // Set on an attempt's first report. It deletes what earlier attempts reported for this epoch and later
+  // ones.
+  bool supersedes = false;
 };
 
-// Brings what is known of a trial up to date.
+// Updates the trial's epoch count, numbering and objective curve.
 void apply_report(Trial& trial, const EpochReport& report, const std::optional<Objective>& objective);
 
-// What one epoch used, or several short ones together. It replaces a report with the same first epoch.
+// The resources used by one epoch, or by several short ones together. It replaces any earlier report that has
+// the same `first_epoch`.
 struct UsageReport {
   std::int64_t first_epoch = 1;
   std::int64_t last_epoch = 1;
@@ -58,26 +63,26 @@ struct UsageReport {
   Resources resources;
 };
 
-// How the process tree ended.
+// How an attempt's processes ended.
 struct Exit {
   std::optional<int> code;
   std::optional<int> signal;
-  std::optional<Reason> forced_reason;  // the executor ended it, or never started it
+  std::optional<Reason> forced_reason;  // set if the executor ended it, or could not start it
   std::string detail;                   // says why, when `forced_reason` is set
-  bool handled_sigterm = false;         // it had a handler, so any exit may be an answer to SIGTERM
+  bool has_sigterm_handler = false;     // see signal_race.h
   Seconds seconds = 0;
   std::optional<Seconds> cpu_seconds;
   std::optional<std::int64_t> peak_memory_bytes;
-  std::string error_tail;
-  std::optional<Seconds> startup_seconds;  // before the first epoch, where the output shows it
-  Seconds likely_startup = 0;
+  std::string error_tail;                  // the last lines of its standard error
+  std::optional<Seconds> startup_seconds;  // the time before the first epoch, if the output shows it
+  Seconds likely_startup = 0;              // the same, or else an estimate
 };
 
 // What an exit means for the trial.
 struct Verdict {
   std::optional<Reason> reason;  // none: completed
   std::string detail;
-  std::optional<double> objective;  // finite, and only when completed
+  std::optional<double> objective;  // set only when completed, and then finite
   bool will_retry = false;
 
   State attempt_state() const { return reason ? state_after(*reason) : State::kCompleted; }

@@ -14,31 +14,33 @@
 
 namespace sweep {
 
-// How a trial's tagged lines, or else its ordinary output, number its epochs. Stored by value.
+// Whether a trial counts its epochs from 0 or 1, and whether it does so in `@sweep` lines or in free text.
+// The database stores these numbers.
 enum class Numbering {
-  kUnnamed = 0,
+  kUnnamed = 0,  // no epoch number has been seen yet
   kFromOne = 1,
   kFromZero = 2,
   kFreeTextFromOne = 3,
   kFreeTextFromZero = 4
 };
 
-// A trial that is still to finish, with what its earlier attempts left.
+// An unfinished trial, with the results of its attempts so far.
 struct Trial {
   std::int64_t number = 0;
-  std::int64_t key = 0;  // of its point, in the space
+  std::int64_t key = 0;  // identifies its point; see `Space::key_of`
   Point point;
   std::int64_t seed = 0;
   int attempts = 0;
-  int failures = 0;  // retries spent
+  int failures = 0;  // failed attempts, which count against `retries`
   Numbering numbering = Numbering::kUnnamed;
   std::int64_t epochs = 0;
   Curve objective_curve;
-  int repeat = 0;
-  bool is_detached = false;  // an earlier run left its last attempt there
+  int repeat = 0;            // from 0, under `repeats`
+  bool is_detached = false;  // an earlier run left its last attempt queued or running on a cluster
 };
 
-// A trial or, under `repeats`, the first trial of a point and the mean of them all.
+// A point's objective. Under `repeats`, `trial` is the point's first trial and `objective` is the mean of
+// all.
 struct PointScore {
   std::int64_t trial = 0;
   double objective = 0;
@@ -48,31 +50,32 @@ struct PointScore {
 // How many trials are in each state.
 using Counts = std::map<State, std::int64_t>;
 
-// How a trial came out, as samplers need it.
+// A trial's result, as samplers need it.
 struct TrialResult {
   State state = State::kPending;
   double objective = NAN;  // of a pruned trial, its last value
   std::int64_t epochs = 0;
-  bool has_plateaued = false;  // it was pruned for that, so its value is as good as final
+  bool has_plateaued = false;  // pruned by the `patience` rule, so more epochs would not have helped
 
   bool has_final_value() const { return state == State::kCompleted || has_plateaued; }
 };
 TrialResult result_of(State state, std::optional<Reason> reason, const Curve& curve,
                       const Objective& objective);
 
+// A trial stored by an earlier run.
 struct PastTrial {
   std::int64_t number = 0;
   std::int64_t key = 0;
   int repeat = 0;
   TrialResult result;
-  Coordinates place;          // only if the sweep needs stored points
-  std::vector<double> curve;  // of a finished trial, and only for early stopping
+  Coordinates place;          // loaded only if `SweepSpec::needs_stored_points`
+  std::vector<double> curve;  // loaded only for a finished trial, under `early_terminate`
 };
 
-// What earlier runs left for this one. Trials outside the space count only as `outdated`.
+// The stored trials that a run starts from. Those outside the current space are only counted, in `outdated`.
 struct History {
-  std::vector<PastTrial> trials;  // by number
-  std::vector<Trial> unfinished;  // likewise
+  std::vector<PastTrial> trials;  // in order of number
+  std::vector<Trial> unfinished;  // in order of number
   std::int64_t next_number = 0;
   Counts counts;
   std::int64_t outdated = 0;

@@ -14,7 +14,7 @@ namespace {
 
 class BackgroundCommand {
  public:
-  BackgroundCommand(EventLoop& loop, SpawnRequest request, std::optional<Seconds> patience,
+  BackgroundCommand(EventLoop& loop, SpawnRequest request, std::optional<Seconds> timeout,
                     std::function<void(const CommandResult&)> on_end)
       : on_end_(std::move(on_end)) {
     try {
@@ -22,9 +22,9 @@ class BackgroundCommand {
       watch_ = loop.when_readable(output_.get(), [this] { read(); });
     } catch (const EnvironmentError& error) {
       result_ = {127, error.what()};
-      patience = 0;
+      timeout = 0;
     }
-    if (patience) timer_ = loop.after(*patience, [this] { finish(true); });
+    if (timeout) timer_ = loop.after(*timeout, [this] { finish(true); });
   }
 
   BackgroundCommand(const BackgroundCommand&) = delete;
@@ -43,11 +43,11 @@ class BackgroundCommand {
   }
 
   void read() {
-    constexpr std::size_t kMostOutput = 64 << 20;
+    constexpr std::size_t kMaxOutputBytes = 64 << 20;
     std::array<char, 64 << 10> buffer;
     const ssize_t count = ::read(output_.get(), buffer.data(), buffer.size());
     if (count > 0) result_.output.append(buffer.data(), static_cast<std::size_t>(count));
-    if (count == 0 || result_.output.size() > kMostOutput) finish(count != 0);
+    if (count == 0 || result_.output.size() > kMaxOutputBytes) finish(count != 0);
   }
 
   void reap(bool kills) {
@@ -77,9 +77,9 @@ class BackgroundCommand {
 
 }  // namespace
 
-EventLoop::Handle run_in_background(EventLoop& loop, SpawnRequest request, std::optional<Seconds> patience,
-                                    std::function<void(const CommandResult&)> on_end) {
-  return std::make_shared<BackgroundCommand>(loop, std::move(request), patience, std::move(on_end));
+EventLoop::Handle start_command(EventLoop& loop, SpawnRequest request, std::optional<Seconds> timeout,
+                                std::function<void(const CommandResult&)> on_end) {
+  return std::make_shared<BackgroundCommand>(loop, std::move(request), timeout, std::move(on_end));
 }
 
 }  // namespace sweep

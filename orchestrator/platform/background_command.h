@@ -6,13 +6,14 @@
 namespace sweep {
 
 struct CommandResult {
-  std::optional<int> code;  // none when it was killed
+  std::optional<int> code;  // absent if it was killed
   std::string output;       // both streams, up to 64 MiB
 };
 
-// Calls back on the loop once the command has ended, or could not start. Dropping the handle kills it.
-[[nodiscard]] EventLoop::Handle run_in_background(EventLoop& loop, SpawnRequest request,
-                                                  std::optional<Seconds> patience,
-                                                  std::function<void(const CommandResult&)> on_end);
+// Starts a command, and calls back on the loop when it has ended or failed to start. The command is killed
+// after `timeout`, or when the handle is destroyed.
+[[nodiscard]] EventLoop::Handle start_command(EventLoop& loop, SpawnRequest request,
+                                              std::optional<Seconds> timeout,
+                                              std::function<void(const CommandResult&)> on_end);
 
 }  // namespace sweep

@@ -13,12 +13,12 @@
 namespace sweep {
 namespace {
 
-// A message is its length, then each word with a NUL after it. Descriptors ride on its first byte.
+// A message is its length, then each word with a NUL after it. Descriptors are attached to its first byte.
 using Length = std::uint32_t;
-constexpr std::size_t kMostDescriptors = 4;
+constexpr std::size_t kMaxDescriptors = 4;
 
-struct Envelope {
-  Envelope(void* data, std::size_t size) : part{data, size} {
+struct SocketMessage {
+  SocketMessage(void* data, std::size_t size) : part{data, size} {
     header.msg_iov = &part;
     header.msg_iovlen = 1;
   }
@@ -29,7 +29,7 @@ struct Envelope {
   }
 
   iovec part;
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(kMostDescriptors * sizeof(int))> control{};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(kMaxDescriptors * sizeof(int))> control{};
   msghdr header{};
 };
 
@@ -70,17 +70,17 @@ bool Channel::send(const std::vector<std::string>& words, const std::vector<int>
   std::memcpy(bytes.data(), &length, sizeof length);
 
   for (std::size_t sent = 0; sent < bytes.size();) {
-    Envelope envelope(bytes.data() + sent, bytes.size() - sent);
+    SocketMessage packet(bytes.data() + sent, bytes.size() - sent);
     if (sent == 0 && !descriptors.empty()) {
-      envelope.make_room_for(descriptors.size());
-      cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
+      packet.make_room_for(descriptors.size());
+      cmsghdr* rights = CMSG_FIRSTHDR(&packet.header);
       rights->cmsg_level = SOL_SOCKET;
       rights->cmsg_type = SCM_RIGHTS;
       rights->cmsg_len = CMSG_LEN(descriptors.size() * sizeof(int));
       std::memcpy(CMSG_DATA(rights), descriptors.data(), descriptors.size() * sizeof(int));
     }
     const ssize_t count =
-        blocking(fd(), POLLOUT, [&] { return ::sendmsg(fd(), &envelope.header, MSG_NOSIGNAL); });
+        blocking(fd(), POLLOUT, [&] { return ::sendmsg(fd(), &packet.header, MSG_NOSIGNAL); });
     if (count < 0) return false;
     sent += static_cast<std::size_t>(count);
   }
@@ -89,15 +89,15 @@ bool Channel::send(const std::vector<std::string>& words, const std::vector<int>
 
 std::optional<Channel::Message> Channel::receive() const {
   Length length = 0;
-  Envelope envelope(&length, sizeof length);
-  envelope.make_room_for(kMostDescriptors);
+  SocketMessage packet(&length, sizeof length);
+  packet.make_room_for(kMaxDescriptors);
   if (blocking(fd(), POLLIN, [&] {
-        return ::recvmsg(fd(), &envelope.header, MSG_CMSG_CLOEXEC | MSG_WAITALL);
+        return ::recvmsg(fd(), &packet.header, MSG_CMSG_CLOEXEC | MSG_WAITALL);
       }) != sizeof length)
     return std::nullopt;
 
   Message message;
-  if (const cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header)) {
+  if (const cmsghdr* rights = CMSG_FIRSTHDR(&packet.header)) {
     for (std::size_t offset = 0; offset < rights->cmsg_len - CMSG_LEN(0); offset += sizeof(int)) {
       int descriptor = -1;
       std::memcpy(&descriptor, CMSG_DATA(rights) + offset, sizeof descriptor);

@@ -8,7 +8,7 @@
 
 namespace sweep {
 
-// One end of a local socket that carries lists of texts, and descriptors with them. Calls block.
+// One end of a Unix socket whose messages are lists of strings, with optional file descriptors. Calls block.
 class Channel {
  public:
   struct Message {

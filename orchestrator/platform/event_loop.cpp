@@ -60,12 +60,6 @@ void await_signal(const std::weak_ptr<SignalWatch>& watch) {
 
 }  // namespace
 
-void block_signals_in_this_thread() {
-  sigset_t all;
-  ::sigfillset(&all);
-  ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
-}
-
 struct EventLoop::Context {
   asio::io_context io{1};
 };

@@ -4,25 +4,23 @@
 #include <memory>
 #include <vector>
 
+#include "orchestrator/base/threads.h"
 #include "orchestrator/base/units.h"
 
 namespace sweep {
-
-// For a thread beside the loop's: a signal handled there would cut its writes short.
-void block_signals_in_this_thread();
 
 // Asio's io_context behind a header that is cheap to include. Only `post` may be called from another thread.
 class EventLoop {
  public:
   using Callback = std::function<void()>;
 
-  // Dropping the handle cancels what it stands for, even from inside its own callback.
+  // Destroying a handle cancels its timer or watch. That is safe even inside its own callback.
   using Handle = std::shared_ptr<void>;
 
   EventLoop();
   ~EventLoop();
 
-  // Runs callbacks until `quit`. What a callback throws comes out here.
+  // Runs callbacks until `quit`. An exception from a callback is thrown from here.
   void run();
   void quit();
 

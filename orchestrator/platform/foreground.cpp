@@ -5,6 +5,8 @@
 
 #include <csignal>
 
+#include "orchestrator/base/signals.h"
+#include "orchestrator/platform/subreaper.h"
 #include "orchestrator/platform/termination.h"
 
 namespace sweep {
@@ -14,7 +16,7 @@ ForegroundResult run_in_foreground(SpawnRequest request) {
   sigset_t earlier;
   ::sigemptyset(&awaited);
   for (const int signal : {SIGCHLD, SIGINT, SIGTERM}) ::sigaddset(&awaited, signal);
-  request.ignores_hangup = is_ignored(SIGHUP);
+  request.ignores_hangup = is_signal_ignored(SIGHUP);
   if (!request.ignores_hangup) ::sigaddset(&awaited, SIGHUP);
   ::sigprocmask(SIG_BLOCK, &awaited, &earlier);
   const std::vector<pid_t> inherited = become_subreaper();
@@ -27,7 +29,7 @@ ForegroundResult run_in_foreground(SpawnRequest request) {
     const int signal = ::sigwaitinfo(&awaited, &received);
     if (signal < 0 || signal == SIGCHLD) continue;
     result.interruption = signal;
-    // The terminal has told the whole group already.
+    // A signal from the terminal has already gone to the whole process group.
     if (received.si_code != SI_KERNEL) ::kill(result.spawned.pid, signal);
   }
   if (WIFSIGNALED(status)) result.signal = WTERMSIG(status);

@@ -6,7 +6,7 @@
 
 #include "orchestrator/base/file.h"
 
-// The shapes that files in /proc and /sys come in. What is missing or unreadable is empty, or NaN.
+// Parsers for the text files in /proc and /sys. A missing or unreadable file gives an empty string, or NaN.
 namespace sweep {
 
 std::string read_kernel_text(const fs::path& file);  // trimmed
@@ -25,7 +25,7 @@ struct NumberedEntry {
 // The processes in /proc, or the threads in a process's `task`.
 std::vector<NumberedEntry> numbered_entries(const fs::path& folder);
 
-// Of the times in /proc/stat and /proc/PID/stat.
+// The units of /proc/stat and /proc/PID/stat.
 double seconds_per_tick();
 double bytes_per_page();
 

@@ -1,6 +1,7 @@
 #include "orchestrator/platform/process_memory.h"
 
 #include <cmath>
+#include <utility>
 
 #include "orchestrator/platform/kernel_files.h"
 
@@ -21,6 +22,19 @@ std::optional<std::int64_t> proportional_bytes(pid_t pid, const fs::path& root) 
 
 std::optional<std::int64_t> out_of_memory_kills(const fs::path& root) {
   return count_after(root / "proc/vmstat", "oom_kill ");
+}
+
+void OutOfMemoryKills::mark_start() {
+  constexpr Seconds kMaxAge = 0.1;
+  const Seconds now = monotonic_seconds();
+  if (read_at_ && now < *read_at_ + kMaxAge) return;
+  count_ = out_of_memory_kills();
+  read_at_ = now;
+}
+
+bool OutOfMemoryKills::has_risen() {
+  const auto earlier = std::exchange(count_, out_of_memory_kills());
+  return count_ > earlier;
 }
 
 }  // namespace sweep

@@ -62,10 +62,10 @@ std::optional<ProcessInfo> process_info(pid_t pid, const fs::path& proc) {
 }
 
 // Reads every process, because many kernels are built without /proc/PID/task/TID/children.
-std::vector<ProcessInfo> descendants_of(pid_t root, const std::vector<pid_t>& spared) {
+std::vector<ProcessInfo> descendants_of(pid_t root, const std::vector<pid_t>& excluded) {
   std::map<pid_t, std::vector<ProcessInfo>> children;
   for (const auto [pid, inode] : numbered_entries("/proc")) {
-    if (std::ranges::find(spared, pid) != spared.end()) continue;
+    if (std::ranges::find(excluded, pid) != excluded.end()) continue;
     if (auto process = process_info(pid)) children[process->parent].push_back(std::move(*process));
   }
   std::vector<ProcessInfo> found = std::move(children[root]);
@@ -77,14 +77,14 @@ std::vector<ProcessInfo> descendants_of(pid_t root, const std::vector<pid_t>& sp
 }
 
 std::vector<ProcessInfo> processes_with_variable(const std::string& entry) {
-  constexpr std::size_t kLargestEnvironment = 8 << 20;
+  constexpr std::size_t kMaxEnvironmentBytes = 8 << 20;
   std::vector<ProcessInfo> found;
   for (const auto [pid, inode] : numbered_entries("/proc")) {
-    // Identified first: if the pid is reused in between, `signal_process` then spares it.
+    // Read before the environment, so that if the pid is reused in between, `signal_process` skips it.
     const auto process = process_info(pid);
     if (!process || pid == ::getpid()) continue;
     const std::string environment =
-        try_read_file(fmt::format("/proc/{}/environ", pid), kLargestEnvironment).value_or("");
+        try_read_file(fmt::format("/proc/{}/environ", pid), kMaxEnvironmentBytes).value_or("");
     const auto entries = split(environment, '\0');
     if (std::ranges::find(entries, entry) != entries.end()) found.push_back(*process);
   }
@@ -122,27 +122,6 @@ bool has_open(pid_t pid, const fs::path& file) {
 
 bool shares_memory_with_parent(const ProcessInfo& process) {
   return ::syscall(SYS_kcmp, process.pid, process.parent, KCMP_VM, 0, 0) == 0;
-}
-
-bool is_stop_signal(int signal) {
-  return signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
-}
-
-bool is_ignored(int signal) {
-  struct sigaction action {};
-  ::sigaction(signal, nullptr, &action);
-  return action.sa_handler == SIG_IGN;
-}
-
-std::string signal_name(int signal) {
-  static const std::map<int, std::string_view> kNames = {
-      {SIGHUP, "SIGHUP"},   {SIGINT, "SIGINT"},   {SIGQUIT, "SIGQUIT"}, {SIGILL, "SIGILL"},
-      {SIGTRAP, "SIGTRAP"}, {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},
-      {SIGKILL, "SIGKILL"}, {SIGUSR1, "SIGUSR1"}, {SIGSEGV, "SIGSEGV"}, {SIGUSR2, "SIGUSR2"},
-      {SIGPIPE, "SIGPIPE"}, {SIGALRM, "SIGALRM"}, {SIGTERM, "SIGTERM"}, {SIGXCPU, "SIGXCPU"},
-      {SIGXFSZ, "SIGXFSZ"}, {SIGSYS, "SIGSYS"}};
-  const auto found = kNames.find(signal);
-  return found == kNames.end() ? fmt::format("signal {}", signal) : std::string(found->second);
 }
 
 }  // namespace sweep

@@ -11,7 +11,7 @@
 #include <csignal>
 #include <utility>
 
-// Boost's own test for it fails on any recent C library.
+// Boost offers `use_vfork` only if this is defined, and its own test fails on every recent C library.
 #define BOOST_POSIX_HAS_VFORK 1
 
 #if BOOST_VERSION >= 108600
@@ -53,7 +53,7 @@ std::vector<std::string> environment_with(const Variables& variables,
   return entries;
 }
 
-void close_strays_on_exec() {
+void close_other_descriptors_on_exec() {
 #ifdef SYS_close_range
   constexpr unsigned kCloseOnExec = 1U << 2;  // CLOSE_RANGE_CLOEXEC, from Linux 5.11
   if (::syscall(SYS_close_range, 3U, ~0U, kCloseOnExec) == 0) return;
@@ -62,9 +62,11 @@ void close_strays_on_exec() {
   for (int fd = 3; fd < limit; ++fd) ::fcntl(fd, F_SETFD, FD_CLOEXEC);
 }
 
-// Boost's own options leak pipes, ignore a failed chdir and leave a zombie after a failed exec, so this one
-// handler prepares the child. Until exec it borrows our memory, since copying even a guardian's costs as much
-// as a trivial trial. So it only makes system calls.
+// A Boost.Process extension that prepares the child. The stock options cannot set argv[0] or a parent-death
+// signal, they ignore a failed chdir, and they can leave a zombie after a failed exec.
+//
+// We use vfork, because copying even a small process's page tables costs as much as a trivial trial. The
+// child shares our memory until exec, so the handlers that run in it make only system calls.
 struct ChildSetup : bp::extend::handler {
   const SpawnRequest& request;
   char** arguments;
@@ -91,7 +93,7 @@ struct ChildSetup : bp::extend::handler {
       if (source != target && ::dup2(source, target) < 0) fail(false);
     }
     if (::chdir(request.cwd.c_str()) != 0) fail(true);
-    close_strays_on_exec();
+    close_other_descriptors_on_exec();
     for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
     if (request.ignores_hangup) std::signal(SIGHUP, SIG_IGN);
     sigset_t none;
@@ -119,7 +121,7 @@ Spawned spawn(const SpawnRequest& request) {
   std::vector<char*> environment = null_terminated(entries);
   Pipe failures = make_pipe();
 
-  // Until the child has reset them, our signal handlers must not run in it. This thread waits for its exec.
+  // Signals are blocked so that our handlers cannot run in the child before it has reset them.
   sigset_t all;
   sigset_t earlier;
   ::sigfillset(&all);

@@ -10,21 +10,25 @@
 
 namespace sweep {
 
+// As an `executable`, this runs the very program that is running now, even if an upgrade has replaced its
+// file.
+inline constexpr const char* kThisProgram = "/proc/self/exe";
+
 struct SpawnRequest {
   std::string executable;              // a path; PATH is not searched
-  std::vector<std::string> arguments;  // from argv[0]
-  Variables variables;                 // on top of ours
+  std::vector<std::string> arguments;  // starting with argv[0]
+  Variables variables;                 // added to our own environment
   std::string cwd;
   std::array<int, 3> standard_streams = {0, 1, 2};
   bool own_process_group = true;
   bool dies_with_parent = true;
   bool ignores_hangup = false;
-  std::vector<std::string> hidden_variables;  // ours, that it does not get
+  std::vector<std::string> hidden_variables;  // removed from our own environment
 };
 
 struct Spawned {
   pid_t pid = -1;
-  int error = 0;  // an errno; then there is no child left to wait for
+  int error = 0;  // an errno. If it is set, there is no child to wait for
   bool chdir_failed = false;
 };
 

@@ -1,7 +1,6 @@
 #include "orchestrator/platform/termination.h"
 
 #include <fmt/format.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,17 +16,18 @@
 namespace sweep {
 
 std::vector<ProcessInfo> kill_until_gone(const std::function<std::vector<ProcessInfo>()>& find,
-                                         Seconds patience) {
+                                         Seconds timeout) {
   using std::chrono_literals::operator""ms;
-  const Seconds deadline = monotonic_seconds() + patience;
-  // A dying process drops out of some searches before it has given back its memory and devices.
-  std::map<pid_t, ProcessInfo> doomed;
+  const Seconds deadline = monotonic_seconds() + timeout;
+  // Remembered, because a dying process vanishes from some searches before it has released its memory and
+  // GPU.
+  std::map<pid_t, ProcessInfo> targets;
   for (auto pause = 1ms;; pause = std::min(2 * pause, 100ms)) {
-    for (const ProcessInfo& process : find()) doomed[process.pid] = process;
-    std::erase_if(doomed, [](const auto& entry) { return !is_running(entry.second); });
+    for (const ProcessInfo& process : find()) targets[process.pid] = process;
+    std::erase_if(targets, [](const auto& entry) { return !is_running(entry.second); });
     bool any_dying = false;
     std::vector<ProcessInfo> left;
-    for (const auto& [pid, process] : doomed) {
+    for (const auto& [pid, process] : targets) {
       any_dying |= signal_process(process, SIGKILL);
       left.push_back(process);
     }
@@ -36,19 +36,10 @@ std::vector<ProcessInfo> kill_until_gone(const std::function<std::vector<Process
   }
 }
 
-std::vector<pid_t> become_subreaper() {
-  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  std::vector<pid_t> inherited;
-  siginfo_t ignored{};
-  if (::waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) != 0) return inherited;
-  for (const ProcessInfo& process : descendants_of(::getpid())) inherited.push_back(process.pid);
-  return inherited;
-}
-
-void kill_descendants(const std::vector<pid_t>& spared) {
-  constexpr Seconds kPatience = 5;
-  const auto descendants = [&] { return descendants_of(::getpid(), spared); };
-  kill_until_gone(descendants, kPatience);
+void kill_descendants(const std::vector<pid_t>& excluded) {
+  constexpr Seconds kTimeout = 5;
+  const auto descendants = [&] { return descendants_of(::getpid(), excluded); };
+  kill_until_gone(descendants, kTimeout);
   for (const ProcessInfo& zombie : descendants()) ::waitpid(zombie.pid, nullptr, WNOHANG);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "orchestrator/base/units.h"
@@ -8,17 +9,13 @@
 
 namespace sweep {
 
-// Kills what `find` returns, again and again, until all that it has returned are gone. Blocks meanwhile.
-// Returns those that outlasted `patience`, or that we may not signal.
+// Calls `find` and kills its results, repeatedly, until every process that it has returned is gone. It blocks
+// until then. Returns the processes that outlived `timeout`, or that we are not allowed to signal.
 std::vector<ProcessInfo> kill_until_gone(const std::function<std::vector<ProcessInfo>()>& find,
-                                         Seconds patience);
+                                         Seconds timeout);
 
-// From now on orphaned descendants become our children. Returns the children that we have already,
-// as after `helper & exec sweep`: they are not ours to end.
-std::vector<pid_t> become_subreaper();
-
-// Kills and reaps all our descendants but the subtrees of `spared`.
-void kill_descendants(const std::vector<pid_t>& spared);
+// Kills and reaps all our descendants, except the `excluded` processes and their own descendants.
+void kill_descendants(const std::vector<pid_t>& excluded);
 
 // "python (pid 812), sudo (pid 815)".
 std::string describe_processes(const std::vector<ProcessInfo>& processes);

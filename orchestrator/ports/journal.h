@@ -8,27 +8,28 @@
 
 namespace sweep {
 
-// A trial's first attempt creates it.
+// An attempt is about to start. The first attempt also creates its trial.
 struct AttemptBegun {
   std::int64_t key = 0;
   std::int64_t seed = 0;
   Point point;
   std::string started_at;
   int repeat = 0;
-  bool is_queued = false;
+  bool is_queued = false;  // it waits in a cluster's queue until its launch
 };
 
+// A cluster has given the attempt a job id.
 struct JobAssigned {
   std::string job;
 };
 
-// The target is reached, or no point is left: the trials so far are all there will be.
+// No new trial will be created, because the target is reached or no point is left.
 struct SearchEnded {};
 
 struct AttemptEnded {
   Exit exit;
   Verdict verdict;
-  int failures = 0;
+  int failures = 0;  // of the trial so far
 };
 
 struct JournalEntry {
@@ -37,13 +38,16 @@ struct JournalEntry {
   std::variant<AttemptBegun, JobAssigned, Launch, EpochReport, UsageReport, AttemptEnded, SearchEnded> event;
 };
 
-// Where the scheduler writes down what happens. Entries are kept in order.
+// Where the scheduler records what happens. Entries are stored in order. It is called on the event loop's
+// thread, and does not throw: an implementation reports failures to its own owner.
 class Journal {
  public:
   virtual ~Journal() = default;
+  // Returns before the entry is stored.
   virtual void write(JournalEntry entry) = 0;
 
-  // Calls back later, on the caller's thread, once it is right to act on all that was written.
+  // Calls back on the loop, never at once, when the entries so far would survive a crash of this process.
+  // It also calls back if they cannot be stored for now; see `Recorder`.
   virtual void when_written(std::function<void()> callback) = 0;
 };
 

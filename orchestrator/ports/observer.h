@@ -7,20 +7,26 @@
 
 namespace sweep {
 
-// Is told how a run goes, to show it. It decides nothing, and must not block.
+// Receives the progress of a run, in order to display it. It is called on the event loop's thread, must not
+// block, and has no effect on the run.
 class Observer {
  public:
   virtual ~Observer() = default;
-  virtual void on_begin(const Trial& trial) = 0;
+
+  // The attempt is about to be given to the executor. If `is_queued`, it waits there until `on_launch`.
+  virtual void on_begin(const Trial& trial, bool is_queued) = 0;
   virtual void on_launch(const Trial& trial, const Launch& launch) = 0;
   virtual void on_epoch(const Trial& trial, const EpochReport& report) = 0;
   virtual void on_usage(const Trial& trial, const UsageReport& report) = 0;
+  // Called once the end is in the journal.
   virtual void on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) = 0;
+  // Every repeat of a point has completed.
   virtual void on_point_score(const PointScore& score) = 0;
-  virtual void on_trial_warning(const Trial& trial, const std::string& message) = 0;
-  virtual void on_notice(const std::string& message) = 0;
 
-  // After Ctrl-Z and `fg`: others have written to the terminal.
+  virtual void on_trial_warning(const Trial& trial, const std::string& message) = 0;
+  // A message about the run as a whole.
+  virtual void on_notice(const std::string& message) = 0;
+  // The run continues after Ctrl-Z and `fg`. The shell has written to the terminal in between.
   virtual void on_continue() = 0;
 };
 

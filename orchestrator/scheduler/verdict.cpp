@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "orchestrator/base/signals.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/judge.h"
-#include "orchestrator/platform/process_table.h"
 
 namespace sweep {
 namespace {
 
-std::string mend_for_missing_metric(const std::string& wanted, const std::set<std::string>& metrics_seen) {
-  constexpr std::size_t kMostNames = 20;
+std::string hint_for_missing_metric(const std::string& wanted, const std::set<std::string>& metrics_seen) {
+  constexpr std::size_t kMaxNames = 20;
   if (metrics_seen.empty()) {
     return fmt::format(
         R"(, or anything else. Try `sweep read` on its log, or print after each epoch: @sweep {{"{}": 0.5}})",
@@ -18,8 +18,8 @@ std::string mend_for_missing_metric(const std::string& wanted, const std::set<st
   }
   std::vector<std::string> names(metrics_seen.begin(), metrics_seen.end());
   const std::string hint = suggestion(wanted, names);
-  if (names.size() > kMostNames) {
-    names.resize(kMostNames);
+  if (names.size() > kMaxNames) {
+    names.resize(kMaxNames);
     names.emplace_back("...");
   }
   return fmt::format("; it reported {}{}", join(names, ", "),
@@ -39,7 +39,7 @@ Verdict judge_exit(const Exit& exit, const Trial& trial, const std::optional<Obj
   if (!objective) return {};
   Verdict verdict = judge_curve(*objective, trial.objective_curve);
   if (verdict.reason == Reason::kNoMetric)
-    verdict.detail += mend_for_missing_metric(objective->name, metrics_seen);
+    verdict.detail += hint_for_missing_metric(objective->name, metrics_seen);
   return verdict;
 }
 

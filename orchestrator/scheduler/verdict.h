@@ -8,7 +8,8 @@
 
 namespace sweep {
 
-// What an exit means, retries aside. `metrics_seen` goes into the message when the objective is missing.
+// Whether the attempt completed or failed, and why. If it never reported the objective, the message lists
+// `metrics_seen`.
 Verdict judge_exit(const Exit& exit, const Trial& trial, const std::optional<Objective>& objective,
                    const std::set<std::string>& metrics_seen);
 

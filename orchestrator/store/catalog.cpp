@@ -1,20 +1,21 @@
 #include "orchestrator/store/catalog.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <random>
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/json.h"
 #include "orchestrator/model/layout.h"
-#include "orchestrator/store/sweep_lock.h"
+#include "orchestrator/store/files.h"
+#include "orchestrator/store/result_settings.h"
 
 namespace sweep {
 namespace {
 
-// When a project was moved or copied with its database, its sweep file went along.
+// If the project was moved or copied along with its database, this finds the sweep file in the new folder.
 fs::path follow_move(const fs::path& file, const fs::path& old_folder, const fs::path& new_folder) {
   const fs::path relative = file.lexically_relative(old_folder);
   std::error_code ignored;
@@ -22,14 +23,7 @@ fs::path follow_move(const fs::path& file, const fs::path& old_folder, const fs:
   return came_along ? (new_folder / relative).lexically_normal() : file;
 }
 
-Activity activity_of(const Database& database, const StoredSweep& sweep) {
-  if (sweep.run.has_ended) return Activity::kIdle;
-  if (sweep.run.host != host_name()) return Activity::kElsewhere;
-  return SweepLock::is_held(sweep.folder) || runner_is_at_work(database, sweep.run) ? Activity::kRunning
-                                                                                    : Activity::kDead;
-}
-
-std::int64_t count_left_with_slurm(Database& database, std::int64_t sweep_id) {
+std::int64_t count_detached_attempts(Database& database, std::int64_t sweep_id) {
   return database
       .value(R"(SELECT count(*) FROM attempt_record INDEXED BY attempts_with_slurm
                            WHERE sweep_id = ?1 AND queued_at IS NOT NULL AND state IN ('queued', 'running'))",
@@ -53,18 +47,25 @@ std::vector<StoredSweep> load_sweeps(Database& database, const Value& name) {
             .planned = row.integer(5) < 0 ? std::nullopt : std::optional(row.integer(5)),
             .repeats = static_cast<int>(row.integer(12)),
             .space = row.text(6),
-            .recipe = parse_json(row.text(7)).value_or(Value()).fields(),
+            .result_settings = parse_json(row.text(7)).value_or(Value()).fields(),
             .folder = sweep_folder(database.path(), row.text(1)),
             .run = load_run(database, row.integer(8)),
         });
-        sweep.activity = activity_of(database, sweep);
-        sweep.detached_attempts = count_left_with_slurm(database, sweep.id);
+        sweep.activity = sweep.run.has_ended
+                             ? Activity::kIdle
+                             : database.host().activity_of(sweep.run.runner, database.path(), sweep.folder);
+        sweep.detached_attempts = count_detached_attempts(database, sweep.id);
         if (row.is_null(9)) return;
         sweep.objective = {row.text(9),
                            row.text(10) == name_of(Goal::kMaximize) ? Goal::kMaximize : Goal::kMinimize,
                            row.text(11) == name_of(Summary::kBest) ? Summary::kBest : Summary::kLast};
       });
   return sweeps;
+}
+
+std::string random_token() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
 }
 
 }  // namespace
@@ -81,9 +82,7 @@ StoredRun load_run(Database& database, std::int64_t id) {
                        .text = row.text(0)},
             .log_limit = row.integer(4),
             .token = row.text(5),
-            .host = row.text(6),
-            .process = {.pid = static_cast<pid_t>(row.integer(7)), .start_ticks = row.integer(8)},
-            .pid_namespace_id = row.text(9),
+            .runner = {row.text(6), row.text(9), static_cast<int>(row.integer(7)), row.integer(8)},
             .started_at = row.text(10),
             .has_ended = !row.is_null(11),
         };
@@ -116,41 +115,36 @@ StoredSweep choose_sweep(Database& database, const std::optional<std::string>& n
                                hint.empty() ? "; `sweep list` shows its sweeps" : hint));
 }
 
-void delete_sweep(Database& database, const StoredSweep& sweep) {
-  const auto lock = SweepLock::try_acquire(sweep.folder);
-  if (!lock) throw EnvironmentError(describe_runner(sweep) + "; `sweep stop` it first");
+std::int64_t record_run(Database& database, const SweepSpec& spec, const Runner& runner) {
+  database.execute(
+      "INSERT INTO sweep_record (name, created_at) VALUES (?1, ?2) ON CONFLICT (name) DO NOTHING",
+      {spec.name, utc_timestamp()});
+  const Value sweep_id = database.value("SELECT id FROM sweep_record WHERE name = ?1", {spec.name});
+  database.execute(
+      R"(INSERT INTO run_record (sweep_id, config, config_path, overrides, database_folder, log_limit, token, host, pid,
+                                              pid_start, pid_space, started_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
+      {sweep_id, spec.source.text, stored_sweep_file_path(spec.source.path).string(), spec.source.overrides,
+       database.path().parent_path().string(), spec.limits.log_bytes, random_token(), runner.host, runner.pid,
+       runner.start_ticks, runner.pid_namespace, utc_timestamp()});
+  const auto& objective = spec.objective;
+  database.execute(
+      R"(UPDATE sweep_record SET run_id = last_insert_rowid(), description = nullif(?2, ''), method = ?9, metric = ?3,
+                        goal = ?4, summary = ?5, planned = ?6, space = ?7, recipe = ?8, repeats = ?10 WHERE id = ?1)",
+      {sweep_id, spec.description, objective ? Value(objective->name) : Value(),
+       objective ? Value(name_of(objective->goal)) : Value(),
+       objective ? Value(name_of(objective->summary)) : Value(), spec.planned_trials().value_or(-1),
+       spec.space.identity(), result_settings_of(spec), name_of(spec.method), spec.repeats});
+  return sweep_id.integer().value();
+}
+
+void delete_sweep_rows(Database& database, std::int64_t sweep_id) {
   database.transaction([&] {
     for (const char* table : {"usage_record", "metric_record", "epoch_record", "attempt_record",
                               "trial_record", "metric_name", "parameter_name", "run_record"}) {
-      database.execute(fmt::format("DELETE FROM {} WHERE sweep_id = ?1", table), {sweep.id});
+      database.execute(fmt::format("DELETE FROM {} WHERE sweep_id = ?1", table), {sweep_id});
     }
-    database.execute("DELETE FROM sweep_record WHERE id = ?1", {sweep.id});
+    database.execute("DELETE FROM sweep_record WHERE id = ?1", {sweep_id});
   });
-  std::error_code error;
-  fs::remove_all(sweep.folder, error);
-  // On NFS the open lock file lingers under another name, and keeps the emptied folder.
-  if (error && error != std::errc::directory_not_empty) {
-    throw_system_error("the sweep's rows are deleted, but not all of " + sweep.folder.string(),
-                       error.value());
-  }
-}
-
-void refuse_while_with_slurm(const StoredSweep& sweep) {
-  if (sweep.detached_attempts == 0) return;
-  throw EnvironmentError(
-      fmt::format("sweep {} has left {} with Slurm; `sweep stop` on a login node cancels them. If they are "
-                  "gone, or this is a copy, add --take-over",
-                  in_quotes(sweep.name), count_with_noun(sweep.detached_attempts, "job")));
-}
-
-bool runner_is_at_work(const Database& database, const StoredRun& run) {
-  return !run.has_ended && run.pid_namespace_id == pid_namespace_id() && run.process.pid != ::getpid() &&
-         is_running(run.process) && has_open(run.process.pid, database.path());
-}
-
-std::string describe_runner(const StoredSweep& sweep) {
-  return fmt::format("sweep {} is being run by pid {} on {}, since {}", in_quotes(sweep.name),
-                     sweep.run.process.pid, printable(sweep.run.host), sweep.run.started_at);
 }
 
 }  // namespace sweep

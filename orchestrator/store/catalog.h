@@ -1,33 +1,24 @@
 #pragma once
 
-// The sweeps in a database, and who runs them.
+// The sweeps in a database, and their runs.
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "orchestrator/model/sweep_spec.h"
-#include "orchestrator/platform/process_table.h"
+#include "orchestrator/ports/host.h"
 #include "orchestrator/store/database.h"
 
 namespace sweep {
 
-enum class Activity {
-  kIdle,       // the last run ended in good order
-  kRunning,    // on this host
-  kElsewhere,  // another host began a run and has not ended it
-  kDead,       // the orchestrator was killed, so what it left as running is not
-};
-
+// One `sweep run` or `sweep resume`.
 struct StoredRun {
   std::int64_t id = 0;
   SweepSource source;
   std::int64_t log_limit = 0;
-  std::string token;
-  std::string host;
-  ProcessInfo process;
-  std::string pid_namespace_id;
+  std::string token;  // random, and in the environment of every process that the run started
+  Runner runner;
   std::string started_at;
   bool has_ended = false;
 };
@@ -39,19 +30,18 @@ struct StoredSweep {
   std::string description;
   std::string method;
   std::optional<Objective> objective;
-  std::optional<std::int64_t> planned;  // nothing: until it is stopped
+  std::optional<std::int64_t> planned;  // trials; absent if it runs until it is stopped
   int repeats = 1;
-  std::string space;
-  Fields recipe;
+  std::string space;       // `Space::identity`
+  Fields result_settings;  // see result_settings.h
   fs::path folder;
   StoredRun run;  // the latest
   Activity activity = Activity::kIdle;
-  std::int64_t detached_attempts = 0;  // attempts that were queued or running there when last seen
+  std::int64_t detached_attempts = 0;  // queued or running on a cluster, when last seen
 };
 
-// The one run most recently comes last.
+// The one that was run most recently comes last.
 std::vector<StoredSweep> list_sweeps(Database& database);
-
 std::optional<StoredSweep> find_sweep(Database& database, const std::string& name);
 
 // The named sweep, or else the one run most recently. Throws UsageError when there is none.
@@ -59,16 +49,9 @@ StoredSweep choose_sweep(Database& database, const std::optional<std::string>& n
 
 StoredRun load_run(Database& database, std::int64_t id);
 
-// Removes a sweep's rows and its folder. Throws EnvironmentError while it runs.
-void delete_sweep(Database& database, const StoredSweep& sweep);
+// Adds a run, and creates or updates its sweep. Returns the sweep's id. Call it inside a transaction.
+std::int64_t record_run(Database& database, const SweepSpec& spec, const Runner& runner);
 
-// Throws EnvironmentError if Slurm may still hold jobs of the sweep.
-void refuse_while_with_slurm(const StoredSweep& sweep);
-
-// A sign of life that does not need the lock file, which someone may have removed.
-bool runner_is_at_work(const Database& database, const StoredRun& run);
-
-// "sweep 'units' is being run by pid 812 on gpu3, since ...".
-std::string describe_runner(const StoredSweep& sweep);
+void delete_sweep_rows(Database& database, std::int64_t sweep_id);
 
 }  // namespace sweep

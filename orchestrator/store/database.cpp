@@ -1,6 +1,7 @@
 #include "orchestrator/store/database.h"
 
 #include <SQLiteCpp/SQLiteCpp.h>
+#include <SQLiteCpp/Transaction.h>
 #include <fmt/format.h>
 #include <sqlite3.h>
 #include <unistd.h>
@@ -8,15 +9,15 @@
 #include <cmath>
 
 #include "orchestrator/base/quote.h"
-#include "orchestrator/store/file_system.h"
+#include "orchestrator/store/files.h"
 #include "orchestrator/store/migrations.h"
 
 namespace sweep {
 namespace {
 
-constexpr Seconds kUsualPatience = 60;
+constexpr Seconds kDefaultLockTimeout = 60;
 
-std::string explain(const fs::path& file, int code, const std::string& complaint) {
+std::string explain(const fs::path& file, int code, const std::string& sqlite_message) {
   const std::string name = file.string();
   switch (code) {
     case SQLITE_NOTADB:
@@ -25,7 +26,7 @@ std::string explain(const fs::path& file, int code, const std::string& complaint
       return fmt::format(
           "{} is damaged or cut short ({}). Restore it from a copy, or save what is left with: sqlite3 {} "
           ".recover",
-          name, complaint, shell_word(name));
+          name, sqlite_message, shell_word(name));
     case SQLITE_BUSY:
       return fmt::format("another program keeps {} locked; end its transaction, then try again", name);
     case SQLITE_FULL:
@@ -34,9 +35,9 @@ std::string explain(const fs::path& file, int code, const std::string& complaint
     case SQLITE_CANTOPEN:
       return fmt::format(
           "cannot use {} ({}); the file and its folder must be writable, or name another with --db", name,
-          complaint);
+          sqlite_message);
     default:
-      return fmt::format("cannot use {}: {}{}", name, complaint,
+      return fmt::format("cannot use {}: {}{}", name, sqlite_message,
                          is_disk_full(file.parent_path()) ? "; the disk is full" : "");
   }
 }
@@ -82,8 +83,8 @@ void translating_errors(const fs::path& file, Action action) {
 
 }  // namespace
 
-DatabaseError::DatabaseError(const fs::path& file, int code, const std::string& complaint)
-    : EnvironmentError(explain(file, code, complaint)), code_(code) {}
+DatabaseError::DatabaseError(const fs::path& file, int code, const std::string& sqlite_message)
+    : EnvironmentError(explain(file, code, sqlite_message)), code_(code) {}
 
 bool DatabaseError::is_busy() const {
   return code_ == SQLITE_BUSY;
@@ -94,43 +95,33 @@ bool DatabaseError::is_out_of_space() const {
   return code_ == SQLITE_FULL || code_ == SQLITE_IOERR;
 }
 
-// SQLiteCpp counts a reference for each cell, which is a sixth of the time of reading a large sweep, and
-// hides the handle. A column's name lies in its statement's own memory, and so finds it.
-Row::Row(sqlite3* connection, const SQLite::Statement& statement)
-    : statement_(sqlite3_next_stmt(connection, nullptr)) {
-  while (sqlite3_column_name(statement_, 0) != statement.getColumnName(0))
-    statement_ = sqlite3_next_stmt(connection, statement_);
-}
-
 bool Row::is_null(int column) const {
-  return sqlite3_column_type(statement_, column) == SQLITE_NULL;
+  return statement_.isColumnNull(column);
 }
 
 std::int64_t Row::integer(int column) const {
-  return sqlite3_column_int64(statement_, column);
+  return statement_.getColumn(column).getInt64();
 }
 
 double Row::real(int column) const {
-  sqlite3_value* cell = sqlite3_column_value(statement_, column);
-  return sqlite3_value_type(cell) == SQLITE_NULL ? NAN : sqlite3_value_double(cell);
+  const SQLite::Column cell = statement_.getColumn(column);
+  return cell.isNull() ? NAN : cell.getDouble();
 }
 
 std::string Row::text(int column) const {
-  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column));
-  return bytes == nullptr
-             ? ""
-             : std::string(bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column)));
+  return statement_.getColumn(column).getString();
 }
 
 Value Row::value(int column) const {
-  const int type = sqlite3_column_type(statement_, column);
-  if (type == SQLITE_INTEGER) return integer(column);
-  if (type == SQLITE_FLOAT) return real(column);
-  return type == SQLITE_NULL ? Value() : Value(text(column));
+  const SQLite::Column cell = statement_.getColumn(column);
+  const int type = cell.getType();
+  if (type == SQLITE_INTEGER) return cell.getInt64();
+  if (type == SQLITE_FLOAT) return cell.getDouble();
+  return type == SQLITE_NULL ? Value() : Value(cell.getString());
 }
 
 std::vector<Value> Row::values() const {
-  std::vector<Value> cells(static_cast<std::size_t>(sqlite3_column_count(statement_)));
+  std::vector<Value> cells(static_cast<std::size_t>(statement_.getColumnCount()));
   for (int column = 0; Value & cell : cells) cell = value(column++);
   return cells;
 }
@@ -138,12 +129,14 @@ std::vector<Value> Row::values() const {
 Fields Row::fields() const {
   Fields named;
   for (int column = 0; Value & cell : values())
-    named.push_back({sqlite3_column_name(statement_, column++), std::move(cell)});
+    named.push_back({statement_.getColumnName(column++), std::move(cell)});
   return named;
 }
 
-Database::Database(const fs::path& file, Access access)
-    : path_(resolve_database_path(file)), is_on_network_(is_on_network_file_system(path_.parent_path())) {
+Database::Database(const fs::path& file, Access access, const Host& host)
+    : host_(host),
+      path_(resolve_database_path(file)),
+      is_on_network_(host.is_on_network(path_.parent_path())) {
   if (access != Access::kCreate && !fs::exists(path_)) {
     throw UsageError(fmt::format(
         "there is no database {}; start a sweep with `sweep run FILE`, or name the file with --db",
@@ -160,7 +153,8 @@ Database::Database(const fs::path& file, Access access)
 Database::~Database() = default;
 
 void Database::connect(Access access) {
-  // Readers ask for write access too: only then does the last one to leave fold the write-ahead log back in.
+  // Readers ask for write access too, so that the last connection to close can merge the write-ahead log into
+  // the file.
   int flags =
       SQLite::OPEN_READWRITE | SQLite::OPEN_URI | (access == Access::kCreate ? SQLite::OPEN_CREATE : 0);
   std::string uri = file_uri(path_);
@@ -168,19 +162,20 @@ void Database::connect(Access access) {
       ::access(path_.parent_path().c_str(), W_OK) == 0 && ::access(path_.c_str(), W_OK) == 0;
   if (access == Access::kRead && !is_writable && !fs::exists(path_.string() + "-wal") &&
       header_says_wal(path_)) {
-    // Reading in WAL mode needs two side files. We cannot make them here, or must not own them.
+    // Reading in WAL mode needs two side files. We cannot create them here, or the file's owner could not
+    // write to ours.
     uri += "?immutable=1";
     flags = SQLite::OPEN_READONLY | SQLite::OPEN_URI;
   }
   connection_ = std::make_unique<SQLite::Database>(uri, flags | SQLite::OPEN_NOMUTEX);
-  set_patience_with_locks(kUsualPatience);
+  set_lock_timeout(kDefaultLockTimeout);
 }
 
 void Database::choose_journal() {
   // WAL shares memory between clients, which hosts cannot do. Without it, only full syncs survive a power
   // cut.
   const std::string wanted = is_on_network_ ? "delete" : "wal";
-  const Seconds deadline = monotonic_seconds() + kUsualPatience;
+  const Seconds deadline = monotonic_seconds() + kDefaultLockTimeout;
   std::string mode;
   while (mode.empty()) {
     try {
@@ -202,8 +197,7 @@ void Database::each_row(const std::string& sql, const Arguments& arguments,
     const std::unique_ptr<SQLite::Statement, void (*)(SQLite::Statement*)> rewind(
         statement.get(), [](auto* s) { s->tryReset(); });
     for (int index = 0; const Value& argument : arguments) bind(*statement, ++index, argument);
-    if (!statement->executeStep()) return;
-    for (const Row row(handle(), *statement); statement->hasRow(); statement->executeStep()) visit(row);
+    while (statement->executeStep()) visit(Row(*statement));
   });
 }
 
@@ -222,26 +216,23 @@ void Database::execute_script(const std::string& sql) {
 }
 
 void Database::transaction(const std::function<void()>& body) {
-  atomically("BEGIN IMMEDIATE", body);
+  translating_errors(path_, [&] {
+    SQLite::Transaction transaction(*connection_, SQLite::TransactionBehavior::IMMEDIATE);
+    body();
+    transaction.commit();
+  });
 }
 
 void Database::snapshot(const std::function<void()>& body) {
-  atomically("BEGIN", body);
-}
-
-void Database::atomically(const std::string& begin, const std::function<void()>& body) {
-  execute(begin);
-  try {
+  translating_errors(path_, [&] {
+    SQLite::Transaction transaction(*connection_);
     body();
-    execute("COMMIT");
-  } catch (...) {
-    connection_->tryExec("ROLLBACK");
-    throw;
-  }
+    transaction.commit();
+  });
 }
 
-void Database::set_patience_with_locks(Seconds patience) {
-  connection_->setBusyTimeout(static_cast<int>(patience * 1000));
+void Database::set_lock_timeout(Seconds timeout) {
+  connection_->setBusyTimeout(static_cast<int>(timeout * 1000));
 }
 
 void Database::sync() {

@@ -10,9 +10,9 @@
 #include "orchestrator/base/file.h"
 #include "orchestrator/base/units.h"
 #include "orchestrator/model/value.h"
+#include "orchestrator/ports/host.h"
 
 struct sqlite3;
-struct sqlite3_stmt;
 namespace SQLite {
 class Database;
 class Exception;
@@ -21,10 +21,10 @@ class Statement;
 
 namespace sweep {
 
-// SQLite's failure, worded with the file and the mend.
+// An error from SQLite. Its message names the file and says what to do.
 class DatabaseError : public EnvironmentError {
  public:
-  DatabaseError(const fs::path& file, int code, const std::string& complaint);
+  DatabaseError(const fs::path& file, int code, const std::string& sqlite_message);
 
   bool is_busy() const;
   bool is_out_of_space() const;
@@ -33,10 +33,10 @@ class DatabaseError : public EnvironmentError {
   int code_;
 };
 
-// The current row of a statement that has columns. It moves on as the statement does.
+// A view of a statement's current row.
 class Row {
  public:
-  Row(sqlite3* connection, const SQLite::Statement& statement);
+  explicit Row(const SQLite::Statement& statement) : statement_(statement) {}
 
   bool is_null(int column) const;
   std::int64_t integer(int column) const;
@@ -47,7 +47,7 @@ class Row {
   Fields fields() const;
 
  private:
-  sqlite3_stmt* statement_;
+  const SQLite::Statement& statement_;
 };
 
 // One connection, for one thread at a time. Failures are DatabaseError.
@@ -56,11 +56,13 @@ class Database {
   enum class Access { kRead, kWrite, kCreate };
   using Arguments = std::vector<Value>;  // for ?1, ?2, ...; lists and maps are stored as JSON
 
-  // Refuses a foreign or a newer file, untouched, and migrates an older one.
-  Database(const fs::path& file, Access access);
+  // Migrates an older file. Refuses, without changing it, another program's file or a newer release's.
+  // `host` must outlive the connection.
+  Database(const fs::path& file, Access access, const Host& host);
   ~Database();
 
   const fs::path& path() const { return path_; }
+  const Host& host() const { return host_; }
   bool is_on_network() const { return is_on_network_; }
 
   // Statements are prepared once and kept.
@@ -70,13 +72,14 @@ class Database {
   Value value(const std::string& sql, const Arguments& arguments = {});  // null when there is no row
   void execute_script(const std::string& sql);
 
-  // All or nothing. `snapshot` reads one moment's data while a sweep goes on writing.
+  // A write transaction. It is rolled back if `body` throws.
   void transaction(const std::function<void()>& body);
+  // A read transaction: `body` sees the data of one moment, while a running sweep goes on writing.
   void snapshot(const std::function<void()>& body);
 
-  void set_patience_with_locks(Seconds patience);
+  void set_lock_timeout(Seconds timeout);
 
-  // Commits do not wait for the disk; this does. It also notices that the file is no longer there.
+  // Waits until earlier commits are on the disk. It throws if the file has been removed or renamed.
   void sync();
 
   SQLite::Database& connection() { return *connection_; }
@@ -85,8 +88,8 @@ class Database {
  private:
   void connect(Access access);
   void choose_journal();
-  void atomically(const std::string& begin, const std::function<void()>& body);
 
+  const Host& host_;
   fs::path path_;
   bool is_on_network_;
   std::unique_ptr<SQLite::Database> connection_;

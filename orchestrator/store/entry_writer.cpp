@@ -26,7 +26,7 @@ void EntryWriter::write(std::span<const JournalEntry> entries, bool ends_run) {
 
 void EntryWriter::add(std::int64_t trial, int attempt, const AttemptBegun& begun) {
   const Value state = name_of(begun.is_queued ? State::kQueued : State::kRunning);
-  // Time counts only while the epochs that it bought do.
+  // Earlier attempts' time is kept only if they stored an epoch.
   database_.execute(
       R"(INSERT INTO trial_record (sweep_id, trial, state, attempts, position, seed, params, repeat)
                        VALUES (?1, ?2, ?8, ?3, ?4, ?5, ?6, ?7)

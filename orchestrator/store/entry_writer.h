@@ -15,7 +15,7 @@ class EntryWriter {
   EntryWriter(Database& database, const StoredSweep& sweep)
       : database_(database), sweep_id_(sweep.id), run_id_(sweep.run.id) {}
 
-  // One transaction, which may be tried again after a DatabaseError.
+  // Writes them in one transaction, which may be tried again after a DatabaseError.
   // Throws EnvironmentError when another run has taken the sweep over.
   void write(std::span<const JournalEntry> entries, bool ends_run);
 

@@ -13,7 +13,7 @@ std::int64_t last_epoch(Database& database, std::int64_t sweep_id, std::int64_t 
       .value_or(0);
 }
 
-// A plain grid needs nothing of a finished trial but integers, which keeps resuming quick.
+// For a plain grid, only a finished trial's integer columns are read, which keeps resuming quick.
 class HistoryLoader {
  public:
   HistoryLoader(Database& database, std::int64_t sweep_id, const SweepSpec& spec)
@@ -109,6 +109,23 @@ std::optional<std::int64_t> last_epoch_if_lost(Database& database, std::int64_t 
                  FROM trial_record WHERE sweep_id = ?1 AND trial = ?2 AND reason = 'lost')",
           {sweep_id, trial.number, trial.attempts})
       .integer();
+}
+
+bool has_results(Database& database, std::int64_t sweep_id) {
+  return !database
+              .value(R"(SELECT 1 FROM trial_record WHERE sweep_id = ?1 AND state = 'completed'
+                            UNION ALL SELECT 1 FROM epoch_record AS e JOIN trial_record USING (sweep_id, trial)
+                            WHERE sweep_id = ?1 AND state != 'failed' LIMIT 1)",
+                     {sweep_id})
+              .is_null();
+}
+
+std::optional<std::string> latest_script_hash(Database& database, std::int64_t sweep_id) {
+  const Value hash = database.value(
+      "SELECT script_hash, max(started_at) FROM attempt_record WHERE sweep_id = ?1 AND script_hash IS NOT "
+      "NULL",
+      {sweep_id});
+  return hash.is_null() ? std::nullopt : std::optional(hash.argument());
 }
 
 Curve load_curve(Database& database, std::int64_t sweep_id, std::int64_t trial, const std::string& metric) {

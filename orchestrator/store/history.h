@@ -10,11 +10,17 @@
 
 namespace sweep {
 
-// Expects the stored trials to have been placed in `spec`'s space.
+// The stored trials' keys must match `spec`'s space; see `update_trial_keys`.
 History load_history(Database& database, const StoredSweep& sweep, const SweepSpec& spec);
 
-// If the trial's last attempt died with its orchestrator: the last epoch stored from that attempt, or 0.
+// The last epoch stored by the trial's latest attempt, or 0. Nothing unless that attempt died with its
+// `sweep` process.
 std::optional<std::int64_t> last_epoch_if_lost(Database& database, std::int64_t sweep_id, const Trial& trial);
+
+// Whether any trial has completed, or has reported an epoch and not failed.
+bool has_results(Database& database, std::int64_t sweep_id);
+
+std::optional<std::string> latest_script_hash(Database& database, std::int64_t sweep_id);
 
 Curve load_curve(Database& database, std::int64_t sweep_id, std::int64_t trial, const std::string& metric);
 

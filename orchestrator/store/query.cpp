@@ -33,12 +33,12 @@ std::vector<std::string> column_names(const SweepReader& reader, bool with_hidde
   return names;
 }
 
-std::string mend_for(const SweepReader& reader, std::string_view complaint) {
+std::string hint_for(const SweepReader& reader, std::string_view sqlite_message) {
   constexpr std::string_view kNoColumn = "no such column: ";
-  if (complaint.starts_with("no such table"))
+  if (sqlite_message.starts_with("no such table"))
     return "; there are results, sweeps, trials, attempts, epochs and metrics";
-  if (!complaint.starts_with(kNoColumn)) return "; `sweep query --help` has examples";
-  std::string_view column = complaint.substr(kNoColumn.size());
+  if (!sqlite_message.starts_with(kNoColumn)) return "; `sweep query --help` has examples";
+  std::string_view column = sqlite_message.substr(kNoColumn.size());
   // Newer versions of SQLite quote it, and add a guess of their own.
   if (column.starts_with('"')) column = column.substr(1, column.rfind('"') - 1);
   std::vector<std::string> names = column_names(reader, true);
@@ -75,10 +75,7 @@ void stream_rows(Database& database, const std::string& sql, RowSink& sink) {
   // Stepped before anything is printed, since many mistakes show only then.
   statement.executeStep();
   sink.begin(columns);
-  if (statement.hasRow()) {
-    for (const Row row(database.handle(), statement); statement.hasRow(); statement.executeStep())
-      sink.add(row.values());
-  }
+  for (; statement.hasRow(); statement.executeStep()) sink.add(Row(statement).values());
   sink.end();
 }
 
@@ -96,14 +93,15 @@ void run_query(const SweepReader& reader, const std::string& sql, RowSink& sink)
     stream_rows(database, sql, sink);
   } catch (const SQLite::Exception& error) {
     const int code = error.getErrorCode();
-    const std::string complaint = error.what();
-    if (code == SQLITE_AUTH || complaint.starts_with("cannot modify") ||
-        complaint.ends_with("may not be modified")) {
+    const std::string sqlite_message = error.what();
+    if (code == SQLITE_AUTH || sqlite_message.starts_with("cannot modify") ||
+        sqlite_message.ends_with("may not be modified")) {
       throw UsageError(std::string(kOnlyReading));
     }
     if (code != SQLITE_ERROR && code != SQLITE_TOOBIG && code != SQLITE_MISMATCH)
-      throw DatabaseError(database.path(), code, complaint);
-    throw UsageError(fmt::format("wrong SQL: {}{}", printable(complaint), mend_for(reader, complaint)));
+      throw DatabaseError(database.path(), code, sqlite_message);
+    throw UsageError(
+        fmt::format("wrong SQL: {}{}", printable(sqlite_message), hint_for(reader, sqlite_message)));
   }
 }
 

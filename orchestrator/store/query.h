@@ -9,7 +9,7 @@
 
 namespace sweep {
 
-// Runs one statement of a user's, which may only read. It sees the views and `results`.
+// Runs one read-only statement that a user wrote. It can use the views and `results`.
 // Throws UsageError for wrong SQL.
 void run_query(const SweepReader& reader, const std::string& sql, RowSink& sink);
 

@@ -21,15 +21,15 @@ class RepeatCollector : public RowSink {
   void add(const std::vector<Value>& row) override {
     const auto [entry, is_new] = index_by_point_.emplace(row[1].argument(), points_.size());
     if (is_new) points_.push_back({{.figures = {row.begin() + 2, row.end()}}});
-    Point& point = points_[entry->second];
+    RepeatGroup& point = points_[entry->second];
     point.ranked.trials.push_back(row[0].integer().value_or(0));
     point.columns.resize(row.size() - 2);
     for (std::size_t i = 2; i < row.size(); ++i) point.columns[i - 2].push_back(row[i].real());
   }
   void end() override {}
 
-  std::vector<Ranked> take_means() {
-    std::vector<Ranked> rows;
+  std::vector<RankingRow> take_means() {
+    std::vector<RankingRow> rows;
     for (auto& [ranked, columns] : points_) {
       std::ranges::sort(ranked.trials);
       for (std::size_t i = 0; i < columns.size() && ranked.trials.size() > 1; ++i) {
@@ -43,16 +43,16 @@ class RepeatCollector : public RowSink {
   }
 
  private:
-  struct Point {
-    Ranked ranked;
+  struct RepeatGroup {
+    RankingRow ranked;
     std::vector<std::vector<double>> columns;
   };
 
-  std::vector<Point> points_;
+  std::vector<RepeatGroup> points_;
   std::unordered_map<std::string, std::size_t> index_by_point_;
 };
 
-// A pruned trial counts by its last value; one that has levelled off is as good as complete.
+// A pruned trial counts by its last value; one that has plateaued counts as if complete.
 std::string objective_or_pruned_value(const SweepReader& reader, const ResultColumn& metric) {
   const StoredSweep& sweep = reader.sweep();
   if (sweep.objective->summary == Summary::kLast)
@@ -140,7 +140,7 @@ Ranking rank_trials(const SweepReader& reader, const RankingRequest& request) {
       collector);
   ranking.rows = collector.take_means();
   if (repeats > 1) {
-    std::ranges::stable_sort(ranking.rows, {}, [&](const Ranked& row) {
+    std::ranges::stable_sort(ranking.rows, {}, [&](const RankingRow& row) {
       return std::pair(std::ssize(row.trials) < repeats, as_loss(goal, row.figures.front().real()));
     });
     ranking.rows.resize(

@@ -6,11 +6,11 @@ namespace sweep {
 
 struct RankingRequest {
   std::int64_t count = 10;
-  std::vector<std::string> by;  // metrics or other columns of `results`; none for the objective
-  std::vector<Goal> goals;      // for each; else the sweep's, or the usual one for that name
+  std::vector<std::string> by;  // metrics or other columns of `results`. If empty, the objective
+  std::vector<Goal> goals;      // one for each. If empty, the sweep's goal, or a guess from the name
   std::optional<std::string> where;
   bool with_outdated = false;
-  bool with_pruned = false;  // by their last values
+  bool with_pruned = false;  // ranked by their last values
 };
 
 struct Criterion {
@@ -19,20 +19,20 @@ struct Criterion {
 };
 
 // A trial or, under `repeats`, the trials of one point.
-struct Ranked {
+struct RankingRow {
   std::vector<std::int64_t> trials;
-  std::vector<Value> figures;  // for each criterion; of several trials, the mean
+  std::vector<Value> figures;  // one for each criterion; under `repeats`, the mean
   double spread = NAN;         // the standard deviation of the first figure
 };
 
 struct Ranking {
   std::vector<Criterion> criteria;
-  std::vector<Ranked> rows;  // best first, by the first criterion
+  std::vector<RankingRow> rows;  // best first, by the first criterion
   bool has_pruned = false;
 };
 
-// Completed trials, or the pruned ones while none has completed. Points that lack some of their repeats come
-// after those that have all.
+// Ranks the completed trials, or the pruned ones if none has completed. Points that lack some of their
+// repeats come after those that have all of them.
 Ranking rank_trials(const SweepReader& reader, const RankingRequest& request);
 
 }  // namespace sweep

@@ -20,7 +20,7 @@ void name_parameters(Database& database, std::int64_t sweep_id, const Space& spa
 
 }  // namespace
 
-void mark_lost(Database& database, std::int64_t sweep_id, bool spares_jobs) {
+void mark_lost(Database& database, std::int64_t sweep_id, bool keeps_detached) {
   // Nobody saw these attempts end, so their epochs are the best measure of their time.
   database.execute(
       R"(UPDATE attempt_record AS a SET state = 'interrupted', reason = 'lost',
@@ -29,7 +29,7 @@ void mark_lost(Database& database, std::int64_t sweep_id, bool spares_jobs) {
                                    WHERE (e.sweep_id, e.trial, e.attempt) = (a.sweep_id, a.trial, a.attempt))
                       WHERE sweep_id = ?1 AND state IN ('queued', 'running') AND NOT (?2 AND queued_at IS NOT NULL AND
                         (SELECT position FROM trial_record AS t WHERE t.sweep_id = ?1 AND t.trial = a.trial) IS NOT NULL))",
-      {sweep_id, spares_jobs});
+      {sweep_id, keeps_detached});
   database.execute(R"(UPDATE trial_record AS t SET state = 'interrupted', reason = 'lost',
                         seconds = coalesce(seconds, 0) + (SELECT total(seconds) FROM attempt_record AS a
                                    WHERE (a.sweep_id, a.trial, a.attempt) = (t.sweep_id, t.trial, t.attempts))
@@ -38,7 +38,7 @@ void mark_lost(Database& database, std::int64_t sweep_id, bool spares_jobs) {
                    {sweep_id});
 }
 
-void place_trials(Database& database, std::int64_t sweep_id, const Space& space, int repeats) {
+void update_trial_keys(Database& database, std::int64_t sweep_id, const Space& space, int repeats) {
   name_parameters(database, sweep_id, space);
   // A `default` can make two stored trials one point. Then a completed one, else the older, is current.
   std::vector<std::pair<std::int64_t, std::int64_t>> trials;
@@ -60,7 +60,7 @@ void place_trials(Database& database, std::int64_t sweep_id, const Space& space,
   }
 }
 
-void judge_again(Database& database, std::int64_t sweep_id, const std::optional<Objective>& objective) {
+void rejudge_trials(Database& database, std::int64_t sweep_id, const std::optional<Objective>& objective) {
   std::vector<std::int64_t> trials;
   database.each_row(R"(SELECT trial FROM trial_record
                        WHERE sweep_id = ?1 AND (state = 'completed' OR state = 'failed' AND reason IN ('diverged', 'no_metric')))",

@@ -1,6 +1,7 @@
 #pragma once
 
-// Brings a sweep's stored trials in line with its latest file. All run inside the caller's transaction.
+// Brings a sweep's stored trials in line with its latest file. Each function must run inside the caller's
+// transaction.
 
 #include <cstdint>
 
@@ -10,16 +11,18 @@
 
 namespace sweep {
 
-// Records as interrupted what a dead orchestrator left running.
-// With `spares_jobs`, the current trials that it left with Slurm go on.
-void mark_lost(Database& database, std::int64_t sweep_id, bool spares_jobs);
+// Marks the attempts that a dead run left running as interrupted. With `keeps_detached`, those of current
+// trials on a cluster are left as they are.
+void mark_lost(Database& database, std::int64_t sweep_id, bool keeps_detached);
 
 // Works out again which trials are current, and the keys of their points.
-void place_trials(Database& database, std::int64_t sweep_id, const Space& space, int repeats);
+void update_trial_keys(Database& database, std::int64_t sweep_id, const Space& space, int repeats);
 
-// Judges the trials that ran to their end by another objective, from their stored epochs.
-void judge_again(Database& database, std::int64_t sweep_id, const std::optional<Objective>& objective);
+// After a change of objective: works out each finished trial's state and objective again, from its stored
+// epochs.
+void rejudge_trials(Database& database, std::int64_t sweep_id, const std::optional<Objective>& objective);
 
+// Makes the current trials in this state pending again.
 void reopen(Database& database, std::int64_t sweep_id, State state);
 
 }  // namespace sweep

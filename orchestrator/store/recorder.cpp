@@ -7,20 +7,24 @@
 #include <csignal>
 #include <utility>
 
+#include "orchestrator/base/threads.h"
+
 namespace sweep {
 namespace {
 
 // Entries that nobody waits for share a transaction with those that follow within this time.
-constexpr std::chrono::milliseconds kLinger{10};
-constexpr Seconds kLongestUnsynced = 0.5;
-constexpr Seconds kPatienceWithLocks = 1;
+constexpr std::chrono::milliseconds kBatchingDelay{10};
+constexpr Seconds kMaxUnsyncedTime = 0.5;
+constexpr Seconds kLockTimeout = 1;
 
-// Past the first, `write` waits for the disk, which slows a trial that reports faster than SQLite stores.
-// Under another client's lock it never waits, and past the second no new trial starts.
-constexpr std::size_t kLongestQueue = 20'000;
-constexpr std::size_t kLongestBacklog = 100'000;
+// With this many entries queued, `write` waits. That slows a trial that reports faster than SQLite can store.
+constexpr std::size_t kMaxQueueLength = 20'000;
+// Under another program's lock `write` never waits. Instead, with this many entries queued, no new trial
+// starts.
+constexpr std::size_t kMaxBacklog = 100'000;
 
-// Given back when the disk fills, so that the last results and the reason for stopping still fit.
+// The size of a file that is deleted when the disk fills, so that the last results and the reason for
+// stopping still fit.
 constexpr off_t kReserveBytes = 1 << 20;
 
 template <typename T>
@@ -31,21 +35,20 @@ void move_onto(std::vector<T>& from, std::vector<T>& to) {
 
 }  // namespace
 
-Recorder::Recorder(Database& database, const StoredSweep& sweep, EventLoop& loop, Handlers handlers)
+Recorder::Recorder(Database& database, const StoredSweep& sweep, Handlers handlers)
     : database_(database),
       writer_(database, sweep),
-      loop_(loop),
       handlers_(std::move(handlers)),
       reserve_(sweep.folder / "reserve") {
   ::posix_fallocate(try_open(reserve_, O_WRONLY | O_CREAT).get(), 0, kReserveBytes);
-  database_.set_patience_with_locks(kPatienceWithLocks);
+  database_.set_lock_timeout(kLockTimeout);
   thread_ = std::thread([this] { work(); });
 }
 
 Recorder::~Recorder() {
   {
     const std::lock_guard lock(queue_mutex_);
-    is_abandoned_ = true;
+    is_destroyed_ = true;
   }
   queue_changed_.notify_all();
   thread_.join();
@@ -55,7 +58,7 @@ Recorder::~Recorder() {
 
 void Recorder::write(JournalEntry entry) {
   std::unique_lock lock(queue_mutex_);
-  queue_changed_.wait(lock, [&] { return queued_.entries.size() < kLongestQueue || is_locked_; });
+  queue_changed_.wait(lock, [&] { return queued_.entries.size() < kMaxQueueLength || is_locked_; });
   queued_.entries.push_back(std::move(entry));
   if (queued_.entries.size() == 1) queue_changed_.notify_all();
 }
@@ -76,36 +79,36 @@ void Recorder::work() {
   block_signals_in_this_thread();
 
   Batch batch;
-  for (bool is_wanted = true; is_wanted;) {
-    is_wanted = take_queued(batch);
-    const bool is_settled = try_commit(batch);
-    if (is_settled) batch.entries.clear();
-    if (batch.entries.size() < kLongestBacklog) {
-      for (auto& callback : std::exchange(batch.callbacks, {})) loop_.post(std::move(callback));
+  for (bool goes_on = true; goes_on;) {
+    goes_on = take_queued(batch);
+    const bool is_done = try_commit(batch);
+    if (is_done) batch.entries.clear();
+    if (batch.entries.size() < kMaxBacklog) {
+      for (auto& callback : std::exchange(batch.callbacks, {})) handlers_.post(std::move(callback));
     }
-    const bool is_last = is_settled && batch.on_closed;
+    const bool is_last = is_done && batch.on_closed;
     sync_if_due(is_last);
-    if (is_last) loop_.post(std::exchange(batch.on_closed, {}));
+    if (is_last) handlers_.post(std::exchange(batch.on_closed, {}));
   }
 }
 
 bool Recorder::take_queued(Batch& batch) {
   std::unique_lock lock(queue_mutex_);
-  const auto is_urgent = [&] { return !queued_.callbacks.empty() || queued_.on_closed || is_abandoned_; };
+  const auto is_urgent = [&] { return !queued_.callbacks.empty() || queued_.on_closed || is_destroyed_; };
   const auto has_work = [&] { return is_urgent() || !queued_.entries.empty() || is_locked_; };
   if (unsynced_since_) {
     queue_changed_.wait_for(
-        lock, std::chrono::duration<Seconds>(*unsynced_since_ + kLongestUnsynced - monotonic_seconds()),
+        lock, std::chrono::duration<Seconds>(*unsynced_since_ + kMaxUnsyncedTime - monotonic_seconds()),
         has_work);
   } else {
     queue_changed_.wait(lock, has_work);
   }
-  queue_changed_.wait_for(lock, kLinger, is_urgent);
+  queue_changed_.wait_for(lock, kBatchingDelay, is_urgent);
   move_onto(queued_.entries, batch.entries);
   move_onto(queued_.callbacks, batch.callbacks);
   if (queued_.on_closed) batch.on_closed = std::exchange(queued_.on_closed, {});
   queue_changed_.notify_all();
-  return !is_abandoned_;
+  return !is_destroyed_;
 }
 
 // False when the batch must be tried again.
@@ -133,7 +136,7 @@ bool Recorder::try_commit(const Batch& batch) {
 }
 
 void Recorder::sync_if_due(bool is_last) {
-  if (!unsynced_since_ || (!is_last && monotonic_seconds() < *unsynced_since_ + kLongestUnsynced)) return;
+  if (!unsynced_since_ || (!is_last && monotonic_seconds() < *unsynced_since_ + kMaxUnsyncedTime)) return;
   unsynced_since_.reset();
   try {
     database_.sync();
@@ -146,11 +149,11 @@ void Recorder::set_locked(bool is_locked) {
   const std::lock_guard lock(queue_mutex_);
   if (std::exchange(is_locked_, is_locked) == is_locked) return;
   queue_changed_.notify_all();
-  loop_.post([this, is_locked] { handlers_.on_lock(is_locked); });
+  handlers_.post([this, is_locked] { handlers_.on_lock(is_locked); });
 }
 
 void Recorder::fail(const std::string& message) {
-  if (!std::exchange(has_failed_, true)) loop_.post([this, message] { handlers_.on_failure(message); });
+  if (!std::exchange(has_failed_, true)) handlers_.post([this, message] { handlers_.on_failure(message); });
 }
 
 }  // namespace sweep

@@ -5,33 +5,35 @@
 #include <thread>
 #include <vector>
 
-#include "orchestrator/platform/event_loop.h"
 #include "orchestrator/ports/journal.h"
 #include "orchestrator/store/entry_writer.h"
 
 namespace sweep {
 
-// Writes the journal from a thread of its own, so that a slow disk or another client's lock never
-// delays the event loop, which times the epochs.
+// The Journal that writes to SQLite. It has its own thread, so that a slow disk or another program's lock
+// does not block the event loop. `write` blocks only if trials report faster than SQLite can store.
 //
-// `when_written` normally means committed. While another client holds the write lock it means queued,
-// so that trials go on, until the queue is long.
+// `when_written` normally waits for the commit. While another program holds the write lock it does not, so
+// that trials go on, until the backlog grows too long.
 class Recorder : public Journal {
  public:
-  // Called on the loop.
   struct Handlers {
+    // Runs a callback on the event loop. The recorder's thread calls it, and the other two are called through
+    // it.
+    std::function<void(std::function<void()>)> post;
     std::function<void(bool is_locked)> on_lock;
     std::function<void(const std::string&)> on_failure;  // the sweep must stop; called once
   };
 
-  // The recorder alone uses `database` until it is destroyed.
-  Recorder(Database& database, const StoredSweep& sweep, EventLoop& loop, Handlers handlers);
+  // Nothing else may use `database` until the recorder is destroyed.
+  Recorder(Database& database, const StoredSweep& sweep, Handlers handlers);
   ~Recorder() override;
 
   void write(JournalEntry entry) override;
   void when_written(std::function<void()> callback) override;
 
-  // Records the end of the run, and calls back when all is on the disk or never will be.
+  // Records the end of the run, and calls back when everything is on the disk, or writing has failed for
+  // good.
   void close(std::function<void()> callback);
 
   // While this is held no transaction is open, so suspending the process blocks no other client.
@@ -53,7 +55,6 @@ class Recorder : public Journal {
 
   Database& database_;
   EntryWriter writer_;
-  EventLoop& loop_;
   Handlers handlers_;
   fs::path reserve_;
 
@@ -61,10 +62,10 @@ class Recorder : public Journal {
   std::mutex queue_mutex_;
   std::condition_variable queue_changed_;
   Batch queued_;
-  bool is_abandoned_ = false;
+  bool is_destroyed_ = false;
   bool is_locked_ = false;
 
-  // The thread's own.
+  // Used only by the recorder's thread.
   bool has_failed_ = false;
   bool has_given_up_ = false;
   std::optional<Seconds> unsynced_since_;

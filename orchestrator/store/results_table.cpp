@@ -17,23 +17,23 @@ namespace {
 
 using Source = ResultColumn::Source;
 
-constexpr std::size_t kMostColumns = 2000;  // SQLite's own limit
+constexpr std::size_t kMaxColumns = 2000;  // SQLite's own limit
 constexpr std::array kFixedColumns = {"trial",   "state",    "reason",  "objective",  "epochs",
                                       "seconds", "attempts", "current", "trial_seed", "trial_repeat"};
 constexpr int kEpochsColumn = 4;
 constexpr int kParamsColumn = kFixedColumns.size();
 
-struct Definition {
+struct TableDefinition {
   SweepReader reader;
   std::vector<ResultColumn> columns;
 };
 
 struct Table : sqlite3_vtab {
-  const Definition& definition;
+  const TableDefinition& definition;
 };
 
 struct Cursor : sqlite3_vtab_cursor {
-  explicit Cursor(const Definition& of)
+  explicit Cursor(const TableDefinition& of)
       : sqlite3_vtab_cursor{},
         definition(of),
         trials(
@@ -42,7 +42,7 @@ struct Cursor : sqlite3_vtab_cursor {
                 R"(SELECT trial, {}, {}, objective, CASE WHEN ?4 THEN epochs END, seconds, attempts, current, trial_seed,
                      trial_repeat, params FROM trials WHERE sweep = ?1 AND trial BETWEEN ?2 AND ?3)",
                 of.reader.state_sql(), of.reader.reason_sql())),
-        row(of.reader.database().handle(), trials) {}
+        row(trials) {}
 
   void step() {
     trials.executeStep();
@@ -65,7 +65,7 @@ struct Cursor : sqlite3_vtab_cursor {
     return value == nullptr ? Value() : *value;
   }
 
-  const Definition& definition;
+  const TableDefinition& definition;
   SQLite::Statement trials;
   Row row;
   std::optional<Value> point;
@@ -88,7 +88,7 @@ int guarded(sqlite3_vtab* table, Action action) {
   }
 }
 
-void give(sqlite3_context* context, const Value& value) {
+void set_result(sqlite3_context* context, const Value& value) {
   if (value.is_null()) return sqlite3_result_null(context);
   if (value.kind() == Value::Kind::kReal) return sqlite3_result_double(context, value.real());
   if (value.kind() == Value::Kind::kBoolean) return sqlite3_result_int(context, value.real() != 0 ? 1 : 0);
@@ -98,7 +98,7 @@ void give(sqlite3_context* context, const Value& value) {
 }
 
 int connect(sqlite3* connection, void* data, int, const char* const*, sqlite3_vtab** table, char**) {
-  const auto& definition = *static_cast<const Definition*>(data);
+  const auto& definition = *static_cast<const TableDefinition*>(data);
   std::vector<std::string> columns;
   for (const ResultColumn& column : definition.columns) {
     // With a type, '1' equals 1 as it does in the views.
@@ -167,7 +167,7 @@ constexpr sqlite3_module kModule = {
     .xEof = [](sqlite3_vtab_cursor* cursor) { return cursor_of(cursor).trials.hasRow() ? 0 : 1; },
     .xColumn =
         [](sqlite3_vtab_cursor* cursor, sqlite3_context* context, int index) {
-          return guarded(cursor->pVtab, [&] { give(context, cursor_of(cursor).cell(index)); });
+          return guarded(cursor->pVtab, [&] { set_result(context, cursor_of(cursor).cell(index)); });
         },
     .xRowid =
         [](sqlite3_vtab_cursor* cursor, sqlite3_int64* id) {
@@ -186,7 +186,7 @@ std::vector<ResultColumn> result_columns(const SweepReader& reader) {
   std::set<std::string> taken;  // SQL does not tell `lr` from `LR`
   const auto add = [&](const ResultColumn& column) {
     const bool is_free = taken.insert(lowercase(column.name)).second;
-    if (is_free && columns.size() < kMostColumns) columns.push_back(column);
+    if (is_free && columns.size() < kMaxColumns) columns.push_back(column);
     return is_free;
   };
   const auto add_qualified = [&](const std::string& prefix, Source source, const std::string& key) {
@@ -206,8 +206,8 @@ std::vector<ResultColumn> result_columns(const SweepReader& reader) {
 
 void add_results_table(const SweepReader& reader) {
   sqlite3_create_module_v2(reader.database().handle(), "results", &kModule,
-                           new Definition{reader, result_columns(reader)},
-                           [](void* definition) { delete static_cast<Definition*>(definition); });
+                           new TableDefinition{reader, result_columns(reader)},
+                           [](void* definition) { delete static_cast<TableDefinition*>(definition); });
 }
 
 }  // namespace sweep

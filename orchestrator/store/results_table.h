@@ -18,11 +18,12 @@ struct ResultColumn {
 
 bool is_fixed_column(std::string_view name);
 
-// The columns of `results`: the fixed ones, "params.X", "metrics.X", and each bare X that is still free.
+// The columns of `results`: the fixed ones, "params.X", "metrics.X", and a bare X for each name that is not
+// taken.
 std::vector<ResultColumn> result_columns(const SweepReader& reader);
 
-// Gives the reader's connection a table `results`. It is virtual, because only there can a column
-// (the bare X) answer to its name and yet stay out of SELECT *.
+// Adds the table `results` to the reader's connection. It is a virtual table because only those can have
+// hidden columns: a bare X can be named in a query, but is left out of SELECT *.
 void add_results_table(const SweepReader& reader);
 
 }  // namespace sweep

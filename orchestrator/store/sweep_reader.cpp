@@ -12,7 +12,7 @@
 namespace sweep {
 namespace {
 
-// Jobs outlive their orchestrator.
+// Local trials die with their `sweep` process, but a cluster's jobs do not.
 bool has_lost_its_trials(const StoredSweep& sweep) {
   return sweep.activity == Activity::kDead && sweep.detached_attempts == 0;
 }
@@ -54,20 +54,20 @@ std::vector<std::string> SweepReader::metric_names() const {
   return names;
 }
 
-TrialCounts SweepReader::tally(bool with_outdated) const {
-  TrialCounts tally;
-  for (const State state : kAllStates) tally.counts[state] = 0;
+TrialCounts SweepReader::count_trials(bool with_outdated) const {
+  TrialCounts trials;
+  for (const State state : kAllStates) trials.counts[state] = 0;
   std::int64_t current = 0;
   database_.each_row(
       fmt::format("SELECT {}, position IS NOT NULL FROM trial_record WHERE sweep_id = ?1", state_sql()),
       {sweep_.id}, [&](const Row& row) {
         const bool is_current = row.integer(1) != 0;
-        ++(is_current ? current : tally.outdated);
-        if (is_current || with_outdated) ++tally.counts[state_named(row.text(0)).value_or(State::kPending)];
+        ++(is_current ? current : trials.outdated);
+        if (is_current || with_outdated) ++trials.counts[state_named(row.text(0)).value_or(State::kPending)];
       });
-  tally.counts[State::kPending] += std::max<std::int64_t>(0, sweep_.planned.value_or(0) - current);
-  for (const auto& [state, count] : tally.counts) tally.total += count;
-  return tally;
+  trials.counts[State::kPending] += std::max<std::int64_t>(0, sweep_.planned.value_or(0) - current);
+  for (const auto& [state, count] : trials.counts) trials.total += count;
+  return trials;
 }
 
 std::optional<PointScore> SweepReader::best() const {

@@ -16,12 +16,12 @@ struct StoredParameter {
 };
 
 struct TrialCounts {
-  Counts counts;  // with the points not yet started as pending
+  Counts counts;  // points that have not started count as pending
   std::int64_t total = 0;
   std::int64_t outdated = 0;  // stored trials outside the latest space
 };
 
-// What the commands ask of one sweep. Trials that a dead orchestrator left running read as interrupted.
+// Queries about one sweep. Trials that a dead `sweep` process left running are reported as interrupted.
 class SweepReader {
  public:
   SweepReader(Database& database, StoredSweep sweep) : database_(database), sweep_(std::move(sweep)) {}
@@ -29,10 +29,10 @@ class SweepReader {
   Database& database() const { return database_; }
   const StoredSweep& sweep() const { return sweep_; }
 
-  std::vector<StoredParameter> parameters() const;  // the latest file's first
+  std::vector<StoredParameter> parameters() const;  // those in the latest file come first
   std::vector<std::string> metric_names() const;    // in the order first reported
 
-  TrialCounts tally(bool with_outdated) const;
+  TrialCounts count_trials(bool with_outdated) const;
   std::optional<PointScore> best() const;
   std::vector<Fields> running_trials() const;
 
@@ -44,12 +44,12 @@ class SweepReader {
   Fields trial(std::int64_t number) const;
   std::vector<Fields> attempts(std::int64_t trial) const;
 
-  // The run that made an attempt, and so the file that it ran under.
+  // The run that started an attempt, which has the sweep file as it was then.
   StoredRun run_of(std::int64_t trial, std::int64_t attempt) const;
 
-  // Without the parameters that the latest file holds constant.
+  // The point without the parameters that the latest file holds constant.
   Fields varying(const Point& point) const;
-  // For a message.
+  // "its trials reported loss, accuracy", for a message.
   std::string metrics_seen() const;
 
   // The last value of each metric that the trial reported.
@@ -58,7 +58,7 @@ class SweepReader {
   // A row for each epoch, of one trial or of all: trial, epoch, seconds, then a column for each metric.
   void epochs(std::optional<std::int64_t> trial, RowSink& sink) const;
 
-  // How to read the `state` and `reason` columns of trials and attempts.
+  // SQL expressions to select instead of the `state` and `reason` columns, which allow for a dead run.
   std::string state_sql() const;
   std::string reason_sql() const;
 

@@ -61,7 +61,7 @@ class TimelineLoader {
       if (timeline.usage.empty())
         timeline.usage.reserve(epochs.size() /
                                static_cast<std::size_t>(std::max<std::int64_t>(1, row.integer(2))));
-      timeline.usage.push_back(usage_in(row));
+      timeline.usage.push_back(read_usage(row));
     });
   }
 
@@ -84,25 +84,25 @@ std::vector<std::int64_t> batch_ends(const SweepReader& reader) {
   return ends;
 }
 
-// Reading takes longer than all that is done with the result, so other connections read ahead.
+// Reading takes longer than visiting, so other connections read ahead.
 void visit_reading_ahead(const SweepReader& reader, const TimelineVisitor& visit) {
-  constexpr std::size_t kLanes = 3;
+  constexpr std::size_t kConnections = 3;
   const std::vector<std::int64_t> ends = batch_ends(reader);
   std::deque<Database> connections;
-  while (connections.size() < kLanes)
-    connections.emplace_back(reader.database().path(), Database::Access::kRead);
+  while (connections.size() < kConnections)
+    connections.emplace_back(reader.database().path(), Database::Access::kRead, reader.database().host());
   const auto load_batch = [&](std::size_t batch) {
     std::vector<Timeline> timelines;
-    TimelineLoader(connections[batch % kLanes], reader.sweep().id)
+    TimelineLoader(connections[batch % kConnections], reader.sweep().id)
         .load(batch == 0 ? 0 : ends[batch - 1] + 1, ends[batch],
               [&](Timeline&& each) { timelines.push_back(std::move(each)); });
     return timelines;
   };
-  std::array<std::future<std::vector<Timeline>>, kLanes> lanes;
-  for (std::size_t batch = 0; batch < ends.size() + kLanes; ++batch) {
-    auto& lane = lanes[batch % kLanes];
-    const std::vector<Timeline> ready = lane.valid() ? lane.get() : std::vector<Timeline>();
-    if (batch < ends.size()) lane = std::async(std::launch::async, load_batch, batch);
+  std::array<std::future<std::vector<Timeline>>, kConnections> reads;
+  for (std::size_t batch = 0; batch < ends.size() + kConnections; ++batch) {
+    auto& read = reads[batch % kConnections];
+    const std::vector<Timeline> ready = read.valid() ? read.get() : std::vector<Timeline>();
+    if (batch < ends.size()) read = std::async(std::launch::async, load_batch, batch);
     for (const Timeline& timeline : ready) visit(timeline);
   }
 }
@@ -111,10 +111,10 @@ void visit_reading_ahead(const SweepReader& reader, const TimelineVisitor& visit
 
 void each_timeline(const SweepReader& reader, const TimelineVisitor& visit, std::int64_t first,
                    std::int64_t last) {
-  constexpr std::int64_t kWorthThreads = 20'000;
+  constexpr std::int64_t kMinEpochsForThreads = 20'000;
   // Without a write-ahead log, a writer that waits for our first connection would lock out the others.
   if (first == 0 && last == INT64_MAX && !reader.database().is_on_network() &&
-      has_more_epochs_than(reader, kWorthThreads))
+      has_more_epochs_than(reader, kMinEpochsForThreads))
     return visit_reading_ahead(reader, visit);
   TimelineLoader(reader.database(), reader.sweep().id).load(first, last, visit);
 }

@@ -17,6 +17,7 @@ Timeline load_timeline(const SweepReader& reader, std::int64_t trial);
 
 bool has_more_epochs_than(const SweepReader& reader, std::int64_t count);
 
+// When an attempt ran.
 struct AttemptSpan {
   std::int64_t trial = 0;
   int attempt = 0;
@@ -25,7 +26,7 @@ struct AttemptSpan {
   Seconds seconds = NAN;
   Seconds startup = NAN;
 };
-// By their start.
+// In order of their start.
 std::vector<AttemptSpan> attempt_spans(const SweepReader& reader);
 
 }  // namespace sweep

@@ -15,13 +15,13 @@ struct ListedTrial {
   std::int64_t epochs = 0;
 };
 
-// By number.
+// In order of number.
 std::vector<ListedTrial> list_trials(const SweepReader& reader, bool with_outdated);
 
-// Of a trial's epochs up to `last`. NaN if none has a time.
+// Over the trial's epochs up to `last`. NaN if none has a time.
 Seconds mean_epoch_seconds(const SweepReader& reader, std::int64_t trial, std::int64_t last);
 
-// Cheap, and different whenever a run has recorded something since.
+// A string that is quick to compute, and changes whenever a run records something.
 std::string fingerprint(const SweepReader& reader);
 
 }  // namespace sweep

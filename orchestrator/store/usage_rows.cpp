@@ -23,7 +23,7 @@ void append_usage(const UsageReport& report, std::vector<Value>& cells) {
   }
 }
 
-UsageReport usage_in(const Row& row) {
+UsageReport read_usage(const Row& row) {
   UsageReport report{row.integer(0), row.integer(1), row.integer(2), row.real(3)};
   report.resources.other_processes = row.text(4);
   report.resources.gpu_other_processes = row.text(5);

@@ -11,6 +11,6 @@ namespace sweep {
 
 const std::string& usage_columns();  // separated by commas
 void append_usage(const UsageReport& report, std::vector<Value>& cells);
-UsageReport usage_in(const Row& row);  // which begins with those columns
+UsageReport read_usage(const Row& row);  // which begins with those columns
 
 }  // namespace sweep

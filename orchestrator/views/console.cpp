@@ -3,32 +3,32 @@
 #include <spdlog/async.h>
 #include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <utility>
 
-#include "orchestrator/platform/event_loop.h"
+#include "orchestrator/base/threads.h"
 
 namespace sweep {
 namespace {
 
-constexpr std::size_t kLongestQueue = 4096;
+constexpr std::size_t kMaxQueueLength = 4096;
 
 }  // namespace
 
-Console::Console()
-    : terminal_(STDERR_FILENO),
-      writer_(std::make_shared<spdlog::details::thread_pool>(kLongestQueue, 1, block_signals_in_this_thread)),
-      logger_(
-          std::make_shared<spdlog::async_logger>("console", std::make_shared<spdlog::sinks::stderr_sink_mt>(),
-                                                 writer_, spdlog::async_overflow_policy::overrun_oldest)) {
+Console::Console() : terminal_(STDERR_FILENO) {
+  spdlog::init_thread_pool(kMaxQueueLength, 1, block_signals_in_this_thread);
+  // The non-blocking factory drops the oldest messages when the queue is full.
+  logger_ = spdlog::stderr_logger_mt<spdlog::async_factory_nonblock>("console");
   logger_->set_formatter(
       std::make_unique<spdlog::pattern_formatter>("%v", spdlog::pattern_time_type::utc, ""));
 }
 
 Console::~Console() {
   show_live({});
+  spdlog::shutdown();
 }
 
 void Console::print(const std::string& lines) {

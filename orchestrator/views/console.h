@@ -8,14 +8,12 @@
 
 namespace spdlog {
 class logger;
-namespace details {
-class thread_pool;
-}  // namespace details
 }  // namespace spdlog
 
 namespace sweep {
 
-// Standard error during a run: lines that stay, above a few that are redrawn.
+// Standard error during a run: ordinary lines, and below them a few live lines that are redrawn in place.
+// Only one may exist at a time.
 //
 // It writes from a thread of its own, because Ctrl-S or a full pipe must not hold up the event loop.
 // If the reader falls thousands of lines behind, the oldest are dropped.
@@ -28,7 +26,7 @@ class Console {
 
   void print(const std::string& lines);
 
-  // Each line must fit the terminal's width. Does nothing into a pipe, or from the background.
+  // Each line must fit the terminal's width. It does nothing for a pipe, or in a background job.
   void show_live(std::vector<std::string> lines);
 
   // The live lines are no longer just above the cursor, so they cannot be erased.
@@ -38,7 +36,6 @@ class Console {
   void write(const std::string& lasting);
 
   Terminal terminal_;
-  std::shared_ptr<spdlog::details::thread_pool> writer_;
   std::shared_ptr<spdlog::logger> logger_;
   std::vector<std::string> live_;
   std::size_t live_lines_drawn_ = 0;

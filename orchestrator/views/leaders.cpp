@@ -26,7 +26,7 @@ bool is_pruned(const Fields& trial) {
 }
 
 // A row for each leader: its first trial's columns, with the means of all its trials in their place.
-Fields load_row(const SweepReader& reader, const Ranking& ranking, const Ranked& ranked,
+Fields load_row(const SweepReader& reader, const Ranking& ranking, const RankingRow& ranked,
                 const std::vector<Finding>& findings) {
   Fields row = reader.trial(ranked.trials.front());
   Fields metrics = reader.last_metrics(ranked.trials.front());
@@ -62,11 +62,11 @@ Fields load_row(const SweepReader& reader, const Ranking& ranking, const Ranked&
 
 std::vector<Fields> load_rows(const SweepReader& reader, const Ranking& ranking) {
   std::vector<std::int64_t> numbers;
-  for (const Ranked& ranked : ranking.rows)
+  for (const RankingRow& ranked : ranking.rows)
     numbers.insert(numbers.end(), ranked.trials.begin(), ranked.trials.end());
   auto by_trial = findings_by_trial(reader, numbers);
   std::vector<Fields> rows;
-  for (const Ranked& ranked : ranking.rows) {
+  for (const RankingRow& ranked : ranking.rows) {
     std::vector<Finding> findings;
     for (const std::int64_t number : ranked.trials)
       std::ranges::move(by_trial[number], std::back_inserter(findings));
@@ -154,16 +154,16 @@ Value cell(const Fields& row, const Column& column, Format format) {
 void keep_pareto_front(Ranking& ranking) {
   // One lucky repeat must not push out a point that has them all.
   std::size_t most_repeats = 0;
-  for (const Ranked& row : ranking.rows) most_repeats = std::max(most_repeats, row.trials.size());
-  std::erase_if(ranking.rows, [&](const Ranked& row) { return row.trials.size() < most_repeats; });
+  for (const RankingRow& row : ranking.rows) most_repeats = std::max(most_repeats, row.trials.size());
+  std::erase_if(ranking.rows, [&](const RankingRow& row) { return row.trials.size() < most_repeats; });
   std::vector<std::vector<double>> losses;
-  for (const Ranked& row : ranking.rows) {
+  for (const RankingRow& row : ranking.rows) {
     std::ranges::transform(ranking.criteria, row.figures, std::back_inserter(losses.emplace_back()),
                            [](const Criterion& criterion, const Value& figure) {
                              return as_loss(criterion.goal, figure.real());
                            });
   }
-  std::vector<Ranked> front;
+  std::vector<RankingRow> front;
   for (const std::size_t index : pareto_front(losses)) front.push_back(std::move(ranking.rows[index]));
   ranking.rows = std::move(front);
 }

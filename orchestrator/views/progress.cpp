@@ -22,8 +22,7 @@ std::string repeat(std::string_view text, int times) {
   return out;
 }
 
-// An interruption that the user did not ask for.
-bool is_setback(const Verdict& verdict) {
+bool is_unrequested_interruption(const Verdict& verdict) {
   return verdict.attempt_state() == State::kInterrupted && verdict.reason != Reason::kStopped;
 }
 
@@ -33,9 +32,9 @@ std::string whole_seconds(Seconds seconds) {
 
 }  // namespace
 
-Progress::Progress(EventLoop& loop, const SweepSpec& spec, const History& history, int jobs,
+Progress::Progress(Clock& clock, const SweepSpec& spec, const History& history, int jobs,
                    PreloadAdvice advice)
-    : loop_(loop),
+    : clock_(clock),
       spec_(spec),
       jobs_(jobs),
       advice_(std::move(advice)),
@@ -45,9 +44,9 @@ Progress::Progress(EventLoop& loop, const SweepSpec& spec, const History& histor
       pruned_(history.count(State::kPruned)),
       best_(history.best) {}
 
-void Progress::on_begin(const Trial& trial) {
+void Progress::on_begin(const Trial& trial, bool is_queued) {
   if (console_.terminal().is_interactive())
-    running_[trial.number] = {settings_of(trial.point), monotonic_seconds()};
+    running_[trial.number] = {settings_of(trial.point), monotonic_seconds(), is_queued};
   redraw_soon();
 }
 
@@ -55,6 +54,7 @@ void Progress::on_launch(const Trial& trial, const Launch& launch) {
   const auto running = running_.find(trial.number);
   if (running == running_.end() || !launch.node) return;
   running->second.node = printable(*launch.node);
+  running->second.is_queued = false;
   running->second.began = monotonic_seconds();
   redraw_soon();
 }
@@ -64,14 +64,13 @@ void Progress::on_usage(const Trial& trial, const UsageReport& report) {
 }
 
 void Progress::warn_of(const std::vector<Finding>& findings) {
-  constexpr int kMostOfOneCause = 5;
+  constexpr int kMaxOfOneCause = 5;
   for (const Finding& finding : findings) {
     const int count = ++findings_shown_[finding.explanation.cause];
-    if (count > kMostOfOneCause) continue;
-    console_.print(describe(finding, console_.terminal(), "warning: ") +
-                   (count == kMostOfOneCause
-                        ? "\n  No more of this cause are shown; `sweep doctor` has them all."
-                        : ""));
+    if (count > kMaxOfOneCause) continue;
+    console_.print(
+        describe(finding, console_.terminal(), "warning: ") +
+        (count == kMaxOfOneCause ? "\n  No more of this cause are shown; `sweep doctor` has them all." : ""));
   }
 }
 
@@ -94,7 +93,7 @@ void Progress::on_end(const Trial& trial, const Exit& exit, const Verdict& verdi
   if (state == State::kFailed) ++failed_;
   if (verdict.attempt_state() == State::kFailed) {
     console_.print(end_line(trial, exit, verdict) + error_output(trial, exit));
-  } else if (!console_.terminal().is_interactive() || is_setback(verdict)) {
+  } else if (!console_.terminal().is_interactive() || is_unrequested_interruption(verdict)) {
     console_.print(end_line(trial, exit, verdict));
   }
   if (const auto advice = state == State::kCompleted ? advice_.add_completed(exit) : std::nullopt)
@@ -108,11 +107,11 @@ void Progress::on_point_score(const PointScore& score) {
 
 void Progress::on_trial_warning(const Trial& trial, const std::string& message) {
   // What is wrong with one trial's output is usually wrong with all 625.
-  constexpr int kMostWarnings = 10;
-  if (std::exchange(last_warning_, message) == message || ++warnings_shown_ > kMostWarnings) return;
+  constexpr int kMaxWarnings = 10;
+  if (std::exchange(last_warning_, message) == message || ++warnings_shown_ > kMaxWarnings) return;
   console_.print(fmt::format("{} trial {}: {}{}", console_.terminal().paint(Tone::kWarning, "warning:"),
                              trial.number, printable(message),
-                             warnings_shown_ == kMostWarnings ? " (further warnings are not shown)" : ""));
+                             warnings_shown_ == kMaxWarnings ? " (further warnings are not shown)" : ""));
 }
 
 void Progress::on_notice(const std::string& message) {
@@ -144,19 +143,19 @@ std::string Progress::end_line(const Trial& trial, const Exit& exit, const Verdi
   const State state = verdict.attempt_state();
   std::string line = fmt::format(
       "[{}{}] trial {} {} {}", finished_, total_ ? fmt::format("/{}", *total_) : "", trial.number,
-      console_.terminal().paint(state == State::kFailed ? Tone::kBad
-                                : is_setback(verdict)   ? Tone::kWarning
-                                                        : Tone::kGood,
+      console_.terminal().paint(state == State::kFailed                ? Tone::kBad
+                                : is_unrequested_interruption(verdict) ? Tone::kWarning
+                                                                       : Tone::kGood,
                                 name_of(state)),
       state == State::kInterrupted && exit.seconds == 0 ? "before it began"
                                                         : "after " + format_duration(exit.seconds));
   if (verdict.objective) line += ", " + score(*verdict.objective);
   if (const std::string settings = settings_of(trial.point); !settings.empty())
     line += fmt::format(" ({})", settings);
-  if (state == State::kFailed || state == State::kPruned || is_setback(verdict))
+  if (state == State::kFailed || state == State::kPruned || is_unrequested_interruption(verdict))
     line += ": " + printable(verdict.detail);
   if (verdict.reason == Reason::kCancelled)
-    line += "; it is not given up, so to end the sweep use `sweep stop`";
+    line += "; it will run again, so use `sweep stop` to end the sweep";
   if (verdict.will_retry) line += fmt::format("; retry {} of {} follows", trial.failures, spec_.retries);
   return line;
 }
@@ -176,7 +175,7 @@ std::string Progress::error_output(const Trial& trial, const Exit& exit) {
 std::string Progress::bar_line(int width) const {
   const Seconds now = monotonic_seconds();
   Seconds spent = 0;
-  for (const auto& [number, trial] : running_) spent += is_queued(trial) ? 0 : now - trial.began;
+  for (const auto& [number, trial] : running_) spent += trial.is_queued ? 0 : now - trial.began;
   std::string figures = " " + fraction_done() + (total_ ? "" : " done");
   if (pruned_ > 0) figures += fmt::format(" ({} pruned)", format_count(pruned_));
   if (failed_ > 0) figures += fmt::format(", {} failed", format_count(failed_));
@@ -195,7 +194,7 @@ std::string Progress::bar_line(int width) const {
 
 std::string Progress::running_line(std::int64_t number, const Running& trial) const {
   return fmt::format("  trial {:<4} {:<9} {:>5}  {}{}", number,
-                     is_queued(trial)   ? "queued"
+                     trial.is_queued    ? "queued"
                      : trial.epoch == 0 ? "started"
                                         : fmt::format("epoch {}", trial.epoch),
                      whole_seconds(monotonic_seconds() - trial.began),
@@ -207,7 +206,7 @@ std::string Progress::running_line(std::int64_t number, const Running& trial) co
 
 void Progress::redraw_soon() {
   if (!console_.terminal().is_interactive() || std::exchange(is_redraw_due_, true)) return;
-  redraw_timer_ = loop_.after(kFrame, [this] { redraw(); });
+  redraw_timer_ = clock_.after(kFrame, [this] { redraw(); });
 }
 
 void Progress::redraw() {
@@ -229,7 +228,7 @@ void Progress::redraw() {
   }
   console_.show_live(std::move(lines));
   is_redraw_due_ = false;
-  redraw_timer_ = loop_.after(kTick, [this] { redraw(); });
+  redraw_timer_ = clock_.after(kTick, [this] { redraw(); });
 }
 
 }  // namespace sweep

@@ -6,7 +6,7 @@
 
 #include "orchestrator/analysis/live_doctor.h"
 #include "orchestrator/model/sweep_spec.h"
-#include "orchestrator/platform/event_loop.h"
+#include "orchestrator/ports/clock.h"
 #include "orchestrator/ports/observer.h"
 #include "orchestrator/views/console.h"
 #include "orchestrator/views/preload_advice.h"
@@ -14,12 +14,13 @@
 
 namespace sweep {
 
-// Shows a run: on a terminal a live bar, with failures above it; into a pipe a line for each trial.
+// Shows a run on standard error. A terminal gets a live bar, with failures above it. A pipe gets a line for
+// each trial.
 class Progress : public Observer {
  public:
-  Progress(EventLoop& loop, const SweepSpec& spec, const History& history, int jobs, PreloadAdvice advice);
+  Progress(Clock& clock, const SweepSpec& spec, const History& history, int jobs, PreloadAdvice advice);
 
-  void on_begin(const Trial& trial) override;
+  void on_begin(const Trial& trial, bool is_queued) override;
   void on_launch(const Trial& trial, const Launch& launch) override;
   void on_epoch(const Trial& trial, const EpochReport& report) override;
   void on_usage(const Trial& trial, const UsageReport& report) override;
@@ -33,12 +34,12 @@ class Progress : public Observer {
   struct Running {
     std::string settings;
     Seconds began = 0;
+    bool is_queued = false;
     std::int64_t epoch = 0;
     std::optional<double> objective;
     std::optional<std::string> node;
   };
 
-  bool is_queued(const Running& trial) const { return spec_.slurm && !trial.node; }
   std::string settings_of(const Point& point) const;
   std::string fraction_done() const;
   std::string score(double objective) const;
@@ -50,7 +51,7 @@ class Progress : public Observer {
   void redraw_soon();
   void redraw();
 
-  EventLoop& loop_;
+  Clock& clock_;
   const SweepSpec& spec_;
   int jobs_;
   PreloadAdvice advice_;
@@ -72,7 +73,7 @@ class Progress : public Observer {
   int warnings_shown_ = 0;
   std::string last_warning_;
   bool is_redraw_due_ = false;
-  EventLoop::Handle redraw_timer_;
+  Clock::Timer redraw_timer_;
 };
 
 }  // namespace sweep

@@ -15,9 +15,9 @@ bool is_being_run(const StoredSweep& sweep) {
   return sweep.activity == Activity::kRunning || sweep.activity == Activity::kElsewhere;
 }
 
-std::string_view state_of(const StoredSweep& sweep, const TrialCounts& tally) {
+std::string_view state_of(const StoredSweep& sweep, const TrialCounts& trials) {
   if (is_being_run(sweep)) return "running";
-  return !has_work_left(sweep, tally.counts) ? "finished" : "stopped";
+  return !has_work_left(sweep, trials.counts) ? "finished" : "stopped";
 }
 
 Fields flat_row(const Fields& status, Format format) {
@@ -32,28 +32,28 @@ Fields flat_row(const Fields& status, Format format) {
   return row;
 }
 
-std::string describe_activity(const StoredSweep& sweep, const TrialCounts& tally) {
-  const std::string runner = fmt::format("pid {} on {}", sweep.run.process.pid, printable(sweep.run.host));
-  if (sweep.activity == Activity::kRunning &&
-      process_info(sweep.run.process.pid).value_or(ProcessInfo()).is_suspended)
+std::string describe_activity(const StoredSweep& sweep, const TrialCounts& trials, const Host& host) {
+  const std::string runner =
+      fmt::format("pid {} on {}", sweep.run.runner.pid, printable(sweep.run.runner.host));
+  if (sweep.activity == Activity::kRunning && host.is_suspended(sweep.run.runner))
     return fmt::format("suspended, as {}; `fg` in its terminal goes on", runner);
   if (sweep.activity == Activity::kRunning)
     return fmt::format("running, as {} since {}", runner, sweep.run.started_at);
   if (sweep.activity == Activity::kElsewhere)
     return fmt::format("last known to be running, as {}; this host cannot check that", runner);
-  if (!has_work_left(sweep, tally.counts)) return "finished";
+  if (!has_work_left(sweep, trials.counts)) return "finished";
   return sweep.activity == Activity::kDead ? fmt::format("stopped: its orchestrator ({}) died", runner)
                                            : "stopped";
 }
 
 void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE* out) {
   const StoredSweep& sweep = reader.sweep();
-  const TrialCounts tally = reader.tally(with_outdated);
+  const TrialCounts trials = reader.count_trials(with_outdated);
   const auto line = [&](std::string_view label, const std::string& text) {
     fmt::print(out, "{:<9}{}\n", label, text);
   };
   line("sweep", printable(sweep.name));
-  line("state", describe_activity(sweep, tally));
+  line("state", describe_activity(sweep, trials, reader.database().host()));
   if (sweep.detached_attempts > 0 && !is_being_run(sweep)) {
     line("slurm",
          fmt::format(
@@ -61,11 +61,12 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
              count_with_noun(sweep.detached_attempts, "job")));
   }
   if (sweep.method != name_of(Method::kGrid)) line("method", sweep.method);
-  line("trials", fmt::format("{}{}: {}", format_count(tally.total), sweep.planned ? "" : " so far",
-                             describe_counts(tally.counts)));
-  if (tally.outdated > 0) {
-    line("outdated", fmt::format("{} outside the present space, {}", count_with_noun(tally.outdated, "trial"),
-                                 with_outdated ? "counted above" : "kept; --all counts them"));
+  line("trials", fmt::format("{}{}: {}", format_count(trials.total), sweep.planned ? "" : " so far",
+                             describe_counts(trials.counts)));
+  if (trials.outdated > 0) {
+    line("outdated",
+         fmt::format("{} outside the present space, {}", count_with_noun(trials.outdated, "trial"),
+                     with_outdated ? "counted above" : "kept; --all counts them"));
   }
   if (const auto best = reader.best()) {
     line("best", fmt::format("trial {}{}, {} {}  {}", best->trial,
@@ -88,27 +89,27 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
 
 Fields status_fields(const SweepReader& reader, bool with_outdated) {
   const StoredSweep& sweep = reader.sweep();
-  const TrialCounts tally = reader.tally(with_outdated);
+  const TrialCounts trials = reader.count_trials(with_outdated);
   Fields counts;
-  for (const auto& [state, count] : tally.counts) counts.push_back({std::string(name_of(state)), count});
+  for (const auto& [state, count] : trials.counts) counts.push_back({std::string(name_of(state)), count});
   Value best;
   if (const auto leader = reader.best())
     best = Fields{{"trial", leader->trial}, {"objective", leader->objective}, {"params", leader->point}};
   const std::vector<Fields> running = reader.running_trials();
   return {
       {"name", sweep.name},
-      {"state", state_of(sweep, tally)},
-      {"total", tally.total},
+      {"state", state_of(sweep, trials)},
+      {"total", trials.total},
       {"open_ended", !sweep.planned},
       {"counts", counts},
-      {"outdated", tally.outdated},
+      {"outdated", trials.outdated},
       {"method", sweep.method},
       {"metric", sweep.objective ? Value(sweep.objective->name) : Value()},
       {"goal", sweep.objective ? Value(name_of(sweep.objective->goal)) : Value()},
       {"best", best},
       {"running", std::vector<Value>(running.begin(), running.end())},
-      {"host", sweep.run.host},
-      {"pid", is_being_run(sweep) ? Value(sweep.run.process.pid) : Value()},
+      {"host", sweep.run.runner.host},
+      {"pid", is_being_run(sweep) ? Value(sweep.run.runner.pid) : Value()},
       {"created_at", sweep.created_at},
       {"with_slurm", sweep.detached_attempts},
   };

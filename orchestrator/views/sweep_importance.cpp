@@ -141,7 +141,7 @@ SweepImportance estimate_sweep_importance(const SweepReader& reader, const std::
                              .with_outdated = !std::ranges::all_of(trials, &ListedTrial::is_current),
                              .with_pruned = true});
     std::vector<ScoredPoint> scores;
-    for (const Ranked& row : ranking.rows) {
+    for (const RankingRow& row : ranking.rows) {
       if (row.figures[0].kind() == Value::Kind::kText)
         throw UsageError(fmt::format("{} is no number; name a metric", in_quotes(*metric)));
       const auto trial = std::ranges::lower_bound(trials, row.trials.front(), {}, &ListedTrial::number);

@@ -9,6 +9,8 @@
 #include <ctime>
 
 #include "orchestrator/app/claim.h"
+#include "orchestrator/app/loop_services.h"
+#include "orchestrator/app/this_host.h"
 #include "orchestrator/base/scratch_folder.h"
 #include "orchestrator/exec/slurm/slurm_executor.h"
 #include "orchestrator/scheduler/scheduler.h"
@@ -20,18 +22,19 @@ namespace sweep::test {
 namespace {
 
 // Holds the simulated clock still while the scheduler waits for the real disk.
-class PacedRun : Journal, Clock {
+class PacedRun : Journal, Clock, BackgroundRunner {
  public:
-  PacedRun(SimulatedCluster& cluster, Database& database, const LoadedSweep& sweep, const Claim& claim,
-           bool is_real_time)
-      : cluster_(cluster),
+  PacedRun(const std::shared_ptr<SimulatedCluster>& cluster, Database& database, const LoadedSweep& sweep,
+           const Claim& claim, bool is_real_time)
+      : cluster_(*cluster),
         is_real_time_(is_real_time),
-        recorder_(database, claim.sweep, loop_,
-                  {[](bool) {}, [](const std::string& why) { throw EnvironmentError(why); }}),
-        progress_(loop_, sweep.spec, claim.history, sweep.spec.jobs, PreloadAdvice({})),
+        recorder_(database, claim.sweep,
+                  {[this](std::function<void()> callback) { loop_.post(std::move(callback)); }, [](bool) {},
+                   [](const std::string& why) { throw EnvironmentError(why); }}),
+        progress_(real_clock_, sweep.spec, claim.history, sweep.spec.jobs, PreloadAdvice({})),
         executor_(cluster, sweep,
                   {claim.sweep.folder, "", sweep.spec.jobs, [](const std::string&) {}, [] {}}),
-        scheduler_({sweep.spec, executor_, *this, *this, progress_}, claim.history) {}
+        scheduler_({sweep.spec, executor_, *this, *this, *this, progress_}, claim.history) {}
 
   void run() {
     scheduler_.start([this] {
@@ -47,8 +50,8 @@ class PacedRun : Journal, Clock {
   std::shared_ptr<void> after(Seconds delay, std::function<void()> callback) override {
     return cluster_.after(delay, callback);
   }
-  void aside(std::function<void()>, std::function<void()>) override {
-    throw std::logic_error("a grid needs no thought");
+  void run_in_background(std::function<void()>, std::function<void()>) override {
+    throw std::logic_error("a grid needs no sampling job");
   }
 
   void when_written(std::function<void()> callback) override {
@@ -75,6 +78,7 @@ class PacedRun : Journal, Clock {
   bool is_real_time_;
   Seconds began_ = monotonic_seconds();
   EventLoop loop_;
+  LoopClock real_clock_{loop_};
   Recorder recorder_;
   Progress progress_;
   slurm::SlurmExecutor executor_;
@@ -91,20 +95,21 @@ void simulate(const std::vector<std::string>& arguments) {
                               "val_loss\njobs: {}\nparameters: {{x: {{min: 1, max: {}}}}}",
                               arguments.at(2), arguments.at(1))},
                  Purpose::kRun);
-  Database database(folder.path() / "sweeps.db", Database::Access::kCreate);
+  Database database = open_database(folder.path() / "sweeps.db", Database::Access::kCreate);
   const Claim claim = claim_sweep(database, sweep.spec, {});
-  SimulatedCluster cluster;
+  const auto node = std::make_shared<SimulatedCluster>();
+  SimulatedCluster& cluster = *node;
   cluster.epoch_time = std::stod(arguments.at(3));
   cluster.on_call = [] {
     ::waitpid(spawn({.executable = "/bin/true", .arguments = {"true"}, .cwd = "/"}).pid, nullptr, 0);
   };
-  PacedRun(cluster, database, sweep, claim, arguments.at(4) == "real").run();
+  PacedRun(node, database, sweep, claim, arguments.at(4) == "real").run();
 
   rusage usage{};
   ::getrusage(RUSAGE_SELF, &usage);
   const Fields figures = {
       {"completed", database.value("SELECT count(*) FROM trials WHERE state = 'completed' AND epochs = 10")},
-      {"in_flight", static_cast<std::int64_t>(cluster.most_in_flight)},
+      {"in_flight", static_cast<std::int64_t>(cluster.max_in_flight)},
       {"minutes", cluster.now() / 60},
       {"cpu_seconds", static_cast<double>(std::clock()) / CLOCKS_PER_SEC - cluster.own_cpu_seconds},
       {"peak_mb", static_cast<double>(usage.ru_maxrss) * 1024 / 1e6},

@@ -42,10 +42,10 @@ using Provenance = Project;
 
 TEST_F(Provenance, AgreesWithGitInEveryLayout) {
   const auto expect_agreement = [&](const std::string& where) {
-    EXPECT_EQ(git_commit(folder_ / where), output_of("git -C " + where + " rev-parse HEAD")) << where;
+    EXPECT_EQ(GitHead(folder_ / where).current(), output_of("git -C " + where + " rev-parse HEAD")) << where;
   };
   output_of("git init -q repo && mkdir repo/deep");
-  EXPECT_EQ(git_commit(folder_ / "repo"), std::nullopt);
+  EXPECT_EQ(GitHead(folder_ / "repo").current(), std::nullopt);
   const std::string commit = " -c user.name=t -c user.email=t@example.org commit -q --allow-empty -m m";
   output_of("git -C repo" + commit);
   expect_agreement("repo/deep");

@@ -3,6 +3,7 @@
 
 // Also what nodes and the orchestrator write for each other, which a shared file system may damage.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  using namespace sweep::remote;
   using namespace sweep::slurm;
   const std::string text(data, size);
   // Ids go to scancel, where anything else would be an option.
@@ -14,9 +15,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     check_id(job.id);
     if (job.is_over() && job.is_waiting()) std::abort();
   }
-  const JobEnd end{"FAILED", gist_of(text)};
+  const JobEnd end{"FAILED", summarize_output(text)};
   if (end.describe().find('\n') != std::string::npos || end.reason() == sweep::Reason::kStopped) std::abort();
   if (const auto event = decode_event(text); event && !decode_event(encode(*event))) std::abort();
-  if (const auto order = decode_order(text); order && !decode_order(encode(*order))) std::abort();
+  if (const auto request = decode_request(text); request && !decode_request(encode(*request))) std::abort();
   return 0;
 }

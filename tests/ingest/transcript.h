@@ -11,9 +11,14 @@ namespace sweep::test {
 // A reader, and the epochs that the store would hold.
 struct Transcript {
   explicit Transcript(const Trial& trial = {}, const ParsingRules& rules = {})
-      : reader(trial, rules,
-               {[this](const EpochReport& report) { add(report); },
-                [this](const std::string& problem) { problems += problem; }}) {}
+      : collector(trial, {[this](const EpochReport& report) { add(report); },
+                          [this](const std::string& problem) { problems += problem; }}),
+        reader(trial, rules, collector) {}
+
+  void finish(bool succeeded, Seconds now) {
+    reader.finish(now);
+    collector.finish(succeeded, now);
+  }
 
   void add(const EpochReport& report) {
     if (report.supersedes) {
@@ -38,6 +43,7 @@ struct Transcript {
   std::map<std::int64_t, ParsedLine> epochs;
   std::int64_t superseded_from = 0;
   std::string problems;
+  MetricCollector collector;
   OutputReader reader;
 };
 

@@ -136,7 +136,7 @@ TEST_F(OneSlot, ZeroMaxFailuresNeverStops) {
 
 TEST_F(OneSlot, ATrialThatGotSigtermJustBeforeUsIsInterrupted) {
   for (const Exit& exit :
-       {Exit{.signal = SIGTERM}, Exit{.code = 143}, Exit{.code = 0, .handled_sigterm = true}}) {
+       {Exit{.signal = SIGTERM}, Exit{.code = 143}, Exit{.code = 0, .has_sigterm_handler = true}}) {
     store_.clear();
     begin();
     world_->report(0, 1, 0.5);

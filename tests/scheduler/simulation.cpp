@@ -33,7 +33,7 @@ Simulation::Simulation(const SweepSpec& spec, Store& store)
     : spec_(spec),
       store_(store),
       history_(history_of(store, spec.space)),
-      scheduler_({spec, *this, *this, *this, *this}, history_) {
+      scheduler_({spec, *this, *this, *this, *this, *this}, history_) {
   scheduler_.start([this] {
     require(!std::exchange(is_done_, true), "done is said once");
     require(running_.empty() && uncommitted_.empty(), "done means that nothing runs and all is written");
@@ -100,7 +100,7 @@ std::shared_ptr<void> Simulation::after(Seconds, std::function<void()> callback)
 }
 
 // It takes as long as a commit, so anything may happen meanwhile.
-void Simulation::aside(std::function<void()> job, std::function<void()> callback) {
+void Simulation::run_in_background(std::function<void()> job, std::function<void()> callback) {
   waiting_.emplace_back([job = std::move(job), callback = std::move(callback)] {
     job();
     callback();

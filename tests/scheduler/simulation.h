@@ -9,9 +9,9 @@
 
 namespace sweep::test {
 
-// A scheduler in a world that moves only when a test says so. The world checks the rules that hold
-// whatever happens, and throws std::logic_error when one is broken.
-class Simulation : Executor, Journal, Clock, Observer {
+// A scheduler with a simulated executor, journal and clock, which act only when a test tells them to.
+// It throws std::logic_error when the scheduler breaks one of its invariants.
+class Simulation : Executor, Journal, Clock, BackgroundRunner, Observer {
  public:
   struct Stored {
     Trial trial;
@@ -54,10 +54,10 @@ class Simulation : Executor, Journal, Clock, Observer {
   std::string timestamp() override { return ""; }
   std::shared_ptr<void> after(Seconds, std::function<void()> callback) override;
 
-  void aside(std::function<void()> job, std::function<void()> callback) override;
+  void run_in_background(std::function<void()> job, std::function<void()> callback) override;
 
   void on_point_score(const PointScore&) override {}
-  void on_begin(const Trial&) override {}
+  void on_begin(const Trial&, bool) override {}
   void on_launch(const Trial&, const Launch&) override {}
   void on_epoch(const Trial&, const EpochReport&) override {}
   void on_usage(const Trial&, const UsageReport&) override {}

@@ -11,9 +11,9 @@ namespace sweep::test {
 namespace {
 
 // Without the wait for the disk that a real node has.
-void post(const SimulatedCluster::Job& job, const slurm::Event& event) {
+void post(const SimulatedCluster::Job& job, const remote::Event& event) {
   try_write(try_open(job.mailbox.output().replace_extension(".events"), O_WRONLY | O_APPEND).get(),
-            slurm::encode(event));
+            remote::encode(event));
 }
 
 }  // namespace
@@ -77,7 +77,7 @@ CommandResult SimulatedCluster::sbatch(const std::vector<std::string>& words) {
             "violates accounting/QOS policy"};
   const int id = ++last_id_;
   jobs.emplace(id, Job{std::string(split(words[1], '=').back()), {words.rbegin()[2], words.rbegin()[1]}});
-  most_in_flight = std::max(most_in_flight, ++in_flight_);
+  max_in_flight = std::max(max_in_flight, ++in_flight_);
   later(queue_wait, [this, id] { run_epoch(id, 0); });
   if (loses_replies)
     return {1, "sbatch: error: Batch job submission failed: Socket timed out on send/recv operation"};
@@ -97,7 +97,7 @@ void SimulatedCluster::run_epoch(int id, int epoch) {
   Job& job = jobs.at(id);
   if (epoch == 0) {
     if (!job.mailbox.take()) return end_job(id, "COMPLETED");
-    ++orders_taken;
+    ++requests_taken;
     job.state = "RUNNING";
     post(job, Launch{.pid = 1,
                      .command = {"python3", "train.py"},
@@ -117,12 +117,12 @@ void SimulatedCluster::run_epoch(int id, int epoch) {
     for (const Sensor sensor : {Sensor::kResident, Sensor::kAnonymous}) usage.resources[sensor] = 2e9;
     post(job, usage);
   }
-  const bool is_stopped = job.mailbox.wish() != slurm::Mailbox::ControlCommand::kNone;
+  const bool is_stopped = job.mailbox.command() != remote::ControlCommand::kNone;
   if (epoch < epochs && !is_stopped)
     return later(epoch_time, [this, id, epoch] { run_epoch(id, epoch + 1); });
-  post(job, slurm::Ending{{.code = 0,
-                           .forced_reason = is_stopped ? std::optional(Reason::kStopped) : std::nullopt,
-                           .seconds = epoch * epoch_time}});
+  post(job, remote::ExitEvent{{.code = 0,
+                               .forced_reason = is_stopped ? std::optional(Reason::kStopped) : std::nullopt,
+                               .seconds = epoch * epoch_time}});
   end_job(id, "COMPLETED");
 }
 

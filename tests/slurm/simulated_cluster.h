@@ -12,7 +12,7 @@ class SimulatedCluster : public slurm::LoginNode {
  public:
   struct Job {
     std::string name;
-    slurm::Mailbox mailbox;
+    remote::Mailbox mailbox;
     std::string state = "PENDING";
     Seconds ended_at = HUGE_VAL;
   };
@@ -38,8 +38,8 @@ class SimulatedCluster : public slurm::LoginNode {
   std::function<void()> on_call;              // for what starting a command costs
   std::map<int, Job> jobs;                    // forgotten five minutes after their end
   std::map<std::string, std::int64_t> calls;  // by command
-  std::int64_t orders_taken = 0;
-  std::size_t most_in_flight = 0;
+  std::int64_t requests_taken = 0;
+  std::size_t max_in_flight = 0;
   Seconds own_cpu_seconds = 0;
 
  private:

@@ -21,7 +21,7 @@ class OnASimulatedCluster : public ::testing::Test, AttemptListener {
   }
 
   void restart() {
-    executor_.emplace(cluster_, sweep_,
+    executor_.emplace(node_, sweep_,
                       slurm::SlurmExecutor::Setup{
                           .sweep_folder = folder_.path(),
                           .on_notice = [this](const std::string& text) { notices_.push_back(text); }});
@@ -49,7 +49,8 @@ class OnASimulatedCluster : public ::testing::Test, AttemptListener {
   void on_fault(const std::string& text) override { ADD_FAILURE() << text; }
 
   TempFolder folder_;
-  SimulatedCluster cluster_;
+  std::shared_ptr<SimulatedCluster> node_ = std::make_shared<SimulatedCluster>();
+  SimulatedCluster& cluster_ = *node_;
   LoadedSweep sweep_;
   std::optional<slurm::SlurmExecutor> executor_;
   std::map<int, Exit> exits_;
@@ -119,7 +120,7 @@ TEST_F(OnASimulatedCluster, WaitsForLateFilesAndWholeLines) {
   start(1);
   cluster_.pass(10);
   cluster_.end_job(1, "COMPLETED");
-  const std::string line = slurm::encode(slurm::Event(EpochReport{.epoch = 7}));
+  const std::string line = remote::encode(remote::Event(EpochReport{.epoch = 7}));
   cluster_.pass(50);
   append(line.substr(0, 9));
   cluster_.pass(5);
@@ -127,7 +128,7 @@ TEST_F(OnASimulatedCluster, WaitsForLateFilesAndWholeLines) {
   append(line.substr(9) + "rubbish\n");
   cluster_.pass(50);
   const std::string whole =
-      folder_.read("slurm/0.1.events") + slurm::encode(slurm::Event(slurm::Ending{{.code = 0}}));
+      folder_.read("slurm/0.1.events") + remote::encode(remote::Event(remote::ExitEvent{{.code = 0}}));
   append(std::string(5, '\0') + "\n");
   cluster_.pass(5);
   folder_.write("slurm/0.1.events", whole);
@@ -173,7 +174,7 @@ TEST_F(OnASimulatedCluster, StoppingWhileTheControllerIsDownLeavesNothingThatWou
   cluster_.pass(200);
   EXPECT_TRUE(is_closed);
   EXPECT_THAT(notices_.back(), HasSubstr("may be left with Slurm"));
-  EXPECT_EQ(cluster_.orders_taken, 0);
+  EXPECT_EQ(cluster_.requests_taken, 0);
 }
 
 TEST_F(OnASimulatedCluster, StoppingAtAnyMomentLeavesNoJobBehind) {
@@ -214,7 +215,7 @@ TEST_F(OnASimulatedCluster, EveryAttemptRunsOnceThroughKillsAndOutages) {
   cluster_.is_down = cluster_.loses_replies = false;
   cluster_.pass(1000);
   EXPECT_EQ(completed(), kAttempts);
-  EXPECT_EQ(cluster_.orders_taken, kAttempts);
+  EXPECT_EQ(cluster_.requests_taken, kAttempts);
 }
 
 }  // namespace

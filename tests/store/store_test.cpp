@@ -2,6 +2,7 @@
 #include <sqlite3.h>
 
 #include "orchestrator/app/claim.h"
+#include "orchestrator/app/this_host.h"
 #include "orchestrator/config/sweep_file.h"
 #include "orchestrator/model/layout.h"
 #include "orchestrator/store/entry_writer.h"
@@ -39,7 +40,7 @@ class Store : public ::testing::Test {
       load_sweep({folder_ / "s.yaml", "program: echo\nmetric: loss\nparameters: {x: {min: 0, max: 199999}}"},
                  Purpose::kRun)
           .spec;
-  Database database_{folder_ / "sweeps.db", Database::Access::kCreate};
+  Database database_ = open_database(folder_ / "sweeps.db", Database::Access::kCreate);
   std::optional<Claim> claim_ = claim_sweep(database_, spec_, {});
   EntryWriter writer_{database_, claim_->sweep};
 };

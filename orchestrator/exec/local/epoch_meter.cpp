@@ -19,12 +19,12 @@ std::optional<UsageReport> joined(std::optional<UsageReport> earlier,
 
 }  // namespace
 
-EpochMeter::EpochMeter(EventLoop& loop, Monitor& monitor, const MonitoredAttempt& subject,
+EpochMeter::EpochMeter(EventLoop& loop, Monitor& monitor, const MonitoredAttempt& attempt,
                        Resources constants, Sink sink)
     : loop_(loop),
       monitor_(monitor),
-      began_(subject.began),
-      id_(monitor.begin(subject)),
+      began_(attempt.began),
+      id_(monitor.begin(attempt)),
       constants_(std::move(constants)),
       sink_(std::move(sink)),
       read_at_(began_) {}
@@ -43,7 +43,7 @@ void EpochMeter::on_epoch(const EpochReport& report) {
   } else if (waiting_) {
     waiting_->ended = now - began_;
   } else if (published_ && !is_reading_ && now >= read_at_ + monitor_.shortest_span()) {
-    // A further line of the epoch, as after validation: its reading grows.
+    // The same epoch has reported again, as after validation, so its reading is extended.
     waiting_ = std::exchange(published_, std::nullopt);
     waiting_->ended = now - began_;
   }
@@ -55,7 +55,7 @@ void EpochMeter::read_if_due() {
   const Seconds span = monitor_.shortest_span();
   const Seconds since = monotonic_seconds() - read_at_;
   if (since < span) {
-    // A later epoch's end is the better moment, but the next one may be hours away.
+    // It is better to read at the end of a later epoch, but that may be hours away.
     if (!timer_) {
       timer_ = loop_.after(2 * span - since, [this] {
         timer_.reset();
@@ -74,13 +74,13 @@ void EpochMeter::read_if_due() {
 void EpochMeter::on_reading(const Resources& figures) {
   is_reading_ = false;
   used_.append(figures);
-  carried_.append(figures);
+  unassigned_.append(figures);
   const auto read = std::exchange(being_read_, std::nullopt);
   if (!figures.has(kResident)) {
-    waiting_ = joined(read, waiting_);  // the processes are gone, and their exit will tell
+    waiting_ = joined(read, waiting_);  // the processes are gone, so `finish` will supply the figures
     return;
   }
-  if (read) publish(*read, std::exchange(carried_, {}));
+  if (read) publish(*read, std::exchange(unassigned_, {}));
   read_if_due();
 }
 
@@ -88,7 +88,7 @@ void EpochMeter::finish(const Resources& totals) {
   timer_.reset();
   const auto left = joined(being_read_, waiting_);
   if (!left) return;
-  Resources rest = carried_;
+  Resources rest = unassigned_;
   for (const SensorInfo& info : all_sensors()) {
     const Sensor sensor = info.sensor;
     if (!totals.has(sensor) || info.merge != Merge::kSum) continue;

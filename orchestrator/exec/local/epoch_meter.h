@@ -7,20 +7,22 @@
 
 namespace sweep {
 
-// Takes a reading when an attempt's epoch ends. Epochs that come too fast for one each share it.
+// Asks the monitor for an attempt's resource usage at the end of each epoch. Epochs that are too short to
+// have a reading each share one.
 class EpochMeter {
  public:
   using Sink = std::function<void(const UsageReport&)>;
 
-  // `constants` go into every report.
-  EpochMeter(EventLoop& loop, Monitor& monitor, const MonitoredAttempt& subject, Resources constants,
+  // `constants` are added to every report.
+  EpochMeter(EventLoop& loop, Monitor& monitor, const MonitoredAttempt& attempt, Resources constants,
              Sink sink);
   EpochMeter(const EpochMeter&) = delete;
   ~EpochMeter() { monitor_.end(id_); }
 
   void on_epoch(const EpochReport& report);
 
-  // The epochs that still lack a reading get what is left of `totals`, which the kernel gave at the exit.
+  // `totals` is the kernel's account at the exit. Epochs with no reading yet get the part that is not yet
+  // reported.
   void finish(const Resources& totals);
 
  private:
@@ -34,14 +36,16 @@ class EpochMeter {
   std::int64_t id_;
   Resources constants_;
   Sink sink_;
+
+  // Ranges of epochs, in the order in which they move through these states.
   std::optional<UsageReport> waiting_;
   std::optional<UsageReport> being_read_;
   std::optional<UsageReport> published_;
   bool is_reading_ = false;
   std::int64_t latest_epoch_ = 0;
   Seconds read_at_;
-  Resources carried_;  // read, but given to no epoch yet
-  Resources used_;     // all that was read
+  Resources unassigned_;  // read, but not yet assigned to an epoch
+  Resources used_;        // the sum of all readings
   EventLoop::Handle timer_;
 };
 

@@ -1,117 +1,168 @@
 #include "orchestrator/exec/local/guardian.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <poll.h>
-#include <sys/ioctl.h>
-#include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
-#include <cmath>
+#include <algorithm>
 #include <csignal>
 
-#include "orchestrator/exec/local/guarded_tree.h"
-#include "orchestrator/exec/local/guardian_protocol.h"
+#include "orchestrator/base/error.h"
+#include "orchestrator/exec/local/guarded_attempt.h"
+#include "orchestrator/exec/local/invocation.h"
+#include "orchestrator/exec/local/provenance.h"
 #include "orchestrator/exec/local/trial_template.h"
-#include "orchestrator/platform/channel.h"
+#include "orchestrator/model/layout.h"
+#include "orchestrator/platform/process_memory.h"
+#include "orchestrator/platform/subreaper.h"
 
 namespace sweep::guardian {
 namespace {
 
-// Only SIGKILL reaches us now. Returns a descriptor that is readable when a child has ended.
-Descriptor become_guardian() {
-  ::prctl(PR_SET_NAME, kProcessName);
-  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  // A trial that asks the terminal for a password then fails, where a background job would hang.
-  // setsid would do the same, but would also let trials escape `nice` through autogrouping.
-  if (const Descriptor terminal = try_open("/dev/tty", O_RDWR | O_NOCTTY | O_NONBLOCK))
-    ::ioctl(terminal.get(), TIOCNOTTY);
-  sigset_t signals;
-  ::sigfillset(&signals);
-  ::sigprocmask(SIG_SETMASK, &signals, nullptr);
-  ::sigemptyset(&signals);
-  ::sigaddset(&signals, SIGCHLD);
-  return Descriptor(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
+int milliseconds_until(Seconds moment) {
+  constexpr Seconds kMaxWait = 3600;
+  if (std::isinf(moment)) return -1;
+  return static_cast<int>(std::ceil(std::clamp(moment - monotonic_seconds(), 0.0, kMaxWait) * 1000));
+}
+
+bool died_of_sigkill(int wait_status) {
+  return WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) == SIGKILL
+                                  : WEXITSTATUS(wait_status) == 128 + SIGKILL;
 }
 
 class Guardian {
  public:
   void serve() {
-    while (wait_for_news()) {
-      if (!tree_) continue;
-      tree_->check_memory_if_due();
-      if (tree_->has_ended()) finish();
+    while (handle_events()) {
+      if (attempt_) attempt_->check_limits();
+      if (attempt_ && attempt_->has_ended()) finish();
+      sender_.send_if_due();
     }
-    if (tree_) finish();
+    if (attempt_) finish();
   }
 
  private:
-  // False once the orchestrator is gone.
-  bool wait_for_news() {
-    std::array<pollfd, 2> sources = {{{channel_.fd(), POLLIN, 0}, {children_.get(), POLLIN, 0}}};
-    const auto wait = tree_ ? tree_->time_to_next_check() : std::nullopt;
-    ::poll(sources.data(), sources.size(), wait ? static_cast<int>(std::ceil(*wait * 1000)) : -1);
-    // Reaped first, so that a trial that has just ended by itself does not count as stopped.
-    signalfd_siginfo ignored{};
-    while (::read(children_.get(), &ignored, sizeof ignored) > 0) continue;
-    if (tree_) tree_->reap();
-    if (sources[0].revents == 0) return true;
+  // Waits until something happens. Returns false once `sweep` is gone.
+  bool handle_events() {
+    const auto output = [&](std::size_t stream) {
+      return attempt_ && !sender_.is_full() ? attempt_->output_fd(stream) : -1;
+    };
+    const auto socket_events =
+        static_cast<short>(sender_.is_waiting_for_socket() ? POLLIN | POLLOUT : POLLIN);
+    std::array<pollfd, 4> sources = {{{output(0), POLLIN, 0},
+                                      {output(1), POLLIN, 0},
+                                      {child_exits_.fd(), POLLIN, 0},
+                                      {channel_.fd(), socket_events, 0}}};
+    const auto& [standard_output, standard_error, children, socket] = sources;
+    ::poll(sources.data(), sources.size(),
+           milliseconds_until(std::min(sender_.due_at(), attempt_ ? attempt_->next_check_at() : INFINITY)));
 
+    if (standard_output.revents != 0) attempt_->on_output(0);
+    if (standard_error.revents != 0) attempt_->on_output(1);
+    // Exits are handled before messages, so that a trial that has just ended by itself does not count as
+    // stopped.
+    if (children.revents != 0) {
+      child_exits_.clear();
+      if (attempt_) attempt_->on_child_exit();
+    }
+    if ((socket.revents & ~POLLOUT) == 0) return true;
     const auto message = channel_.receive();
-    if (!message) return false;
-    if (message->words.at(0) == kTemplate) template_.emplace(decode_job(message->words).request);
-    if (message->words.at(0) == kLaunch) launch(*message);
-    if (message->words.at(0) == kSignal && tree_) tree_->signal(std::stoi(message->words.at(1)));
-    return true;
+    if (message) handle_message(message->words);
+    return message.has_value();
   }
 
-  void launch(const Channel::Message& message) {
-    Job job = decode_job(message.words);
-    const auto readiness = template_ ? template_->make_ready(channel_) : TrialTemplate::Readiness::kUnusable;
-    if (readiness == TrialTemplate::Readiness::kInterrupted) {
-      channel_.send(encode(Ending{.wait_status = W_EXITCODE(0, SIGKILL), .was_stopped = true}));
-      return;
+  void handle_message(const Words& words) {
+    const std::string& kind = words.at(0);
+    if (kind == kSetUp) {
+      const Settings settings = decode_settings(words);
+      limits_ = settings.limits;
+      git_head_ = GitHead(settings.workdir);
+      script_hash_ = FileHash(settings.script);
+    } else if (kind == kTemplate) {
+      template_.emplace(decode_request(words));
+    } else if (kind == kLaunch) {
+      try {
+        launch(decode_job(words));
+      } catch (const EnvironmentError& error) {
+        sender_.add({Record::Kind::kFault, 0, error.what()});
+        send_end({.wait_status = W_EXITCODE(0, SIGKILL), .stop_reason = Reason::kStopped}, 0);
+      }
+    } else if (attempt_) {
+      attempt_->on_control(decode_control(words));
     }
-    const Seconds now = monotonic_seconds();
-    const auto forked =
-        readiness == TrialTemplate::Readiness::kReady ? template_->fork(message) : std::nullopt;
+  }
+
+  void launch(Job job) {
+    using enum TrialTemplate::Readiness;
+    folder_ = job.folder;
+    prepare_folder(folder_, job.files);
+    OutputRelay output(log_path(folder_, job.attempt), limits_.log_bytes, sender_);
+    const auto write_ends = output.take_write_ends();
+    job.request.standard_streams = {null_input_.get(), write_ends[0].get(), write_ends[1].get()};
+
+    const Seconds asked_at = monotonic_seconds();
+    const auto readiness = template_ ? template_->make_ready(channel_) : kUnusable;
+    StartInfo start{.git_commit = git_head_.current(), .script_hash = script_hash_.current()};
+    if (readiness == kInterrupted) {
+      sender_.add({Record::Kind::kStarted, 0, encode(start)});
+      return send_end({.wait_status = W_EXITCODE(0, SIGKILL), .stop_reason = Reason::kStopped},
+                      monotonic_seconds() - asked_at);
+    }
+
+    memory_kills_.mark_start();
+    start.started_at = monotonic_seconds();
+    const Deadlines deadlines(limits_);
+    const auto forked = readiness == kReady ? template_->fork(job.request) : std::nullopt;
     if (template_ && !forked) {
-      channel_.send({kWarning, "trials start cold, because " + template_->why_unusable()});
+      sender_.add({Record::Kind::kWarning, 0, "trials start cold, because " + template_->why_unusable()});
       template_.reset();
     }
-    job.request.standard_streams = {nothing_.get(), message.descriptors.at(0).get(),
-                                    message.descriptors.at(1).get()};
     const Spawned spawned = forked ? Spawned{.pid = *forked} : spawn(job.request);
-    if (spawned.error != 0) {
-      channel_.send(encode(Ending{.spawned = spawned}));
-      return;
-    }
-    channel_.send({kStarted, std::to_string(spawned.pid), fmt::format("{:.6f}", now), forked ? "warm" : ""});
-    tree_.emplace(spawned.pid, job.memory_limit,
-                  forked ? std::vector{template_->pid()} : std::vector<pid_t>());
+    start.is_warm = forked.has_value();
+    if (spawned.error == 0) start.pid = spawned.pid;
+    sender_.add({Record::Kind::kStarted, 0, encode(start)});
+    if (spawned.error != 0) return send_end({.spawned = spawned}, deadlines.elapsed());
+
+    attempt_.emplace(ProcessTree(spawned.pid, forked ? std::vector{template_->pid()} : std::vector<pid_t>()),
+                     std::move(output), deadlines, limits_, sender_);
   }
 
   void finish() {
-    const Ending ending = tree_->finish([&](const std::string& warning) {
-      channel_.send({kWarning, warning});
-    });
-    tree_.reset();
-    channel_.send(encode(ending));
+    EndInfo end = attempt_->finish();
+    if (!end.stop_reason && end.wait_status != 0) {
+      end.machine_ran_out_of_memory = died_of_sigkill(end.wait_status) && memory_kills_.has_risen();
+      end.is_disk_full = is_disk_full(folder_);
+    }
+    send_end(end, attempt_->elapsed());
+    attempt_.reset();
   }
 
-  Descriptor children_ = become_guardian();
-  Descriptor nothing_ = open_file("/dev/null", O_RDONLY);
+  void send_end(const EndInfo& end, Seconds elapsed) {
+    sender_.add({Record::Kind::kEnded, elapsed, encode(end)});
+  }
+
+  ChildExitWatch child_exits_;
+  Descriptor null_input_ = open_file("/dev/null", O_RDONLY);
   Channel channel_{Descriptor(STDIN_FILENO)};
+  RecordSender sender_{channel_.fd()};
+
+  Limits limits_;
+  GitHead git_head_{"/"};
+  FileHash script_hash_{std::nullopt};
+  OutOfMemoryKills memory_kills_;
   std::optional<TrialTemplate> template_;
-  std::optional<GuardedTree> tree_;
+
+  fs::path folder_;
+  std::optional<GuardedAttempt> attempt_;
 };
 
 }  // namespace
 
 int serve() {
+  set_process_name(kProcessName);
+  become_subreaper();
+  leave_terminal();
   Guardian().serve();
   return 0;
 }

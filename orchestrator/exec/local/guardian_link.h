@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 
 #include "orchestrator/exec/local/guardian_protocol.h"
 #include "orchestrator/platform/channel.h"
@@ -9,27 +10,32 @@
 
 namespace sweep {
 
-// The orchestrator's end of one guardian, which it starts. Destroying the link makes the guardian
-// end its trial and exit.
+// Starts a guardian, and is our end of the socket to it. Destroying the link makes the guardian kill its
+// attempt and exit.
 class GuardianLink {
  public:
-  // Gets no words when the guardian has died.
-  using Receiver = std::function<void(const guardian::Words&)>;
+  // Both are called on the loop. Only `on_death` may destroy the link.
+  struct Handlers {
+    std::function<void(const guardian::Record&)> on_record;
+    std::function<void()> on_death;
+  };
 
   // Throws EnvironmentError.
-  GuardianLink(EventLoop& loop, Receiver receive);
+  GuardianLink(EventLoop& loop, const guardian::Settings& settings, Handlers handlers);
   ~GuardianLink();
 
   pid_t pid() const { return pid_; }
 
-  // A guardian that has died is reported to the receiver, not here.
-  void launch(const guardian::Job& job, const Descriptor& output, const Descriptor& errors);
-  void use_template(const SpawnRequest& request);
-  void signal(int signal);
+  // If the guardian has died, the message is dropped and `on_death` follows.
+  void send(const guardian::Words& message) const { channel_->send(message); }
 
  private:
+  void receive();
+
+  Handlers handlers_;
   std::optional<Channel> channel_;
   pid_t pid_ = -1;
+  std::string received_;  // the start of a record that is not complete yet
   EventLoop::Handle watch_;
 };
 

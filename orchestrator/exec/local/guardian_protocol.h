@@ -1,47 +1,103 @@
 #pragma once
 
-// What the orchestrator and a guardian say to each other. A message's first word is its kind.
+// The messages between `sweep` and a guardian. Both run the same executable, so the format has no version.
 
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "orchestrator/base/units.h"
+#include "orchestrator/exec/local/parameter_delivery.h"
+#include "orchestrator/model/state.h"
+#include "orchestrator/model/sweep_spec.h"
 #include "orchestrator/platform/spawn.h"
 
 namespace sweep::guardian {
 
-using Words = std::vector<std::string>;
-
-// The argv[0] and name that make `sweep` a guardian. `pkill sweep` must not match it.
+// The argv[0] and process name that make `sweep` run as a guardian. `pkill sweep` must not match it.
 inline constexpr const char* kProcessName = "trial-guardian";
 
-// To the guardian.
-inline constexpr const char* kLaunch = "launch";      // a Job, with the descriptors for stdout and stderr
-inline constexpr const char* kTemplate = "template";  // a Job: the process that later ones are forked from
-inline constexpr const char* kSignal = "signal";  // SIGTERM, SIGKILL, SIGSTOP or SIGCONT, for the whole tree
+// To the guardian go `Channel` messages, whose first word is one of these.
+inline constexpr const char* kSetUp = "setup";  // Settings. It is the first message
+inline constexpr const char* kTemplate =
+    "template";  // a SpawnRequest, for the process that trials are forked from
+inline constexpr const char* kLaunch = "launch";    // a Job. The previous attempt must have ended
+inline constexpr const char* kControl = "control";  // a Control. It is ignored if no attempt is running
 
-// As a signal: the same as SIGTERM, but nothing is sent.
-inline constexpr int kSignalledAlready = 0;
-
-// From it.
-inline constexpr const char* kStarted = "started";  // the pid, the monotonic time, and whether it was forked
-inline constexpr const char* kWarning = "warning";  // a text
-inline constexpr const char* kEnded = "ended";      // an Ending; no process of the tree is left
+// What is the same for all of a guardian's attempts.
+struct Settings {
+  Limits limits;
+  fs::path workdir;
+  std::optional<fs::path> script;
+};
 
 struct Job {
   SpawnRequest request;
-  std::int64_t memory_limit = 0;  // 0: none
+  fs::path folder;
+  int attempt = 0;
+  std::vector<GeneratedFile> files;
 };
 
-struct Ending {
+enum class Control {
+  kStop,       // SIGTERM, and SIGKILL after the grace period
+  kAwaitExit,  // the same, for processes that have already had their SIGTERM from someone else
+  kKill,
+  kSuspend,
+  kResume,
+};
+
+using Words = std::vector<std::string>;
+
+Words encode(const Settings& settings);
+Words encode(const Job& job);
+Words encode(Control control);
+// The Python template reads this form too.
+Words encode(const char* kind, const SpawnRequest& request);
+
+Settings decode_settings(const Words& words);
+Job decode_job(const Words& words);
+Control decode_control(const Words& words);
+SpawnRequest decode_request(const Words& words);
+
+// From the guardian comes a stream of records. An attempt's last record is its kEnded.
+struct Record {
+  enum class Kind : std::uint32_t {
+    kStarted,    // a StartInfo
+    kOutput,     // bytes of standard output
+    kErrors,     // bytes of standard error
+    kSuspended,  // the attempt has been paused
+    kWarning,    // a message
+    kFault,      // a message. The sweep must stop
+    kEnded,      // an EndInfo. All the attempt's processes are gone
+  };
+
+  Kind kind = Kind::kOutput;
+  Seconds time = 0;  // since the attempt started, not counting suspensions
+  std::string_view data;
+};
+
+void append_record(const Record& record, std::string& stream);
+// Removes the first record from `stream`. Returns nothing, and removes nothing, if it is not complete yet.
+std::optional<Record> take_record(std::string_view& stream);
+
+struct StartInfo {
+  std::optional<int> pid;  // absent if the program could not be started
+  Seconds started_at = 0;  // on the monotonic clock
+  bool is_warm = false;
+  std::optional<std::string> git_commit;
+  std::optional<std::string> script_hash;
+};
+
+struct EndInfo {
   Spawned spawned;
   int wait_status = 0;
-  bool was_stopped = false;  // it was still running when asked to end
-  bool passed_memory_limit = false;
+  std::optional<Reason> stop_reason;  // set if the guardian ended it
   bool machine_ran_out_of_memory = false;
-  bool handled_sigterm = false;
+  bool has_sigterm_handler = false;
+  bool is_disk_full = false;  // checked only after a failure
+
+  // Totals over all its processes.
   Seconds cpu_seconds = 0;
   std::int64_t peak_bytes = 0;
   std::int64_t minor_faults = 0;
@@ -50,9 +106,9 @@ struct Ending {
   std::int64_t written_bytes = 0;
 };
 
-Words encode(const char* kind, const Job& job);
-Words encode(const Ending& ending);
-Job decode_job(const Words& words);
-Ending decode_ending(const Words& words);
+std::string encode(const StartInfo& start);
+std::string encode(const EndInfo& end);
+StartInfo decode_start(std::string_view data);
+EndInfo decode_end(std::string_view data);
 
 }  // namespace sweep::guardian

@@ -1,31 +1,53 @@
 #pragma once
 
-#include <optional>
+#include <array>
 #include <string>
 #include <vector>
 
 #include "orchestrator/config/sweep_file.h"
-#include "orchestrator/exec/local/python_files.h"
-#include "orchestrator/model/trial.h"
+#include "orchestrator/exec/local/parameter_delivery.h"
 #include "orchestrator/platform/spawn.h"
 
 namespace sweep {
 
-// Exactly how one attempt is started.
+// Everything needed to start one attempt.
 struct Invocation {
   SpawnRequest request;
-  std::size_t words_before_script = 0;  // of a Python script: its interpreter, and any wrapper
-  std::optional<fs::path> args_file;    // to be written, for ${args_json_file}
+  fs::path folder;  // the trial's
+  std::vector<GeneratedFile> files;
+
+  // For a Python script, `request.arguments` is: the interpreter's words, any wrapper, the script, its
+  // arguments.
+  std::size_t interpreter_words = 0;
+  std::size_t script_index = 0;
 };
 
-// Touches no file. `slot` holds the variables of the slot that the attempt will run in.
-Invocation make_invocation(const LoadedSweep& sweep, const Trial& trial, const fs::path& folder,
-                           const Variables& slot, const PythonFiles& python);
+// Works out the command and environment of each attempt of a sweep. It writes no file.
+class InvocationBuilder {
+ public:
+  // `sweep` must outlive the builder.
+  InvocationBuilder(const LoadedSweep& sweep, const PythonFiles& python);
 
-// Makes the trial's folder, and the files in it that the command names. Throws EnvironmentError.
-void prepare_folder(const fs::path& folder, const Invocation& invocation);
+  // `slot_variables` tell the attempt which threads and GPUs it has. Throws EnvironmentError.
+  Invocation build(const Trial& trial, const fs::path& folder, const Variables& slot_variables);
 
-// What went wrong, and the mend.
+ private:
+  Variables environment(const Trial& trial, const ScriptInputs& inputs, Variables variables) const;
+  std::string locate_executable(const SpawnRequest& request);
+
+  const LoadedSweep& sweep_;
+  std::string helper_folder_;
+  std::vector<std::unique_ptr<ParameterDelivery>> deliveries_;
+
+  // The last successful search of PATH, by name, PATH and working folder. Most sweeps need only one.
+  std::array<std::string, 3> last_search_;
+  std::optional<fs::path> last_found_;
+};
+
+// Creates the trial's folder and the generated files. Throws EnvironmentError.
+void prepare_folder(const fs::path& folder, const std::vector<GeneratedFile>& files);
+
+// A message that says why the program did not start, and how to fix it.
 std::string explain_spawn_failure(const SpawnRequest& request, const Spawned& failure);
 
 }  // namespace sweep

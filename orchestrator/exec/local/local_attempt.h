@@ -1,85 +1,55 @@
 #pragma once
 
-#include <array>
-#include <csignal>
 #include <optional>
+#include <string>
 
 #include "orchestrator/exec/local/epoch_meter.h"
-#include "orchestrator/exec/local/guardian_link.h"
-#include "orchestrator/ingest/log_file.h"
+#include "orchestrator/exec/local/guardian_protocol.h"
+#include "orchestrator/exec/local/invocation.h"
+#include "orchestrator/exec/local/provenance.h"
 #include "orchestrator/ingest/output_reader.h"
-#include "orchestrator/model/sweep_spec.h"
 #include "orchestrator/ports/executor.h"
 
 namespace sweep {
 
-// One attempt, from the orchestrator's side: its output, its clock and its time limits.
+// Turns the records that a guardian sends about one attempt into calls to its listener.
 class LocalAttempt {
  public:
+  // The references must outlive the attempt.
   struct Context {
     EventLoop& loop;
-    GuardianLink& guardian;
     AttemptListener& listener;
     Monitor& monitor;
+    ScriptChangeDetector& script_changes;
     const SweepSpec& spec;
     const ParsingRules& rules;
     int slot;
+    pid_t guardian;
   };
 
-  // Asks the guardian to start it. Throws EnvironmentError.
-  LocalAttempt(const Context& context, const Trial& trial, const fs::path& folder, SpawnRequest request,
-               Launch launch);
+  LocalAttempt(const Context& context, const Trial& trial, Invocation invocation);
 
-  void on_started(pid_t pid, Seconds at, bool is_warm);
-  void on_warning(const std::string& message) const { context_.listener.on_warning(context_.slot, message); }
+  // Takes any record but kEnded.
+  void on_record(const guardian::Record& record);
 
-  // Reads the last of the output. Nothing for `ending` means that the guardian died.
-  Exit finish(const std::optional<guardian::Ending>& ending);
-
-  void stop(Reason reason, std::string detail, int signal = SIGTERM);
-  void kill();
-
-  // The attempt's clock stands still in between.
-  void suspend();
-  void resume();
+  // One of these ends the attempt. The caller passes the result to the listener.
+  Exit finish(const guardian::EndInfo& end, Seconds elapsed);
+  Exit finish_without_guardian();
 
  private:
-  static constexpr std::size_t kSmallestRead = 1 << 10;
-  static constexpr std::size_t kLargestRead = 64 << 10;
-
-  Seconds elapsed() const { return suspended_at_.value_or(monotonic_seconds() - origin_); }
-  void start_measuring(pid_t leader);
-  bool read(Stream stream, std::size_t most);
-  void drain();
-  void append_to_log(std::string_view bytes);
-  void look_for_sigterm_handler();
-  void look_for_full_disk(const std::string& error_tail) const;
-  void check_deadlines();
-  Exit exit_of(const guardian::Ending& ending) const;
+  void on_started(const guardian::StartInfo& start);
+  void on_output(const guardian::Record& record);
+  void on_epoch(const EpochReport& report);
+  void finish_sources(Exit& exit);
 
   Context context_;
-  fs::path folder_;
-  SpawnRequest request_;
-  Launch launch_;
-  std::optional<LogWriter> log_;
-  OutputReader reader_;
+  Invocation invocation_;
+  MetricCollector collector_;
+  OutputReader output_reader_;
   std::optional<EpochMeter> meter_;
   std::string error_tail_;
-
-  std::array<Descriptor, 2> pipes_;
-  std::array<EventLoop::Handle, 2> watches_;
-  EventLoop::Handle timer_;
-
-  Seconds origin_ = monotonic_seconds();
-  std::size_t turn_bytes_ = kLargestRead;
-  std::optional<Seconds> suspended_at_;
-  Seconds last_output_ = 0;
-  Seconds last_look_ = 0;
-  std::optional<Seconds> kill_at_;
-  std::optional<Reason> stop_reason_;
-  std::string stop_detail_;
-  bool has_reported_ = false;
-  bool handles_sigterm_ = false;
+  Seconds started_at_ = monotonic_seconds();
+  bool has_launched_ = false;
 };
 
 }  // namespace sweep

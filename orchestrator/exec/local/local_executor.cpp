@@ -1,11 +1,10 @@
 #include "orchestrator/exec/local/local_executor.h"
 
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "orchestrator/exec/local/template_request.h"
 #include "orchestrator/model/layout.h"
+#include "orchestrator/platform/subreaper.h"
 #include "orchestrator/platform/termination.h"
 
 namespace sweep {
@@ -15,9 +14,9 @@ LocalExecutor::LocalExecutor(EventLoop& loop, const LoadedSweep& sweep, Setup se
       sweep_(sweep),
       setup_(std::move(setup)),
       python_{python_folder(setup_.sweep_folder)},
+      invocations_(sweep, python_),
       rules_(parsing_rules_of(sweep.spec)),
-      script_hash_(sweep.program.script),
-      script_watch_(sweep.program.script),
+      script_changes_(sweep.program.script),
       monitor_(loop, {.machine_root = environment_variable("SWEEP_SENSOR_ROOT").value_or("/")}),
       slots_(setup_.slots.size()),
       inherited_children_(become_subreaper()) {}
@@ -36,97 +35,75 @@ void LocalExecutor::start(int slot, const Trial& trial, AttemptListener& listene
 }
 
 void LocalExecutor::launch(int slot, const Trial& trial) {
-  const fs::path folder = trial_folder(setup_.sweep_folder, trial.number);
-  Invocation invocation =
-      make_invocation(sweep_, trial, folder, setup_.slots[static_cast<std::size_t>(slot)], python_);
-  prepare_folder(folder, invocation);
+  Invocation invocation = invocations_.build(trial, trial_folder(setup_.sweep_folder, trial.number),
+                                             setup_.slots[static_cast<std::size_t>(slot)]);
   Slot& state = at(slot);
   if (!state.guardian) start_guardian(slot, invocation);
-  Launch description = describe(slot, invocation.request);
-  const LocalAttempt::Context context{loop_, *state.guardian, *state.listener, monitor_, sweep_.spec, rules_,
-                                      slot};
-  state.attempt = std::make_unique<LocalAttempt>(context, trial, folder, std::move(invocation.request),
-                                                 std::move(description));
+  state.guardian->send(guardian::encode(
+      guardian::Job{invocation.request, invocation.folder, trial.attempts, invocation.files}));
+
+  const LocalAttempt::Context context{loop_,       *state.listener, monitor_, script_changes_,
+                                      sweep_.spec, rules_,          slot,     state.guardian->pid()};
+  state.attempt = std::make_unique<LocalAttempt>(context, trial, std::move(invocation));
 }
 
-// Each slot has a template of its own, since threads and GPUs are read at import.
 void LocalExecutor::start_guardian(int slot, const Invocation& first) {
-  python_.write();
+  if (!has_written_python_) python_.write();
+  has_written_python_ = true;
+
+  const auto& script = sweep_.program.script;
   at(slot).guardian = std::make_unique<GuardianLink>(
-      loop_, [this, slot](const guardian::Words& words) { receive(slot, words); });
+      loop_,
+      guardian::Settings{sweep_.spec.limits, sweep_.spec.workdir,
+                         script ? std::optional(fs::absolute(*script)) : std::nullopt},
+      GuardianLink::Handlers{
+          .on_record = [this, slot](const guardian::Record& record) { on_record(slot, record); },
+          .on_death = [this, slot] { on_guardian_death(slot); }});
   if (sweep_.spec.preload.empty()) return;
-  const std::string obstacle = obstacle_to_warm_start(sweep_);
-  if (!obstacle.empty()) return warn_soon(slot, "trials start cold, because " + obstacle);
-  at(slot).guardian->use_template(template_request(sweep_, first, python_));
+
+  // Each slot has its own template, because libraries read their threads and GPUs when they are imported.
+  const std::string reason = why_no_warm_start(sweep_);
+  if (reason.empty())
+    return at(slot).guardian->send(
+        guardian::encode(guardian::kTemplate, template_request(sweep_, first, python_)));
+  loop_.post([listener = at(slot).listener, slot, reason] {
+    listener->on_warning(slot, "trials start cold, because " + reason);
+  });
 }
 
-Launch LocalExecutor::describe(int slot, const SpawnRequest& request) {
-  Launch launch{.command = request.arguments,
-                .cwd = request.cwd,
-                .git_commit = git_commit(sweep_.spec.workdir),
-                .script_hash = script_hash_.current(),
-                .gpus = effective_variable(request.variables, "CUDA_VISIBLE_DEVICES")};
-  if (auto warning = script_watch_.warning_of(launch.script_hash)) warn_soon(slot, std::move(*warning));
-  return launch;
+void LocalExecutor::on_record(int slot, const guardian::Record& record) {
+  Slot& state = at(slot);
+  if (record.kind != guardian::Record::Kind::kEnded) return state.attempt->on_record(record);
+  // The attempt leaves its slot first, because the listener may respond to its last epoch by calling `stop`.
+  const Exit exit =
+      std::exchange(state.attempt, nullptr)->finish(guardian::decode_end(record.data), record.time);
+  state.listener->on_exit(slot, exit);
 }
 
-void LocalExecutor::warn_soon(int slot, std::string message) {
-  loop_.post(
-      [listener = at(slot).listener, slot, text = std::move(message)] { listener->on_warning(slot, text); });
-}
-
-void LocalExecutor::receive(int slot, const guardian::Words& words) {
-  LocalAttempt* attempt = at(slot).attempt.get();
-  if (words.empty()) {
-    const auto dead = std::move(at(slot).guardian);
-    end_orphans();
-    if (attempt != nullptr) finish(slot, std::nullopt);
-  } else if (words[0] == guardian::kStarted) {
-    attempt->on_started(std::stoi(words.at(1)), std::stod(words.at(2)), !words.at(3).empty());
-  } else if (words[0] == guardian::kWarning) {
-    attempt->on_warning(words.at(1));
-  } else {
-    finish(slot, guardian::decode_ending(words));
+void LocalExecutor::on_guardian_death(int slot) {
+  Slot& state = at(slot);
+  state.guardian.reset();
+  // We are a subreaper too, so its trial's processes are now our children.
+  std::vector<pid_t> excluded = inherited_children_;
+  for (const Slot& other : slots_) {
+    if (other.guardian) excluded.push_back(other.guardian->pid());
   }
+  kill_descendants(excluded);
+  if (!state.attempt) return;
+  const Exit exit = std::exchange(state.attempt, nullptr)->finish_without_guardian();
+  state.listener->on_exit(slot, exit);
 }
 
-// A killed guardian's trial has fallen to us.
-void LocalExecutor::end_orphans() {
-  std::vector<pid_t> spared = inherited_children_;
-  for (const Slot& slot : slots_) {
-    if (slot.guardian) spared.push_back(slot.guardian->pid());
-  }
-  kill_descendants(spared);
-}
-
-void LocalExecutor::finish(int slot, const std::optional<guardian::Ending>& ending) {
-  // Out of the slot first: the listener may answer the last output by stopping it.
-  const Exit exit = std::exchange(at(slot).attempt, nullptr)->finish(ending);
-  at(slot).listener->on_exit(slot, exit);
-}
-
-void LocalExecutor::stop(int slot) {
-  if (at(slot).attempt) at(slot).attempt->stop(Reason::kStopped, "");
-}
-
-void LocalExecutor::await_end(int slot) {
-  if (at(slot).attempt) at(slot).attempt->stop(Reason::kStopped, "", guardian::kSignalledAlready);
-}
-
-void LocalExecutor::kill(int slot) {
-  if (at(slot).attempt) at(slot).attempt->kill();
+void LocalExecutor::control(const Slot& slot, guardian::Control control) {
+  if (slot.attempt) slot.guardian->send(guardian::encode(control));
 }
 
 void LocalExecutor::suspend() {
-  for (const Slot& slot : slots_) {
-    if (slot.attempt) slot.attempt->suspend();
-  }
+  for (const Slot& slot : slots_) control(slot, guardian::Control::kSuspend);
 }
 
 void LocalExecutor::resume() {
-  for (const Slot& slot : slots_) {
-    if (slot.attempt) slot.attempt->resume();
-  }
+  for (const Slot& slot : slots_) control(slot, guardian::Control::kResume);
 }
 
 }  // namespace sweep

@@ -4,9 +4,8 @@
 #include <vector>
 
 #include "orchestrator/config/sweep_file.h"
-#include "orchestrator/exec/local/invocation.h"
+#include "orchestrator/exec/local/guardian_link.h"
 #include "orchestrator/exec/local/local_attempt.h"
-#include "orchestrator/exec/local/provenance.h"
 #include "orchestrator/ports/executor.h"
 
 namespace sweep {
@@ -15,8 +14,8 @@ namespace sweep {
 class LocalExecutor : public Executor {
  public:
   struct Setup {
-    fs::path sweep_folder;
-    std::vector<Variables> slots;
+    fs::path sweep_folder;         // absolute
+    std::vector<Variables> slots;  // the variables that each slot's attempts get
   };
 
   // `loop` and `sweep` must outlive the executor.
@@ -24,14 +23,14 @@ class LocalExecutor : public Executor {
 
   int slots() const override { return static_cast<int>(slots_.size()); }
   void start(int slot, const Trial& trial, AttemptListener& listener) override;
-  void stop(int slot) override;
-  void kill(int slot) override;
+  void stop(int slot) override { control(at(slot), guardian::Control::kStop); }
+  void kill(int slot) override { control(at(slot), guardian::Control::kKill); }
 
   void suspend() override;
   void resume() override;
 
-  // Like `stop`, for an attempt whose processes have had their SIGTERM from elsewhere.
-  void await_end(int slot);
+  // Like `stop`, but sends no SIGTERM, because the attempt's processes have already had one.
+  void await_exit(int slot) { control(at(slot), guardian::Control::kAwaitExit); }
 
  private:
   struct Slot {
@@ -41,21 +40,20 @@ class LocalExecutor : public Executor {
   };
 
   Slot& at(int slot) { return slots_[static_cast<std::size_t>(slot)]; }
+  static void control(const Slot& slot, guardian::Control control);
   void launch(int slot, const Trial& trial);
   void start_guardian(int slot, const Invocation& first);
-  Launch describe(int slot, const SpawnRequest& request);
-  void warn_soon(int slot, std::string message);
-  void receive(int slot, const guardian::Words& words);
-  void end_orphans();
-  void finish(int slot, const std::optional<guardian::Ending>& ending);
+  void on_record(int slot, const guardian::Record& record);
+  void on_guardian_death(int slot);
 
   EventLoop& loop_;
   const LoadedSweep& sweep_;
   Setup setup_;
   PythonFiles python_;
+  bool has_written_python_ = false;
+  InvocationBuilder invocations_;
   ParsingRules rules_;
-  FileHash script_hash_;
-  ScriptWatch script_watch_;
+  ScriptChangeDetector script_changes_;
   Monitor monitor_;
   std::vector<Slot> slots_;
   std::vector<pid_t> inherited_children_;

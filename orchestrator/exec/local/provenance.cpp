@@ -21,7 +21,7 @@ std::string first_line(const fs::path& file) {
 }
 
 // In a linked work tree or a submodule, .git is a file that names the real folder.
-std::optional<fs::path> git_folder(fs::path folder) {
+std::optional<fs::path> find_git_folder(fs::path folder) {
   constexpr std::string_view kLink = "gitdir: ";
   for (std::error_code ignored;; folder = folder.parent_path()) {
     const auto status = fs::status(folder / ".git", ignored);
@@ -52,9 +52,15 @@ std::optional<std::string> sha256(const fs::path& path) {
 
 }  // namespace
 
-std::optional<std::string> git_commit(const fs::path& folder) {
+std::optional<std::string> GitHead::current() {
   constexpr std::string_view kBranch = "ref: ";
-  const auto git = git_folder(folder);
+  // The search visits every parent folder, and a repository seldom appears or moves.
+  constexpr Seconds kSearchInterval = 1;
+  if (const Seconds now = monotonic_seconds(); !searched_at_ || now > *searched_at_ + kSearchInterval) {
+    git_folder_ = find_git_folder(folder_);
+    searched_at_ = now;
+  }
+  const auto& git = git_folder_;
   if (!git) return std::nullopt;
   std::string head = first_line(*git / "HEAD");
   if (head.starts_with(kBranch)) head = resolve_branch(*git, head.substr(kBranch.size()));
@@ -62,7 +68,7 @@ std::optional<std::string> git_commit(const fs::path& folder) {
   return is_commit ? std::optional(head) : std::nullopt;
 }
 
-std::optional<std::string> ScriptWatch::warning_of(const std::optional<std::string>& hash) {
+std::optional<std::string> ScriptChangeDetector::check(const std::optional<std::string>& hash) {
   if (!hash || std::exchange(last_hash_, hash).value_or(*hash) == hash) return std::nullopt;
   return name_ +
          " has changed since earlier trials ran, so their results may not compare; the attempts view has "

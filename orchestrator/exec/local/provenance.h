@@ -1,22 +1,35 @@
 #pragma once
 
-// Which code an attempt ran. Read before every attempt, so neither starts a process.
+// Which code an attempt ran. This is read before every attempt, so it must be quick, and starts no process.
 
 #include <optional>
 #include <string>
 
 #include "orchestrator/base/file.h"
+#include "orchestrator/base/units.h"
 
 namespace sweep {
 
-// The commit checked out in the git repository that holds `folder`.
-std::optional<std::string> git_commit(const fs::path& folder);
+// The commit that is checked out in the git repository around a folder.
+class GitHead {
+ public:
+  explicit GitHead(fs::path folder) : folder_(std::move(folder)) {}
 
-// A file's SHA-256 as sha256sum prints it, worked out again only when the file may have changed.
+  // Nothing outside a repository, or before its first commit.
+  std::optional<std::string> current();
+
+ private:
+  fs::path folder_;
+  std::optional<fs::path> git_folder_;
+  std::optional<Seconds> searched_at_;
+};
+
+// A file's SHA-256, as sha256sum prints it. It is computed again only when the file may have changed.
 class FileHash {
  public:
   explicit FileHash(std::optional<fs::path> file) : file_(std::move(file)) {}
 
+  // Nothing if there is no file, or it cannot be read.
   std::optional<std::string> current();
 
  private:
@@ -25,12 +38,14 @@ class FileHash {
   std::optional<std::string> hash_;
 };
 
-// Notices a script that changes between attempts.
-class ScriptWatch {
+// Notices that a script has changed between attempts.
+class ScriptChangeDetector {
  public:
-  explicit ScriptWatch(const std::optional<fs::path>& script) : name_(script.value_or("").filename()) {}
+  explicit ScriptChangeDetector(const std::optional<fs::path>& script)
+      : name_(script.value_or("").filename()) {}
 
-  std::optional<std::string> warning_of(const std::optional<std::string>& hash);
+  // Takes each attempt's hash. Returns a warning if it differs from the one before.
+  std::optional<std::string> check(const std::optional<std::string>& hash);
 
  private:
   std::string name_;

@@ -35,7 +35,7 @@ int fit_jobs_to_gpus(const SweepSpec& spec, int gpus, std::vector<std::string>& 
 
 Variables gpu_variables(double each, std::size_t slot, const std::vector<std::string>& gpus) {
   if (each > 0 && each < 1) {
-    // Left alone, TensorFlow and JAX take most of the device's memory as they start.
+    // By default, TensorFlow and JAX take most of the device's memory as they start.
     Variables variables = {{"CUDA_VISIBLE_DEVICES", gpus[slot % gpus.size()]}};
     for (const auto& [name, value] :
          Variables{{"TF_FORCE_GPU_ALLOW_GROWTH", "true"}, {"XLA_PYTHON_CLIENT_PREALLOCATE", "false"}}) {

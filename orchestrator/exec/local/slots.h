@@ -7,9 +7,10 @@
 
 namespace sweep {
 
+// How many trials run at once, and what each one may use.
 struct SlotPlan {
-  std::vector<Variables> slots;  // what tells each slot's trials their threads and GPUs
-  int threads = 1;
+  std::vector<Variables> slots;  // for each slot, the variables that set its threads and GPUs
+  int threads = 1;               // for each trial
   std::vector<std::string> warnings;
 };
 

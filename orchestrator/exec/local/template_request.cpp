@@ -23,7 +23,7 @@ bool differs_between_trials(const std::string& word, const Space& space) {
 
 }  // namespace
 
-std::string obstacle_to_warm_start(const LoadedSweep& sweep) {
+std::string why_no_warm_start(const LoadedSweep& sweep) {
   const Program& program = sweep.program;
   if (!program.python_script_word) return "the command does not run a .py file through Python";
   bool runs_python = false;
@@ -50,13 +50,12 @@ SpawnRequest template_request(const LoadedSweep& sweep, const Invocation& first,
   for (const std::string& name : per_trial) request.variables.erase(name);
   request.variables["PWD"] = request.cwd = spec.workdir;
 
-  const std::size_t script_index = first.words_before_script + (spec.injects_globals ? 1 : 0);
   const Fields setup = {{"script", sweep.program.script.value_or("").string()},
-                        {"script_index", static_cast<std::int64_t>(script_index)},
+                        {"script_index", static_cast<std::int64_t>(first.script_index)},
                         {"injects", spec.injects_globals},
                         {"modules", spec.preload},
                         {"per_trial", per_trial}};
-  request.arguments.resize(first.words_before_script);
+  request.arguments.resize(first.interpreter_words);
   request.arguments.insert(request.arguments.end(), {python.trial_template().string(), Value(setup).json()});
   return request;
 }

@@ -7,9 +7,9 @@
 namespace sweep {
 
 // Why this sweep's trials cannot be forked from a template, as far as its command shows. Empty if they can.
-std::string obstacle_to_warm_start(const LoadedSweep& sweep);
+std::string why_no_warm_start(const LoadedSweep& sweep);
 
-// How to start a slot's template: like the slot's first trial, less all that differs between trials.
+// How to start a slot's template: like the slot's first trial, without anything that differs between trials.
 SpawnRequest template_request(const LoadedSweep& sweep, const Invocation& first, const PythonFiles& python);
 
 }  // namespace sweep

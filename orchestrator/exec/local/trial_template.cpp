@@ -12,7 +12,7 @@
 namespace sweep::guardian {
 namespace {
 
-constexpr int kLongestImportMinutes = 10;
+constexpr int kMaxImportMinutes = 10;
 
 }  // namespace
 
@@ -40,14 +40,14 @@ TrialTemplate::Readiness TrialTemplate::await_imports(const Channel& orchestrato
   for (bool is_suspended = false;;) {
     std::array<pollfd, 2> sources = {
         {{orchestrator.fd(), POLLIN, 0}, {is_suspended ? -1 : channel_->fd(), POLLIN, 0}}};
-    if (::poll(sources.data(), sources.size(), is_suspended ? -1 : kLongestImportMinutes * 60'000) == 0) {
-      return give_up("the imports took over " + std::to_string(kLongestImportMinutes) + " minutes");
+    if (::poll(sources.data(), sources.size(), is_suspended ? -1 : kMaxImportMinutes * 60'000) == 0) {
+      return give_up("the imports took over " + std::to_string(kMaxImportMinutes) + " minutes");
     }
     if (sources[0].revents != 0) {
       const auto message = orchestrator.receive();
-      const int signal = message ? std::stoi(message->words.at(1)) : SIGKILL;
-      if (signal != SIGSTOP && signal != SIGCONT) break;
-      is_suspended = signal == SIGSTOP;
+      const Control control = message ? decode_control(message->words) : Control::kKill;
+      if (control != Control::kSuspend && control != Control::kResume) break;
+      is_suspended = control == Control::kSuspend;
     } else if (sources[1].revents != 0) {
       const auto answer = channel_->receive();
       if (!answer)
@@ -60,8 +60,8 @@ TrialTemplate::Readiness TrialTemplate::await_imports(const Channel& orchestrato
   return Readiness::kInterrupted;
 }
 
-std::optional<pid_t> TrialTemplate::fork(const Channel::Message& launch) {
-  channel_->send(launch.words, {launch.descriptors.at(0).get(), launch.descriptors.at(1).get()});
+std::optional<pid_t> TrialTemplate::fork(const SpawnRequest& trial) {
+  channel_->send(encode(kLaunch, trial), {trial.standard_streams[1], trial.standard_streams[2]});
   if (const auto answer = channel_->receive()) return std::stoi(answer->words.at(1));
   give_up("the template died as it forked");
   return std::nullopt;

@@ -9,8 +9,8 @@
 
 namespace sweep::guardian {
 
-// A guardian's handle on its Python template (python/sweep_template.py). The template is the guardian's
-// child, and so is each trial that it forks. Used only while no trial runs.
+// A guardian's handle on its template: a Python process that has imported the `preload` modules, and forks a
+// trial on request. Each trial is made a child of the guardian. Use it only while no trial is running.
 class TrialTemplate {
  public:
   enum class Readiness { kReady, kUnusable, kInterrupted };
@@ -18,12 +18,12 @@ class TrialTemplate {
   explicit TrialTemplate(SpawnRequest request) : request_(std::move(request)) {}
   ~TrialTemplate();
 
-  // Starts the template unless it is running, and waits for its imports. Signals from the orchestrator
-  // are heeded meanwhile.
+  // Starts the template unless it is running, and waits for its imports. A request from `sweep` to stop
+  // interrupts the wait.
   Readiness make_ready(const Channel& orchestrator);
 
-  // Nothing if the template has died.
-  std::optional<pid_t> fork(const Channel::Message& launch);
+  // Returns the trial's pid, or nothing if the template has died.
+  std::optional<pid_t> fork(const SpawnRequest& trial);
 
   pid_t pid() const { return process_.pid; }
   const std::string& why_unusable() const { return why_unusable_; }

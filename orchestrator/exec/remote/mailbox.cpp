@@ -10,66 +10,63 @@
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/text.h"
 
-namespace sweep::slurm {
+namespace sweep::remote {
 namespace {
 
-constexpr std::array kMailboxEndings = {".events", ".order", ".taken", ".control", ".out"};
+constexpr std::array kMailboxExtensions = {".events", ".order", ".taken", ".control", ".out"};
 
-bool is_there(const std::string& path) {
+bool can_open(const std::string& path) {
   return static_cast<bool>(try_open(path, O_RDONLY));
 }
 
 }  // namespace
 
-std::string key_of(const Trial& trial) {
+std::string attempt_key(const Trial& trial) {
   return fmt::format("{}.{}", trial.number, trial.attempts);
 }
 
-fs::path mailbox_folder(const fs::path& sweep_folder) {
-  return sweep_folder / "slurm";
-}
-
-bool remove_mailboxes(const fs::path& folder, const std::set<std::string>& but_keys) {
+bool remove_mailboxes(const fs::path& folder, const std::set<std::string>& kept_keys) {
   std::error_code ignored;
   bool has_removed = false;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
     const fs::path& file = entry.path();
-    if (std::ranges::count(kMailboxEndings, file.extension().string()) > 0 && !but_keys.contains(file.stem()))
+    if (std::ranges::count(kMailboxExtensions, file.extension().string()) > 0 &&
+        !kept_keys.contains(file.stem()))
       has_removed |= fs::remove(file, ignored);
   }
   return has_removed;
 }
 
-void Mailbox::prepare(const TrialRequest& order) const {
-  write_file(stem_ + ".order", encode(order));
+void Mailbox::prepare(const TrialRequest& request) const {
+  write_file(stem_ + ".order", encode(request));
   write_file(stem_ + ".control", "");
-  write_file(stem_ + ".events", "");  // last, as the sign that all is there
+  write_file(stem_ + ".events", "");  // written last, to show that the other two exist
 }
 
 bool Mailbox::is_prepared() const {
-  return is_there(stem_ + ".events");
+  return can_open(stem_ + ".events");
 }
 
-bool Mailbox::is_untaken() const {
-  return is_there(stem_ + ".order");
+bool Mailbox::is_waiting() const {
+  return can_open(stem_ + ".order");
 }
 
 bool Mailbox::revoke() const {
   return ::unlink((stem_ + ".order").c_str()) == 0;
 }
 
-void Mailbox::send(ControlCommand wish) const {
-  try_write(try_open(stem_ + ".control", O_WRONLY).get(), wish == ControlCommand::kStop ? "stop" : "kill");
+void Mailbox::send(ControlCommand command) const {
+  try_write(try_open(stem_ + ".control", O_WRONLY).get(), command == ControlCommand::kStop ? "stop" : "kill");
 }
 
 std::vector<Event> Mailbox::receive() {
-  constexpr std::int64_t kUsualPart = 1 << 20;
-  constexpr std::int64_t kLongestLine = 32 << 20;
+  constexpr std::int64_t kUsualReadBytes = 1 << 20;
+  constexpr std::int64_t kMaxLineBytes = 32 << 20;
   const Descriptor file = try_open(stem_ + ".events", O_RDONLY);
   struct stat status {};
   if (!file || ::fstat(file.get(), &status) != 0 || status.st_size <= received_) return {};
   std::string text;
-  for (const std::int64_t most : {kUsualPart, kLongestLine}) {
+  for (const std::int64_t most : {kUsualReadBytes, kMaxLineBytes}) {
     text = read_at(file, received_, static_cast<std::size_t>(std::min(most, status.st_size - received_)));
     if (text.find('\n') != std::string::npos) break;
   }
@@ -79,27 +76,27 @@ std::vector<Event> Mailbox::receive() {
   received_ += static_cast<std::int64_t>(end + 1);
   std::vector<Event> events;
   for (const std::string_view line : split(std::string_view(text).substr(0, end), '\n'))
-    events.push_back(decode_event(line).value_or(Warning{"a damaged line from its node was skipped"}));
+    events.push_back(decode_event(line).value_or(WarningEvent{"a damaged line from its node was skipped"}));
   return events;
 }
 
 void Mailbox::remove() const {
-  for (const char* ending : kMailboxEndings) ::unlink((stem_ + ending).c_str());
+  for (const char* extension : kMailboxExtensions) ::unlink((stem_ + extension).c_str());
 }
 
-std::optional<TrialRequest> Mailbox::order() const {
-  return decode_order(try_read_file(stem_ + ".order", 64 << 20).value_or(""));
+std::optional<TrialRequest> Mailbox::request() const {
+  return decode_request(try_read_file(stem_ + ".order", 64 << 20).value_or(""));
 }
 
-bool Mailbox::is_spent() const {
-  return is_there(stem_ + ".taken") || !try_read_file(stem_ + ".control").value_or("").empty();
+bool Mailbox::is_taken_or_cancelled() const {
+  return can_open(stem_ + ".taken") || !try_read_file(stem_ + ".control").value_or("").empty();
 }
 
 bool Mailbox::take() const {
   return ::rename((stem_ + ".order").c_str(), (stem_ + ".taken").c_str()) == 0;
 }
 
-Mailbox::ControlCommand Mailbox::wish() const {
+ControlCommand Mailbox::command() const {
   const std::optional<std::string> word = try_read_file(stem_ + ".control", 4);
   if (!word) return errno == ENOENT ? ControlCommand::kKill : ControlCommand::kNone;
   return word == "stop"   ? ControlCommand::kStop
@@ -112,16 +109,4 @@ bool Mailbox::append(std::string_view lines) const {
   return file && try_write(file.get(), lines) && ::fdatasync(file.get()) == 0;
 }
 
-bool StopRequest::make() const {
-  return try_write(try_open(file_, O_WRONLY).get(), "stop");
-}
-
-bool StopRequest::is_pending() const {
-  return !try_read_file(file_, 4).value_or("").empty();
-}
-
-void StopRequest::clear() const {
-  try_open(file_, O_WRONLY | O_CREAT | O_TRUNC);
-}
-
-}  // namespace sweep::slurm
+}  // namespace sweep::remote

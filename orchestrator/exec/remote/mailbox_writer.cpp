@@ -4,11 +4,11 @@
 
 #include "orchestrator/base/error.h"
 
-namespace sweep::slurm {
+namespace sweep::remote {
 
 MailboxWriter::MailboxWriter(const Mailbox& mailbox, EventLoop& loop,
-                             std::function<void(Mailbox::ControlCommand)> on_wish)
-    : mailbox_(mailbox), loop_(loop), on_wish_(std::move(on_wish)), thread_([this] { work(); }) {}
+                             std::function<void(ControlCommand)> on_command)
+    : mailbox_(mailbox), loop_(loop), on_command_(std::move(on_command)), thread_([this] { work(); }) {}
 
 MailboxWriter::~MailboxWriter() {
   {
@@ -29,12 +29,13 @@ void MailboxWriter::send(const Event& event) {
 void MailboxWriter::work() {
   using namespace std::chrono_literals;
   block_signals_in_this_thread();
-  auto wish = Mailbox::ControlCommand::kNone;
+  auto command = ControlCommand::kNone;
   bool can_write = true;
   for (bool is_last = false; !is_last;) {
     std::string lines;
     {
-      // Each round costs the file server two opens, so there are four a second at most, and one when idle.
+      // Each round costs the file server two opens, so there are at most four rounds a second, and one when
+      // idle.
       std::unique_lock lock(mutex_);
       changed_.wait_for(lock, 250ms, [&] { return is_closing_; });
       changed_.wait_for(lock, 750ms, [&] { return is_closing_ || !unsent_.empty(); });
@@ -45,11 +46,11 @@ void MailboxWriter::work() {
       can_write = false;
       fmt::print(stderr, "sweep: cannot write the trial's results: {}\n", system_message(errno));
     }
-    if (const auto latest = can_write ? mailbox_.wish() : Mailbox::ControlCommand::kKill; latest > wish) {
-      wish = latest;
-      loop_.post([this, latest] { on_wish_(latest); });
+    if (const auto latest = can_write ? mailbox_.command() : ControlCommand::kKill; latest > command) {
+      command = latest;
+      loop_.post([this, latest] { on_command_(latest); });
     }
   }
 }
 
-}  // namespace sweep::slurm
+}  // namespace sweep::remote

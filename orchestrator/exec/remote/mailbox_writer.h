@@ -6,17 +6,16 @@
 #include "orchestrator/exec/remote/mailbox.h"
 #include "orchestrator/platform/event_loop.h"
 
-namespace sweep::slurm {
+namespace sweep::remote {
 
-// Works a node's side of the mailbox from a thread of its own, so that a slow file server does not show in
-// the epochs' times.
+// The agent's side of a mailbox: it appends events and watches for control commands. It has its own thread,
+// so that a slow file server does not block the event loop.
 class MailboxWriter {
  public:
-  // `on_wish` is called on the loop. When events cannot be written, the wish is kKill.
-  MailboxWriter(const Mailbox& mailbox, EventLoop& loop,
-                std::function<void(Mailbox::ControlCommand)> on_wish);
+  // `on_command` is called on the loop. If events cannot be written, the command is kKill.
+  MailboxWriter(const Mailbox& mailbox, EventLoop& loop, std::function<void(ControlCommand)> on_command);
   MailboxWriter(const MailboxWriter&) = delete;
-  ~MailboxWriter();  // delivers the rest
+  ~MailboxWriter();  // writes the events that are still queued
 
   void send(const Event& event);
 
@@ -25,7 +24,7 @@ class MailboxWriter {
 
   const Mailbox& mailbox_;
   EventLoop& loop_;
-  std::function<void(Mailbox::ControlCommand)> on_wish_;
+  std::function<void(ControlCommand)> on_command_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::string unsent_;
@@ -33,4 +32,4 @@ class MailboxWriter {
   std::thread thread_;
 };
 
-}  // namespace sweep::slurm
+}  // namespace sweep::remote

@@ -2,24 +2,25 @@
 
 #include "orchestrator/model/json.h"
 
-namespace sweep::slurm {
+namespace sweep::remote {
 namespace {
 
 // Each function here lists the fields of a record once, for both a FieldWriter and a FieldReader.
 
-void each_field(auto&& visit, TrialRequest& order) {
-  visit("path", order.source.path);
-  visit("text", order.source.text);
-  visit("overrides", order.source.overrides);
-  visit("sweep", order.sweep_name);
-  visit("folder", order.sweep_folder);
-  visit("trial", order.trial.number);
-  visit("params", order.trial.point);
-  visit("seed", order.trial.seed);
-  visit("attempt", order.trial.attempts);
-  visit("numbering", order.trial.numbering);
-  visit("epochs", order.trial.epochs);
-  visit("repeat", order.trial.repeat);
+void each_field(auto&& visit, TrialRequest& request) {
+  visit("version", request.version);
+  visit("path", request.source.path);
+  visit("text", request.source.text);
+  visit("overrides", request.source.overrides);
+  visit("sweep", request.sweep_name);
+  visit("folder", request.sweep_folder);
+  visit("trial", request.trial.number);
+  visit("params", request.trial.point);
+  visit("seed", request.trial.seed);
+  visit("attempt", request.trial.attempts);
+  visit("numbering", request.trial.numbering);
+  visit("epochs", request.trial.epochs);
+  visit("repeat", request.trial.repeat);
 }
 
 void each_field(auto&& visit, Launch& launch) {
@@ -53,25 +54,25 @@ void each_field(auto&& visit, UsageReport& report) {
   visit("sensors", report.resources);
 }
 
-void each_field(auto&& visit, Warning& warning) {
+void each_field(auto&& visit, WarningEvent& warning) {
   visit("text", warning.text);
 }
 
-void each_field(auto&& visit, Fault& fault) {
+void each_field(auto&& visit, FaultEvent& fault) {
   visit("text", fault.text);
 }
 
-void each_field(auto&& visit, Ending& ending) {
-  visit("code", ending.exit.code);
-  visit("signal", ending.exit.signal);
-  visit("imposed", ending.exit.forced_reason);
-  visit("detail", ending.exit.detail);
-  visit("seconds", ending.exit.seconds);
-  visit("cpu_seconds", ending.exit.cpu_seconds);
-  visit("peak_bytes", ending.exit.peak_memory_bytes);
-  visit("error_tail", ending.exit.error_tail);
-  visit("startup_seconds", ending.exit.startup_seconds);
-  visit("signalled", ending.was_signalled);
+void each_field(auto&& visit, ExitEvent& exit_event) {
+  visit("code", exit_event.exit.code);
+  visit("signal", exit_event.exit.signal);
+  visit("imposed", exit_event.exit.forced_reason);
+  visit("detail", exit_event.exit.detail);
+  visit("seconds", exit_event.exit.seconds);
+  visit("cpu_seconds", exit_event.exit.cpu_seconds);
+  visit("peak_bytes", exit_event.exit.peak_memory_bytes);
+  visit("error_tail", exit_event.exit.error_tail);
+  visit("startup_seconds", exit_event.exit.startup_seconds);
+  visit("signalled", exit_event.was_signalled);
 }
 
 constexpr std::array<std::string_view, std::variant_size_v<Event>> kEventNames = {"launch",  "epoch", "usage",
@@ -179,20 +180,20 @@ std::optional<Event> event_in(const Fields& fields) {
 
 }  // namespace
 
-std::string encode(const TrialRequest& order) {
-  return line_of("order", order);
+std::string encode(const TrialRequest& request) {
+  return line_of("order", request);
 }
 
 std::string encode(const Event& event) {
   return std::visit([&](const auto& record) { return line_of(kEventNames[event.index()], record); }, event);
 }
 
-std::optional<TrialRequest> decode_order(std::string_view text) {
+std::optional<TrialRequest> decode_request(std::string_view text) {
   const std::optional<Value> value = parse_json(text);
   if (!value) return std::nullopt;
-  TrialRequest order;
-  each_field(FieldReader{value->fields()}, order);
-  return order;
+  TrialRequest request{.version = 1};  // requests had no such field at first
+  each_field(FieldReader{value->fields()}, request);
+  return request;
 }
 
 std::optional<Event> decode_event(std::string_view line) {
@@ -200,4 +201,4 @@ std::optional<Event> decode_event(std::string_view line) {
   return value ? event_in(value->fields()) : std::nullopt;
 }
 
-}  // namespace sweep::slurm
+}  // namespace sweep::remote

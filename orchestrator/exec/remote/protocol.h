@@ -5,38 +5,47 @@
 #include "orchestrator/model/events.h"
 #include "orchestrator/model/sweep_spec.h"
 
-namespace sweep::slurm {
+namespace sweep::remote {
 
-// What the orchestrator and a node write for each other, as lines of JSON. Jobs outlive upgrades, so fields
-// may be added but not changed.
+// What `sweep` and the agent on a node send each other, as lines of JSON.
+//
+// A job may outlive an upgrade, so the two can be different releases. Unknown fields are ignored, and a field
+// may be added freely. Any other change needs a new version, which older agents refuse to run.
+inline constexpr int kProtocolVersion = 1;
 
+// Asks the agent to run one attempt.
 struct TrialRequest {
   SweepSource source;
   std::string sweep_name;
   fs::path sweep_folder;
   Trial trial;
+  int version = kProtocolVersion;
 };
 
-struct Warning {
+// Asks the agent to end its attempt. A later command can only be a stronger one.
+enum class ControlCommand { kNone, kStop, kKill };
+
+struct WarningEvent {
   std::string text;
 };
 
-struct Fault {
+struct FaultEvent {
   std::string text;
 };
 
-struct Ending {
+struct ExitEvent {
   Exit exit;
-  bool was_signalled = false;  // by Slurm, which alone knows why
+  bool was_signalled = false;  // the cluster signalled the job, and only the cluster knows why
 };
 
-using Event = std::variant<Launch, EpochReport, UsageReport, Warning, Fault, Ending>;
+// From the agent. Each stands for the `AttemptListener` call of the same name.
+using Event = std::variant<Launch, EpochReport, UsageReport, WarningEvent, FaultEvent, ExitEvent>;
 
-std::string encode(const TrialRequest& order);
+std::string encode(const TrialRequest& request);
 std::string encode(const Event& event);
 
 // Nothing for text that is damaged or incomplete.
-std::optional<TrialRequest> decode_order(std::string_view text);
+std::optional<TrialRequest> decode_request(std::string_view text);
 std::optional<Event> decode_event(std::string_view line);
 
-}  // namespace sweep::slurm
+}  // namespace sweep::remote

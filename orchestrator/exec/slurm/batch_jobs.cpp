@@ -3,78 +3,67 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "orchestrator/exec/remote/mailbox.h"
 
 namespace sweep::slurm {
 namespace {
 
-constexpr Seconds kBetweenSubmissions = 0.1;
 constexpr Seconds kLongWait = 120;
-constexpr int kMostRefusals = 5;
-
-std::string complaint_in(const CommandResult& result) {
-  const std::string gist = gist_of(result.output);
-  return gist.empty() ? "no answer" : gist;
-}
+constexpr int kMaxRefusals = 5;
 
 }  // namespace
 
-// The first listings come early, to show a request that can never be met.
-Seconds BatchJobs::usual_interval() const {
-  return std::min(poll_, std::max(2.0, node_.now() - began_));
-}
+BatchJobs::BatchJobs(LoginNode& node, const Commands& commands, Seconds poll_interval,
+                     LauncherListener& listener)
+    : node_(node),
+      commands_(commands),
+      listener_(listener),
+      submitter_(node, commands, poll_interval, std::bind_front(&BatchJobs::on_submission, this)),
+      poller_(
+          node, commands, poll_interval,
+          {std::bind_front(&BatchJobs::on_poll_begin, this), std::bind_front(&BatchJobs::on_listing, this),
+           std::bind_front(&BatchJobs::on_poll_end, this)}) {}
 
 void BatchJobs::submit(const std::string& key) {
   jobs_[key] = {};
-  unsubmitted_.push_back(key);
-  if (!submission_) submit_next();
+  submitter_.add(key);
 }
 
-void BatchJobs::submit_next() {
-  submission_.reset();
-  if (unsubmitted_.empty()) return;
-  const std::string key = being_submitted_.emplace(std::move(unsubmitted_.front()));
-  unsubmitted_.pop_front();
-  submission_ = node_.run(commands_.sbatch(key), [this, key](const CommandResult& result) {
-    being_submitted_.reset();
-    on_submission(key, result);
-    submission_ =
-        node_.after(failed_submissions_ == 0 ? kBetweenSubmissions : back_off(failed_submissions_, poll_),
-                    [this] { submit_next(); });
-    if (on_closed_) poll_within(0);
-  });
-}
-
-void BatchJobs::on_submission(const std::string& key, const CommandResult& result) {
-  using enum Submission::Outcome;
-  const auto [outcome, id] = read_submission(result);
+void BatchJobs::on_submission(const std::string& key, const Submission& submission,
+                              const CommandResult& result) {
   const auto job = jobs_.find(key);
-  if (outcome == kAccepted) {
+  if (submission.outcome != Submission::Outcome::kAccepted) {
+    if (job != jobs_.end()) on_failed_submission(key, submission.outcome, error_text(result));
+  } else {
     has_any_been_accepted_ = true;
-    if (std::isinf(polled_at_)) polled_at_ = node_.now();
-    failed_submissions_ = refusals_ = 0;
-    poll_within(usual_interval());
-    if (job == jobs_.end() || job->second.has_started) return;
-    job->second = {id, node_.now()};
-    return listener_.on_job(key, id);
+    refusals_in_a_row_ = 0;
+    poller_.poll_as_usual();
+    if (job != jobs_.end() && !job->second.has_started) {
+      job->second = {submission.job, node_.now()};
+      listener_.on_job(key, submission.job);
+    }
   }
-  ++failed_submissions_;
-  if (job == jobs_.end()) return;
-  // What has worked for hours deserves a few more tries.
-  if (outcome == kRefused && (!has_any_been_accepted_ || ++refusals_ >= kMostRefusals) &&
-      !has_work_at_stake()) {
-    jobs_.erase(job);
-    return listener_.on_refusal(fmt::format("{}\n{}", complaint_in(result), commands_.mend_for_request()));
-  }
-  const std::string complaint = complaint_in(result);
-  if (outcome == kOverLimit ? reasons_told_.insert(complaint).second : failed_submissions_ == 1)
-    listener_.on_notice(fmt::format("Slurm takes no job for now, so submissions pause: {}", complaint));
-  outcome == kOverLimit ? unsubmitted_.push_front(key) : find(key);
+  if (on_closed_) continue_closing();
 }
 
-// A refusal ends the run, so it waits until no trial would be cut short.
-bool BatchJobs::has_work_at_stake() const {
+void BatchJobs::on_failed_submission(const std::string& key, Submission::Outcome outcome,
+                                     const std::string& error) {
+  using enum Submission::Outcome;
+  // A refusal ends the run. So a request that has worked before is tried a few more times, and running jobs
+  // finish first.
+  if (outcome == kRefused && (!has_any_been_accepted_ || ++refusals_in_a_row_ >= kMaxRefusals) &&
+      !may_have_running_jobs()) {
+    jobs_.erase(key);
+    return listener_.on_refusal(fmt::format("{}\n{}", error, commands_.request_hint()));
+  }
+  if (outcome == kOverLimit ? reported_reasons_.insert(error).second : submitter_.failures_in_a_row() == 1)
+    listener_.on_notice(fmt::format("Slurm is not accepting jobs, so submissions pause: {}", error));
+  outcome == kOverLimit ? submitter_.retry(key) : search_for(key);
+}
+
+bool BatchJobs::may_have_running_jobs() const {
   return std::ranges::any_of(jobs_, [](const auto& each) {
     return each.second.has_started || (each.second.is_adopted && each.second.id.empty());
   });
@@ -82,12 +71,12 @@ bool BatchJobs::has_work_at_stake() const {
 
 void BatchJobs::adopt(const std::string& key) {
   jobs_[key].is_adopted = true;
-  find(key);
+  search_for(key);
 }
 
-void BatchJobs::find(const std::string& key) {
+void BatchJobs::search_for(const std::string& key) {
   jobs_[key].known_since = node_.now();
-  hurry();
+  poll_soon();
 }
 
 void BatchJobs::note_start(const std::string& key, const std::string& job) {
@@ -98,59 +87,50 @@ void BatchJobs::note_start(const std::string& key, const std::string& job) {
 }
 
 void BatchJobs::cancel(const std::string& key) {
-  if (jobs_.erase(key) == 0 || std::erase(unsubmitted_, key) > 0) return;
-  cancelled_.insert(key);
-  hurry();
+  if (jobs_.erase(key) == 0 || submitter_.remove(key)) return;
+  to_cancel_.insert(key);
+  poll_soon();
+}
+
+void BatchJobs::poll_soon() {
+  needs_poll_ = true;
+  poller_.poll_soon();
+}
+
+void BatchJobs::detach() {
+  submitter_.stop();
+  poller_.stop();
 }
 
 void BatchJobs::close(std::function<void()> callback) {
   on_closed_ = std::move(callback);
-  poll_timer_.reset();
-  next_poll_at_ = HUGE_VAL;
-  failed_polls_ = 0;
-  if (!being_submitted_) poll_within(0);
+  continue_closing();
 }
 
-void BatchJobs::let_go() {
-  submission_ = poll_timer_ = poll_call_ = nullptr;
+// Waits for any call in progress, and then polls once more if a job may be left to cancel.
+void BatchJobs::continue_closing() {
+  poller_.cancel_planned_poll();
+  if (submitter_.is_calling() || poller_.is_polling()) return;
+  is_last_poll_ = true;
+  if (needs_poll_ || !to_cancel_.empty()) return poller_.poll_now();
+  closing_timer_ = node_.after(0, std::exchange(on_closed_, {}));
 }
 
-void BatchJobs::hurry() {
-  is_hurried_ = true;
-  poll_within(std::min(poll_, kShortestPoll));
+void BatchJobs::on_poll_begin() {
+  needs_poll_ = false;
+  // A job that is being submitted may not be listed yet.
+  being_cancelled_ = submitter_.is_calling() ? std::set<std::string>() : to_cancel_;
 }
 
-// Counted from the last poll. One that is under way plans the next as it ends.
-void BatchJobs::poll_within(Seconds interval) {
-  const Seconds due =
-      polled_at_ + std::max(interval, failed_polls_ == 0 ? 0 : back_off(failed_polls_, poll_));
-  if (poll_call_ || due >= next_poll_at_) return;
-  next_poll_at_ = due;
-  poll_timer_ = node_.after(std::max(0.0, due - node_.now()), [this] { poll(); });
-}
-
-void BatchJobs::poll() {
-  next_poll_at_ = HUGE_VAL;
-  is_last_poll_ = on_closed_ && !being_submitted_;
-  if (is_last_poll_ && cancelled_.empty() && !is_hurried_) return after_poll(std::nullopt);
-  is_hurried_ = false;
-  polled_at_ = node_.now();
-  // A job that is being submitted may not show yet.
-  const std::set<std::string> settled = being_submitted_ ? std::set<std::string>() : cancelled_;
-  poll_call_ = node_.run(Commands::squeue(), [this, settled](const CommandResult& result) {
-    if (result.code != 0) return after_poll(complaint_in(result));
-    on_listing(result, settled);
-  });
-}
-
-void BatchJobs::on_listing(const CommandResult& result, const std::set<std::string>& cancelled_before) {
+std::vector<std::string> BatchJobs::on_listing(std::vector<ListedJob> listing) {
   std::map<std::string, std::vector<ListedJob>> by_key;
-  for (ListedJob& job : read_listing(result.output, commands_.name_start()))
-    by_key[job.key].push_back(std::move(job));
+  for (ListedJob& job : listing) by_key[job.key].push_back(std::move(job));
+
+  // The keys are copied, because the listener may add and remove jobs.
   std::vector<std::string> keys;
   for (const auto& [key, job] : jobs_) keys.push_back(key);
   for (const std::string& key : keys) {
-    if (jobs_.contains(key) && jobs_[key].known_since <= polled_at_) check(key, by_key[key]);
+    if (jobs_.contains(key) && jobs_[key].known_since <= poller_.last_began_at()) update(key, by_key[key]);
   }
 
   std::vector<std::string> unwanted;
@@ -159,17 +139,10 @@ void BatchJobs::on_listing(const CommandResult& result, const std::set<std::stri
       if (is_unwanted(job)) unwanted.push_back(job.id);
     }
   }
-  const auto finish = [this, cancelled_before](const CommandResult& scancel) {
-    // It also complains of a job that has just ended.
-    if (is_unanswered(scancel)) return after_poll(complaint_in(scancel));
-    std::erase_if(cancelled_, [&](const std::string& key) { return cancelled_before.contains(key); });
-    after_poll(std::nullopt);
-  };
-  if (unwanted.empty()) return finish({.code = 0});
-  poll_call_ = node_.run(Commands::scancel(unwanted), finish);
+  return unwanted;
 }
 
-void BatchJobs::check(const std::string& key, const std::vector<ListedJob>& listed) {
+void BatchJobs::update(const std::string& key, const std::vector<ListedJob>& listed) {
   Job& job = jobs_[key];
   auto ours = std::ranges::find(listed, job.id, &ListedJob::id);
   if (job.id.empty()) {
@@ -181,10 +154,11 @@ void BatchJobs::check(const std::string& key, const std::vector<ListedJob>& list
     listener_.on_job(key, job.id = ours->id);
   }
   const bool was_requeued = ours != listed.end() && ours->is_waiting() && job.has_started;
-  if (ours != listed.end() && !job.has_started) check_reason(*ours);
+  if (ours != listed.end() && !job.has_started) explain_wait(*ours);
   if (ours != listed.end() && !ours->is_over() && !was_requeued) return;
 
-  JobEnd end{.words = gist_of(try_read_file(Mailbox(commands_.folder(), key).output()).value_or(""))};
+  JobEnd end{.output = summarize_output(
+                 try_read_file(remote::Mailbox(commands_.folder(), key).output()).value_or(""))};
   if (ours != listed.end())
     end.state =
         was_requeued ? "REQUEUED" : ours->state + (ours->state == "FAILED" ? " (" + ours->reason + ")" : "");
@@ -192,54 +166,56 @@ void BatchJobs::check(const std::string& key, const std::vector<ListedJob>& list
   listener_.on_job_end(key, end);
 }
 
-void BatchJobs::check_reason(const ListedJob& job) {
-  if (job.is_hopeless() && !has_any_started_ && !has_work_at_stake()) {
+void BatchJobs::explain_wait(const ListedJob& job) {
+  if (job.can_never_start() && !has_any_started_ && !may_have_running_jobs()) {
     listener_.on_refusal(fmt::format("Slurm will never start job {}, for the reason {}.\n{}", job.id,
-                                     job.reason, commands_.mend_for_request()));
-  } else if (!reasons_told_.contains(job.reason) && deserves_a_word(job)) {
-    reasons_told_.insert(job.reason);
+                                     job.reason, commands_.request_hint()));
+  } else if (!reported_reasons_.contains(job.reason) && is_wait_worth_reporting(job)) {
+    reported_reasons_.insert(job.reason);
     listener_.on_notice(fmt::format(
         "Job {} waits, for the reason {}.{}", job.id, job.reason,
-        job.waits_for_its_turn() ? fmt::format(" `squeue --start -j {}` gives Slurm's estimate.", job.id)
-                                 : ""));
+        job.is_ordinary_queueing() ? fmt::format(" `squeue --start -j {}` gives Slurm's estimate.", job.id)
+                                   : ""));
   }
 }
 
-// Queueing is no news, unless it is all that happens.
-bool BatchJobs::deserves_a_word(const ListedJob& job) const {
-  if (!job.is_waiting() || job.has_passing_reason()) return false;
-  return !job.waits_for_its_turn() ||
+// Ordinary queueing is reported only if it has lasted long and nothing is running.
+bool BatchJobs::is_wait_worth_reporting(const ListedJob& job) const {
+  if (!job.is_waiting() || job.has_transient_reason()) return false;
+  return !job.is_ordinary_queueing() ||
          (node_.now() - jobs_.at(job.key).known_since >= kLongWait &&
           std::ranges::none_of(jobs_, [](const auto& each) { return each.second.has_started; }));
 }
 
-// A running job that nobody follows ends by itself, since its order is spent or its mailbox says so.
+// A running job that we no longer track ends by itself, because its request is taken or its mailbox says to
+// stop.
 bool BatchJobs::is_unwanted(const ListedJob& job) const {
   if (job.is_over()) return false;
-  const auto followed = jobs_.find(job.key);
-  if (followed == jobs_.end()) return job.is_waiting() || cancelled_.contains(job.key);
-  return job.is_waiting() && !followed->second.id.empty() && followed->second.id != job.id;
+  const auto tracked = jobs_.find(job.key);
+  if (tracked == jobs_.end()) return job.is_waiting() || to_cancel_.contains(job.key);
+  return job.is_waiting() && !tracked->second.id.empty() && tracked->second.id != job.id;
 }
 
-void BatchJobs::after_poll(const std::optional<std::string>& trouble) {
-  poll_call_.reset();
+void BatchJobs::on_poll_end(const std::optional<std::string>& error) {
   if (is_last_poll_) {
-    if (trouble) {
+    if (error)
       listener_.on_notice(
           fmt::format("Jobs named {}* may be left with Slurm, though they will run nothing: {}",
-                      commands_.name_start(), *trouble));
-    }
+                      commands_.name_prefix(), *error));
     return std::exchange(on_closed_, {})();
   }
-  if (trouble && failed_polls_ == 0)
-    listener_.on_notice(
-        fmt::format("Slurm does not answer. Its jobs go on, and we keep asking: {}", *trouble));
-  if (!trouble && failed_polls_ > 0) listener_.on_notice("Slurm answers again.");
-  failed_polls_ = trouble && !on_closed_ ? failed_polls_ + 1 : 0;
-  is_hurried_ = is_hurried_ || trouble || !cancelled_.empty();
-  if (on_closed_ && being_submitted_) return;
-  if (on_closed_ || is_hurried_) return poll_within(on_closed_ ? 0 : std::min(poll_, kShortestPoll));
-  if (!jobs_.empty()) poll_within(usual_interval());
+
+  const bool was_unreachable = std::exchange(is_unreachable_, error.has_value());
+  if (error && !was_unreachable)
+    listener_.on_notice(fmt::format("Slurm does not answer. Its jobs go on, and we keep asking: {}", *error));
+  if (!error && was_unreachable) listener_.on_notice("Slurm answers again.");
+  if (!error)
+    std::erase_if(to_cancel_, [&](const std::string& key) { return being_cancelled_.contains(key); });
+
+  needs_poll_ = needs_poll_ || error || !to_cancel_.empty();
+  if (on_closed_) return continue_closing();
+  if (needs_poll_) return poller_.poll_soon();
+  if (!jobs_.empty()) poller_.poll_as_usual();
 }
 
 }  // namespace sweep::slurm

@@ -1,22 +1,21 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <set>
 
-#include "orchestrator/exec/slurm/commands.h"
+#include "orchestrator/exec/slurm/job_submitter.h"
 #include "orchestrator/exec/slurm/launcher.h"
+#include "orchestrator/exec/slurm/queue_poller.h"
 
 namespace sweep::slurm {
 
-// A job for each attempt: one `sbatch` at a time, and one `squeue` now and then for them all.
+// Gives each attempt a batch job of its own, and keeps track of what becomes of it.
 //
-// Jobs are known by their names, so one whose id was never learnt is found all the same. Only ids that squeue
-// has just shown under our names are cancelled, since Slurm uses ids again.
+// Jobs are identified by name, so one is found even if sbatch never returned its id. Slurm reuses ids, so we
+// cancel only those that squeue has just listed under our names.
 class BatchJobs : public Launcher {
  public:
-  BatchJobs(LoginNode& node, const Commands& calls, Seconds poll, LauncherListener& listener)
-      : node_(node), commands_(calls), poll_(poll), listener_(listener) {}
+  BatchJobs(LoginNode& node, const Commands& commands, Seconds poll_interval, LauncherListener& listener);
 
   void submit(const std::string& key) override;
   void cancel(const std::string& key) override;
@@ -24,61 +23,57 @@ class BatchJobs : public Launcher {
 
   // Looks for the job of an attempt that an earlier run began.
   void adopt(const std::string& key);
+  // The job's agent has reported its launch.
   void note_start(const std::string& key, const std::string& job);
-  // Its attempt is over, and it ends by itself.
+  // The attempt is over, and its job will end by itself.
   void forget(const std::string& key) { jobs_.erase(key); }
   // Asks for the jobs' states sooner than usual.
-  void hurry();
+  void poll_soon();
   // Leaves the jobs as they are, and does nothing more.
-  void let_go();
+  void detach();
 
  private:
   struct Job {
-    std::string id;
-    Seconds known_since = HUGE_VAL;  // a listing from before then says nothing of it
+    std::string id;                  // empty until it is known
+    Seconds known_since = HUGE_VAL;  // a poll that began earlier may have missed the job
     bool has_started = false;
     bool is_adopted = false;
   };
 
-  void find(const std::string& key);
-  bool has_work_at_stake() const;
-  void submit_next();
-  void on_submission(const std::string& key, const CommandResult& result);
-  void poll_within(Seconds interval);
-  void poll();
-  void on_listing(const CommandResult& result, const std::set<std::string>& cancelled_before);
-  void check(const std::string& key, const std::vector<ListedJob>& listed);
-  void check_reason(const ListedJob& job);
-  bool deserves_a_word(const ListedJob& job) const;
+  void on_submission(const std::string& key, const Submission& submission, const CommandResult& result);
+  void on_failed_submission(const std::string& key, Submission::Outcome outcome, const std::string& error);
+  void search_for(const std::string& key);
+  bool may_have_running_jobs() const;
+
+  void on_poll_begin();
+  std::vector<std::string> on_listing(std::vector<ListedJob> listing);
+  void on_poll_end(const std::optional<std::string>& error);
+  void update(const std::string& key, const std::vector<ListedJob>& listed);
+  void explain_wait(const ListedJob& job);
+  bool is_wait_worth_reporting(const ListedJob& job) const;
   bool is_unwanted(const ListedJob& job) const;
-  void after_poll(const std::optional<std::string>& trouble);
-  Seconds usual_interval() const;
+  void continue_closing();
 
   LoginNode& node_;
   const Commands& commands_;
-  Seconds poll_;
   LauncherListener& listener_;
-  std::map<std::string, Job> jobs_;
-  std::set<std::string> cancelled_;  // until a listing shows them gone
-  std::set<std::string> reasons_told_;
-  bool has_any_started_ = false;  // on this run's terms
-  std::function<void()> on_closed_;
+  JobSubmitter submitter_;
+  QueuePoller poller_;
 
-  std::deque<std::string> unsubmitted_;
-  std::optional<std::string> being_submitted_;
-  EventLoop::Handle submission_;  // the call, or the pause after it
-  int failed_submissions_ = 0;
-  int refusals_ = 0;
-  bool has_any_been_accepted_ = false;
-
-  EventLoop::Handle poll_timer_;
-  EventLoop::Handle poll_call_;
-  Seconds began_ = node_.now();
-  Seconds polled_at_ = -HUGE_VAL;
-  Seconds next_poll_at_ = HUGE_VAL;
-  int failed_polls_ = 0;
-  bool is_hurried_ = false;
+  std::map<std::string, Job> jobs_;  // by key
+  std::set<std::string> to_cancel_;
+  std::set<std::string> being_cancelled_;  // the part of those that the current poll is sure to see
+  bool needs_poll_ = false;
   bool is_last_poll_ = false;
+  bool is_unreachable_ = false;
+  std::function<void()> on_closed_;
+  EventLoop::Handle closing_timer_;
+
+  std::set<std::string> reported_reasons_;
+  int refusals_in_a_row_ = 0;
+  bool has_any_been_accepted_ = false;
+  bool has_any_started_ =
+      false;  // of the jobs that this run submitted, which shows that its request can be met
 };
 
 }  // namespace sweep::slurm

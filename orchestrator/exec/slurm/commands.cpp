@@ -9,7 +9,8 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/exec/remote/mailbox.h"
-#include "orchestrator/exec/slurm/node_agent.h"
+#include "orchestrator/exec/slurm/agent_main.h"
+#include "orchestrator/exec/slurm/stop_request.h"
 
 namespace sweep::slurm {
 namespace {
@@ -24,7 +25,7 @@ std::vector<std::string> variables_starting(std::initializer_list<std::string_vi
   return names;
 }
 
-// From CPUs by node, as in "72(x2),36".
+// `cpus_by_node` is in the form of SLURM_JOB_CPUS_PER_NODE, such as "72(x2),36".
 std::int64_t steps_that_fit(std::string_view cpus_by_node, int threads, std::optional<double> mebibytes) {
   const auto number_in = [](const char* variable) {
     return parse_integer(environment_variable(variable).value_or("")).value_or(0);
@@ -64,7 +65,7 @@ std::string as_file_pattern(const std::string& path) {
   return pattern;
 }
 
-// With room for our own `timeout` to come first, since Slurm's limit only interrupts.
+// Longer than `timeout`, which must come first: it fails a trial, whereas Slurm's limit only interrupts it.
 std::optional<Seconds> job_time(const SweepSpec& spec) {
   constexpr Seconds kStartAndEnd = 120;
   if (!spec.limits.timeout) return spec.slurm->time;
@@ -109,36 +110,36 @@ SlotPlan plan_cluster_slots(const SweepSpec& spec) {
         "this runs under srun, whose step holds the CPUs that trials would wait for. Start it from sbatch or "
         "salloc without srun, or add --set executor=local for this node, or --set slurm.mode=jobs");
   }
-  const std::int64_t room = steps_that_fit(*cpus, plan.threads, mebibytes_of(spec));
-  if (room == 0 && steps_that_fit(*cpus, plan.threads, std::nullopt) > 0) {
+  const std::int64_t capacity = steps_that_fit(*cpus, plan.threads, mebibytes_of(spec));
+  if (capacity == 0 && steps_that_fit(*cpus, plan.threads, std::nullopt) > 0) {
     throw EnvironmentError(fmt::format(
         "no node of this allocation has {} for a trial; ask for more with --mem, or lower 'memory'",
         format_size(*spec.limits.memory_bytes)));
   }
-  if (room == 0) {
+  if (capacity == 0) {
     throw EnvironmentError(fmt::format(
         "no node of this allocation has {} CPUs for a trial (it has {}); ask for more, or lower 'threads'",
         plan.threads, *cpus));
   }
-  if (room < spec.jobs) {
+  if (capacity < spec.jobs) {
     plan.warnings.push_back(fmt::format(
         "only {} of the {} jobs fit this allocation's CPUs and memory. To submit jobs from here, set "
         "'slurm: {{mode: jobs}}'",
-        room, spec.jobs));
-    plan.slots.resize(static_cast<std::size_t>(room));
-  } else if (spec.jobs == 1 && room > 1 && !spec.gpus) {
+        capacity, spec.jobs));
+    plan.slots.resize(static_cast<std::size_t>(capacity));
+  } else if (spec.jobs == 1 && capacity > 1 && !spec.gpus) {
     plan.warnings.push_back(
-        fmt::format("'jobs' is 1, and this allocation has CPUs for {0}; -j {0} uses them", room));
+        fmt::format("'jobs' is 1, and this allocation has CPUs for {0}; -j {0} uses them", capacity));
   }
   return plan;
 }
 
-Commands::Commands(const SweepSpec& spec, const fs::path& sweep_folder, const std::string& birth)
+Commands::Commands(const SweepSpec& spec, const fs::path& sweep_folder, const std::string& created_at)
     : spec_(spec), folder_(mailbox_folder(sweep_folder)) {
   std::string label = spec.name.substr(0, 24);
   std::ranges::replace_if(
       label, [](unsigned char c) { return c >= 0x80 || std::isalnum(c) == 0; }, '-');
-  name_start_ = fmt::format("{}-{:010x}-", label, stable_hash(sweep_folder.string() + birth) >> 24);
+  name_prefix_ = fmt::format("{}-{:010x}-", label, stable_hash(sweep_folder.string() + created_at) >> 24);
 }
 
 void Commands::write_job_script() const {
@@ -146,7 +147,7 @@ void Commands::write_job_script() const {
 }
 
 std::vector<std::string> Commands::shared_options(const char* command, const std::string& key) const {
-  return {command,        "--job-name=" + name_start_ + key,  "--nodes=1", "--ntasks=1",
+  return {command,        "--job-name=" + name_prefix_ + key, "--nodes=1", "--ntasks=1",
           "--export=ALL", "--chdir=" + spec_.workdir.string()};
 }
 
@@ -159,12 +160,13 @@ CommandLine Commands::sbatch(const std::string& key) const {
   CommandLine call{shared_options("sbatch", key),
                    variables_starting(
                        {"SBATCH_WAIT", "SBATCH_ARRAY", "SBATCH_ERROR", "SBATCH_CLUSTERS", "SBATCH_SIGNAL"})};
-  call.words.insert(call.words.end(), {"--parsable", "--no-requeue", "--open-mode=append",
-                                       "--output=" + as_file_pattern(Mailbox(folder_, key).output())});
+  call.words.insert(call.words.end(),
+                    {"--parsable", "--no-requeue", "--open-mode=append",
+                     "--output=" + as_file_pattern(remote::Mailbox(folder_, key).output())});
   std::ranges::move(job_request(spec_), std::back_inserter(call.words));
   call.words.push_back(folder_ / "job.sh");
   add_agent(call.words, key);
-  // What describes an allocation around us must not pass for the new job's.
+  // If we run inside an allocation, its variables must not be mistaken for the new job's.
   if (environment_variable("SLURM_JOB_ID")) {
     std::vector<std::string> inherited = variables_starting({"SLURM_", "CUDA_VISIBLE_DEVICES"});
     std::erase_if(inherited, [](const std::string& name) { return name.starts_with("SLURM_CONF"); });
@@ -173,7 +175,7 @@ CommandLine Commands::sbatch(const std::string& key) const {
   return call;
 }
 
-std::string Commands::mend_for_request() const {
+std::string Commands::request_hint() const {
   return fmt::format(
       "We asked for: {}\nThose come from 'threads', 'memory', 'gpus' and 'slurm' in the sweep file, and "
       "--time also from "
@@ -203,7 +205,7 @@ CommandLine Commands::srun(const std::string& key) const {
   return call;
 }
 
-// Users' defaults for these two could hide jobs, or ask questions.
+// A user's SQUEUE_ and SCANCEL_ variables could hide jobs, or make scancel ask for confirmation.
 CommandLine Commands::squeue() {
   return {{"squeue", "--noheader", "--all", "--states=all", fmt::format("--user={}", ::getuid()),
            "--format=%i|%T|%j|%r"},

@@ -15,23 +15,24 @@ std::vector<std::string> job_request(const SweepSpec& spec);
 // the allocation.
 SlotPlan plan_cluster_slots(const SweepSpec& spec);
 
-// Words what we ask of Slurm. No shell reads any of it, and no parameter's value is in it.
+// Builds the command lines for Slurm. No shell interprets them, and they hold no parameter values.
 class Commands {
  public:
-  // `birth` tells this sweep from an earlier one in the same folder.
-  Commands(const SweepSpec& spec, const fs::path& sweep_folder, const std::string& birth);
+  // `created_at` goes into job names, to tell this sweep from an earlier one in the same folder.
+  Commands(const SweepSpec& spec, const fs::path& sweep_folder, const std::string& created_at);
 
   // Throws EnvironmentError.
   void write_job_script() const;
 
   CommandLine sbatch(const std::string& key) const;
-  std::string mend_for_request() const;
+  // For a message: what we asked Slurm for, and which keys of the sweep file change it.
+  std::string request_hint() const;
   CommandLine srun(const std::string& key) const;
   static CommandLine squeue();
   static CommandLine scancel(const std::vector<std::string>& jobs);
 
   // A job's name is this, and then its attempt's key.
-  const std::string& name_start() const { return name_start_; }
+  const std::string& name_prefix() const { return name_prefix_; }
   const fs::path& folder() const { return folder_; }
   const fs::path& program() const { return program_; }
 
@@ -42,7 +43,7 @@ class Commands {
   const SweepSpec& spec_;
   fs::path folder_;
   fs::path program_ = own_executable();
-  std::string name_start_;
+  std::string name_prefix_;
 };
 
 }  // namespace sweep::slurm

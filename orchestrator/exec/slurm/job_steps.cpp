@@ -9,7 +9,7 @@ void JobSteps::submit(const std::string& key) {
   advance();
 }
 
-// A killed srun's helper ends its step.
+// This kills srun, whose helper process then ends the step.
 void JobSteps::cancel(const std::string& key) {
   std::erase(waiting_, key);
   running_.erase(key);
@@ -17,38 +17,39 @@ void JobSteps::cancel(const std::string& key) {
 }
 
 void JobSteps::close(std::function<void()> callback) {
-  constexpr Seconds kPatience = 5;
+  constexpr Seconds kTimeout = 5;
   on_closed_ = std::move(callback);
-  timer_ = node_.after(running_.empty() ? 0 : kPatience, [this] {
+  timer_ = node_.after(running_.empty() ? 0 : kTimeout, [this] {
     running_.clear();
     advance();
   });
 }
 
 void JobSteps::on_end(const std::string& key, const CommandResult& result) {
-  const bool never_began = result.code != 0 && Mailbox(commands_.folder(), key).is_untaken();
+  const bool never_began = result.code != 0 && remote::Mailbox(commands_.folder(), key).is_waiting();
   if (never_began && exceeds_allocation(result)) {
     return listener_.on_refusal(
-        gist_of(result.output) +
+        summarize_output(result.output) +
         "\nGo on in a new allocation, with room for the sweep's 'threads', 'memory' and 'gpus'.");
   }
-  if (!never_began || !is_unanswered(result)) {
+  if (!never_began || !is_controller_unreachable(result)) {
     outages_ = 0;
-    return listener_.on_job_end(key, {result.code == 0 ? "COMPLETED" : "FAILED", gist_of(result.output)});
+    return listener_.on_job_end(key,
+                                {result.code == 0 ? "COMPLETED" : "FAILED", summarize_output(result.output)});
   }
   waiting_.push_front(key);
   if (pause_) return;
   if (++outages_ == 1)
-    listener_.on_notice("Slurm starts no step for now, so we pause: " + gist_of(result.output));
-  pause_ = node_.after(back_off(outages_, poll_), [this] {
+    listener_.on_notice("Slurm is not starting steps, so we pause: " + summarize_output(result.output));
+  pause_ = node_.after(backoff_delay(outages_, poll_), [this] {
     pause_.reset();
     advance();
   });
 }
 
-// A step that finds its CPUs still held asks the controller again and again, so it waits here.
+// Steps beyond the capacity wait here. A started srun would poll the controller until CPUs were free.
 void JobSteps::advance() {
-  for (; !pause_ && !waiting_.empty() && running_.size() < room_; waiting_.pop_front()) {
+  for (; !pause_ && !waiting_.empty() && running_.size() < capacity_; waiting_.pop_front()) {
     const std::string& key = waiting_.front();
     running_[key] = node_.run(commands_.srun(key), [this, key](const CommandResult& result) {
       running_.erase(key);

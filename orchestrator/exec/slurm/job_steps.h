@@ -8,11 +8,13 @@
 
 namespace sweep::slurm {
 
-// An `srun` for each attempt. Its exit says when the step is over, so the controller is never asked.
+// Runs each attempt as a step of the allocation that we are in. A step is over when its `srun` exits, so
+// there is no polling.
 class JobSteps : public Launcher {
  public:
-  JobSteps(LoginNode& node, const Commands& calls, std::size_t room, Seconds poll, LauncherListener& listener)
-      : node_(node), commands_(calls), room_(room), poll_(poll), listener_(listener) {}
+  JobSteps(LoginNode& node, const Commands& calls, std::size_t capacity, Seconds poll,
+           LauncherListener& listener)
+      : node_(node), commands_(calls), capacity_(capacity), poll_(poll), listener_(listener) {}
 
   void submit(const std::string& key) override;
   void cancel(const std::string& key) override;
@@ -24,7 +26,7 @@ class JobSteps : public Launcher {
 
   LoginNode& node_;
   const Commands& commands_;
-  std::size_t room_;
+  std::size_t capacity_;
   Seconds poll_;
   LauncherListener& listener_;
   std::deque<std::string> waiting_;
@@ -32,7 +34,7 @@ class JobSteps : public Launcher {
   std::function<void()> on_closed_;
   EventLoop::Handle timer_;
   EventLoop::Handle pause_;
-  int outages_ = 0;  // in a row
+  int outages_ = 0;  // calls in a row that could not reach the controller
 };
 
 }  // namespace sweep::slurm

@@ -26,12 +26,12 @@ class RealLoginNode : public LoginNode {
 
   EventLoop::Handle run(const CommandLine& call,
                         std::function<void(const CommandResult&)> callback) override {
-    return run_in_background(loop_,
-                             {.executable = find_command(call.words.front()).value_or(call.words.front()),
-                              .arguments = call.words,
-                              .cwd = ".",
-                              .hidden_variables = call.hidden_variables},
-                             call.patience, std::move(callback));
+    return start_command(loop_,
+                         {.executable = find_command(call.words.front()).value_or(call.words.front()),
+                          .arguments = call.words,
+                          .cwd = ".",
+                          .hidden_variables = call.hidden_variables},
+                         call.timeout, std::move(callback));
   }
 
  private:

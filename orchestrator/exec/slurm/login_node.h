@@ -6,12 +6,12 @@ namespace sweep::slurm {
 
 struct CommandLine {
   std::vector<std::string> words;
-  std::vector<std::string> hidden_variables;  // ours, that it must not inherit
-  std::optional<Seconds> patience = 120;
+  std::vector<std::string> hidden_variables;  // removed from our environment
+  std::optional<Seconds> timeout = 120;
 };
 
-// The clock and Slurm's commands, which simulations replace. Callbacks come later, and never once their
-// handle is dropped.
+// The clock and Slurm's commands, as an interface so that tests can simulate a cluster. A callback is never
+// called at once, and never after its handle is destroyed.
 class LoginNode {
  public:
   virtual ~LoginNode() = default;

@@ -10,7 +10,7 @@ namespace {
 
 using Phrases = std::initializer_list<std::string_view>;
 
-bool holds_any(std::string_view text, Phrases phrases) {
+bool contains_any(std::string_view text, Phrases phrases) {
   return std::ranges::any_of(
       phrases, [&](std::string_view phrase) { return text.find(phrase) != std::string_view::npos; });
 }
@@ -25,15 +25,15 @@ bool is_job_id(std::string_view text) {
 
 }  // namespace
 
-bool is_unanswered(const CommandResult& result) {
+bool is_controller_unreachable(const CommandResult& result) {
   return !result.code ||
-         holds_any(result.output,
-                   {"Unable to contact", "timed out", "Zero Bytes", "Transport endpoint", "Connection re",
-                    "temporarily", "standby mode", "Communication ", "authentication error", "Munge e"});
+         contains_any(result.output,
+                      {"Unable to contact", "timed out", "Zero Bytes", "Transport endpoint", "Connection re",
+                       "temporarily", "standby mode", "Communication ", "authentication error", "Munge e"});
 }
 
 bool exceeds_allocation(const CommandResult& srun) {
-  return holds_any(srun.output, {"Step limit", "Memory required", "More processors", "Invalid generic"});
+  return contains_any(srun.output, {"Step limit", "Memory required", "More processors", "Invalid generic"});
 }
 
 Submission read_submission(const CommandResult& sbatch) {
@@ -46,8 +46,8 @@ Submission read_submission(const CommandResult& sbatch) {
     }
     return {kUnanswered};
   }
-  if (holds_any(sbatch.output, {"MaxSubmit", "SubmitJobs", "inactive or drain"})) return {kOverLimit};
-  return {is_unanswered(sbatch) ? kUnanswered : kRefused};
+  if (contains_any(sbatch.output, {"MaxSubmit", "SubmitJobs", "inactive or drain"})) return {kOverLimit};
+  return {is_controller_unreachable(sbatch) ? kUnanswered : kRefused};
 }
 
 bool ListedJob::is_over() const {
@@ -59,59 +59,65 @@ bool ListedJob::is_waiting() const {
   return state == "PENDING" || state.starts_with("REQUEUE") || state == "SPECIAL_EXIT";
 }
 
-bool ListedJob::is_hopeless() const {
-  return holds_any(reason, {"PerJob", "QOSMin"}) ||
+bool ListedJob::can_never_start() const {
+  return contains_any(reason, {"PerJob", "QOSMin"}) ||
          is_any(reason, {"PartitionConfig", "PartitionTimeLimit", "BadConstraints", "AccountNotAllowed",
                          "QOSNotAllowed", "DependencyNeverSatisfied"});
 }
 
-bool ListedJob::waits_for_its_turn() const {
+bool ListedJob::is_ordinary_queueing() const {
   return is_any(reason, {"Priority", "Resources"});
 }
 
-bool ListedJob::has_passing_reason() const {
+bool ListedJob::has_transient_reason() const {
   // Without accounting, Slurm may show InvalidAccount for a job that then runs.
   return is_any(reason, {"None", "Prolog", "BeginTime", "Cleaning", "InvalidAccount"});
 }
 
-std::vector<ListedJob> read_listing(std::string_view squeue, std::string_view name_start) {
+std::vector<ListedJob> read_listing(std::string_view squeue, std::string_view name_prefix) {
   std::vector<ListedJob> jobs;
   for (const std::string_view line : split(squeue, '\n')) {
     const std::vector<std::string_view> cells = split(trim(line), '|');
-    if (cells.size() < 4 || !is_job_id(cells[0]) || !cells[2].starts_with(name_start)) continue;
+    if (cells.size() < 4 || !is_job_id(cells[0]) || !cells[2].starts_with(name_prefix)) continue;
     jobs.push_back({std::string(cells[0]), std::string(cells[1]),
-                    std::string(cells[2].substr(name_start.size())), std::string(cells[3])});
+                    std::string(cells[2].substr(name_prefix.size())), std::string(cells[3])});
   }
   return jobs;
 }
 
-// The words count too, since without accounting Slurm forgets a job minutes after its end.
+// The output is searched too, since without accounting Slurm forgets a job minutes after its end.
 std::optional<Reason> JobEnd::reason() const {
-  const std::string all = state + ' ' + words;
-  if (holds_any(all, {"DUE TO TIME LIMIT", "TIMEOUT", "DEADLINE"})) return Reason::kTimeLimit;
-  if (holds_any(all, {"PREEMPT", "REQUEUE"})) return Reason::kPreempted;
-  if (holds_any(all, {"NODE_FAIL", "BOOT_FAIL", "NODE FAILURE", "Node failure"})) return Reason::kNodeFailure;
-  if (holds_any(all, {"OUT_OF_MEMORY", "oom-kill", "oom_kill", "Out Of Memory", "memory limit"}))
+  const std::string all = state + ' ' + output;
+  if (contains_any(all, {"DUE TO TIME LIMIT", "TIMEOUT", "DEADLINE"})) return Reason::kTimeLimit;
+  if (contains_any(all, {"PREEMPT", "REQUEUE"})) return Reason::kPreempted;
+  if (contains_any(all, {"NODE_FAIL", "BOOT_FAIL", "NODE FAILURE", "Node failure"}))
+    return Reason::kNodeFailure;
+  if (contains_any(all, {"OUT_OF_MEMORY", "oom-kill", "oom_kill", "Out Of Memory", "memory limit"}))
     return Reason::kMemory;
-  if (holds_any(all, {"CANCELLED"})) return Reason::kCancelled;
+  if (contains_any(all, {"CANCELLED"})) return Reason::kCancelled;
   return std::nullopt;
 }
 
 std::string JobEnd::describe() const {
-  // The banner with which Slurm ends a job says it all.
-  const auto banner = words.find("*** ");
-  if (const auto end = words.find(" ***", banner);
-      end != std::string::npos && !holds_any(words, {"oom", "memory"}))
-    return "Slurm says " + words.substr(banner + 4, end - banner - 4);
+  // The banner with which Slurm ends a job is enough.
+  const auto banner = output.find("*** ");
+  if (const auto end = output.find(" ***", banner);
+      end != std::string::npos && !contains_any(output, {"oom", "memory"}))
+    return "Slurm says " + output.substr(banner + 4, end - banner - 4);
   const std::string said = state.empty() ? "Slurm no longer lists it" : "Slurm says " + state;
-  return words.empty() ? said : said + ": " + words;
+  return output.empty() ? said : said + ": " + output;
 }
 
-std::string gist_of(std::string_view output) {
-  constexpr std::size_t kMostBytes = 4096;
-  std::string gist(trim(last_lines(output.substr(output.size() - std::min(output.size(), kMostBytes)), 6)));
-  std::ranges::replace(gist, '\n', ' ');
-  return gist;
+std::string error_text(const CommandResult& result) {
+  const std::string summary = summarize_output(result.output);
+  return summary.empty() ? "no answer" : summary;
+}
+
+std::string summarize_output(std::string_view output) {
+  constexpr std::size_t kMaxBytes = 4096;
+  std::string summary(trim(last_lines(output.substr(output.size() - std::min(output.size(), kMaxBytes)), 6)));
+  std::ranges::replace(summary, '\n', ' ');
+  return summary;
 }
 
 }  // namespace sweep::slurm

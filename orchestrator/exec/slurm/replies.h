@@ -1,23 +1,24 @@
 #pragma once
 
+// Parsers for what Slurm's commands print.
+
 #include "orchestrator/model/state.h"
 #include "orchestrator/platform/background_command.h"
 
 namespace sweep::slurm {
 
-// What Slurm's commands print, and what it means.
-
 // The controller is down or too busy, and may or may not have done what was asked.
-bool is_unanswered(const CommandResult& result);
+bool is_controller_unreachable(const CommandResult& result);
 
+// The step asked for more than the allocation has, so trying again cannot help.
 bool exceeds_allocation(const CommandResult& srun);
 
 struct Submission {
   enum class Outcome {
     kAccepted,
-    kOverLimit,   // there is no job; later there may be room
-    kUnanswered,  // there may be a job
-    kRefused,
+    kOverLimit,   // no job was created, but a later try may succeed
+    kUnanswered,  // a job may or may not have been created
+    kRefused,     // the request itself is wrong
   };
 
   Outcome outcome = Outcome::kRefused;
@@ -26,6 +27,7 @@ struct Submission {
 
 Submission read_submission(const CommandResult& sbatch);
 
+// A line of squeue's output.
 struct ListedJob {
   std::string id;
   std::string state;
@@ -34,25 +36,29 @@ struct ListedJob {
 
   bool is_over() const;
   bool is_waiting() const;
-  // Its reason says that no amount of waiting will let it start.
-  bool is_hopeless() const;
-  bool waits_for_its_turn() const;
-  bool has_passing_reason() const;
+  // What the reason of a waiting job says.
+  bool can_never_start() const;
+  bool is_ordinary_queueing() const;
+  bool has_transient_reason() const;
 };
 
-// The jobs whose names start so.
-std::vector<ListedJob> read_listing(std::string_view squeue, std::string_view name_start);
+// The jobs whose names have this prefix. The rest of a name is the job's key.
+std::vector<ListedJob> read_listing(std::string_view squeue, std::string_view name_prefix);
 
+// How a job or a step ended, according to Slurm.
 struct JobEnd {
-  std::string state;  // empty when Slurm has forgotten the job
-  std::string words;  // the end of what Slurm wrote into its output
+  std::string state;   // empty when Slurm has forgotten the job
+  std::string output;  // the end of the job's output file, where Slurm writes its messages
 
-  // None when Slurm did not end it, or does not say so.
+  // Why Slurm ended it. Nothing if Slurm did not, or does not say.
   std::optional<Reason> reason() const;
   std::string describe() const;
 };
 
-// The last few lines, as one.
-std::string gist_of(std::string_view output);
+// A failed command's output, for a message.
+std::string error_text(const CommandResult& result);
+
+// The last few lines, joined into one.
+std::string summarize_output(std::string_view output);
 
 }  // namespace sweep::slurm

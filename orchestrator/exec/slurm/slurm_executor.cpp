@@ -11,20 +11,21 @@
 namespace sweep::slurm {
 namespace {
 
-// Together they hold the file server to 200 opens a second, however many jobs there are.
+// Together these limit us to 200 file opens a second, however many jobs there are.
 constexpr Seconds kTick = 0.25;
-constexpr std::size_t kVisitsPerTick = 50;
+constexpr std::size_t kMailboxesPerTick = 50;
 
-constexpr Seconds kPatienceAfterKill = 3;
-constexpr int kMostFalseStarts = 20;
+constexpr Seconds kWaitAfterKill = 3;
+constexpr int kMaxFailedStarts = 20;
 
-// Slurm may also be behind a bare SIGKILL, as for memory.
-bool needs_slurms_word(const Ending& ending) {
-  return ending.was_signalled || (ending.exit.signal == SIGKILL &&
-                                  ending.exit.forced_reason.value_or(Reason::kSignal) == Reason::kSignal);
+// A SIGKILL that we did not send may have come from Slurm too, as for its memory limit.
+bool needs_slurm_state(const remote::ExitEvent& exit_event) {
+  return exit_event.was_signalled ||
+         (exit_event.exit.signal == SIGKILL &&
+          exit_event.exit.forced_reason.value_or(Reason::kSignal) == Reason::kSignal);
 }
 
-void impose(Exit& exit, const std::optional<JobEnd>& end, Reason otherwise) {
+void set_reason_from_slurm(Exit& exit, const std::optional<JobEnd>& end, Reason otherwise) {
   exit.forced_reason = end ? end->reason().value_or(otherwise) : otherwise;
   exit.detail = exit.forced_reason == Reason::kStopped ? ""
                 : end                                  ? end->describe()
@@ -33,43 +34,45 @@ void impose(Exit& exit, const std::optional<JobEnd>& end, Reason otherwise) {
 
 }  // namespace
 
-SlurmExecutor::SlurmExecutor(LoginNode& node, const LoadedSweep& sweep, Setup setup)
-    : node_(node),
+SlurmExecutor::SlurmExecutor(std::shared_ptr<LoginNode> node, const LoadedSweep& sweep, Setup setup)
+    : node_(std::move(node)),
       spec_(sweep.spec),
       setup_(std::move(setup)),
       source_{fs::absolute(spec_.source.path), spec_.source.text, spec_.source.overrides},
-      commands_(spec_, setup_.sweep_folder, setup_.birth),
-      batch_(node, commands_, spec_.slurm->poll, *this),
+      commands_(spec_, setup_.sweep_folder, setup_.created_at),
+      batch_(*node_, commands_, spec_.slurm->poll, *this),
       stop_request_(setup_.sweep_folder),
       script_(sweep.program.script) {
   if (runs_as_steps(spec_))
-    steps_.emplace(node, commands_, static_cast<std::size_t>(setup_.slots), spec_.slurm->poll,
+    steps_.emplace(*node_, commands_, static_cast<std::size_t>(setup_.slots), spec_.slurm->poll,
                    static_cast<LauncherListener&>(*this));
   make_folders(commands_.folder());
   commands_.write_job_script();
   // Here, so that the nodes find them in place and do not all write them at once.
   PythonFiles{python_folder(setup_.sweep_folder)}.write();
   stop_request_.clear();
-  timer_ = node_.after(0, [this] {
-    // By now the attempts that go on are adopted. Other mailboxes' jobs are unwanted, if there are any.
+  timer_ = node_->after(0, [this] {
+    // The scheduler has adopted its attempts by now. Any other mailbox belongs to a job that is no longer
+    // wanted.
     std::set<std::string> keys;
     for (const auto& [key, slot] : slot_of_) keys.insert(key);
-    if (remove_mailboxes(commands_.folder(), keys)) batch_.hurry();
+    if (remote::remove_mailboxes(commands_.folder(), keys)) batch_.poll_soon();
     tick();
   });
 }
 
-SlurmExecutor::Followed& SlurmExecutor::follow(int slot, const Trial& trial, AttemptListener& listener) {
-  if (const auto spent = spent_.extract(slot)) spent.mapped().remove();
-  const std::string key = key_of(trial);
+SlurmExecutor::RemoteAttempt& SlurmExecutor::follow(int slot, const Trial& trial, AttemptListener& listener) {
+  if (const auto finished = finished_.extract(slot)) finished.mapped().remove();
+  const std::string key = remote::attempt_key(trial);
   fault_listener_ = &listener;
   slot_of_[key] = slot;
-  return attempts_.emplace(slot, Followed{key, {commands_.folder(), key}, &listener, &batch_}).first->second;
+  return attempts_.emplace(slot, RemoteAttempt{key, {commands_.folder(), key}, &listener, &batch_})
+      .first->second;
 }
 
 void SlurmExecutor::start(int slot, const Trial& trial, AttemptListener& listener) {
   if (is_detached_) return;
-  Followed& attempt = follow(slot, trial, listener);
+  RemoteAttempt& attempt = follow(slot, trial, listener);
   try {
     attempt.mailbox.prepare({source_, spec_.name, setup_.sweep_folder, trial});
     submit(attempt);
@@ -78,47 +81,47 @@ void SlurmExecutor::start(int slot, const Trial& trial, AttemptListener& listene
   }
 }
 
-void SlurmExecutor::submit(Followed& attempt) {
+void SlurmExecutor::submit(RemoteAttempt& attempt) {
   attempt.launcher = steps_ ? static_cast<Launcher*>(&*steps_) : &batch_;
   attempt.launcher->submit(attempt.key);
 }
 
-// Its events are passed on from the first, which replaces whatever the store has of them.
+// All its events are replayed, and replace whatever the store already has of them.
 void SlurmExecutor::adopt(int slot, const Trial& trial, AttemptListener& listener) {
-  if (!Mailbox(commands_.folder(), key_of(trial)).is_prepared()) return start(slot, trial, listener);
-  Followed& attempt = follow(slot, trial, listener);
+  if (!remote::Mailbox(commands_.folder(), remote::attempt_key(trial)).is_prepared())
+    return start(slot, trial, listener);
+  RemoteAttempt& attempt = follow(slot, trial, listener);
   attempt.is_adopted = true;
   batch_.adopt(attempt.key);
 }
 
 void SlurmExecutor::stop(int slot) {
-  ask_to_end(slot, Mailbox::ControlCommand::kStop,
-             spec_.limits.grace + kPatienceAfterKill + spec_.slurm->file_wait);
+  ask_to_end(slot, remote::ControlCommand::kStop,
+             spec_.limits.grace + kWaitAfterKill + spec_.slurm->file_wait);
 }
 
 void SlurmExecutor::kill(int slot) {
-  ask_to_end(slot, Mailbox::ControlCommand::kKill, kPatienceAfterKill);
+  ask_to_end(slot, remote::ControlCommand::kKill, kWaitAfterKill);
 }
 
-void SlurmExecutor::ask_to_end(int slot, Mailbox::ControlCommand wish, Seconds patience) {
+void SlurmExecutor::ask_to_end(int slot, remote::ControlCommand command, Seconds timeout) {
   const auto found = attempts_.find(slot);
   if (found == attempts_.end() || is_detached_ ||
-      (found->second.is_stopping && wish == Mailbox::ControlCommand::kStop))
+      (found->second.is_stopping && command == remote::ControlCommand::kStop))
     return;
-  Followed& attempt = found->second;
+  RemoteAttempt& attempt = found->second;
   attempt.is_stopping = true;
-  attempt.mailbox.send(wish);
+  attempt.mailbox.send(command);
   attempt.is_revoked = attempt.is_revoked || attempt.mailbox.revoke();
   if (attempt.is_revoked) attempt.launcher->cancel(attempt.key);
-  attempt.deadline =
-      std::min(attempt.deadline, node_.now() + (attempt.job_end ? kPatienceAfterKill : patience));
+  attempt.deadline = std::min(attempt.deadline, node_->now() + (attempt.job_end ? kWaitAfterKill : timeout));
 }
 
 bool SlurmExecutor::detach() {
   if (steps_) return false;
   is_detached_ = true;
   timer_.reset();
-  batch_.let_go();
+  batch_.detach();
   return true;
 }
 
@@ -126,7 +129,7 @@ void SlurmExecutor::close(const std::function<void()>& callback) {
   timer_.reset();
   if (is_detached_) return callback();
   batch_.close([this, callback] {
-    for (const auto& [slot, mailbox] : spent_) mailbox.remove();
+    for (const auto& [slot, mailbox] : finished_) mailbox.remove();
     steps_ ? steps_->close(callback) : callback();
   });
 }
@@ -140,18 +143,19 @@ void SlurmExecutor::on_job(const std::string& key, const std::string& job) {
 void SlurmExecutor::on_job_end(const std::string& key, const JobEnd& end) {
   const auto slot = slot_of_.find(key);
   if (slot == slot_of_.end()) return;
-  Followed& attempt = attempts_.at(slot->second);
+  RemoteAttempt& attempt = attempts_.at(slot->second);
   attempt.job_end = end;
   attempt.is_revoked = attempt.is_revoked || attempt.mailbox.revoke();
-  attempt.deadline = std::min(
-      attempt.deadline, node_.now() + (attempt.is_stopping ? kPatienceAfterKill : spec_.slurm->file_wait));
-  if (attempt.launcher != &batch_) visit(slot->second);  // steps may be short, and their CPUs idle meanwhile
+  attempt.deadline = std::min(attempt.deadline,
+                              node_->now() + (attempt.is_stopping ? kWaitAfterKill : spec_.slurm->file_wait));
+  if (attempt.launcher != &batch_)
+    poll_mailbox(slot->second);  // at once, because a step's CPUs are idle until then
 }
 
 void SlurmExecutor::on_no_job(const std::string& key) {
-  Followed& attempt = attempts_.at(slot_of_.at(key));
-  if (attempt.mailbox.is_untaken()) return submit(attempt);
-  on_job_end(key, {.words = gist_of(try_read_file(attempt.mailbox.output()).value_or(""))});
+  RemoteAttempt& attempt = attempts_.at(slot_of_.at(key));
+  if (attempt.mailbox.is_waiting()) return submit(attempt);
+  on_job_end(key, {.output = summarize_output(try_read_file(attempt.mailbox.output()).value_or(""))});
 }
 
 void SlurmExecutor::on_refusal(const std::string& message) {
@@ -159,13 +163,13 @@ void SlurmExecutor::on_refusal(const std::string& message) {
 }
 
 void SlurmExecutor::tick() {
-  timer_ = node_.after(kTick, [this] { tick(); });
-  for (std::size_t left = std::min(attempts_.size(), kVisitsPerTick);
+  timer_ = node_->after(kTick, [this] { tick(); });
+  for (std::size_t left = std::min(attempts_.size(), kMailboxesPerTick);
        left > 0 && !attempts_.empty() && !is_detached_; --left) {
-    const auto next = attempts_.lower_bound(next_to_visit_);
+    const auto next = attempts_.lower_bound(next_to_poll_);
     const int slot = (next == attempts_.end() ? attempts_.begin() : next)->first;
-    next_to_visit_ = slot + 1;
-    visit(slot);
+    next_to_poll_ = slot + 1;
+    poll_mailbox(slot);
   }
   if (++ticks_ % 4 == 0 && stop_request_.is_pending()) {
     stop_request_.clear();
@@ -173,41 +177,41 @@ void SlurmExecutor::tick() {
   }
 }
 
-void SlurmExecutor::visit(int slot) {
-  Followed& attempt = attempts_.at(slot);
-  const std::vector<Event> events = attempt.mailbox.receive();
-  const auto* ending = events.empty() ? nullptr : std::get_if<Ending>(&events.back());
-  if (attempt.is_adopted && !attempt.has_launched && ending != nullptr && ending->exit.code == 0 &&
-      !ending->exit.forced_reason && !ending->was_signalled)
+void SlurmExecutor::poll_mailbox(int slot) {
+  RemoteAttempt& attempt = attempts_.at(slot);
+  const std::vector<remote::Event> events = attempt.mailbox.receive();
+  const auto* exit_event = events.empty() ? nullptr : std::get_if<remote::ExitEvent>(&events.back());
+  if (attempt.is_adopted && !attempt.has_launched && exit_event != nullptr && exit_event->exit.code == 0 &&
+      !exit_event->exit.forced_reason && !exit_event->was_signalled)
     attempt.listener->on_found_finished(slot);
-  for (const Event& event : events) pass_on(slot, attempt, event);
+  for (const remote::Event& event : events) forward_event(slot, attempt, event);
   // While events still come, more may follow.
-  if (!events.empty() && !attempt.ending) {
+  if (!events.empty() && !attempt.exit_event) {
     if (!attempt.is_stopping)
-      attempt.deadline = std::max(attempt.deadline, node_.now() + spec_.slurm->file_wait);
+      attempt.deadline = std::max(attempt.deadline, node_->now() + spec_.slurm->file_wait);
     return;
   }
   const std::optional<Exit> exit = exit_if_over(attempt);
   if (!exit) return;
-  if (!attempt.ending) {
-    attempt.mailbox.send(Mailbox::ControlCommand::kKill);
+  if (!attempt.exit_event) {
+    attempt.mailbox.send(remote::ControlCommand::kKill);
     attempt.launcher->cancel(attempt.key);
   }
   if (!attempt.has_launched) attempt.listener->on_launch(slot, {});
   batch_.forget(attempt.key);
   slot_of_.erase(attempt.key);
-  spent_.emplace(slot, attempt.mailbox);
+  finished_.emplace(slot, attempt.mailbox);
   attempts_.extract(slot).mapped().listener->on_exit(slot, *exit);
 }
 
-void SlurmExecutor::pass_on(int slot, Followed& attempt, const Event& event) {
+void SlurmExecutor::forward_event(int slot, RemoteAttempt& attempt, const remote::Event& event) {
   AttemptListener& listener = *attempt.listener;
   if (const auto* launch = std::get_if<Launch>(&event)) {
     attempt.has_launched = has_any_launched_ = true;
-    false_starts_ = 0;
+    failed_starts_ = 0;
     batch_.note_start(attempt.key, launch->job.value_or(""));
     listener.on_launch(slot, *launch);
-    if (const auto warning = script_.warning_of(launch->script_hash)) listener.on_warning(slot, *warning);
+    if (const auto warning = script_.check(launch->script_hash)) listener.on_warning(slot, *warning);
   } else if (const auto* report = std::get_if<EpochReport>(&event)) {
     if (std::exchange(attempt.epoch, report->epoch) != report->epoch)
       attempt.earlier_seconds += std::exchange(attempt.epoch_seconds, 0);
@@ -215,44 +219,44 @@ void SlurmExecutor::pass_on(int slot, Followed& attempt, const Event& event) {
     listener.on_epoch(slot, *report);
   } else if (const auto* usage = std::get_if<UsageReport>(&event)) {
     listener.on_usage(slot, *usage);
-  } else if (const auto* warning = std::get_if<Warning>(&event)) {
+  } else if (const auto* warning = std::get_if<remote::WarningEvent>(&event)) {
     listener.on_warning(slot, warning->text);
-  } else if (const auto* fault = std::get_if<Fault>(&event)) {
+  } else if (const auto* fault = std::get_if<remote::FaultEvent>(&event)) {
     listener.on_fault(fault->text);
   } else {
-    attempt.ending = std::get<Ending>(event);
-    if (needs_slurms_word(*attempt.ending) && attempt.launcher == &batch_) batch_.hurry();
+    attempt.exit_event = std::get<remote::ExitEvent>(event);
+    if (needs_slurm_state(*attempt.exit_event) && attempt.launcher == &batch_) batch_.poll_soon();
   }
 }
 
-std::optional<Exit> SlurmExecutor::exit_if_over(Followed& attempt) {
-  const bool is_overdue = node_.now() >= attempt.deadline;
+std::optional<Exit> SlurmExecutor::exit_if_over(RemoteAttempt& attempt) {
+  const bool is_overdue = node_->now() >= attempt.deadline;
   const Reason otherwise = attempt.is_stopping ? Reason::kStopped : Reason::kLost;
-  if (attempt.ending) {
-    Exit exit = attempt.ending->exit;
-    if (!needs_slurms_word(*attempt.ending)) return exit;
+  if (attempt.exit_event) {
+    Exit exit = attempt.exit_event->exit;
+    if (!needs_slurm_state(*attempt.exit_event)) return exit;
     if (!attempt.job_end && !is_overdue) return std::nullopt;
-    if (attempt.ending->was_signalled || (attempt.job_end && attempt.job_end->reason()))
-      impose(exit, attempt.job_end, otherwise);
+    if (attempt.exit_event->was_signalled || (attempt.job_end && attempt.job_end->reason()))
+      set_reason_from_slurm(exit, attempt.job_end, otherwise);
     return exit;
   }
   if (attempt.is_revoked || attempt.fault) return exit_without_start(attempt);
   if (!is_overdue) return std::nullopt;
   // Nobody saw it end, so its epochs are the best measure of its time.
   Exit exit{.seconds = attempt.earlier_seconds + attempt.epoch_seconds};
-  impose(exit, attempt.job_end, otherwise);
+  set_reason_from_slurm(exit, attempt.job_end, otherwise);
   return exit;
 }
 
-Exit SlurmExecutor::exit_without_start(const Followed& attempt) {
+Exit SlurmExecutor::exit_without_start(const RemoteAttempt& attempt) {
   Exit exit{.forced_reason = Reason::kStopped};
   if (attempt.fault) attempt.listener->on_fault(*attempt.fault);
   if (attempt.is_stopping || attempt.fault) return exit;
   const JobEnd& end = *attempt.job_end;
-  impose(exit, end, end.state.empty() ? Reason::kLost : Reason::kNodeFailure);
+  set_reason_from_slurm(exit, end, end.state.empty() ? Reason::kLost : Reason::kNodeFailure);
   if (end.reason() || end.state.empty()) return exit;
-  // Once trials have run, it is more likely one bad node than the set-up.
-  if (!has_any_launched_ || ++false_starts_ == kMostFalseStarts) {
+  // Once trials have run, the cause is more likely one bad node than the set-up.
+  if (!has_any_launched_ || ++failed_starts_ == kMaxFailedStarts) {
     attempt.listener->on_fault(
         fmt::format("the {} ended before its trial began. {}\nEvery node must see and may write {}, and must "
                     "see {} and {}. Keep "

@@ -26,7 +26,7 @@ std::set<std::int64_t> notable_trials(const std::vector<ListedTrial>& trials, co
                                       const Diagnosis& diagnosis) {
   constexpr std::size_t kMostOfOneSort = 40;
   std::set<std::int64_t> notable;
-  for (const Ranked& leader : leaders.rows) notable.insert(leader.trials.front());
+  for (const RankingRow& leader : leaders.rows) notable.insert(leader.trials.front());
   for (const Finding& finding :
        std::span(diagnosis.findings).first(std::min(diagnosis.findings.size(), kMostOfOneSort)))
     notable.insert(finding.trial.value_or(0));
@@ -54,7 +54,7 @@ ListedTrial with_pruned_score(ListedTrial trial, const Timeline& timeline, const
 
 Value describe_leaders(const Ranking& leaders) {
   std::vector<Value> rows;
-  for (const Ranked& row : leaders.rows) {
+  for (const RankingRow& row : leaders.rows) {
     rows.emplace_back(Fields{{"trials", std::vector<Value>(row.trials.begin(), row.trials.end())},
                              {"value", row.figures.front()},
                              {"spread", row.spread}});

@@ -1,0 +1,52 @@
+#include "orchestrator/app/executors.h"
+
+#include "orchestrator/app/ownership.h"
+#include "orchestrator/base/quote.h"
+#include "orchestrator/exec/local/guardian.h"
+#include "orchestrator/exec/local/local_executor.h"
+#include "orchestrator/exec/slurm/agent_main.h"
+#include "orchestrator/exec/slurm/slurm_executor.h"
+
+namespace sweep {
+
+SlotPlan plan_run_slots(const SweepSpec& spec) {
+  return spec.slurm ? slurm::plan_cluster_slots(spec) : plan_local_slots(spec);
+}
+
+bool can_adopt_attempts(const SweepSpec& spec) {
+  return spec.slurm.has_value();
+}
+
+std::string describe_placement(const SweepSpec& spec) {
+  if (!spec.slurm) return "";
+  return slurm::runs_as_steps(spec) ? " as steps of this allocation" : " as Slurm jobs";
+}
+
+std::optional<std::string> describe_cluster_request(const SweepSpec& spec) {
+  if (!spec.slurm) return std::nullopt;
+  return "As a job, each asks Slurm for: " + printable(shell_line(slurm::job_request(spec)));
+}
+
+std::unique_ptr<Executor> make_executor(EventLoop& loop, const LoadedSweep& sweep, const StoredSweep& stored,
+                                        const SlotPlan& plan, const ExecutorHandlers& handlers) {
+  if (sweep.spec.slurm) {
+    return std::make_unique<slurm::SlurmExecutor>(
+        slurm::this_login_node(loop), sweep,
+        slurm::SlurmExecutor::Setup{.sweep_folder = stored.folder,
+                                    .created_at = stored.created_at,
+                                    .slots = static_cast<int>(plan.slots.size()),
+                                    .on_notice = handlers.on_notice,
+                                    .on_stop_request = handlers.on_stop_request});
+  }
+  LocalExecutor::Setup setup{stored.folder, plan.slots};
+  for (Variables& slot : setup.slots) slot[kRunTokenVariable] = stored.run.token;
+  return std::make_unique<LocalExecutor>(loop, sweep, std::move(setup));
+}
+
+std::optional<int> run_helper_process(const std::vector<std::string>& arguments) {
+  if (arguments.size() == 1 && arguments[0] == guardian::kProcessName) return guardian::serve();
+  if (arguments.size() > 1 && arguments[1] == slurm::kAgentFlag) return slurm::agent_main(arguments);
+  return std::nullopt;
+}
+
+}  // namespace sweep

@@ -1,0 +1,42 @@
+#pragma once
+
+// Chooses the executor that a sweep file asks for. A new executor is added here.
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "orchestrator/config/sweep_file.h"
+#include "orchestrator/exec/local/slots.h"
+#include "orchestrator/platform/event_loop.h"
+#include "orchestrator/ports/executor.h"
+#include "orchestrator/store/catalog.h"
+
+namespace sweep {
+
+// How many trials run at once. Throws EnvironmentError if not even one can.
+SlotPlan plan_run_slots(const SweepSpec& spec);
+
+// Whether the sweep's executor can follow attempts that an earlier run left on a cluster.
+bool can_adopt_attempts(const SweepSpec& spec);
+
+// For messages: " as Slurm jobs", or "" on this machine.
+std::string describe_placement(const SweepSpec& spec);
+// For `sweep plan`: what each trial asks its cluster for.
+std::optional<std::string> describe_cluster_request(const SweepSpec& spec);
+
+struct ExecutorHandlers {
+  std::function<void(const std::string&)> on_notice;
+  std::function<void()> on_stop_request;  // `sweep stop` was called on another host
+};
+
+// `loop` and `sweep` must outlive the executor. Throws EnvironmentError.
+std::unique_ptr<Executor> make_executor(EventLoop& loop, const LoadedSweep& sweep, const StoredSweep& stored,
+                                        const SlotPlan& plan, const ExecutorHandlers& handlers);
+
+// `sweep` starts copies of itself as guardians and as agents on nodes. If the arguments ask for one of those,
+// this runs it and returns its exit status.
+std::optional<int> run_helper_process(const std::vector<std::string>& arguments);
+
+}  // namespace sweep

@@ -1,0 +1,86 @@
+#include "orchestrator/app/ownership.h"
+
+#include <fmt/format.h>
+
+#include <thread>
+
+#include "orchestrator/app/this_host.h"
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/model/layout.h"
+#include "orchestrator/platform/termination.h"
+
+namespace sweep {
+namespace {
+
+[[noreturn]] void refuse_second_runner(const StoredSweep& sweep) {
+  throw EnvironmentError(describe_runner(sweep) +
+                         "; watch it with `sweep status`, or end it with `sweep stop`");
+}
+
+FileLock acquire_lock(Database& database, const std::string& name) {
+  // The holder may be a run that has not yet recorded itself, or one that is just exiting.
+  for (int tries = 0; tries < 100; ++tries) {
+    if (auto lock = FileLock::try_acquire(sweep_lock_file(sweep_folder(database.path(), name))))
+      return std::move(*lock);
+    if (const auto stored = find_sweep(database, name); stored && stored->activity != Activity::kIdle) {
+      const Runner& runner = stored->run.runner;
+      if (stored->activity == Activity::kElsewhere || is_running({runner.pid, runner.start_ticks}))
+        refuse_second_runner(*stored);
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  throw EnvironmentError(
+      fmt::format("another process holds the lock of sweep {}; `sweep status` shows which", in_quotes(name)));
+}
+
+// Guardians do this when `sweep` dies. It is needed here if they were killed too, or have not finished yet.
+void kill_leftovers(const StoredRun& run) {
+  constexpr Seconds kTimeout = 60;
+  // If this database is a copy, the run may be alive although our lock is free.
+  const auto process = local_process(run.runner);
+  if (!process || is_running(*process)) return;
+  const std::string entry = fmt::format("{}={}", kRunTokenVariable, run.token);
+  const auto left = kill_until_gone([&] { return processes_with_variable(entry); }, kTimeout);
+  if (left.empty()) return;
+  throw EnvironmentError(fmt::format("cannot kill {}, left by the last run; try again when it is gone",
+                                     describe_processes(left)));
+}
+
+}  // namespace
+
+std::string describe_runner(const StoredSweep& sweep) {
+  return fmt::format("sweep {} is being run by pid {} on {}, since {}", in_quotes(sweep.name),
+                     sweep.run.runner.pid, printable(sweep.run.runner.host), sweep.run.started_at);
+}
+
+FileLock lock_sweep(Database& database, const std::string& name) {
+  FileLock lock = acquire_lock(database, name);
+  if (const auto earlier = find_sweep(database, name); earlier && !earlier->run.has_ended) {
+    if (is_using_database(earlier->run.runner, database.path())) refuse_second_runner(*earlier);
+    kill_leftovers(earlier->run);
+  }
+  return lock;
+}
+
+void refuse_if_detached(const StoredSweep& sweep) {
+  if (sweep.detached_attempts == 0) return;
+  throw EnvironmentError(
+      fmt::format("sweep {} has left {} with Slurm; `sweep stop` on a login node cancels them. If they are "
+                  "gone, or this is a copy, add --take-over",
+                  in_quotes(sweep.name), count_with_noun(sweep.detached_attempts, "job")));
+}
+
+void delete_sweep(Database& database, const StoredSweep& sweep) {
+  const auto lock = FileLock::try_acquire(sweep_lock_file(sweep.folder));
+  if (!lock) throw EnvironmentError(describe_runner(sweep) + "; `sweep stop` it first");
+  delete_sweep_rows(database, sweep.id);
+  std::error_code error;
+  fs::remove_all(sweep.folder, error);
+  // NFS keeps the open lock file under another name, so the emptied folder cannot be removed yet.
+  if (error && error != std::errc::directory_not_empty)
+    throw_system_error("the sweep's rows are deleted, but not all of " + sweep.folder.string(),
+                       error.value());
+}
+
+}  // namespace sweep

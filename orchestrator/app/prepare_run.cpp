@@ -1,0 +1,78 @@
+#include "orchestrator/app/prepare_run.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "orchestrator/app/executors.h"
+#include "orchestrator/app/messages.h"
+#include "orchestrator/app/recovery.h"
+#include "orchestrator/app/script_inspection.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/exec/local/provenance.h"
+#include "orchestrator/exec/local/template_request.h"
+
+namespace sweep {
+namespace {
+
+void announce(const SweepSpec& spec, const History& history, const SlotPlan& plan) {
+  const std::int64_t finished = history.finished();
+  const auto total = spec.total_trials(std::ssize(history.trials));
+  if (history.outdated > 0) {
+    say(
+        fmt::format("Kept, but outside this space: {}. `top --all` shows them; a new parameter's 'default' "
+                    "brings them back in.",
+                    count_with_noun(history.outdated, "trial")));
+  }
+  if (finished == total) {
+    const bool is_capped = spec.run_cap.value_or(INT64_MAX) <= finished &&
+                           spec.space.size().value_or(INT64_MAX) > finished / spec.repeats;
+    return say(fmt::format(
+        "{}: nothing is left to run.{}{}", spec.name, is_capped ? " A higher 'run_cap' goes on." : "",
+        history.count(State::kPruned) > 0 ? " --retry-pruned runs the pruned trials again." : ""));
+  }
+  if (history.best && spec.meets_target(history.best->objective)) return;
+  const std::string how_many = !total ? "trials"
+                                      : (finished == 0 ? "" : format_count(*total - finished) + " of ") +
+                                            count_with_noun(*total, "trial");
+  say(fmt::format("{}: running {}{}{}, {} at a time{}, with {} each.", spec.name, how_many,
+                  spec.method == Method::kGrid ? "" : fmt::format(" chosen by {}", name_of(spec.method)),
+                  total ? "" : " until stopped", plan.slots.size(), describe_placement(spec),
+                  count_with_noun(plan.threads, "thread")));
+  if (const auto left = std::ranges::count(history.unfinished, true, &Trial::is_detached); left > 0)
+    say(fmt::format("Following {} that the last run left with Slurm.", count_with_noun(left, "job")));
+}
+
+}  // namespace
+
+CheckedSweep load_with_warnings(const SweepSource& source, Purpose purpose,
+                                const std::optional<std::string>& name) {
+  CheckedSweep sweep{load_sweep(source, purpose)};
+  ScriptCheck script = check_script(sweep);
+  if (!sweep.spec.slurm && sweep.spec.preload.empty() && why_no_warm_start(sweep).empty())
+    sweep.preload_candidates = std::move(script.heavy_imports);
+  sweep.warnings.insert(sweep.warnings.end(), script.warnings.begin(), script.warnings.end());
+  for (const std::string& warning : sweep.warnings) say(warning);
+  sweep.spec.name = name.value_or(sweep.spec.name);
+  if (const std::string problem = problem_with_sweep_name(sweep.spec.name); !problem.empty())
+    throw UsageError(problem);
+  return sweep;
+}
+
+Claim prepare_run(Database& database, const LoadedSweep& sweep, const SlotPlan& plan,
+                  const ClaimOptions& options) {
+  Claim claim = claim_sweep(database, sweep.spec, options);
+  recover_lost_epochs(database, sweep.spec, claim);
+  for (const std::string& warning : claim.warnings) warn(warning);
+  if (const auto& earlier = claim.earlier_script_hash;
+      earlier && FileHash(sweep.program.script).current().value_or(*earlier) != earlier) {
+    warn(
+        fmt::format("{} has changed since the stored trials ran, and they do not run again. For fresh "
+                    "results, add --sweep NEW_NAME",
+                    sweep.program.script->filename().string()));
+  }
+  announce(sweep.spec, claim.history, plan);
+  return claim;
+}
+
+}  // namespace sweep

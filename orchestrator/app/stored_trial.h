@@ -1,0 +1,17 @@
+#pragma once
+
+#include "orchestrator/config/sweep_file.h"
+#include "orchestrator/store/sweep_reader.h"
+
+namespace sweep {
+
+// A trial that is ready to run again from the start, with the sweep file of its last attempt.
+struct StoredTrial {
+  LoadedSweep sweep;
+  Trial trial;
+};
+
+// Warns if its script has changed since.
+StoredTrial load_stored_trial(const SweepReader& reader, std::int64_t number);
+
+}  // namespace sweep

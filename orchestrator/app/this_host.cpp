@@ -1,0 +1,54 @@
+#include "orchestrator/app/this_host.h"
+
+#include <unistd.h>
+
+#include "orchestrator/base/environment.h"
+#include "orchestrator/platform/network.h"
+
+namespace sweep {
+namespace {
+
+class ThisHost : public Host {
+ public:
+  bool is_on_network(const fs::path& folder) const override { return is_on_network_file_system(folder); }
+
+  Activity activity_of(const Runner& runner, const fs::path& database,
+                       const fs::path& sweep_folder) const override {
+    if (runner.host != host_name()) return Activity::kElsewhere;
+    const bool is_alive =
+        FileLock::is_held(sweep_lock_file(sweep_folder)) || is_using_database(runner, database);
+    return is_alive ? Activity::kRunning : Activity::kDead;
+  }
+
+  bool is_suspended(const Runner& runner) const override {
+    return process_info(runner.pid).value_or(ProcessInfo()).is_suspended;
+  }
+};
+
+}  // namespace
+
+Database open_database(const fs::path& file, Database::Access access) {
+  static const ThisHost kHost;
+  return {file, access, kHost};
+}
+
+Runner this_runner() {
+  return {host_name(), pid_namespace_id(), ::getpid(),
+          process_info(::getpid()).value_or(ProcessInfo()).start_ticks};
+}
+
+std::optional<ProcessInfo> local_process(const Runner& runner) {
+  if (runner.pid_namespace != pid_namespace_id()) return std::nullopt;
+  return ProcessInfo{.pid = runner.pid, .start_ticks = runner.start_ticks};
+}
+
+fs::path sweep_lock_file(const fs::path& sweep_folder) {
+  return sweep_folder / "runner.lock";
+}
+
+bool is_using_database(const Runner& runner, const fs::path& database) {
+  const auto process = local_process(runner);
+  return process && runner.pid != ::getpid() && is_running(*process) && has_open(runner.pid, database);
+}
+
+}  // namespace sweep

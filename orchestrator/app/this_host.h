@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "orchestrator/platform/file_lock.h"
+#include "orchestrator/platform/process_table.h"
+#include "orchestrator/store/database.h"
+
+namespace sweep {
+
+// Opens a database with this machine as its Host.
+Database open_database(const fs::path& file, Database::Access access);
+
+Runner this_runner();
+
+// The runner's process, if its pid means the same here: on this boot, and in this container.
+std::optional<ProcessInfo> local_process(const Runner& runner);
+
+// The one process that runs or deletes a sweep holds a lock on this file.
+fs::path sweep_lock_file(const fs::path& sweep_folder);
+
+// Whether the runner is another live process with the database open. This works even if someone has removed
+// the lock file.
+bool is_using_database(const Runner& runner, const fs::path& database);
+
+}  // namespace sweep

@@ -1,0 +1,30 @@
+#pragma once
+
+// What `plan`, `run` and `resume` share.
+
+#include "orchestrator/app/claim.h"
+#include "orchestrator/app/prepare_run.h"
+#include "orchestrator/cli/command.h"
+#include "orchestrator/config/sweep_file.h"
+
+namespace sweep {
+
+Option set_option(std::vector<std::string>& overrides);
+
+// The base of `run` and `resume`.
+class RunningCommand : public Command {
+ protected:
+  std::vector<Option> running_options();
+
+  bool retries_failed() const { return claim_options_.retry_failed; }
+
+  // Runs the trials that have not finished, shows the best ones, and returns the exit status.
+  int run_missing(SweepSource source, const std::optional<std::string>& name, const CommonOptions& common);
+
+ private:
+  std::optional<std::int64_t> jobs_;
+  std::vector<std::string> overrides_;
+  ClaimOptions claim_options_;
+};
+
+}  // namespace sweep

@@ -1,0 +1,83 @@
+#include "orchestrator/exec/local/guarded_attempt.h"
+
+#include <algorithm>
+#include <csignal>
+#include <utility>
+
+namespace sweep::guardian {
+
+void GuardedAttempt::on_output(std::size_t stream) {
+  if (!output_.relay(stream, elapsed())) return;
+  deadlines_.note_output();
+  // A script that prints has probably installed its handlers by now. Each check reads /proc, so they are
+  // spaced out.
+  constexpr Seconds kHandlerCheckInterval = 0.002;
+  next_handler_check_at_ = handler_checked_at_ + kHandlerCheckInterval;
+}
+
+void GuardedAttempt::on_control(Control control) {
+  switch (control) {
+    case Control::kStop:
+    case Control::kAwaitExit:
+      return stop(Reason::kStopped, control == Control::kStop);
+    case Control::kKill:
+      return kill(Reason::kStopped);
+    case Control::kSuspend:
+      tree_.signal(SIGSTOP);
+      deadlines_.suspend();
+      return sender_.add({Record::Kind::kSuspended, elapsed()});
+    case Control::kResume:
+      deadlines_.resume();
+      return tree_.signal(SIGCONT);
+  }
+}
+
+void GuardedAttempt::stop(Reason reason, bool sends_sigterm) {
+  if (stop_reason_ || has_ended()) return;
+  stop_reason_ = reason;
+  deadlines_.start_grace_period();
+  tree_.let_others_outlive_leader();
+  if (!sends_sigterm) return;
+  tree_.signal(SIGTERM);
+  tree_.signal(SIGCONT);  // a stopped process would not run its handler
+}
+
+void GuardedAttempt::kill(Reason reason) {
+  if (has_ended()) return;
+  if (!stop_reason_) stop_reason_ = reason;
+  deadlines_.cancel();
+  tree_.kill();
+}
+
+Seconds GuardedAttempt::next_check_at() const {
+  return std::min({monotonic_seconds() + deadlines_.time_left(), memory_.next_check_at(), tree_.ends_at(),
+                   next_handler_check_at_});
+}
+
+void GuardedAttempt::check_limits() {
+  if (const Seconds now = monotonic_seconds(); now >= next_handler_check_at_) {
+    tree_.check_for_sigterm_handler();
+    handler_checked_at_ = now;
+    next_handler_check_at_ = INFINITY;
+  }
+  if (memory_.is_exceeded([this] { return tree_.list(); })) kill(Reason::kMemory);
+
+  // A trial is not silent if its output is waiting for us to read it.
+  if (sender_.is_full() || (deadlines_.time_left() <= 0 && output_.drain(elapsed())))
+    deadlines_.note_output();
+  if (deadlines_.time_left() > 0) return;
+  if (const auto limit = deadlines_.next_limit()) return stop(*limit, true);
+  kill(Reason::kStopped);
+}
+
+EndInfo GuardedAttempt::finish() {
+  EndInfo end = tree_.finish([this](const std::string& warning) {
+    sender_.add({Record::Kind::kWarning, elapsed(), warning});
+  });
+  output_.drain(elapsed());
+  end.stop_reason = stop_reason_;
+  end.peak_bytes = std::max(end.peak_bytes, memory_.peak_bytes());
+  return end;
+}
+
+}  // namespace sweep::guardian

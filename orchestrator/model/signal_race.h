@@ -1,0 +1,26 @@
+#pragma once
+
+// The rule for a stop signal that races with a trial's exit.
+//
+// At a shutdown, or when a cluster ends a job, the trial and `sweep` are signalled separately and in either
+// order. A trial with a SIGTERM handler may then exit with status 0 before our own signal arrives, and would
+// be recorded as completed. So after an exit that may be such a reaction, we wait briefly for our signal.
+
+#include "orchestrator/base/units.h"
+#include "orchestrator/model/events.h"
+
+namespace sweep {
+
+inline constexpr Seconds kSignalRaceWindow = 0.5;
+
+// SIGTERM, SIGINT or SIGHUP.
+bool is_stop_signal(int signal);
+
+// How long to wait for a stop signal of our own before judging this exit: the window, or 0 if the exit cannot
+// have been a reaction to such a signal.
+Seconds wait_for_stop_signal(const Exit& exit);
+
+// Given that we were told to stop: whether the attempt counts as interrupted, and not as finished or failed.
+bool is_interrupted_by_stop(const Exit& exit);
+
+}  // namespace sweep

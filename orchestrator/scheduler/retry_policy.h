@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "orchestrator/model/events.h"
+#include "orchestrator/model/sweep_spec.h"
+#include "orchestrator/model/trial.h"
+
+namespace sweep {
+
+// Decides whether a trial runs again after a failure or an interruption, and when there have been too many
+// failures to go on.
+class RetryPolicy {
+ public:
+  // A trial that is interrupted this often in a row without reaching a new epoch is set aside.
+  static constexpr int kMaxInterruptions = 5;
+
+  RetryPolicy(const SweepSpec& spec, const History& history);
+
+  // Counts a finished attempt. After a failure it updates `trial.failures` and sets `verdict.will_retry`.
+  void count_attempt(Trial& trial, Verdict& verdict);
+
+  // For an interruption that the user did not ask for, such as a preemption. Returns whether to run it again.
+  bool should_rerun_interrupted(const Trial& trial);
+
+  int failures_in_a_row() const { return failures_in_a_row_; }
+  bool has_too_many_failures() const;
+
+  // The trials that this run has given up on after repeated interruptions. The next run tries them again.
+  const std::vector<std::int64_t>& trials_set_aside() const { return set_aside_; }
+
+ private:
+  struct Interruptions {
+    std::int64_t furthest_epoch = 0;
+    int without_progress = 0;
+  };
+
+  int retries_;
+  std::optional<int> max_failures_;
+  bool has_succeeded_;
+  int failures_in_a_row_ = 0;
+  std::map<std::int64_t, Interruptions> interruptions_;  // by trial
+  std::vector<std::int64_t> set_aside_;
+};
+
+}  // namespace sweep

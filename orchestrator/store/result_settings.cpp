@@ -1,0 +1,59 @@
+#include "orchestrator/store/result_settings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "orchestrator/base/quote.h"
+
+namespace sweep {
+namespace {
+
+std::string show(const Value& setting) {
+  if (setting.is_null()) return "(none)";
+  if (setting.kind() != Value::Kind::kList) return printable(setting.argument());
+  std::string line;
+  for (const Value& item : setting.items()) {
+    const std::string word = item.argument();
+    line += (line.empty() ? "" : " ") +
+            (word.find(' ') == std::string::npos ? printable(word) : shell_word(word));
+  }
+  return line;
+}
+
+}  // namespace
+
+Fields result_settings_of(const SweepSpec& spec) {
+  std::vector<std::string> command = spec.command;
+  std::ranges::replace(command, std::string("${program}"), spec.program);
+  const auto names_program = [](const std::string& word) {
+    return word.find("${program}") != std::string::npos;
+  };
+  if (std::ranges::any_of(command, names_program)) command.push_back("(program: " + spec.program + ")");
+
+  Value metric;
+  if (const auto& objective = spec.objective) {
+    metric =
+        fmt::format("{} ({}, {})", objective->name, name_of(objective->goal), name_of(objective->summary));
+  }
+  Fields env;
+  for (const auto& [name, value] : spec.env) env.push_back({name, value});
+  return {{"command", command},
+          {"metric", metric},
+          {"seed", spec.seed},
+          {"env", env},
+          {"inject", spec.injects_globals},
+          {"scrape", spec.scrape}};
+}
+
+std::vector<SettingChange> changed_settings(const Fields& stored, const Fields& wanted) {
+  std::vector<SettingChange> changes;
+  for (const auto& [setting, value] : wanted) {
+    const Value* before = find_field(stored, setting);
+    if (before == nullptr || before->identity() == value.identity()) continue;
+    changes.push_back({setting, show(*before), show(value), setting != "env" && setting != "scrape"});
+  }
+  return changes;
+}
+
+}  // namespace sweep
