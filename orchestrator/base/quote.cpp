@@ -56,9 +56,9 @@ std::string printable_lines(std::string_view text) {
 }
 
 std::string in_quotes(std::string_view text) {
-  constexpr std::size_t kLongest = 120;
+  constexpr std::size_t kMaxBytes = 120;
   std::size_t end = 0;
-  while (end < std::min(text.size(), kLongest)) end += first_character(text.substr(end)).size;
+  while (end < std::min(text.size(), kMaxBytes)) end += first_character(text.substr(end)).size;
   return fmt::format("'{}{}'", printable(text.substr(0, end)), end < text.size() ? "..." : "");
 }
 
@@ -70,7 +70,7 @@ std::string markup_text(std::string_view text) {
     if (std::string_view("&<>\"'").find(rest.front()) != std::string_view::npos) {
       markup += fmt::format("&#{};", static_cast<int>(code));
     } else {
-      // XML forbids these two, even by number.
+      // XML forbids these two code points, even as numeric character references.
       markup += code == 0xFFFE || code == 0xFFFF ? kReplacementCharacter : rest.substr(0, size);
     }
     rest.remove_prefix(size);

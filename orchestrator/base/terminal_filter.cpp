@@ -10,26 +10,26 @@ namespace sweep {
 
 std::string TerminalFilter::feed(std::string_view bytes) {
   constexpr char kEscape = '\x1b';
-  held_ += bytes;
+  pending_ += bytes;
   std::string out;
-  std::string_view rest = held_;
+  std::string_view rest = pending_;
   while (!rest.empty()) {
     const auto [code, size] = first_character(rest);
-    const bool may_be_unfinished =
+    const bool may_be_incomplete =
         rest.size() < 4 && std::ranges::all_of(rest, [](unsigned char c) { return c >= 0x80; });
-    if (code == kInvalidByte && may_be_unfinished) break;
+    if (code == kInvalidByte && may_be_incomplete) break;
     if (code == kEscape) {
       mode_ = Mode::kAfterEscape;
-    } else if (passes(code)) {
+    } else if (advance(code)) {
       out += code == kInvalidByte ? kReplacementCharacter : rest.substr(0, size);
     }
     rest.remove_prefix(size);
   }
-  held_ = std::string(rest);
+  pending_ = std::string(rest);
   return out;
 }
 
-bool TerminalFilter::passes(char32_t code) {
+bool TerminalFilter::advance(char32_t code) {
   if (code == '\n') mode_ = Mode::kText;
   switch (mode_) {
     case Mode::kText:

@@ -5,32 +5,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <numeric>
 
 #include "orchestrator/base/units.h"
 
 namespace sweep {
-namespace {
-
-// Insertions, deletions, substitutions and swaps of neighbours.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
-  for (std::size_t i = 0; i <= a.size(); ++i) {
-    for (std::size_t j = 0; j <= b.size(); ++j) {
-      if (i == 0 || j == 0) {
-        cost[i][j] = i + j;
-        continue;
-      }
-      const std::size_t substitution = a[i - 1] == b[j - 1] ? 0 : 1;
-      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + substitution});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
-      }
-    }
-  }
-  return cost[a.size()][b.size()];
-}
-
-}  // namespace
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kBlank = " \t\r\n";
@@ -65,14 +44,35 @@ std::string count_with_noun(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
 }
 
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  // In round i, row[j] is the distance between the first i bytes of `a` and the first j bytes of `b`.
+  std::vector<std::size_t> row(b.size() + 1);
+  std::vector<std::size_t> one_above(row.size());
+  std::vector<std::size_t> two_above(row.size());
+  std::iota(row.begin(), row.end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    two_above.swap(one_above);
+    one_above.swap(row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t substitution = a[i - 1] == b[j - 1] ? 0 : 1;
+      row[j] = std::min({one_above[j] + 1, row[j - 1] + 1, one_above[j - 1] + substitution});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        row[j] = std::min(row[j], two_above[j - 2] + 1);
+      }
+    }
+  }
+  return row.back();
+}
+
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& known) {
-  constexpr std::size_t kLongestWord = 100;
-  if (word.size() > kLongestWord) return std::nullopt;
+  constexpr std::size_t kMaxWordBytes = 100;
+  if (word.size() > kMaxWordBytes) return std::nullopt;
   const std::string lower = lowercase(word);
   std::optional<std::string> best;
   std::size_t best_distance = word.size() <= 5 ? 2 : 3;
   for (const std::string& candidate : known) {
-    if (candidate.size() > kLongestWord) continue;
+    if (candidate.size() > kMaxWordBytes) continue;
     const std::size_t distance = edit_distance(lower, lowercase(candidate));
     if (distance < best_distance && distance < word.size()) {
       best = candidate;
@@ -83,12 +83,12 @@ std::optional<std::string> closest(std::string_view word, const std::vector<std:
 }
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& known) {
-  const auto meant = closest(word, known);
-  return meant ? fmt::format("; did you mean '{}'?", *meant) : "";
+  const auto match = closest(word, known);
+  return match ? fmt::format("; did you mean '{}'?", *match) : "";
 }
 
 std::uint64_t stable_hash(std::string_view text) {
-  // FNV-1a, then mixed so that near texts differ in every bit.
+  // FNV-1a, then mixed so that similar texts get unrelated hashes.
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
   return mix_bits(hash);

@@ -9,20 +9,25 @@
 namespace sweep {
 
 std::string_view trim(std::string_view text);
-std::string lowercase(std::string_view text);
-std::vector<std::string_view> split(std::string_view text, char separator);
+std::string lowercase(std::string_view text);                                // ASCII letters only.
+std::vector<std::string_view> split(std::string_view text, char separator);  // Keeps empty parts.
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
 // "1 trial", "2,500 trials".
 std::string count_with_noun(std::int64_t count, std::string_view noun);
 
-// The known word that `word` is probably a slip for.
+// The fewest insertions, deletions, substitutions and swaps of adjacent bytes that turn `a` into `b`, editing
+// no byte twice (the optimal string alignment distance). Memory use is proportional to the size of `b`.
+std::size_t edit_distance(std::string_view a, std::string_view b);
+
+// The known word of which `word` is probably a typo, ignoring letter case.
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& known);
 
-// "; did you mean 'x'?", or nothing when no known word is close.
+// Returns "; did you mean 'x'?" to append to an error, or an empty string if no known word is close.
 std::string suggestion(std::string_view word, const std::vector<std::string>& known);
 
-// The same on every machine and in every release: seeds and folder names depend on it.
+// A hash that must stay the same on every machine and in every release, because seeds and folder names
+// depend on it.
 std::uint64_t stable_hash(std::string_view text);
 
 // SplitMix64's finaliser.

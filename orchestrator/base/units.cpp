@@ -20,7 +20,7 @@ std::string_view without_plus(std::string_view text) {
   return text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text;
 }
 
-// Takes one "1.5 h" off the front of `text`.
+// Removes one quantity such as "1.5 h" from the front of `text`, and returns it in the table's base unit.
 std::optional<double> take_quantity(std::string_view& text, const UnitTable& units) {
   constexpr std::string_view kNumeric = "0123456789.";
   const std::string_view number = text.substr(0, text.find_first_not_of(kNumeric));
@@ -48,7 +48,7 @@ std::optional<double> parse_real(std::string_view text) {
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error == std::errc::invalid_argument || end != text.data() + text.size()) return std::nullopt;
-  // from_chars does not say on which side the range was left; strtod gives infinity or zero.
+  // from_chars does not tell overflow from underflow, but strtod returns infinity or zero.
   if (error == std::errc::result_out_of_range) return std::strtod(std::string(text).c_str(), nullptr);
   return value;
 }
@@ -58,7 +58,7 @@ std::optional<Seconds> parse_duration(std::string_view text) {
                                    {"seconds", 1},  {"m", 60},    {"min", 60},    {"minute", 60},
                                    {"minutes", 60}, {"h", 3600},  {"hr", 3600},   {"hour", 3600},
                                    {"hours", 3600}, {"d", 86400}, {"day", 86400}, {"days", 86400}};
-  constexpr Seconds kLongest = 1e9;
+  constexpr Seconds kMaxDuration = 1e9;
   text = trim(text);
   std::optional<Seconds> total = parse_real(text);
   if (!total && !text.empty()) {
@@ -68,7 +68,7 @@ std::optional<Seconds> parse_duration(std::string_view text) {
       *total += *part;
     }
   }
-  return total && *total >= 0 && *total <= kLongest ? total : std::nullopt;
+  return total && *total >= 0 && *total <= kMaxDuration ? total : std::nullopt;
 }
 
 std::optional<std::int64_t> parse_size(std::string_view text) {
@@ -88,8 +88,8 @@ std::string format_count(std::int64_t count) {
 
 std::string format_figure(double value) {
   if (std::isnan(value)) return "NaN";
-  const bool is_count = std::abs(value) < 1e15 && value == std::floor(value);
-  return is_count ? fmt::format("{:.0f}", value) : fmt::format("{:.6g}", value);
+  const bool is_whole = std::abs(value) < 1e15 && value == std::floor(value);
+  return is_whole ? fmt::format("{:.0f}", value) : fmt::format("{:.6g}", value);
 }
 
 std::string format_duration(Seconds seconds) {

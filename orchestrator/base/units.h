@@ -1,6 +1,6 @@
 #pragma once
 
-// Numbers, times and sizes as people write and read them.
+// Parses and formats numbers, durations and sizes, and reads the clocks.
 
 #include <cstdint>
 #include <optional>
@@ -11,7 +11,7 @@ namespace sweep {
 
 using Seconds = double;
 
-// The whole text must be the number. `parse_real` also takes "nan" and "inf".
+// These return nothing unless the whole text is a number. `parse_real` also accepts "nan" and "inf".
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_real(std::string_view text);
 
@@ -19,15 +19,17 @@ std::optional<Seconds> parse_duration(std::string_view text);   // "90", "90s", 
 std::optional<std::int64_t> parse_size(std::string_view text);  // "512MB", "4GiB", "4G"
 
 std::string format_count(std::int64_t count);  // "14,580"
-std::string format_figure(double value);       // six significant digits
+std::string format_figure(double value);       // Six significant digits; whole numbers in full.
 std::string format_duration(Seconds seconds);  // "0.52s", "3m05s", "2d04h"
 std::string format_size(std::int64_t bytes);   // "1.5 GiB"
 
-// "2031-04-05T06:07:08.123Z", which SQLite's date functions read.
+// The current time as "2031-04-05T06:07:08.123Z", a form that SQLite's date functions accept.
 std::string utc_timestamp();
 
-// Counts from an arbitrary origin, and stands still while the machine sleeps.
+// Time since an arbitrary origin. It does not advance while the machine is suspended.
 Seconds monotonic_seconds();
+
+// The CPU time that the calling thread has used.
 Seconds thread_cpu_seconds();
 
 }  // namespace sweep

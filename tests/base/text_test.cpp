@@ -11,7 +11,16 @@
 namespace sweep {
 namespace {
 
-TEST(Text, SuggestsOnlyWhatIsClose) {
+TEST(Text, EditDistanceCountsASwapAsOneEdit) {
+  EXPECT_EQ(edit_distance("", ""), 0U);
+  EXPECT_EQ(edit_distance("", "abc"), 3U);
+  EXPECT_EQ(edit_distance("abc", ""), 3U);
+  EXPECT_EQ(edit_distance("kitten", "sitting"), 3U);
+  EXPECT_EQ(edit_distance("dropuot", "dropout"), 1U);
+  EXPECT_EQ(edit_distance("ca", "abc"), 3U);
+}
+
+TEST(Text, SuggestsOnlyCloseWords) {
   const std::vector<std::string> keys = {"parameters", "jobs", "env"};
   EXPECT_EQ(closest("paramters", keys), "parameters");
   EXPECT_EQ(closest("josb", keys), "jobs");
@@ -19,7 +28,7 @@ TEST(Text, SuggestsOnlyWhatIsClose) {
   EXPECT_EQ(closest("notes", keys), std::nullopt);
 }
 
-TEST(Quote, ControlCodesAndBrokenBytesBecomeVisible) {
+TEST(Quote, ControlCodesAndInvalidBytesBecomeVisible) {
   EXPECT_EQ(printable("a\x1b[2J\n\xff\u009b\u00e9"), "a\\x1b[2J\\n\\xff\\u009b\u00e9");
   EXPECT_EQ(json_quote("\"\\\x01\xff"), "\"\\\"\\\\\\u0001\uFFFD\"");
 }
@@ -30,13 +39,13 @@ TEST(Quote, FollowsPythonAndTheShell) {
   EXPECT_EQ(shell_line({"a=1", "", "$(x) 'y'", "\n"}), R"(a=1 '' '$(x) '\''y'\''' $'\n')");
 }
 
-TEST(Utf8, RefusesOverlongFormsSurrogatesAndCutCharacters) {
+TEST(Utf8, RejectsOverlongFormsSurrogatesAndTruncatedCharacters) {
   EXPECT_TRUE(is_valid_utf8("\u00e9\u6216\U0001F600"));
   for (const char* text : {"\xc0\x80", "\xed\xa0\x80", "\xe6\x88", "\x80", "\xf4\x90\x80\x80"})
     EXPECT_FALSE(is_valid_utf8(text));
 }
 
-TEST(UnitVector, ReadsTimesAndSizes) {
+TEST(Units, ParsesDurationsAndSizes) {
   EXPECT_EQ(parse_duration("90"), 90);
   EXPECT_EQ(parse_duration("1h30m"), 5400);
   EXPECT_EQ(parse_duration("1.5 hours"), 5400);
@@ -49,7 +58,7 @@ TEST(UnitVector, ReadsTimesAndSizes) {
     EXPECT_EQ(parse_size(text), std::nullopt) << text;
 }
 
-TEST(UnitVector, WritesForPeople) {
+TEST(Units, FormatsDurationsSizesAndCounts) {
   EXPECT_EQ(format_duration(0.52), "0.52s");
   EXPECT_EQ(format_duration(59.7), "1m00s");
   EXPECT_EQ(format_duration(7380), "2h03m");
