@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "orchestrator/base/error.h"
+
 namespace worker {
 
 // A wrong flag or data file. The message says how to mend it.
@@ -15,12 +17,7 @@ class InputError : public std::runtime_error {
       : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
-// A fault of the machine: a full disk, a missing package, too little memory.
-class EnvironmentError : public std::runtime_error {
- public:
-  template <typename... Args>
-  explicit EnvironmentError(fmt::format_string<Args...> format, Args&&... args)
-      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
-};
+// A problem with the machine, such as a full disk or a missing package. The worker exits with status 3.
+using sweep::EnvironmentError;
 
 }  // namespace worker

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cstring>
 
+#include "orchestrator/base/file.h"
 #include "worker/base/error.h"
 
 namespace worker {
@@ -19,26 +20,18 @@ constexpr std::string_view kDraftSuffix = ".draft";
 constexpr std::size_t kPieceBytes = std::size_t{128} << 10U;
 
 bool flush_to_disk(const fs::path& path) {
-  const File file(path, O_WRONLY);
-  return file.is_open() && ::fsync(file.descriptor()) == 0;
+  const sweep::Descriptor file = sweep::try_open(path, O_WRONLY);
+  return file && ::fsync(file.get()) == 0;
 }
 
 }  // namespace
 
-File::File(const fs::path& path, int flags) : descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
-
-File::~File() {
-  const int saved_errno = errno;
-  if (is_open()) ::close(descriptor_);
-  errno = saved_errno;
-}
-
 void read_pieces(const fs::path& path, std::size_t limit,
                  const std::function<void(std::string_view)>& consume) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-  const File file(path, O_RDONLY | O_NONBLOCK);
+  const sweep::Descriptor file = sweep::try_open(path, O_RDONLY | O_NONBLOCK);
   struct stat status {};
-  if (!file.is_open() || ::fstat(file.descriptor(), &status) != 0) {
+  if (!file || ::fstat(file.get(), &status) != 0) {
     throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
   }
   if (!S_ISREG(status.st_mode)) {
@@ -53,21 +46,12 @@ void read_pieces(const fs::path& path, std::size_t limit,
 
   std::string piece(kPieceBytes, '\0');
   std::size_t total = 0;
-  while (const ssize_t size = ::read(file.descriptor(), piece.data(), piece.size())) {
+  while (const ssize_t size = ::read(file.get(), piece.data(), piece.size())) {
     if (size < 0 && errno == EINTR) continue;
-    if (size < 0) throw EnvironmentError("cannot read {}: {}", path.string(), std::strerror(errno));
+    if (size < 0) sweep::throw_system_error("cannot read " + path.string());
     check_size(total += static_cast<std::size_t>(size));
     consume({piece.data(), static_cast<std::size_t>(size)});
   }
-}
-
-bool write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
-  return true;
 }
 
 void replace_file(const fs::path& path, const std::function<bool(const fs::path&)>& write) {
@@ -78,7 +62,7 @@ void replace_file(const fs::path& path, const std::function<bool(const fs::path&
   if (write(draft) && flush_to_disk(draft) && ::rename(draft.c_str(), path.c_str()) == 0) return;
   const int cause = errno;
   ::unlink(draft.c_str());
-  throw EnvironmentError("cannot write {}: {}", path.string(), std::strerror(cause));
+  sweep::throw_system_error("cannot write " + path.string(), cause);
 }
 
 void remove_drafts(const fs::path& folder, std::string_view prefix) {

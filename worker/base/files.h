@@ -7,28 +7,10 @@
 
 namespace worker {
 
-// Owns a file descriptor, which is negative when the open failed; errno then says why.
-class File {
- public:
-  File(const std::filesystem::path& path, int flags);
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-  ~File();
-
-  int descriptor() const { return descriptor_; }
-  bool is_open() const { return descriptor_ >= 0; }
-
- private:
-  int descriptor_;
-};
-
 // Passes a user's file to `consume` piece by piece. InputError unless it is a readable, regular file
 // of at most `limit` bytes.
 void read_pieces(const std::filesystem::path& path, std::size_t limit,
                  const std::function<void(std::string_view)>& consume);
-
-// False, with errno set, when not everything could be written.
-bool write_all(int descriptor, std::string_view bytes);
 
 // Has `write` fill a draft beside `path`, then renames it, so that readers see the old file or the whole
 // new one. `write` returns false with errno set when it fails. Throws EnvironmentError.

@@ -6,6 +6,8 @@
 #include <span>
 #include <utility>
 
+#include "orchestrator/base/text.h"
+
 namespace worker {
 
 // Each use of a seed draws from a stream of its own, so that none disturbs another.
@@ -20,12 +22,7 @@ class Random {
     state_ = next();
   }
 
-  std::uint64_t next() {
-    std::uint64_t bits = state_ += 0x9e3779b97f4a7c15U;
-    bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
-    return bits ^ (bits >> 31U);
-  }
+  std::uint64_t next() { return sweep::mix_bits(state_ += 0x9e3779b97f4a7c15U); }
 
   // In [0, 1).
   double uniform() { return static_cast<double>(next() >> 11U) * 0x1p-53; }

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "orchestrator/base/file.h"
 #include "worker/base/files.h"
 #include "worker/base/hash.h"
 
@@ -11,25 +12,25 @@ namespace worker {
 
 void write_sealed(const std::filesystem::path& path, const std::vector<std::string_view>& parts) {
   replace_file(path, [&](const std::filesystem::path& draft) {
-    const File file(draft, O_WRONLY | O_CREAT | O_EXCL);
-    if (!file.is_open()) return false;
+    const sweep::Descriptor file = sweep::try_open(draft, O_WRONLY | O_CREAT | O_EXCL);
+    if (!file) return false;
     Hasher checksum;
     for (const std::string_view part : parts) {
-      if (!write_all(file.descriptor(), part)) return false;
+      if (!sweep::try_write(file.get(), part)) return false;
       checksum.add(part);
     }
-    return write_all(file.descriptor(), checksum.hex());
+    return sweep::try_write(file.get(), checksum.hex());
   });
 }
 
 std::optional<SharedBytes> map_sealed(const std::filesystem::path& path) {
-  const File file(path, O_RDONLY | O_NONBLOCK);
+  const sweep::Descriptor file = sweep::try_open(path, O_RDONLY | O_NONBLOCK);
   struct stat status {};
-  if (!file.is_open() || ::fstat(file.descriptor(), &status) != 0) return std::nullopt;
+  if (!file || ::fstat(file.get(), &status) != 0) return std::nullopt;
   const auto size = static_cast<std::size_t>(status.st_size);
   if (size < Hasher::kHexDigits) return std::nullopt;
 
-  void* address = ::mmap(nullptr, size, PROT_READ, MAP_SHARED | MAP_POPULATE, file.descriptor(), 0);
+  void* address = ::mmap(nullptr, size, PROT_READ, MAP_SHARED | MAP_POPULATE, file.get(), 0);
   if (address == MAP_FAILED) return std::nullopt;
   const std::shared_ptr<void> mapping(address, [size](void* start) { ::munmap(start, size); });
 

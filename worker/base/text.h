@@ -22,9 +22,6 @@ std::string listed(const std::vector<std::string>& names);
 // The candidate that `word` is likely a typo of.
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates);
 
-// The valid UTF-8 at the start of `text`, in bytes.
-std::size_t valid_utf8_prefix(std::string_view text);
-
 std::u32string code_points(std::string_view text);
 
 // One spelling for texts that look the same: accents composed, full-width forms and the minus sign as

@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "orchestrator/base/file.h"
 #include "worker/base/error.h"
 #include "worker/base/files.h"
 #include "worker/base/text.h"
@@ -41,8 +42,8 @@ SharedBytes Cache::find_or_make(const std::string& key, const std::function<Shar
   std::error_code ignored;
   fs::create_directories(folder_, ignored);
   // The kernel frees a killed holder's lock. Where there is no locking, the work is merely repeated.
-  const File lock(folder_ / fmt::format("{}lock", kPrefix), O_RDWR | O_CREAT);
-  const bool locked = lock.is_open() && ::flock(lock.descriptor(), LOCK_EX) == 0;
+  const sweep::Descriptor lock = sweep::try_open(folder_ / fmt::format("{}lock", kPrefix), O_RDWR | O_CREAT);
+  const bool locked = lock && ::flock(lock.get(), LOCK_EX) == 0;
   if (auto found = find(key)) return *found;
 
   SharedBytes made = make();

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <memory>
 
+#include "orchestrator/base/utf8.h"
 #include "worker/base/error.h"
 #include "worker/base/text.h"
 #include "worker/data/gunzip.h"
@@ -122,7 +123,7 @@ std::string decode_text(const std::string& name, std::string bytes, const std::s
                         std::vector<std::string>& notes) {
   bytes = unpack_text(name, bytes);
   std::string chosen = encoding.empty() ? std::string(evident_encoding(bytes)) : encoding;
-  if (chosen.empty() && valid_utf8_prefix(bytes) < bytes.size()) {
+  if (chosen.empty() && !sweep::is_valid_utf8(bytes)) {
     chosen = "Windows-1252";
     notes.emplace_back("not UTF-8, so read as Windows-1252; --encoding names another");
   }

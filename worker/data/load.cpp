@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "orchestrator/base/text.h"
 #include "worker/base/bytes.h"
 #include "worker/base/error.h"
 #include "worker/base/files.h"
@@ -164,9 +165,8 @@ Dataset load_generated(const DataSpec& spec) {
 
 fs::path find_fashion_mnist(const std::string& roots) {
   std::error_code ignored;
-  for (std::size_t start = 0, end = 0; start < roots.size(); start = end + 1) {
-    end = std::min(roots.find(':', start), roots.size());
-    fs::path folder = fs::path(roots.substr(start, end - start)) / "datasets" / kFashionMnist;
+  for (const std::string_view root : sweep::split(roots, ':')) {
+    fs::path folder = fs::path(root) / "datasets" / kFashionMnist;
     if (folder.is_absolute() && fs::is_directory(folder, ignored)) return folder;
   }
   throw EnvironmentError(

@@ -3,8 +3,8 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <ctime>
 
+#include "orchestrator/base/units.h"
 #include "worker/nn/sharing_budget.h"
 
 #if defined(__x86_64__)
@@ -22,9 +22,7 @@ using Clock = SharingBudget::Clock;
 int thread_count = 1;
 
 Clock::duration thread_cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  return std::chrono::round<Clock::duration>(std::chrono::duration<double>(sweep::thread_cpu_seconds()));
 }
 
 #if defined(__x86_64__)

@@ -6,8 +6,8 @@
 #include <chrono>
 #include <cstring>
 
+#include "orchestrator/base/file.h"
 #include "worker/base/error.h"
-#include "worker/base/files.h"
 #include "worker/base/text.h"
 #include "worker/data/load.h"
 #include "worker/nn/tiles.h"
@@ -23,15 +23,16 @@ using Clock = std::chrono::steady_clock;
 
 // One unbuffered write, so that a kill leaves no half line.
 void print(const EpochReport& report) {
-  if (!write_all(STDOUT_FILENO, epoch_line(report))) {
-    throw EnvironmentError("cannot write to standard output: {}", std::strerror(errno));
+  if (!sweep::try_write(STDOUT_FILENO, epoch_line(report))) {
+    sweep::throw_system_error("cannot write to standard output");
   }
 }
 
 void require_writable(const std::filesystem::path& folder) {
   if (::access((folder / "").c_str(), W_OK | X_OK) == 0) return;
-  throw EnvironmentError("cannot save weights in {}: {}. Set SWEEP_TRIAL_DIR to a writable folder",
-                         folder.string(), std::strerror(errno));
+  throw EnvironmentError(
+      fmt::format("cannot save weights in {}: {}. Set SWEEP_TRIAL_DIR to a writable folder", folder.string(),
+                  std::strerror(errno)));
 }
 
 }  // namespace
