@@ -22,8 +22,8 @@ worker_find_c_library(minizip minizip/zip.h libminizip-dev)
 worker_find_c_library(utf8proc utf8proc.h libutf8proc-dev)
 worker_find_c_library(xxhash xxhash.h libxxhash-dev)
 
-# Optimised in every build type, or the tests would take minutes. Without errno and traps the loops
-# vectorise; without fused multiply-adds each instruction set gives the same bits.
+# The numeric code is optimised in every build type, or the tests would take minutes. Its loops vectorise only
+# without errno and traps. Fused multiply-adds are off so that every instruction set gives the same result.
 set(worker_numeric_options -O2 -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=off)
 
 add_subdirectory(base)

@@ -2,7 +2,7 @@
 
 #include "fuzz/table_check.h"
 
-// The length chooses the options, so that every byte is the file's.
+// The input's length selects the options, so that all of its bytes can be the CSV file.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace worker;
   const bool has_header = size % 5 != 0;

@@ -2,7 +2,7 @@
 
 #include "fuzz/table_check.h"
 
-// The images' file, a bar, and the labels' file.
+// The input is the images file, then '|', then the labels file.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace worker;
   const std::string_view both(data, size);

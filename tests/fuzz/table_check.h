@@ -8,7 +8,7 @@
 
 namespace worker {
 
-// Whatever a reader accepts must be safe to train on.
+// Checks that a table which `read` accepts is safe to train on. Rejecting the input is fine too.
 inline void check_table(const auto& read) try {
   const Table table = unpack(read());
   std::vector<std::uint32_t> rows(table.rows());

@@ -24,9 +24,9 @@ SharedBytes some_bytes() {
   return {nullptr, "0123456789"};
 }
 
-TEST(Cache, OneOfThoseWhoMissAtOnceDoesTheWork) {
+TEST(Cache, ConcurrentMissesMakeTheEntryOnce) {
   constexpr int kReaders = 6;
-  const Folder folder;
+  const TempFolder folder;
   std::atomic<int> made = 0;
   std::latch arrived(kReaders);
   const auto make = [&] {
@@ -47,27 +47,28 @@ TEST(Cache, OneOfThoseWhoMissAtOnceDoesTheWork) {
 }
 
 TEST(Cache, ParallelTrialsAgreeAndLeaveOneFile) {
-  const Folder folder;
+  const TempFolder folder;
   folder.write("flowers.csv", flowers_csv(600));
   folder.write("cache/sweep-data-0.table.1-2.draft", "left by a killed trial");
   std::list<Process> trials;
   for (int i = 0; i < 5; ++i) trials.emplace_back(worker_command(flower_flags()), folder);
-  std::vector<Outcome> outcomes;
-  for (Process& trial : trials) outcomes.push_back(trial.finish());
+  std::vector<ProcessResult> results;
+  for (Process& trial : trials) results.push_back(trial.finish());
 
-  const Outcome uncached = run_worker(flower_flags(), folder, {"SWEEP_CACHE_DIR=flowers.csv/impossible"});
+  const ProcessResult uncached =
+      run_worker(flower_flags(), folder, {"SWEEP_CACHE_DIR=flowers.csv/impossible"});
   EXPECT_TRUE(contains(uncached.errors, "not cached"));
   ASSERT_EQ(uncached.lines.size(), 1U);
-  for (const Outcome& outcome : outcomes) {
-    EXPECT_EQ(outcome.status, 0) << outcome.errors;
-    EXPECT_EQ(outcome.figures(), uncached.figures());
+  for (const ProcessResult& result : results) {
+    EXPECT_EQ(result.status, 0) << result.errors;
+    EXPECT_EQ(result.untimed_lines(), uncached.untimed_lines());
   }
   EXPECT_EQ(folder.files_ending(".table").size(), 1U);
   EXPECT_EQ(folder.files_ending(".draft").size(), 0U);
 }
 
 TEST(Cache, NoticesARewriteOfTheSameSizeAndTime) {
-  const Folder folder;
+  const TempFolder folder;
   const DataSpec spec{.source = folder.write("data.csv", "x,y\n1,a\n2,b\n"), .csv = {"y"}};
   const fs::file_time_type written = fs::last_write_time(spec.source);
   EXPECT_EQ(load_dataset(spec, folder.path()).table().numbers[0], 1);
@@ -76,8 +77,8 @@ TEST(Cache, NoticesARewriteOfTheSameSizeAndTime) {
   EXPECT_EQ(load_dataset(spec, folder.path()).table().numbers[0], 7);
 }
 
-TEST(Cache, KeepsWaysOfReadingApartAndNotesTogether) {
-  const Folder folder;
+TEST(Cache, KeysEntriesByParsingOptionsAndKeepsNotes) {
+  const TempFolder folder;
   DataSpec spec{.source = folder.write("data.csv", "Title\nx,y,z\n1,2,3\n4,5,6\n"), .csv = {"y"}};
   const auto table = [&] { return load_dataset(spec, folder.path()).table(); };
   const Words notes = table().notes;
@@ -91,24 +92,24 @@ TEST(Cache, KeepsWaysOfReadingApartAndNotesTogether) {
   EXPECT_EQ(table().width, 1U);
 }
 
-TEST(Cache, MakesADamagedFileAgain) {
-  const Folder folder;
+TEST(Cache, RebuildsADamagedFile) {
+  const TempFolder folder;
   const Cache cache(folder.path());
   cache.find_or_make("key", some_bytes);
   const fs::path file = folder.files_ending(".table").at(0);
-  const std::string sound = read_file(file);
+  const std::string intact = read_file(file);
   for (const std::string& damaged :
-       {std::string(), sound.substr(0, sound.size() - 1), "x" + sound.substr(1)}) {
+       {std::string(), intact.substr(0, intact.size() - 1), "x" + intact.substr(1)}) {
     folder.write(file.filename(), damaged);
     EXPECT_FALSE(cache.find("key"));
     EXPECT_EQ(cache.find_or_make("key", some_bytes).bytes, some_bytes().bytes);
-    EXPECT_EQ(read_file(file), sound);
+    EXPECT_EQ(read_file(file), intact);
   }
 }
 
-TEST(Cache, DropsTheLeastRecentlyUsedAndNothingElse) {
+TEST(Cache, EvictsTheLeastRecentlyUsedAndNothingElse) {
   for (const CacheLimits limits : {CacheLimits{.entries = 2}, CacheLimits{.bytes = 60}}) {
-    const Folder folder;
+    const TempFolder folder;
     const std::string foreign = folder.write("my.table", "a user's file");
     const Cache cache(folder.path(), limits);
     cache.find_or_make("used", some_bytes);
@@ -125,7 +126,7 @@ TEST(Cache, DropsTheLeastRecentlyUsedAndNothingElse) {
 }
 
 TEST(Cache, LivesInTheUsersCacheFolderByDefault) {
-  const Folder folder;
+  const TempFolder folder;
   folder.write("flowers.csv", flowers_csv(10));
   const std::string root = folder.path();
   run_worker(flower_flags(), folder, {"SWEEP_CACHE_DIR=", "HOME=" + root});

@@ -25,54 +25,54 @@ class Checkpoint : public testing::Test {
                         "--dropout=0.2",      "--save_weights",   "--epochs=" + std::to_string(epochs())};
   }
 
-  Outcome run(const Words& more = {}) const {
+  ProcessResult run(const Words& more = {}) const {
     return run_worker(flags(more), folder_, {"SWEEP_TRIAL_DIR=."});
   }
 
   // The line after a checkpoint's epoch proves that the checkpoint is saved.
-  Outcome interrupt(int signal, const Words& more = {}) const {
+  ProcessResult interrupt(int signal, const Words& more = {}) const {
     Process trial(worker_command(flags(more + Words{"--checkpoint_every", std::to_string(kEvery)})), folder_,
                   {"SWEEP_TRIAL_DIR=."});
     for (std::size_t i = 0; i < kLinesBeforeTheSignal; ++i) EXPECT_TRUE(trial.read_line());
     trial.send(signal);
-    Outcome outcome = trial.finish();
-    EXPECT_EQ(outcome.status, -signal) << outcome.errors;
-    return outcome;
+    ProcessResult result = trial.finish();
+    EXPECT_EQ(result.status, -signal) << result.errors;
+    return result;
   }
 
-  void expect_same_end_after(int signal, const Words& more) const {
-    const Words undisturbed = run(more).figures();
+  void expect_same_result_after(int signal, const Words& more) const {
+    const Words uninterrupted = run(more).untimed_lines();
     const std::string weights = read_file(folder_.path() / "weights.npz");
     std::filesystem::remove(folder_.path() / "weights.npz");
 
-    Words figures = interrupt(signal, more).figures();
+    Words untimed_lines = interrupt(signal, more).untimed_lines();
     folder_.write("sweep-worker.checkpoint.1-2.draft", "left by a kill during a save");
-    const Words resumed = run(more).figures();
+    const Words resumed = run(more).untimed_lines();
     const std::size_t skipped = epochs() - resumed.size();
     EXPECT_GE(skipped, kEvery);
     EXPECT_EQ(skipped % kEvery, 0U);
-    ASSERT_LE(skipped, figures.size()) << "an epoch was saved before its line was printed";
-    figures.resize(skipped);
-    EXPECT_EQ(figures + resumed, undisturbed);
+    ASSERT_LE(skipped, untimed_lines.size()) << "an epoch was saved before its line was printed";
+    untimed_lines.resize(skipped);
+    EXPECT_EQ(untimed_lines + resumed, uninterrupted);
     EXPECT_TRUE(read_file(folder_.path() / "weights.npz") == weights);
     EXPECT_EQ(folder_.files_ending(".checkpoint").size() + folder_.files_ending(".draft").size(), 0U);
   }
 
   void expect_fresh_start(const Words& more, const std::string& note) const {
-    const Outcome outcome = run(more);
-    EXPECT_TRUE(contains(outcome.errors, note));
-    EXPECT_EQ(outcome.lines.size(), epochs());
+    const ProcessResult result = run(more);
+    EXPECT_TRUE(contains(result.errors, note));
+    EXPECT_EQ(result.lines.size(), epochs());
   }
 
-  Folder folder_;
+  TempFolder folder_;
 };
 
-TEST_F(Checkpoint, AdamEndsTheSameAfterSigkill) {
-  expect_same_end_after(SIGKILL, {});
+TEST_F(Checkpoint, AdamResumesToTheSameResultAfterSigkill) {
+  expect_same_result_after(SIGKILL, {});
 }
 
-TEST_F(Checkpoint, SgdEndsTheSameAfterSigterm) {
-  expect_same_end_after(SIGTERM, {"--optimizer=sgd", "--momentum=0.9"});
+TEST_F(Checkpoint, SgdResumesToTheSameResultAfterSigterm) {
+  expect_same_result_after(SIGTERM, {"--optimizer=sgd", "--momentum=0.9"});
 }
 
 TEST_F(Checkpoint, IsIgnoredWhenFlagsOrDataDiffer) {
@@ -98,29 +98,29 @@ TEST_F(Checkpoint, IsIgnoredWhenDamaged) {
   }
 }
 
-TEST_F(Checkpoint, TrainingGoesOnWhenItCannotBeSaved) {
-  const Outcome outcome =
+TEST_F(Checkpoint, TrainingContinuesWhenItCannotBeSaved) {
+  const ProcessResult result =
       run_worker({"--data=spirals", "--train_size=40", "--epochs=3", "--checkpoint_every=1"}, folder_,
                  {"SWEEP_TRIAL_DIR=flowers.csv/impossible"});
-  EXPECT_EQ(outcome.status, 0);
-  EXPECT_EQ(outcome.lines.size(), 3U);
-  EXPECT_TRUE(contains(outcome.errors, "without a checkpoint"));
+  EXPECT_EQ(result.status, 0);
+  EXPECT_EQ(result.lines.size(), 3U);
+  EXPECT_TRUE(contains(result.errors, "without a checkpoint"));
 }
 
-TEST_F(Checkpoint, IsSavedUnaskedOnlyOnceEnoughWorkIsAtStake) {
+TEST_F(Checkpoint, IsSavedAutomaticallyOnlyAfterEnoughUnsavedWork) {
   std::vector<float> state{1, 2, 3};
   const Options options{.trial_folder = folder_.path()};
-  Checkpoints checkpoints(options, "data", {state});
-  checkpoints.after_epoch(1, Seconds(6));
+  Checkpointer checkpointer(options, "data", {state});
+  checkpointer.after_epoch(1, Duration(6));
   EXPECT_EQ(folder_.files_ending(".checkpoint").size(), 0U);
-  checkpoints.after_epoch(2, Seconds(6));
+  checkpointer.after_epoch(2, Duration(6));
   state[0] = 0;
-  checkpoints.after_epoch(3, Seconds(6));
-  EXPECT_EQ(checkpoints.restore(), 2U);
+  checkpointer.after_epoch(3, Duration(6));
+  EXPECT_EQ(checkpointer.restore(), 2U);
   EXPECT_EQ(state[0], 1);
 
-  EXPECT_FALSE(worth_saving(Seconds(60), Seconds(2)));
-  EXPECT_TRUE(worth_saving(Seconds(120), Seconds(2)));
+  EXPECT_FALSE(worth_saving(Duration(60), Duration(2)));
+  EXPECT_TRUE(worth_saving(Duration(120), Duration(2)));
 }
 
 }  // namespace

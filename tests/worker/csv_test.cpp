@@ -24,8 +24,8 @@ Table read(const std::string& text, const CsvSpec& spec = {"kind"}, Task task = 
   return unpack(read_csv("data.csv", text, spec, task));
 }
 
-std::string refused(const std::string& text, const CsvSpec& spec = {"kind"}, Task task = Task::kAuto) {
-  return refusal([&] { read(text, spec, task); });
+std::string read_error(const std::string& text, const CsvSpec& spec = {"kind"}, Task task = Task::kAuto) {
+  return error_message([&] { read(text, spec, task); });
 }
 
 Numbers copy(std::span<const double> values) {
@@ -57,7 +57,7 @@ void expect_the_clean_table(const Table& table) {
   EXPECT_EQ(copy(table.targets), (Numbers{0, 1, 0}));
 }
 
-TEST(Csv, FilesAsPeopleSaveThemGiveTheCleanTable) {
+TEST(Csv, CommonVariantsGiveTheSameTable) {
   const std::string clean = kClean;
   const std::string semicolons = replaced(clean, ",", ";");
   const std::string body = clean.substr(clean.find('\n') + 1);
@@ -102,11 +102,11 @@ TEST(Csv, FilesAsPeopleSaveThemGiveTheCleanTable) {
   };
   for (const auto& [name, text] : forms) {
     SCOPED_TRACE(name);
-    EXPECT_EQ(refusal([&form = text] { expect_the_clean_table(read(form)); }), "accepted");
+    EXPECT_EQ(error_message([&form = text] { expect_the_clean_table(read(form)); }), "accepted");
   }
 }
 
-TEST(Csv, BadFilesGetTheirPlaceAndTheMend) {
+TEST(Csv, ErrorsGiveTheLocationAndAFix) {
   const std::string clean = kClean;
   const std::vector<std::pair<std::string, Words>> cases{
       {"", {"data.csv is empty"}},
@@ -117,8 +117,8 @@ TEST(Csv, BadFilesGetTheirPlaceAndTheMend) {
       {replaced(clean, "house", "?"), {"row 3, column 'kind'", "missing"}},
       {replaced(clean, ",30,", ",thirty,"), {"row 3, column 'price'", "--categorical='price'"}},
       {replaced(clean, ",30,", ",1e999,"), {"row 3, column 'price'", "finite"}},
-      {replaced(clean, ",30,", ",30k,"), {"row 3, column 'price'", "another unit"}},
-      {replaced(clean, ",30,", ",\"30,5\","), {"row 3, column 'price'", "another decimal mark", "row 2"}},
+      {replaced(clean, ",30,", ",30k,"), {"row 3, column 'price'", "different unit"}},
+      {replaced(clean, ",30,", ",\"30,5\","), {"row 3, column 'price'", "different decimal mark", "row 2"}},
       {replaced(clean, ",30,", ",30,5,"), {"row 3 has 5 cells", "double quotes"}},
       {clean + "Source: a survey\n", {"row 5 has 1 cell", "delete it"}},
       {replaced(clean, "New", "\"New"), {"row 3, column 2", "not closed"}},
@@ -131,24 +131,24 @@ TEST(Csv, BadFilesGetTheirPlaceAndTheMend) {
       {"PK\3\4....", {"spreadsheet", "CSV"}},
       {std::string(100, '\0'), {"not a text file"}},
       {"n,kind\n1,\x81\n", {"line 2", "--encoding"}},
-      {gzip(clean).substr(0, 40), {"damaged or cut short"}},
+      {gzip(clean).substr(0, 40), {"damaged or truncated"}},
       {"n,kind\n" + std::string((1U << 20U) + 1, 'x'), {"line 2", "1 MiB"}},
       {"kind" + std::string(20'000, ','), {"20000 columns"}},
   };
   for (const auto& [text, parts] : cases) {
-    const std::string message = refused(text);
+    const std::string message = read_error(text);
     for (const std::string& part : parts) EXPECT_TRUE(contains(message, part));
   }
 }
 
 TEST(Csv, ARowOfDataIsNeverTakenForTheHeader) {
-  EXPECT_TRUE(contains(refused(kClean, {"house"}), "no column 'house'"));
-  EXPECT_TRUE(contains(refused("1.5,2,3\n2.5,3,1\n", {"3"}), "--header=False"));
-  EXPECT_TRUE(contains(refused(kClean, {}), "--target=NAME. The columns are 'size', 'town'"));
+  EXPECT_TRUE(contains(read_error(kClean, {"house"}), "no column 'house'"));
+  EXPECT_TRUE(contains(read_error("1.5,2,3\n2.5,3,1\n", {"3"}), "--header=False"));
+  EXPECT_TRUE(contains(read_error(kClean, {}), "--target=NAME. The columns are 'size', 'town'"));
   EXPECT_EQ(read("0,1,2\n1.5,2,3\n2.5,3,1\n", {"2"}).rows(), 2U);
 }
 
-TEST(Csv, FlagsSettleWhatTheFileCannot) {
+TEST(Csv, FlagsResolveAmbiguousFiles) {
   const std::string ambiguous = "n;kind\n1,234;a\n5;b\n";
   EXPECT_EQ(read(ambiguous, {.target = "kind", .decimal = DecimalMark::kPoint}).numbers[0], 1234);
   EXPECT_EQ(read(ambiguous, {.target = "kind", .decimal = DecimalMark::kComma}).numbers[0], 1.234);
@@ -167,7 +167,7 @@ TEST(Csv, FlagsSettleWhatTheFileCannot) {
   EXPECT_TRUE(contains(complete.notes.at(0), "2 of 4 rows"));
 }
 
-TEST(Csv, GuessesAreTold) {
+TEST(Csv, GuessesAreReportedInNotes) {
   EXPECT_EQ(read(kClean).notes, Words{});
   EXPECT_TRUE(contains(read("Title\nn,kind\n1,a\n").notes.at(0), "starts at row 2"));
   EXPECT_TRUE(contains(read("n,kind\n1,a\n2,A\n").notes.at(0), "'A' is read as 'a'"));
@@ -182,7 +182,7 @@ TEST(Csv, TheTargetDecidesTheTask) {
   EXPECT_EQ(copy(read(numbered, {"kind"}, Task::kRegression).targets), (Numbers{10, 2, 10}));
   EXPECT_EQ(read("n,kind\n1,+\n2,-\n").target.categories, (Words{"+", "-"}));
   EXPECT_EQ(read(kClean, {"price"}).target.categories, Words{});
-  EXPECT_TRUE(contains(refused(kClean, {"kind"}, Task::kRegression), "needs numbers"));
+  EXPECT_TRUE(contains(read_error(kClean, {"kind"}, Task::kRegression), "needs numbers"));
 }
 
 TEST(Csv, NamesAreNotCategories) {
@@ -190,21 +190,21 @@ TEST(Csv, NamesAreNotCategories) {
   for (int row = 1; row <= 1001; ++row) {
     text += "person " + std::to_string(row) + ",a\n";
     if (row == 30) {
-      EXPECT_TRUE(contains(refused(text), "--ignore='name', or --categorical='name'"));
+      EXPECT_TRUE(contains(read_error(text), "--ignore='name', or --categorical='name'"));
     }
   }
-  EXPECT_TRUE(contains(refused(text, {.target = "kind", .categorical = {"name"}}), "over 1000"));
+  EXPECT_TRUE(contains(read_error(text, {.target = "kind", .categorical = {"name"}}), "over 1000"));
 }
 
-TEST(Csv, DamagedFilesAreReadOrRefused) {
+TEST(Csv, DamagedFilesAreReadOrRejected) {
   const std::string pool = ",;\t\"\n\r\0-.(e$\xff\xc3 1"s;
-  Random random(0, Stream::kRows);
+  RandomStream random(0, StreamId::kRows);
   int accepted = 0;
   for (int round = 0; round < 300; ++round) {
     std::string text = kClean;
     for (int edit = 0; edit <= round % 4; ++edit)
       text[random.next() % text.size()] = pool[random.next() % pool.size()];
-    const std::string message = refusal([&] {
+    const std::string message = error_message([&] {
       const Table table = read(text);
       EXPECT_EQ(table.numbers.size(), table.rows() * table.width);
       ++accepted;
@@ -215,7 +215,7 @@ TEST(Csv, DamagedFilesAreReadOrRefused) {
   EXPECT_LT(accepted, 280);
 }
 
-TEST(CsvNumber, ReadsNumbersAsPeopleWriteThem) {
+TEST(CsvNumber, ReadsCommonNumberFormats) {
   const std::vector<std::pair<const char*, double>> cases{{"+1.5e-3", 0.0015},
                                                           {".5", 0.5},
                                                           {"5.", 5},
@@ -230,7 +230,8 @@ TEST(CsvNumber, ReadsNumbersAsPeopleWriteThem) {
                                                           {"45%", 45},
                                                           {"70 m2", 70},
                                                           {"１２．５", 12.5}};
-  for (const auto& [text, value] : cases) EXPECT_EQ(read_number(tidy(text)).with_point, value) << text;
+  for (const auto& [text, value] : cases)
+    EXPECT_EQ(read_number(normalise_text(text)).with_point, value) << text;
   for (const char* text : {"", "-", "$", "A11", "inf", "1.2.3", "1,23,4", "12 34", "2024-01-05", "05.01.2024",
                            "1/2", "10:30", "--1", "(-1)", "0x10", "3+"}) {
     EXPECT_FALSE(read_number(text).is_valid()) << text;

@@ -17,8 +17,8 @@ Dataset load(const DataSpec& spec) {
   return load_dataset(spec, std::nullopt);
 }
 
-std::string refusal_of(const DataSpec& spec) {
-  return refusal([&] { load(spec); });
+std::string load_error(const DataSpec& spec) {
+  return error_message([&] { load(spec); });
 }
 
 struct Batch {
@@ -46,7 +46,7 @@ TEST(Idx, ReadsTheTrainingFilesCompressedOrNot) {
   const std::string images = idx(8, {3, 2, 1}, "\0\xff\x33\x66\x99\xcc"s);
   for (const std::string& bytes :
        {images, gzip(images), gzip(images.substr(0, 9)) + gzip(images.substr(9))}) {
-    const Folder folder;
+    const TempFolder folder;
     folder.write("train-images-idx3-ubyte", bytes);
     folder.write("train-images-idx3-ubyte.gz", gzip(images));
     folder.write("train-labels-idx1-ubyte.gz", gzip(three_labels()));
@@ -60,7 +60,7 @@ TEST(Idx, ReadsTheTrainingFilesCompressedOrNot) {
 }
 
 TEST(Idx, ReadsOtherTypesAndTakesFloatLabelsForRegression) {
-  const Folder folder;
+  const TempFolder folder;
   folder.write("images.idx", idx(11, {2, 1}, "\xff\xfe\x01\x00"s));
   folder.write("labels.idx", idx(13, {2}, "\x3f\xc0\0\0\xc0\0\0\0"s));
   const Dataset data = load({folder.path()});
@@ -71,7 +71,7 @@ TEST(Idx, ReadsOtherTypesAndTakesFloatLabelsForRegression) {
   EXPECT_EQ(data.table().targets[1], -2);
 }
 
-TEST(Idx, RefusesBadFiles) {
+TEST(Idx, RejectsBadFiles) {
   const std::string good = idx(8, {3, 2}, "abcdef");
   const std::string packed = gzip(good);
   const std::vector<std::pair<std::string, std::string>> cases{
@@ -80,32 +80,32 @@ TEST(Idx, RefusesBadFiles) {
       {idx(10, {3, 2}, "abcdef"), "not an IDX file"},
       {good.substr(0, 10), "ends inside its header"},
       {idx(8, {3, 0}, ""), "a dimension is 0"},
-      {idx(8, {3, 65536, 65536, 65536, 65536}, ""), "values a row"},
+      {idx(8, {3, 65536, 65536, 65536, 65536}, ""), "values per row"},
       {gzip(idx(8, {0xffffffff, 28, 28}, "")), "the header claims"},
       {idx(8, {4, 2}, "abcdefgh"), "has 4 rows but"},
       {good.substr(0, good.size() - 1), "shorter than"},
       {good + "g", "longer than"},
-      {packed.substr(0, packed.size() - 3), "damaged or cut short"},
+      {packed.substr(0, packed.size() - 3), "damaged or truncated"},
       {idx(13, {3, 1}, "\0\0\0\0\x7f\xc0\0\0\0\0\0\0"s), "row 2 holds NaN"},
   };
   for (const auto& [images, message] : cases) {
-    const Folder folder;
+    const TempFolder folder;
     folder.write("images", images);
     folder.write("labels", three_labels());
-    EXPECT_TRUE(contains(refusal_of({folder.path()}), message));
+    EXPECT_TRUE(contains(load_error({folder.path()}), message));
   }
 }
 
-TEST(Idx, RefusesAFolderWithNoSetOrWithSeveral) {
-  const Folder folder;
-  EXPECT_TRUE(contains(refusal_of({folder.path()}), "no IDX file"));
+TEST(Idx, RejectsAFolderWithNoSetOrWithSeveral) {
+  const TempFolder folder;
+  EXPECT_TRUE(contains(load_error({folder.path()}), "no IDX file"));
   folder.write("digits-train-images", "");
   folder.write("letters-train-images", "");
-  EXPECT_TRUE(contains(refusal_of({folder.path()}), "several"));
+  EXPECT_TRUE(contains(load_error({folder.path()}), "several"));
 }
 
 TEST(Load, NamesThePackageOfFashionMnist) {
-  const Folder folder;
+  const TempFolder folder;
   try {
     find_fashion_mnist(folder.path());
     ADD_FAILURE() << "found in an empty folder";
@@ -117,31 +117,31 @@ TEST(Load, NamesThePackageOfFashionMnist) {
             folder.path() / "datasets/fashion-mnist");
 }
 
-TEST(Load, RefusesWhatItCannotTrainOn) {
-  const Folder folder;
+TEST(Load, RejectsWhatItCannotTrainOn) {
+  const TempFolder folder;
   const std::string flowers = folder.write("flowers.csv", flowers_csv(10));
   const std::string pipe = folder.path() / "pipe";
   ASSERT_EQ(::mkfifo(pipe.c_str(), 0600), 0);
   const std::string huge = folder.write("huge.csv", "");
   std::filesystem::resize_file(huge, kMostFileBytes + 1);
 
-  EXPECT_TRUE(contains(refusal_of({"fashion_mnist"}), "Did you mean fashion-mnist?"));
-  EXPECT_TRUE(contains(refusal_of({"absent.csv"}), "no file or folder absent.csv"));
-  EXPECT_TRUE(contains(refusal_of({pipe}), "not a regular file"));
-  EXPECT_TRUE(contains(refusal_of({huge}), "limit of 1024 MiB"));
-  EXPECT_TRUE(contains(refusal_of({.source = "spirals", .csv = {"y"}}), "for CSV files"));
-  EXPECT_TRUE(contains(refusal_of({.source = "spirals", .task = Task::kRegression}), "Leave out --task"));
-  EXPECT_TRUE(contains(refusal_of({.source = "friedman", .features = 4}), "--features=5 or more"));
-  EXPECT_TRUE(contains(refusal_of({.source = "blobs", .train_size = 1e9}), "Lower --train_size"));
-  EXPECT_TRUE(contains(refusal_of({.source = flowers, .features = 4}), "for generated sets"));
+  EXPECT_TRUE(contains(load_error({"fashion_mnist"}), "Did you mean fashion-mnist?"));
+  EXPECT_TRUE(contains(load_error({"absent.csv"}), "no file or folder absent.csv"));
+  EXPECT_TRUE(contains(load_error({pipe}), "not a regular file"));
+  EXPECT_TRUE(contains(load_error({huge}), "limit of 1024 MiB"));
+  EXPECT_TRUE(contains(load_error({.source = "spirals", .csv = {"y"}}), "for CSV files"));
+  EXPECT_TRUE(contains(load_error({.source = "spirals", .task = Task::kRegression}), "Leave out --task"));
+  EXPECT_TRUE(contains(load_error({.source = "friedman", .features = 4}), "--features=5 or more"));
+  EXPECT_TRUE(contains(load_error({.source = "blobs", .train_size = 1e9}), "Lower --train_size"));
+  EXPECT_TRUE(contains(load_error({.source = flowers, .features = 4}), "for generated sets"));
   EXPECT_TRUE(
-      contains(refusal_of({.source = flowers, .train_size = 10, .csv = {"price"}}), "has 10 rows, too few"));
-  EXPECT_TRUE(contains(refusal_of({.source = folder.write("one.csv", "x,y\n1,a\n2,a\n"), .csv = {"y"}}),
+      contains(load_error({.source = flowers, .train_size = 10, .csv = {"price"}}), "has 10 rows, too few"));
+  EXPECT_TRUE(contains(load_error({.source = folder.write("one.csv", "x,y\n1,a\n2,a\n"), .csv = {"y"}}),
                        "nothing to learn"));
 }
 
 TEST(Split, IsDisjointAndKeepsValidationWhenTheTrainingSizeChanges) {
-  const Folder folder;
+  const TempFolder folder;
   DataSpec spec{.source = folder.write("flowers.csv", flowers_csv(50)), .csv = {"species"}};
   const Split whole = load(spec).split();
   EXPECT_EQ(whole.train.size(), 40U);
@@ -159,7 +159,7 @@ TEST(Split, IsDisjointAndKeepsValidationWhenTheTrainingSizeChanges) {
   EXPECT_EQ(load(spec).split().validation.size(), 12U);
 }
 
-TEST(Dataset, ScalesByTheTrainingRowsAloneAndSpreadsCategories) {
+TEST(Dataset, ScalesByTrainingRowsOnlyAndOneHotEncodesCategories) {
   const std::vector<double> numbers{1e9 + 1, 0, 7, 1e9 + 5, 2, 7, 1e9 + 203, 1, 8};
   const std::vector<double> targets{10, 30, 1020};
   const Table table{.width = 3,

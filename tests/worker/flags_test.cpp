@@ -11,7 +11,7 @@ namespace {
 using Units = std::vector<std::size_t>;
 
 Options parse(const Words& flags) {
-  return make_options(read_flags(Words{"--data=spirals"} + flags).value());
+  return make_options(parse_flags(Words{"--data=spirals"} + flags).value());
 }
 
 Units units(const Words& flags) {
@@ -32,7 +32,7 @@ TEST(Flags, HaveTheDocumentedDefaults) {
   EXPECT_EQ(parse({"--optimizer=SGD"}).training.optimizer.learning_rate, 0.01);
 }
 
-TEST(Flags, TakePythonSpellings) {
+TEST(Flags, AcceptPythonLiterals) {
   const Options options =
       parse({"--learning-rate", "1e-2", "--epochs=3.0", "--dropout=0.0", "--momentum=None", "--save_weights",
              "--header", "False", "--seed=18446744073709551615", "--ignore=['a, b', \"it's\", 3]",
@@ -57,7 +57,7 @@ TEST(Flags, GiveLayersInThreeForms) {
   EXPECT_EQ(units({"--units1=9", "--units2=0", "--units3=4", "--units4=None"}), (Units{9, 4}));
 }
 
-TEST(Flags, MistakesGetTheMend) {
+TEST(Flags, ErrorsSuggestAFix) {
   const std::vector<std::pair<Words, std::string>> cases{
       {{"--dropuot=0.1"}, "unknown flag '--dropuot'. Did you mean --dropout?"},
       {{"--lr", "0.1"}, "Did you mean --learning_rate?"},
@@ -78,7 +78,7 @@ TEST(Flags, MistakesGetTheMend) {
       {{"--dropout=0,5"}, "not '0,5'"},
       {{"--learning_rate=nan"}, "--learning_rate must be"},
       {{"--train_size=1.0"}, "leave it out for all rows"},
-      {{"--validation_size=2.5"}, "a share such as 0.2"},
+      {{"--validation_size=2.5"}, "a fraction such as 0.2"},
       {{"--save_weights=maybe"}, "True or False"},
       {{"--activation=rleu"}, "Did you mean relu?"},
       {{"--optimizer=rmsprop"}, "one of 'adam', 'sgd'"},
@@ -89,7 +89,7 @@ TEST(Flags, MistakesGetTheMend) {
       {{"--units=[8, 8]", "--layers=3"}, "Leave out --layers"},
   };
   for (const auto& mistake : cases)
-    EXPECT_TRUE(contains(refusal([&] { parse(mistake.first); }), mistake.second));
+    EXPECT_TRUE(contains(error_message([&] { parse(mistake.first); }), mistake.second));
 }
 
 }  // namespace

@@ -3,12 +3,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
+#include <iterator>
+#include <sstream>
 
 #include "worker/base/random.h"
 #include "worker/nn/dropout.h"
 #include "worker/nn/loss.h"
 #include "worker/nn/network.h"
-#include "worker/nn/sharing_budget.h"
+#include "worker/nn/threading_budget.h"
 #include "worker/nn/tiles.h"
 #include "worker/support.h"
 
@@ -16,7 +19,7 @@ namespace worker::test {
 namespace {
 
 std::vector<float> normals(std::size_t count, std::uint64_t seed) {
-  Random random(seed, Stream::kRows);
+  RandomStream random(seed, StreamId::kRows);
   std::vector<float> values(count);
   for (float& value : values) value = static_cast<float>(random.normal());
   return values;
@@ -31,16 +34,16 @@ void check_gradient(Activation activation, Loss loss, double dropout) {
   const std::vector<float> targets{0, 2, 1, 1, 0};
   const Matrix inputs{values.data(), kRows, kInputs};
   Network network({{6, 5}, activation, dropout}, kInputs, outputs, kRows, 0);
-  // Biases too, or a row with every input dropped would sit on the rectifier's corner.
+  // Randomise the biases too. Otherwise a row with every input dropped would sit on ReLU's kink.
   const std::vector<float> start = normals(network.parameters().size(), 2);
   for (std::size_t i = 0; i < start.size(); ++i) network.parameters()[i] = start[i] / 3;
 
   const auto mean_loss = [&] {
-    return score(loss, network.forward(inputs, 1), targets, network.output_gradient()).loss / kRows;
+    return compute_loss(loss, network.forward(inputs, 1), targets, network.output_gradient()).loss / kRows;
   };
   const double here = mean_loss();
   // A plain step at rate 1 subtracts the gradient.
-  network.learn(inputs, Optimizer({OptimizerKind::kSgd, 1}, network.parameters()).step(1));
+  network.backward(inputs, Optimizer({OptimizerKind::kSgd, 1}, network.parameters()).step(1));
   std::vector<float> gradients;
   for (std::size_t i = 0; i < start.size(); ++i)
     gradients.push_back(start[i] / 3 - std::exchange(network.parameters()[i], start[i] / 3));
@@ -54,7 +57,7 @@ void check_gradient(Activation activation, Loss loss, double dropout) {
     parameter = original - kStep;
     const double falling = (here - mean_loss()) / kStep;
     parameter = original;
-    // A step may cross a rectifier's corner, and then only the other side's slope is the gradient.
+    // A step may cross ReLU's kink, and then only the difference on the other side matches the gradient.
     const double gradient = gradients[i];
     const double nearest = std::clamp(gradient, std::min(rising, falling), std::max(rising, falling));
     EXPECT_NEAR(gradient, nearest, 5e-4) << "parameter " << i;
@@ -85,7 +88,7 @@ TEST(Network, StartsWithGlorotKernelsAndZeroBiases) {
   EXPECT_EQ(std::count(bias.begin(), bias.end(), 0.0F), 200);
 }
 
-TEST(Network, DropsOutOnlyInTrainingAndAnewEachStep) {
+TEST(Network, AppliesDropoutOnlyInTrainingWithANewMaskEachStep) {
   const std::vector<float> values = normals(4, 1);
   const Matrix inputs{values.data(), 1, 4};
   Network plain({{64}}, 4, 1, 1, 0);
@@ -96,9 +99,9 @@ TEST(Network, DropsOutOnlyInTrainingAndAnewEachStep) {
   EXPECT_NE(first_step, *dropping.forward(inputs, 2).data);
 }
 
-TEST(Network, RefusesSizesPastItsLimits) {
-  EXPECT_TRUE(contains(refusal([] { Network({{100'000, 100'000}}, 2, 2, 1, 0); }), "Use fewer units"));
-  EXPECT_TRUE(contains(refusal([] { Network({{100'000}}, 2, 2, 100'000, 0); }), "--batch_size"));
+TEST(Network, RejectsSizesOverItsLimits) {
+  EXPECT_TRUE(contains(error_message([] { Network({{100'000, 100'000}}, 2, 2, 1, 0); }), "Use fewer units"));
+  EXPECT_TRUE(contains(error_message([] { Network({{100'000}}, 2, 2, 100'000, 0); }), "--batch_size"));
 }
 
 TEST(Activation, MatchesItsDefinitionAndKeepsNan) {
@@ -114,49 +117,50 @@ TEST(Activation, MatchesItsDefinitionAndKeepsNan) {
   for (std::size_t i = 0; i < kActivationNames.size(); ++i) {
     SCOPED_TRACE(kActivationNames[i]);
     std::vector<float> values{-1, 2, NAN, -200, 200};
-    std::vector<float> slopes(values.size());
-    activate(static_cast<Activation>(i), values, slopes.data());
+    std::vector<float> derivatives(values.size());
+    activate(static_cast<Activation>(i), values, derivatives.data());
     EXPECT_NEAR(values[0], at_minus_one_and_two.at(i).first, 2e-6);
     EXPECT_NEAR(values[1], at_minus_one_and_two.at(i).second, 2e-6);
     EXPECT_TRUE(std::isnan(values[2]));
-    EXPECT_TRUE(std::isfinite(values[3] + values[4] + slopes[3] + slopes[4]));
+    EXPECT_TRUE(std::isfinite(values[3] + values[4] + derivatives[3] + derivatives[4]));
   }
 }
 
 TEST(Dropout, KeepsTheRateAndTheMeanWithIndependentMasks) {
   constexpr int kCount = 100'000;
   std::vector<float> values(kCount, 1);
-  std::vector<float> slopes(kCount, 1);
-  const auto share_of = [&](float value) {
+  std::vector<float> derivatives(kCount, 1);
+  const auto fraction_of = [&](float value) {
     return static_cast<double>(std::count(values.begin(), values.end(), value)) / kCount;
   };
-  Random keys(0, Stream::kDropout);
-  drop_out(0.2, keys.next(), values, slopes.data());
-  EXPECT_NEAR(share_of(0), 0.2, 0.005);
-  EXPECT_NEAR(share_of(1.25), 0.8, 0.005);
-  EXPECT_EQ(values, slopes);
-  drop_out(0.2, keys.next(), values, slopes.data());
-  EXPECT_NEAR(share_of(0), 1 - 0.8 * 0.8, 0.005);
+  RandomStream keys(0, StreamId::kDropout);
+  apply_dropout(0.2, keys.next(), values, derivatives.data());
+  EXPECT_NEAR(fraction_of(0), 0.2, 0.005);
+  EXPECT_NEAR(fraction_of(1.25), 0.8, 0.005);
+  EXPECT_EQ(values, derivatives);
+  apply_dropout(0.2, keys.next(), values, derivatives.data());
+  EXPECT_NEAR(fraction_of(0), 1 - 0.8 * 0.8, 0.005);
 }
 
 TEST(Loss, CrossEntropyHoldsForLargeLogits) {
   const std::vector<float> logits{1000, 0, 5, 5};
   std::vector<float> gradient(4);
-  const Score sum =
-      score(Loss::kCrossEntropy, {logits.data(), 2, 2}, std::vector<float>{1, 0}, gradient.data());
+  const LossSums sum =
+      compute_loss(Loss::kCrossEntropy, {logits.data(), 2, 2}, std::vector<float>{1, 0}, gradient.data());
   EXPECT_NEAR(sum.loss, 1000 + std::log(2), 1e-4);
   EXPECT_EQ(sum.metric, 1);
 }
 
-// Beside plain loops, with half of the inputs zero. One of those has a slope, and so needs its gradient.
+// Compares a layer with naive loops. Half of the inputs are zero, and one of those has a non-zero derivative,
+// so it still needs its gradient.
 void check_layer(const Kernels& kernels, std::size_t rows, std::size_t width, std::size_t units) {
   SCOPED_TRACE(testing::Message() << kernels.name << ": " << rows << " x " << width << " x " << units);
-  Dense dense(width, units, kLineFloats, kernels);
+  Dense dense(width, units, kCacheLineFloats, kernels);
   std::vector<float> values = normals(rows * width, 1);
   for (float& value : values) value = std::max(value, 0.0F);
-  std::vector<float> slopes = values;
+  std::vector<float> derivatives = values;
   values[0] = 0;
-  slopes[0] = 1;
+  derivatives[0] = 1;
   const std::vector<float> before = normals(dense.end(), 2);
   Floats parameters(before.begin(), before.end());
   const std::vector<float> noise = normals(rows * units, 3);
@@ -166,22 +170,22 @@ void check_layer(const Kernels& kernels, std::size_t rows, std::size_t width, st
   std::vector<float> input_gradient(values.size());
 
   const Matrix inputs{values.data(), rows, width};
-  dense.forward(inputs, slopes.data(), parameters.data(), outputs.data());
-  dense.learn(inputs, {gradient.data(), input_gradient.data(),
-                       Optimizer({OptimizerKind::kSgd, 1}, parameters).step(1)});
+  dense.forward(inputs, derivatives.data(), parameters.data(), outputs.data());
+  dense.backward(inputs, {gradient.data(), input_gradient.data(),
+                          Optimizer({OptimizerKind::kSgd, 1}, parameters).step(1)});
 
   std::vector<float> expected_parameters = before;
   std::vector<float> expected_gradient(values.size());
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t unit = 0; unit < units; ++unit) {
-      const float slope = noise[row * units + unit];
+      const float derivative = noise[row * units + unit];
       float sum = before[dense.position(width, unit)];
-      expected_parameters[dense.position(width, unit)] -= slope;
+      expected_parameters[dense.position(width, unit)] -= derivative;
       for (std::size_t input = 0, cell = row * width; input < width; ++input, ++cell) {
         const std::size_t position = dense.position(input, unit);
         sum += values[cell] * before[position];
-        expected_parameters[position] -= values[cell] * slope;
-        if (slopes[cell] != 0) expected_gradient[cell] += before[position] * slope;
+        expected_parameters[position] -= values[cell] * derivative;
+        if (derivatives[cell] != 0) expected_gradient[cell] += before[position] * derivative;
       }
       ASSERT_NEAR(outputs[row * dense.stride() + unit], sum, 1e-4);
     }
@@ -190,8 +194,8 @@ void check_layer(const Kernels& kernels, std::size_t rows, std::size_t width, st
   EXPECT_THAT(input_gradient, testing::Pointwise(testing::FloatNear(1e-4), expected_gradient));
 }
 
-TEST(Dense, MatchesPlainLoopsOnEveryInstructionSet) {
-  for (const Kernels& kernels : usable_kernels()) {
+TEST(Dense, MatchesNaiveLoopsOnEveryInstructionSet) {
+  for (const Kernels& kernels : supported_kernels()) {
     check_layer(kernels, 1, 1, 1);
     check_layer(kernels, 32, 64, 32);
     check_layer(kernels, 70, 67, 128 + 112 - 3);  // every width of strip, and partial masks
@@ -211,10 +215,10 @@ TEST(Tiles, FlushDenormalsOnEveryThreadAndOnlyInside) {
   EXPECT_GT(tiny * 1e-10F, 0);
 }
 
-TEST(SharingBudget, ForgivesAHiccupButPausesWhileThreadsLoseTime) {
+TEST(ThreadingBudget, ToleratesOneDelayButPausesWhileThreadsLoseTime) {
   using namespace std::chrono_literals;
-  const SharingBudget::Clock::time_point now(1h);
-  SharingBudget budget;
+  const ThreadingBudget::Clock::time_point now(1h);
+  ThreadingBudget budget;
   budget.record(1h, now);
   budget.record(-8ms, now);
   EXPECT_TRUE(budget.allows(now));
@@ -225,46 +229,48 @@ TEST(SharingBudget, ForgivesAHiccupButPausesWhileThreadsLoseTime) {
   EXPECT_TRUE(budget.allows(now + 2s));
 }
 
-// Runs five steps on 37 parameters, in two pieces, beside `formula(index, gradient, step)`, which gives the
-// move.
-void check_steps(const OptimizerSpec& spec, float gradient_scale,
-                 const std::function<double(std::size_t, double, int)>& formula) {
-  std::vector<float> parameters(37);
-  std::vector<double> expected(parameters.size());
-  Optimizer optimizer(spec, parameters);
-  for (int step = 1; step <= 5; ++step) {
-    std::vector<float> gradient = normals(parameters.size(), step);
-    for (float& value : gradient) value *= gradient_scale;
-    optimizer.step(step).move<20>(0, gradient.data());
-    optimizer.step(step).move<17>(20, &gradient[20]);
-    for (std::size_t i = 0; i < parameters.size(); ++i) {
-      expected[i] += formula(i, gradient[i], step);
-      ASSERT_NEAR(parameters[i], expected[i], 1e-6) << "step " << step << ", parameter " << i;
-    }
+// Reads one line of the file that record_keras_optimizers.py writes. The result is empty if there is none.
+std::vector<float> keras_values(const std::string& name, int step, const std::string& kind) {
+  const std::string label = name + " " + std::to_string(step) + " " + kind;
+  std::ifstream file(WORKER_KERAS_RECORDING);
+  for (std::string line; std::getline(file, line);) {
+    if (!line.starts_with(label)) continue;
+    std::istringstream numbers(line.substr(label.size()));
+    return {std::istream_iterator<float>(numbers), std::istream_iterator<float>()};
+  }
+  return {};
+}
+
+// Replays the gradients of a recorded case, and expects Keras's weights after each step.
+void expect_same_steps_as_keras(const std::string& name, const OptimizerSpec& spec, float tolerance) {
+  constexpr std::size_t kWeights = 9;
+  constexpr int kSteps = 6;
+  std::vector<float> weights = keras_values(name, 0, "weights");
+  ASSERT_EQ(weights.size(), kWeights) << name;
+  Optimizer optimizer(spec, weights);
+  for (int step = 1; step <= kSteps; ++step) {
+    SCOPED_TRACE(testing::Message() << name << ", step " << step);
+    const std::vector<float> gradient = keras_values(name, step, "gradient");
+    ASSERT_EQ(gradient.size(), kWeights);
+    // The kernels apply a step in several parts, so do that here too.
+    optimizer.step(step).apply<4>(0, gradient.data());
+    optimizer.step(step).apply<kWeights - 4>(4, &gradient[4]);
+    EXPECT_THAT(weights,
+                testing::Pointwise(testing::FloatNear(tolerance), keras_values(name, step, "weights")));
   }
 }
 
-TEST(Optimizer, AdamFollowsKerasFormula) {
-  // The small gradients show where epsilon stands.
-  for (const float scale : {1.0F, 1e-6F}) {
-    std::vector<double> mean(37);
-    std::vector<double> square(37);
-    check_steps({OptimizerKind::kAdam, 0.1}, scale, [&](std::size_t i, double gradient, int step) {
-      mean[i] = 0.9 * mean[i] + 0.1 * gradient;
-      square[i] = 0.999 * square[i] + 0.001 * gradient * gradient;
-      const double rate = 0.1 * std::sqrt(1 - std::pow(0.999, step)) / (1 - std::pow(0.9, step));
-      return -rate * mean[i] / (std::sqrt(square[i]) + 1e-7);
-    });
-  }
+TEST(Optimizer, AdamMatchesKeras) {
+  // Keras computes the bias correction in float32 and the worker in double, so each step differs by about
+  // 7e-6 of its size. Six steps add up to 3.2e-6.
+  constexpr float kTolerance = 5e-6F;
+  expect_same_steps_as_keras("adam", {OptimizerKind::kAdam, 0.1}, kTolerance);
+  expect_same_steps_as_keras("adam_tiny_gradients", {OptimizerKind::kAdam, 0.1}, kTolerance);
 }
 
-TEST(Optimizer, SgdFollowsKerasFormula) {
-  for (const double momentum : {0.0, 0.9}) {
-    std::vector<double> velocity(37);
-    check_steps({OptimizerKind::kSgd, 0.1, momentum}, 1, [&](std::size_t i, double gradient, int) {
-      return velocity[i] = momentum * velocity[i] - 0.1 * gradient;
-    });
-  }
+TEST(Optimizer, SgdMatchesKeras) {
+  expect_same_steps_as_keras("sgd", {OptimizerKind::kSgd, 0.1}, 1e-6F);
+  expect_same_steps_as_keras("sgd_momentum", {OptimizerKind::kSgd, 0.1, 0.9}, 1e-6F);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-"""Prints the validation figures of a saved ReLU network, computed from weights.npz and the CSV file alone."""
+"""Prints the validation metrics of a saved ReLU network, computed from weights.npz and the CSV file alone."""
 
 import csv
 import json
@@ -18,7 +18,7 @@ def predict(weights, rows):
     return x
 
 
-def figures(weights, outputs, targets):
+def metrics(weights, outputs, targets):
     if "classes" in weights:
         right = targets[:, None] == weights["classes"]
         losses = np.log(np.exp(outputs).sum(axis=1)) - outputs[right]
@@ -34,7 +34,7 @@ def main(weights_path, csv_path):
         table = list(csv.DictReader(file))
     rows = [table[index] for index in weights["validation_rows"]]
     targets = np.array([row[str(weights["target"])] for row in rows])
-    print(json.dumps(figures(weights, predict(weights, rows), targets)))
+    print(json.dumps(metrics(weights, predict(weights, rows), targets)))
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@
 namespace worker::test {
 namespace {
 
-TEST(Report, LineHasKerasNamesAndSpellsWhatIsNotFinite) {
-  EXPECT_EQ(epoch_line({3, 0.5, {{0.25, 0.75}, Figures{1e-5, 1}}, true, 42}),
+TEST(Report, LineUsesKerasNamesAndWritesNanAndInfinity) {
+  EXPECT_EQ(epoch_line({3, 0.5, {{0.25, 0.75}, Metrics{1e-5, 1}}, true, 42}),
             R"(@sweep {"epoch": 3, "seconds": 0.500000, "loss": 0.25, "accuracy": 0.75, "val_loss": 1e-05, )"
             R"("val_accuracy": 1, "parameters": 42})"
             "\n");
@@ -20,29 +20,30 @@ TEST(Report, LineHasKerasNamesAndSpellsWhatIsNotFinite) {
 }
 
 TEST(Program, AnswersHelpAndVersion) {
-  const Folder folder;
-  const Outcome help = run_worker({"--help"}, folder);
+  const TempFolder folder;
+  const ProcessResult help = run_worker({"--help"}, folder);
   EXPECT_EQ(help.status, 0);
   EXPECT_TRUE(contains(std::accumulate(help.lines.begin(), help.lines.end(), std::string()),
                        "sweep-worker --data=fashion-mnist"));
   EXPECT_TRUE(contains(run_worker({"--version"}, folder).lines.at(0), "sweep-worker "));
 }
 
-TEST(Program, TellsWrongInputFromFaultsOfTheMachine) {
-  const Folder folder;
-  const Outcome wrong = run_worker({"--data=\x1b[2J\xc2\x9b\xff\n.csv"}, folder);
+TEST(Program, ExitStatusSeparatesInputErrorsFromEnvironmentErrors) {
+  const TempFolder folder;
+  const ProcessResult wrong = run_worker({"--data=\x1b[2J\xc2\x9b\xff\n.csv"}, folder);
   EXPECT_EQ(wrong.status, 2);
   EXPECT_EQ(wrong.lines, Words{});
   EXPECT_TRUE(contains(wrong.errors, R"(\u001b[2J\u009b\xff\u000a.csv)"));
   EXPECT_EQ(wrong.errors.find('\n'), wrong.errors.size() - 1);
 
-  const Outcome fault = run_worker({"--data=spirals", "--save_weights"}, folder, {"SWEEP_TRIAL_DIR=absent"});
+  const ProcessResult fault =
+      run_worker({"--data=spirals", "--save_weights"}, folder, {"SWEEP_TRIAL_DIR=absent"});
   EXPECT_EQ(fault.status, 3);
   EXPECT_EQ(fault.lines, Words{}) << "the fault should be found before training";
 }
 
-TEST(Program, OneSeedGivesOneResultOnAnyThreads) {
-  const Folder folder;
+TEST(Program, SameSeedGivesSameResultOnAnyNumberOfThreads) {
+  const TempFolder folder;
   const Words flags{"--data=blobs",  "--train_size=100", "--validation_size=40", "--units=[300, 300]",
                     "--dropout=0.2", "--epochs=2",       "--save_weights"};
   const auto weights = [&](const Words& more, const Words& variables) {
@@ -56,20 +57,20 @@ TEST(Program, OneSeedGivesOneResultOnAnyThreads) {
 
 TEST(Program, SplitIgnoresTheSeedAndMeansIgnoreTheBatchSize) {
   // An untrained network without hidden layers and with a constant input predicts the training mean.
-  const Folder folder;
+  const TempFolder folder;
   folder.write("data.csv", "x,y\n1,0.5\n1,1\n1,2\n1,4\n1,8\n1,16\n1,32\n1,64\n1,128\n1,256\n1,512\n1,1024\n");
   const Words flags{"--data=data.csv", "--target=y", "--validation_size=5", "--layers=0",
                     "--learning_rate=0"};
-  const Outcome whole = run_worker(flags + Words{"--seed=1"}, folder);
-  const Outcome pieces = run_worker(flags + Words{"--seed=2", "--batch_size=3"}, folder);
+  const ProcessResult whole = run_worker(flags + Words{"--seed=1"}, folder);
+  const ProcessResult pieces = run_worker(flags + Words{"--seed=2", "--batch_size=3"}, folder);
   for (const char* metric : {"loss", "mae", "val_loss", "val_mae"}) {
     EXPECT_NEAR(pieces.last(metric) / whole.last(metric), 1, 1e-6) << metric;
   }
 }
 
 TEST(Program, ADivergedRunStopsAndReportsNoAccuracy) {
-  const Folder folder;
-  const Outcome run =
+  const TempFolder folder;
+  const ProcessResult run =
       run_worker({"--data=spirals", "--optimizer=sgd", "--learning_rate=1e20", "--save_weights"}, folder);
   EXPECT_EQ(run.status, 0);
   ASSERT_EQ(run.lines.size(), 1U);
@@ -80,7 +81,7 @@ TEST(Program, ADivergedRunStopsAndReportsNoAccuracy) {
 }
 
 TEST(Program, LearnsTheGeneratedSets) {
-  const Folder folder;
+  const TempFolder folder;
   EXPECT_GT(run_worker({"--data=spirals"}, folder).last("val_accuracy"), 0.95);
   EXPECT_LT(run_worker({"--data=spirals", "--units=8"}, folder).last("val_accuracy"), 0.8);
   EXPECT_LT(run_worker({"--data=spirals", "--units=32", "--dropout=0.5"}, folder).last("val_accuracy"), 0.8);
@@ -90,8 +91,8 @@ TEST(Program, LearnsTheGeneratedSets) {
 }
 
 TEST(Program, LearnsFashionMnist) {
-  const Folder folder;
-  const Outcome run =
+  const TempFolder folder;
+  const ProcessResult run =
       run_worker({"--data=fashion-mnist", "--train_size=7228", "--validation_size=433", "--units1=128",
                   "--units2=128", "--units3=128", "--dropout=0.2", "--epochs=10"},
                  folder);
@@ -101,23 +102,23 @@ TEST(Program, LearnsFashionMnist) {
   EXPECT_EQ(run.last("parameters"), 134'794);
 }
 
-std::optional<std::string> python_with_numpy(const Folder& folder) {
+std::optional<std::string> python_with_numpy(const TempFolder& folder) {
   for (const char* python : {"/usr/bin/python3", "python3"}) {
     if (Process({"env", python, "-c", "import numpy"}, folder).finish().status == 0) return python;
   }
   return std::nullopt;
 }
 
-TEST(Program, NumPyReproducesTheValidationFiguresFromTheWeights) {
-  const Folder folder;
+TEST(Program, NumPyReproducesTheValidationMetricsFromTheWeights) {
+  const TempFolder folder;
   const auto python = python_with_numpy(folder);
   if (!python) GTEST_SKIP() << "needs Python with NumPy (Debian: python3-numpy)";
   folder.write("trial/flowers.csv", flowers_csv(300));
   for (const auto& [target, metric] : {std::pair{"species", "val_accuracy"}, {"price", "val_mae"}}) {
-    const Outcome run = run_worker({"--data=trial/flowers.csv", "--target", target, "--units=[16, 8]",
-                                    "--dropout=0.1", "--save_weights=True"},
-                                   folder, {"SWEEP_TRIAL_DIR=trial"});
-    const Outcome numpy =
+    const ProcessResult run = run_worker({"--data=trial/flowers.csv", "--target", target, "--units=[16, 8]",
+                                          "--dropout=0.1", "--save_weights=True"},
+                                         folder, {"SWEEP_TRIAL_DIR=trial"});
+    const ProcessResult numpy =
         Process({*python, WORKER_PREDICT_SCRIPT, "trial/weights.npz", "trial/flowers.csv"}, folder).finish();
     ASSERT_EQ(numpy.status, 0) << numpy.errors;
     EXPECT_NEAR(numpy.last(metric) / run.last(metric), 1, 1e-5);

@@ -44,7 +44,7 @@ testing::AssertionResult contains(const std::string& text, const std::string& pa
          << "<" << part << (found ? "> is in <" : "> is not in <") << text << ">";
 }
 
-std::string refusal(const std::function<void()>& action) {
+std::string error_message(const std::function<void()>& action) {
   try {
     action();
   } catch (const InputError& error) {
@@ -60,7 +60,7 @@ std::string read_file(const fs::path& path) {
 }
 
 std::string gzip(const std::string& bytes) {
-  const Folder folder;
+  const TempFolder folder;
   const fs::path path = folder.path() / "packed";
   gzFile file = gzopen(path.c_str(), "wb");
   gzwrite(file, bytes.data(), static_cast<unsigned>(bytes.size()));
@@ -71,7 +71,7 @@ std::string gzip(const std::string& bytes) {
 std::string flowers_csv(int rows) {
   const Words colours{"red", "blé", "dark green"};
   const Words species{"virginica", "setosa", "薔薇"};
-  Random random(1, Stream::kRows);
+  RandomStream random(1, StreamId::kRows);
   std::string text = "width,colour,height,species,price\n";
   for (int row = 0; row < rows; ++row) {
     const double width = row % 3 + random.normal() / 2;
@@ -82,24 +82,24 @@ std::string flowers_csv(int rows) {
   return text;
 }
 
-Folder::Folder() {
+TempFolder::TempFolder() {
   std::string pattern = fs::temp_directory_path() / "worker-test-XXXXXX";
   require(::mkdtemp(pattern.data()) != nullptr, "mkdtemp");
   path_ = pattern;
 }
 
-Folder::~Folder() {
+TempFolder::~TempFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
 }
 
-std::string Folder::write(const std::string& name, const std::string& bytes) const {
+std::string TempFolder::write(const std::string& name, const std::string& bytes) const {
   fs::create_directories((path_ / name).parent_path());
   std::ofstream(path_ / name, std::ios::binary) << bytes;
   return path_ / name;
 }
 
-std::vector<fs::path> Folder::files_ending(const std::string& suffix) const {
+std::vector<fs::path> TempFolder::files_ending(const std::string& suffix) const {
   std::vector<fs::path> found;
   for (const fs::path& file : fs::recursive_directory_iterator(path_)) {
     if (file.string().ends_with(suffix)) found.push_back(file);
@@ -107,22 +107,22 @@ std::vector<fs::path> Folder::files_ending(const std::string& suffix) const {
   return found;
 }
 
-Words Outcome::figures() const {
-  Words figures = lines;
-  for (std::string& line : figures) {
+Words ProcessResult::untimed_lines() const {
+  Words untimed = lines;
+  for (std::string& line : untimed) {
     const std::size_t start = line.find("\"seconds\"");
     line.erase(start, line.find("\"loss\"") - start);
   }
-  return figures;
+  return untimed;
 }
 
-double Outcome::last(const std::string& metric) const {
+double ProcessResult::last(const std::string& metric) const {
   const std::string& line = lines.at(lines.size() - 1);
   const std::string key = '"' + metric + "\": ";
   return std::stod(line.substr(line.find(key)).substr(key.size()));
 }
 
-Process::Process(const Words& command, const Folder& folder, const Words& variables) {
+Process::Process(const Words& command, const TempFolder& folder, const Words& variables) {
   std::array<int, 2> pipe{};
   require(::pipe2(pipe.data(), O_CLOEXEC) == 0 && ::fcntl(pipe[0], F_SETPIPE_SZ, 1) > 0, "pipe");
   output_ = pipe[0];
@@ -169,7 +169,7 @@ void Process::send(int signal) const {
   if (pid_ > 0) ::kill(pid_, signal);
 }
 
-Outcome Process::finish() {
+ProcessResult Process::finish() {
   while (read_line()) {
   }
   int status = 0;
@@ -182,7 +182,7 @@ Words worker_command(const Words& flags) {
   return Words{WORKER_PROGRAM} + flags;
 }
 
-Outcome run_worker(const Words& flags, const Folder& folder, const Words& variables) {
+ProcessResult run_worker(const Words& flags, const TempFolder& folder, const Words& variables) {
   return Process(worker_command(flags), folder, variables).finish();
 }
 

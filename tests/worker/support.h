@@ -18,7 +18,7 @@ Words operator+(Words left, const Words& right);
 testing::AssertionResult contains(const std::string& text, const std::string& part);
 
 // The message of the InputError that `action` throws, or "accepted".
-std::string refusal(const std::function<void()>& action);
+std::string error_message(const std::function<void()>& action);
 
 std::string read_file(const std::filesystem::path& path);
 std::string gzip(const std::string& bytes);
@@ -26,13 +26,13 @@ std::string gzip(const std::string& bytes);
 // A table of flowers with a column of categories, a text label and a price that follows from the rest.
 std::string flowers_csv(int rows);
 
-// A temporary folder, removed with all it holds.
-class Folder {
+// A temporary folder, which the destructor removes with its contents.
+class TempFolder {
  public:
-  Folder();
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder();
+  TempFolder();
+  TempFolder(const TempFolder&) = delete;
+  TempFolder& operator=(const TempFolder&) = delete;
+  ~TempFolder();
 
   const std::filesystem::path& path() const { return path_; }
   std::string write(const std::string& name, const std::string& bytes) const;
@@ -42,21 +42,23 @@ class Folder {
   std::filesystem::path path_;
 };
 
-struct Outcome {
+// The exit status, standard output and standard error of a finished process.
+struct ProcessResult {
   int status = 0;  // Negative for a signal.
   Words lines;
   std::string errors;
 
-  // The lines without their times.
-  Words figures() const;
+  // The lines without their "seconds" field, which differs between runs.
+  Words untimed_lines() const;
+  // The value of a metric in the last line.
   double last(const std::string& metric) const;
 };
 
-// A process that starts in `folder`, with its cache in folder/cache and only the given variables besides.
-// Its output goes through the smallest pipe there is, so it cannot run far ahead of the reader.
+// A process that starts in `folder`, with its cache in folder/cache and an almost empty environment.
+// Its output goes through a pipe of the minimum size, so it cannot run far ahead of the reader.
 class Process {
  public:
-  Process(const Words& command, const Folder& folder, const Words& variables = {});
+  Process(const Words& command, const TempFolder& folder, const Words& variables = {});
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -64,16 +66,16 @@ class Process {
   // False at the end of the output.
   bool read_line();
   void send(int signal) const;
-  Outcome finish();
+  ProcessResult finish();
 
  private:
-  Folder scratch_;
+  TempFolder scratch_;
   pid_t pid_ = -1;
   int output_ = -1;
   Words lines_;
 };
 
 Words worker_command(const Words& flags);
-Outcome run_worker(const Words& flags, const Folder& folder, const Words& variables = {});
+ProcessResult run_worker(const Words& flags, const TempFolder& folder, const Words& variables = {});
 
 }  // namespace worker::test

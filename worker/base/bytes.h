@@ -9,27 +9,27 @@
 
 namespace worker {
 
-// The memory of a vector or span of plain values.
+// Views a vector or span of trivially copyable values as bytes.
 template <typename Range>
 std::string_view bytes_of(const Range& values) {
   return {reinterpret_cast<const char*>(std::data(values)), std::size(values) * sizeof(*std::data(values))};
 }
 
-// Packs counts and texts, in this machine's byte order, for ByteReader.
+// Serialises sizes, blocks of bytes and lists of strings for ByteReader, in this machine's byte order.
 class ByteWriter {
  public:
-  void count(std::size_t value) { bytes_.append(reinterpret_cast<const char*>(&value), sizeof value); }
+  void write_size(std::size_t value) { bytes_.append(reinterpret_cast<const char*>(&value), sizeof value); }
 
-  // Padded, so that an array of doubles can be used where it lies.
-  void block(std::string_view value) {
-    count(value.size());
+  // Pads the block to a multiple of 8 bytes, so that an array of doubles can be read in place.
+  void write_block(std::string_view value) {
+    write_size(value.size());
     bytes_.append(value);
     bytes_.append(-value.size() % sizeof(double), '\0');
   }
 
-  void texts(const std::vector<std::string>& values) {
-    count(values.size());
-    for (const std::string& value : values) block(value);
+  void write_strings(const std::vector<std::string>& values) {
+    write_size(values.size());
+    for (const std::string& value : values) write_block(value);
   }
 
   std::string take() { return std::move(bytes_); }
@@ -38,26 +38,26 @@ class ByteWriter {
   std::string bytes_;
 };
 
-// Throws std::out_of_range when the bytes end early.
+// Reads what ByteWriter wrote, in the same order. Throws std::out_of_range if the bytes end early.
 class ByteReader {
  public:
   explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
 
-  std::size_t count() {
+  std::size_t read_size() {
     std::size_t value = 0;
     std::memcpy(&value, take(sizeof value).data(), sizeof value);
     return value;
   }
 
-  std::string_view block() {
-    const std::string_view value = take(count());
+  std::string_view read_block() {
+    const std::string_view value = take(read_size());
     take(-value.size() % sizeof(double));
     return value;
   }
 
-  std::vector<std::string> texts() {
+  std::vector<std::string> read_strings() {
     std::vector<std::string> values;
-    for (std::size_t left = count(); left > 0; --left) values.emplace_back(block());
+    for (std::size_t left = read_size(); left > 0; --left) values.emplace_back(read_block());
     return values;
   }
 

@@ -9,7 +9,7 @@
 
 namespace worker {
 
-// A wrong flag or data file. The message says how to mend it.
+// An invalid flag or data file. The message says how to fix it, and the worker exits with status 2.
 class InputError : public std::runtime_error {
  public:
   template <typename... Args>

@@ -16,8 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kDraftSuffix = ".draft";
-constexpr std::size_t kPieceBytes = std::size_t{128} << 10U;
+constexpr std::string_view kTemporarySuffix = ".draft";
+constexpr std::size_t kChunkBytes = std::size_t{128} << 10U;
 
 bool flush_to_disk(const fs::path& path) {
   const sweep::Descriptor file = sweep::try_open(path, O_WRONLY);
@@ -26,7 +26,7 @@ bool flush_to_disk(const fs::path& path) {
 
 }  // namespace
 
-void read_pieces(const fs::path& path, std::size_t limit,
+void read_chunks(const fs::path& path, std::size_t limit,
                  const std::function<void(std::string_view)>& consume) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   const sweep::Descriptor file = sweep::try_open(path, O_RDONLY | O_NONBLOCK);
@@ -44,32 +44,32 @@ void read_pieces(const fs::path& path, std::size_t limit,
   };
   check_size(static_cast<std::size_t>(status.st_size));
 
-  std::string piece(kPieceBytes, '\0');
+  std::string chunk(kChunkBytes, '\0');
   std::size_t total = 0;
-  while (const ssize_t size = ::read(file.get(), piece.data(), piece.size())) {
+  while (const ssize_t size = ::read(file.get(), chunk.data(), chunk.size())) {
     if (size < 0 && errno == EINTR) continue;
     if (size < 0) sweep::throw_system_error("cannot read " + path.string());
     check_size(total += static_cast<std::size_t>(size));
-    consume({piece.data(), static_cast<std::size_t>(size)});
+    consume({chunk.data(), static_cast<std::size_t>(size)});
   }
 }
 
 void replace_file(const fs::path& path, const std::function<bool(const fs::path&)>& write) {
-  // The clock tells apart equal process ids on hosts that share the folder.
-  const fs::path draft =
+  // The name includes the time because two hosts that share the folder may use the same process id.
+  const fs::path temporary =
       fmt::format("{}.{}-{:x}{}", path.string(), ::getpid(),
-                  std::chrono::steady_clock::now().time_since_epoch().count(), kDraftSuffix);
-  if (write(draft) && flush_to_disk(draft) && ::rename(draft.c_str(), path.c_str()) == 0) return;
+                  std::chrono::steady_clock::now().time_since_epoch().count(), kTemporarySuffix);
+  if (write(temporary) && flush_to_disk(temporary) && ::rename(temporary.c_str(), path.c_str()) == 0) return;
   const int cause = errno;
-  ::unlink(draft.c_str());
+  ::unlink(temporary.c_str());
   sweep::throw_system_error("cannot write " + path.string(), cause);
 }
 
-void remove_drafts(const fs::path& folder, std::string_view prefix) {
+void remove_temporaries(const fs::path& folder, std::string_view prefix) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
     const std::string name = entry->path().filename();
-    if (name.starts_with(prefix) && name.ends_with(kDraftSuffix)) ::unlink(entry->path().c_str());
+    if (name.starts_with(prefix) && name.ends_with(kTemporarySuffix)) ::unlink(entry->path().c_str());
   }
 }
 

@@ -7,17 +7,17 @@
 
 namespace worker {
 
-// Passes a user's file to `consume` piece by piece. InputError unless it is a readable, regular file
-// of at most `limit` bytes.
-void read_pieces(const std::filesystem::path& path, std::size_t limit,
+// Passes a file to `consume` in chunks. Throws InputError unless it is a readable, regular file of at most
+// `limit` bytes, and EnvironmentError if a read fails.
+void read_chunks(const std::filesystem::path& path, std::size_t limit,
                  const std::function<void(std::string_view)>& consume);
 
-// Has `write` fill a draft beside `path`, then renames it, so that readers see the old file or the whole
-// new one. `write` returns false with errno set when it fails. Throws EnvironmentError.
+// Replaces a file atomically: calls `write` to fill a temporary file beside `path`, then renames that file.
+// `write` must return false with errno set if it fails. Throws EnvironmentError.
 void replace_file(const std::filesystem::path& path,
-                  const std::function<bool(const std::filesystem::path& draft)>& write);
+                  const std::function<bool(const std::filesystem::path& temporary)>& write);
 
-// Removes what killed writers left of the files in `folder` whose names start with `prefix`.
-void remove_drafts(const std::filesystem::path& folder, std::string_view prefix);
+// Removes the temporary files that killed processes left in `folder`, if their names start with `prefix`.
+void remove_temporaries(const std::filesystem::path& folder, std::string_view prefix);
 
 }  // namespace worker

@@ -8,7 +8,7 @@ struct XXH3_state_s;
 
 namespace worker {
 
-// A 128-bit digest of a stream of bytes: a guard against accidents, not against forgery.
+// Computes a 128-bit XXH3 hash of a stream of bytes. It is not cryptographic, so it detects only accidents.
 class Hasher {
  public:
   static constexpr std::size_t kHexDigits = 32;

@@ -10,13 +10,14 @@
 
 namespace worker {
 
-// Each use of a seed draws from a stream of its own, so that none disturbs another.
-enum class Stream : std::uint64_t { kWeights = 1, kShuffle, kDropout, kSplit, kRows, kClusters };
+// Each use of the seed has its own stream, so drawing more numbers for one use does not change the others.
+enum class StreamId : std::uint64_t { kWeights = 1, kShuffle, kDropout, kSplit, kRows, kClusters };
 
-// SplitMix64. The standard's distributions and shuffle differ between libraries; a seed's result must not.
-class Random {
+// A SplitMix64 generator. It has its own distributions and shuffle, because the standard ones give different
+// results with different C++ libraries.
+class RandomStream {
  public:
-  Random(std::uint64_t seed, Stream stream, std::uint64_t index = 0) : state_(seed) {
+  RandomStream(std::uint64_t seed, StreamId stream, std::uint64_t index = 0) : state_(seed) {
     state_ = next() ^ static_cast<std::uint64_t>(stream);
     state_ = next() ^ index;
     state_ = next();

@@ -15,8 +15,8 @@
 namespace worker {
 namespace {
 
-constexpr std::size_t kLongestQuote = 60;
-constexpr std::size_t kLongestList = 12;
+constexpr std::size_t kMaxQuotedLength = 60;
+constexpr std::size_t kMaxListedNames = 12;
 
 // Removes the first character from `text`. Returns its code point, or kInvalidByte, and its bytes.
 std::pair<char32_t, std::string_view> take_character(std::string_view& text) {
@@ -52,7 +52,7 @@ std::string map_unicode(std::string_view text, int options) {
 
 }  // namespace
 
-void say(std::string_view message) {
+void print_message(std::string_view message) {
   std::fputs(fmt::format("sweep-worker: {}\n", printable(message)).c_str(), stderr);
 }
 
@@ -74,22 +74,22 @@ std::string printable(std::string_view text) {
 
 std::string in_quotes(std::string_view text) {
   std::string_view rest = text;
-  for (std::size_t i = 0; i < kLongestQuote && !rest.empty(); ++i) take_character(rest);
+  for (std::size_t i = 0; i < kMaxQuotedLength && !rest.empty(); ++i) take_character(rest);
   return fmt::format("'{}{}'", printable(text.substr(0, text.size() - rest.size())),
                      rest.empty() ? "" : "...");
 }
 
-std::string listed(const std::vector<std::string>& names) {
+std::string quoted_list(const std::vector<std::string>& names) {
   std::string list;
-  for (std::size_t i = 0; i < std::min(names.size(), kLongestList); ++i) {
+  for (std::size_t i = 0; i < std::min(names.size(), kMaxListedNames); ++i) {
     list += (i == 0 ? "" : ", ") + in_quotes(names[i]);
   }
-  if (names.size() > kLongestList) list += fmt::format(" and {} more", names.size() - kLongestList);
+  if (names.size() > kMaxListedNames) list += fmt::format(" and {} more", names.size() - kMaxListedNames);
   return list;
 }
 
-std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates) {
-  if (word.size() > kLongestQuote) return std::nullopt;
+std::optional<std::string> closest_match(std::string_view word, const std::vector<std::string>& candidates) {
+  if (word.size() > kMaxQuotedLength) return std::nullopt;
   std::optional<std::string> best;
   std::size_t best_distance = word.size() / 3 + 2;
   for (const std::string& candidate : candidates) {
@@ -113,32 +113,32 @@ std::u32string code_points(std::string_view text) {
   return codes;
 }
 
-std::string tidy(std::string_view text) {
+std::string normalise_text(std::string_view text) {
   constexpr char32_t kFullWidthShift = U'！' - U'!';
-  std::string tidied;
+  std::string normalised;
   while (!text.empty()) {
     const auto [code, bytes] = take_character(text);
     if (code == sweep::kInvalidByte) {
-      tidied += bytes;
+      normalised += bytes;
     } else if (is_blank(code)) {
-      if (!tidied.empty() && tidied.back() != ' ') tidied += ' ';
+      if (!normalised.empty() && normalised.back() != ' ') normalised += ' ';
     } else if (code >= '!' + kFullWidthShift && code <= '~' + kFullWidthShift) {
-      tidied += static_cast<char>(code - kFullWidthShift);
+      normalised += static_cast<char>(code - kFullWidthShift);
     } else if (bytes == "\u2212") {
-      tidied += '-';
+      normalised += '-';
     } else if (code < 0x80 || category_of(code) != UTF8PROC_CATEGORY_CF) {
-      tidied += bytes;
+      normalised += bytes;
     }
   }
-  if (tidied.ends_with(' ')) tidied.pop_back();
-  return is_ascii(tidied) ? tidied : map_unicode(tidied, UTF8PROC_COMPOSE);
+  if (normalised.ends_with(' ')) normalised.pop_back();
+  return is_ascii(normalised) ? normalised : map_unicode(normalised, UTF8PROC_COMPOSE);
 }
 
 std::string fold_case(std::string_view text) {
   return is_ascii(text) ? sweep::lowercase(text) : map_unicode(text, UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD);
 }
 
-std::optional<std::string> environment(const char* name) {
+std::optional<std::string> nonempty_variable(const char* name) {
   const std::optional<std::string> value = sweep::environment_variable(name);
   return value == "" ? std::nullopt : value;
 }

@@ -8,29 +8,31 @@
 namespace worker {
 
 // Prints "sweep-worker: MESSAGE" on standard error, with control codes made visible.
-void say(std::string_view message);
+void print_message(std::string_view message);
 
-// Control codes and bytes that are not UTF-8, written as escapes.
+// Replaces control codes, invisible format characters and invalid UTF-8 with visible escapes.
 std::string printable(std::string_view text);
 
-// A user's text for a message: in quotes, and cut when long.
+// For a message: printable, in single quotes, and truncated if it is long.
 std::string in_quotes(std::string_view text);
 
-// "a, b, c", cut after a dozen.
-std::string listed(const std::vector<std::string>& names);
+// Returns "'a', 'b', 'c'". After 12 names it only says how many more there are.
+std::string quoted_list(const std::vector<std::string>& names);
 
-// The candidate that `word` is likely a typo of.
-std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& candidates);
+// The candidate of which `word` is probably a typo or an abbreviation.
+std::optional<std::string> closest_match(std::string_view word, const std::vector<std::string>& candidates);
 
+// Decodes UTF-8. Each invalid byte becomes U+FFFD.
 std::u32string code_points(std::string_view text);
 
-// One spelling for texts that look the same: accents composed, full-width forms and the minus sign as
-// ASCII, invisible marks dropped, each run of blanks one space, none at the ends.
-std::string tidy(std::string_view text);
+// Makes strings that look the same compare equal. It composes accents, turns full-width forms and the minus
+// sign into ASCII, removes invisible marks, collapses each run of whitespace to a space, and trims the ends.
+std::string normalise_text(std::string_view text);
 
+// Applies Unicode case folding, for comparisons that ignore letter case.
 std::string fold_case(std::string_view text);
 
-// An environment variable, unless it is unset or empty.
-std::optional<std::string> environment(const char* name);
+// The value of an environment variable, or nothing if it is unset or empty.
+std::optional<std::string> nonempty_variable(const char* name);
 
 }  // namespace worker

@@ -8,5 +8,5 @@
 #define WORKER_VECTORISED
 #endif
 
-// Makes a function part of its caller, and so of the caller's instruction set.
+// Forces inlining, so that the function is compiled for its caller's instruction set.
 #define WORKER_INLINE [[gnu::always_inline]] inline

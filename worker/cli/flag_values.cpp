@@ -28,7 +28,7 @@ std::optional<std::size_t> layer_of_flag(std::string_view name) {
   return name.starts_with('0') || name.starts_with('+') ? std::nullopt : parse<std::size_t>(name);
 }
 
-std::optional<std::uint64_t> to_whole_number(std::string_view text) {
+std::optional<std::uint64_t> parse_whole_number(std::string_view text) {
   if (const auto exact = parse<std::uint64_t>(text)) return exact;
   const auto value = parse<double>(text);
   if (!value || *value != std::floor(*value) || *value < 0 || *value > 0x1p53) return std::nullopt;
@@ -61,26 +61,26 @@ std::optional<bool> FlagValues::boolean(const std::string& name) const {
   const std::string word = fold_case(*given);
   if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
   if (word == "false" || word == "no" || word == "off" || word == "0") return false;
-  refuse(name, "True or False");
+  throw_invalid(name, "True or False");
 }
 
-std::optional<std::uint64_t> FlagValues::whole(const std::string& name, std::uint64_t least,
-                                               std::uint64_t most) const {
+std::optional<std::uint64_t> FlagValues::whole_number(const std::string& name, std::uint64_t min,
+                                                      std::uint64_t max) const {
   const auto given = text(name);
   if (!given) return std::nullopt;
-  const auto value = to_whole_number(*given);
-  if (!value || *value < least || *value > most) {
-    refuse(name, fmt::format("a whole number from {} to {}", least, most));
+  const auto value = parse_whole_number(*given);
+  if (!value || *value < min || *value > max) {
+    throw_invalid(name, fmt::format("a whole number from {} to {}", min, max));
   }
   return value;
 }
 
 std::optional<double> FlagValues::number(const std::string& name, bool (*accepts)(double),
-                                         std::string_view wanted) const {
+                                         std::string_view expected) const {
   const auto given = text(name);
   if (!given) return std::nullopt;
   const auto value = parse<double>(*given);
-  if (!value || !std::isfinite(*value) || !accepts(*value)) refuse(name, wanted);
+  if (!value || !std::isfinite(*value) || !accepts(*value)) throw_invalid(name, expected);
   return value;
 }
 
@@ -102,14 +102,14 @@ std::vector<std::string> FlagValues::list(const std::string& name) const {
       items.back() += letter;
     }
   }
-  if (open_quote != 0) refuse(name, "a list with its quotes closed");
+  if (open_quote != 0) throw_invalid(name, "a list with its quotes closed");
   if (items.back().empty()) items.pop_back();
-  for (std::string& item : items) item = tidy(item);
+  for (std::string& item : items) item = normalise_text(item);
   return items;
 }
 
-void FlagValues::refuse(const std::string& name, std::string_view wanted) const {
-  throw InputError("--{} must be {}, not {}", name, wanted, in_quotes(values_.at(name)));
+void FlagValues::throw_invalid(const std::string& name, std::string_view expected) const {
+  throw InputError("--{} must be {}, not {}", name, expected, in_quotes(values_.at(name)));
 }
 
 std::size_t FlagValues::choice_index(const std::string& name, std::span<const std::string_view> names) const {
@@ -117,10 +117,10 @@ std::size_t FlagValues::choice_index(const std::string& name, std::span<const st
   const auto found = std::ranges::find(names, fold_case(given));
   if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
   const std::vector<std::string> known(names.begin(), names.end());
-  if (const auto guess = closest(given, known)) {
+  if (const auto guess = closest_match(given, known)) {
     throw InputError("--{}: {} is not known. Did you mean {}?", name, in_quotes(given), *guess);
   }
-  refuse(name, "one of " + listed(known));
+  throw_invalid(name, "one of " + quoted_list(known));
 }
 
 }  // namespace worker

@@ -24,15 +24,15 @@ constexpr std::string_view kSwitch = "[True|False]";
 constexpr std::array kFlags{
     Flag{"Data", "data", "SOURCE", "fashion-mnist, spirals, blobs, friedman, a CSV file or an IDX folder"},
     Flag{"Data", "task", "NAME", "auto (default), classification or regression"},
-    Flag{"Data", "train_size", "SIZE", "Rows to train on, or a share such as 0.5 (default: the rest)"},
-    Flag{"Data", "validation_size", "SIZE", "Rows to validate on, or a share (default: 0.2)"},
+    Flag{"Data", "train_size", "SIZE", "Rows to train on, or a fraction such as 0.5 (default: the rest)"},
+    Flag{"Data", "validation_size", "SIZE", "Rows to validate on, or a fraction (default: 0.2)"},
     Flag{"Data", "data_seed", "N", "Seed of the split and of generated data (default: 0)"},
-    Flag{"Data", "features", "N", "Inputs of a generated set"},
+    Flag{"Data", "features", "N", "Number of inputs of a generated data set"},
     Flag{"CSV files", "target", "COLUMN", "The column to predict"},
     Flag{"CSV files", "ignore", "COLUMNS", "Columns to leave out"},
     Flag{"CSV files", "categorical", "COLUMNS", "Columns whose values are categories, exactly as written"},
     Flag{"CSV files", "drop_incomplete", kSwitch, "Skip rows with missing values"},
-    Flag{"CSV files", "header", kSwitch, "False when there is none; columns are then 1, 2, ..."},
+    Flag{"CSV files", "header", kSwitch, "False if there is no header; columns are then 1, 2, ..."},
     Flag{"CSV files", "decimal", "MARK", "auto (default), point or comma"},
     Flag{"CSV files", "encoding", "NAME", "Such as GBK or Windows-1251 (default: detected)"},
     Flag{"Network", "units", "N|LIST", "Units of every hidden layer (default: 64), or of each: [64, 32]"},
@@ -46,13 +46,14 @@ constexpr std::array kFlags{
     Flag{"Training", "momentum", "RATE", "For sgd (default: 0)"},
     Flag{"Training", "batch_size", "N", "Default: 32"},
     Flag{"Training", "epochs", "N", "Default: 10"},
-    Flag{"Training", "seed", "N", "Of weights, shuffling and dropout (default: $SWEEP_SEED, else 0)"},
-    Flag{"Files", "save_weights", kSwitch, "Write weights.npz into $SWEEP_TRIAL_DIR, else here"},
-    Flag{"Files", "checkpoint_every", "N", "Epochs between checkpoints; 0 for none (default: when worth it)"},
+    Flag{"Training", "seed", "N", "Seed of weights, shuffling and dropout (default: $SWEEP_SEED, else 0)"},
+    Flag{"Files", "save_weights", kSwitch,
+         "Write weights.npz into $SWEEP_TRIAL_DIR, else the current folder"},
+    Flag{"Files", "checkpoint_every", "N", "Epochs between checkpoints; 0 for none (default: automatic)"},
 };
 
 constexpr const char* kFooter =
-    R"(Values may be spelled as in Python: True, 1e-3, [64, 32]. None asks for the default.
+    R"(Values may be written as in Python: True, 1e-3, [64, 32]. None selects the default.
 
 Examples:
   sweep-worker --data=fashion-mnist --units=128 --layers=3 --dropout=0.2
@@ -69,8 +70,8 @@ bool is_switch(const std::string& name) {
                              [&](const Flag& flag) { return flag.name == name && flag.type == kSwitch; });
 }
 
-// As "--name=value" throughout, with underscores in the name. Left to itself, CLI11 would take the flag
-// after a forgotten value for that value.
+// Rewrites each flag as "--name=value", with underscores in the name. Otherwise, if the user forgot a value,
+// CLI11 would use the next flag as that value.
 std::vector<std::string> join_values(const std::vector<std::string>& arguments) {
   std::vector<std::string> joined;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -93,12 +94,12 @@ std::vector<std::string> join_values(const std::vector<std::string>& arguments) 
   return joined;
 }
 
-[[noreturn]] void refuse_unknown(const std::string& argument) {
+[[noreturn]] void throw_unknown_flag(const std::string& argument) {
   const std::size_t start = std::min(argument.find_first_not_of('-'), argument.size());
   const std::string name = argument.substr(start, argument.find('=') - start);
   std::vector<std::string> names{"help", "version", "units2", "units3"};
   for (const Flag& flag : kFlags) names.emplace_back(flag.name);
-  const auto guess = name == "lr" ? "learning_rate" : closest(name, names);
+  const auto guess = name == "lr" ? "learning_rate" : closest_match(name, names);
   if (start == 0 && guess != name) {
     throw InputError("unexpected argument {}. Write flags as --name=value, and quote values with spaces",
                      in_quotes(argument));
@@ -116,7 +117,7 @@ void declare_flags(CLI::App& app, const std::vector<std::string>& arguments) {
     if (!argument.starts_with("--") || argument.find('=') == std::string::npos) continue;
     const std::string name = argument.substr(2, argument.find('=') - 2);
     const bool known = app.get_option_no_throw("--" + name) != nullptr;
-    if (!known && !layer_of_flag(name)) refuse_unknown(argument);
+    if (!known && !layer_of_flag(name)) throw_unknown_flag(argument);
     if (!known) add_flag(app, {"", name.c_str(), "N", ""});
     if (argument.size() == name.size() + 3) throw InputError("--{0} needs a value: --{0}=VALUE", name);
   }
@@ -124,7 +125,7 @@ void declare_flags(CLI::App& app, const std::vector<std::string>& arguments) {
 
 }  // namespace
 
-std::optional<FlagValues> read_flags(const std::vector<std::string>& arguments) {
+std::optional<FlagValues> parse_flags(const std::vector<std::string>& arguments) {
   std::vector<std::string> joined = join_values(arguments);
   CLI::App app("Trains a network of Dense and Dropout layers, and prints a line for each epoch.",
                "sweep-worker");
@@ -133,7 +134,8 @@ std::optional<FlagValues> read_flags(const std::vector<std::string>& arguments) 
     std::ranges::reverse(joined);
     app.parse(joined);
   } catch (const CLI::CallForHelp&) {
-    fmt::print("{}{}\n", app.help(), kFooter);  // As a footer, newer CLI11 would run its lines together.
+    // The footer is printed separately because newer versions of CLI11 would rewrap its lines.
+    fmt::print("{}{}\n", app.help(), kFooter);
     return std::nullopt;
   } catch (const CLI::Success& request) {
     app.exit(request);
@@ -141,7 +143,7 @@ std::optional<FlagValues> read_flags(const std::vector<std::string>& arguments) 
   } catch (const CLI::ParseError& error) {
     throw InputError("{}", error.what());
   }
-  if (app.remaining_size() > 0) refuse_unknown(app.remaining().front());
+  if (app.remaining_size() > 0) throw_unknown_flag(app.remaining().front());
 
   FlagValues values;
   for (const CLI::Option* option : app.get_options()) {

@@ -8,8 +8,8 @@
 
 namespace worker {
 
-// Sorts the arguments (without the program's name) by flag. Nothing when it has answered --help or
-// --version on standard output. Throws InputError.
-std::optional<FlagValues> read_flags(const std::vector<std::string>& arguments);
+// Parses the arguments, which exclude the program's name. For --help and --version it prints the answer on
+// standard output and returns nothing. Throws InputError.
+std::optional<FlagValues> parse_flags(const std::vector<std::string>& arguments);
 
 }  // namespace worker

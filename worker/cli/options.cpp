@@ -33,15 +33,15 @@ DataSpec data_spec(const FlagValues& flags) {
   }
   DataSpec spec{*source};
   spec.task = flags.choice<Task>("task", kTaskNames).value_or(spec.task);
-  // 1.0 means every row to some and one row to others.
+  // A size of 1 is rejected because it could mean either all rows or one row.
   spec.train_size = flags.number(
       "train_size", [](double size) { return is_size(size) && size != 0 && size != 1; },
-      "at least 2 rows, or a share below 1 (leave it out for all rows)");
+      "at least 2 rows, or a fraction below 1 (leave it out for all rows)");
   spec.validation_size = flags.number(
       "validation_size", [](double size) { return is_size(size) && size != 1; },
-      "0, at least 2 rows, or a share such as 0.2");
-  spec.seed = flags.whole("data_seed", 0, kMostSeed).value_or(spec.seed);
-  spec.features = flags.whole("features", 1, kMostInputs);
+      "0, at least 2 rows, or a fraction such as 0.2");
+  spec.seed = flags.whole_number("data_seed", 0, kMostSeed).value_or(spec.seed);
+  spec.features = flags.whole_number("features", 1, kMostInputs);
 
   CsvSpec& csv = spec.csv;
   csv.target = flags.text("target").value_or("");
@@ -54,11 +54,11 @@ DataSpec data_spec(const FlagValues& flags) {
   return spec;
 }
 
-// --units1, --units2, ...; a layer of 0 or None is left out, so that a grid can vary the depth.
+// Reads --units1, --units2, ... A layer of 0 or None is left out, so that a grid can vary the depth.
 std::optional<std::vector<std::size_t>> numbered_units(const FlagValues& flags) {
   std::map<std::size_t, std::optional<std::size_t>> by_layer;
   for (const std::string& name : flags.names()) {
-    if (const auto layer = layer_of_flag(name)) by_layer[*layer] = flags.whole(name, 0, kMostUnits);
+    if (const auto layer = layer_of_flag(name)) by_layer[*layer] = flags.whole_number(name, 0, kMostUnits);
   }
   std::vector<std::size_t> units;
   bool any_given = false;
@@ -75,25 +75,26 @@ std::optional<std::vector<std::size_t>> numbered_units(const FlagValues& flags) 
 }
 
 std::vector<std::size_t> hidden_units(const FlagValues& flags) {
-  const auto layers = flags.whole("layers", 0, kMostLayers);
+  const auto layers = flags.whole_number("layers", 0, kMostLayers);
   const auto given = flags.text("units");
   auto units = numbered_units(flags);
   if (units && given) throw InputError("--units and --units1 contradict each other. Use one form");
   if (!units && (!given || given->find_first_of("[(,") == std::string::npos)) {
     units.emplace(layers.value_or(kDefaultLayers),
-                  flags.whole("units", 1, kMostUnits).value_or(kDefaultUnits));
+                  flags.whole_number("units", 1, kMostUnits).value_or(kDefaultUnits));
   } else if (!units) {
     units.emplace();
     for (const std::string& item : flags.list("units")) {
-      const std::uint64_t count = to_whole_number(item).value_or(0);
+      const std::uint64_t count = parse_whole_number(item).value_or(0);
       if (count < 1 || count > kMostUnits) {
-        flags.refuse("units",
-                     fmt::format("a list such as [64, 32], of whole numbers from 1 to {}", kMostUnits));
+        flags.throw_invalid(
+            "units", fmt::format("a list such as [64, 32], of whole numbers from 1 to {}", kMostUnits));
       }
       units->push_back(count);
     }
   }
-  if (units->size() > kMostLayers) throw InputError("over {} hidden layers, the limit", kMostLayers);
+  if (units->size() > kMostLayers)
+    throw InputError("the network is over the limit of {} hidden layers", kMostLayers);
   if (layers && *layers != units->size()) {
     throw InputError("--layers is {}, but units are given for {}. Leave out --layers", *layers,
                      units->size());
@@ -121,17 +122,17 @@ OptimizerSpec optimizer_spec(const FlagValues& flags) {
 }
 
 std::uint64_t trial_seed(const FlagValues& flags) {
-  if (const auto seed = flags.whole("seed", 0, kMostSeed)) return *seed;
-  const std::string given = environment("SWEEP_SEED").value_or("0");
-  if (const auto seed = to_whole_number(given)) return *seed;
+  if (const auto seed = flags.whole_number("seed", 0, kMostSeed)) return *seed;
+  const std::string given = nonempty_variable("SWEEP_SEED").value_or("0");
+  if (const auto seed = parse_whole_number(given)) return *seed;
   throw InputError("SWEEP_SEED must be a whole number from 0, not {}", in_quotes(given));
 }
 
-// One unless asked, since trials started by hand or by other tools often run side by side.
+// The default is one thread, because trials started by hand or by other tools often run in parallel.
 int thread_count() {
-  const std::string given = environment("OMP_NUM_THREADS").value_or("1");
+  const std::string given = nonempty_variable("OMP_NUM_THREADS").value_or("1");
   return static_cast<int>(
-      std::min(to_whole_number(given.substr(0, given.find(','))).value_or(1), kMostThreads));
+      std::min(parse_whole_number(given.substr(0, given.find(','))).value_or(1), kMostThreads));
 }
 
 }  // namespace
@@ -139,12 +140,12 @@ int thread_count() {
 Options make_options(const FlagValues& flags) {
   Options options{data_spec(flags), {network_spec(flags), optimizer_spec(flags)}};
   TrainingSpec& training = options.training;
-  training.batch_size = flags.whole("batch_size", 1, kMostCount).value_or(training.batch_size);
-  training.epochs = flags.whole("epochs", 1, kMostCount).value_or(training.epochs);
+  training.batch_size = flags.whole_number("batch_size", 1, kMostCount).value_or(training.batch_size);
+  training.epochs = flags.whole_number("epochs", 1, kMostCount).value_or(training.epochs);
   training.seed = trial_seed(flags);
   options.save_weights = flags.boolean("save_weights").value_or(options.save_weights);
-  options.checkpoint_every = flags.whole("checkpoint_every", 0, kMostCount);
-  options.trial_folder = environment("SWEEP_TRIAL_DIR");
+  options.checkpoint_every = flags.whole_number("checkpoint_every", 0, kMostCount);
+  options.trial_folder = nonempty_variable("SWEEP_TRIAL_DIR");
   options.cache_folder = default_cache_folder();
   options.threads = thread_count();
   return options;

@@ -23,16 +23,16 @@ constexpr std::string_view kSuffix = ".table";
 }  // namespace
 
 std::optional<fs::path> default_cache_folder() {
-  if (const auto folder = environment("SWEEP_CACHE_DIR")) return *folder;
-  if (const auto folder = environment("XDG_CACHE_HOME"); folder && folder->starts_with('/')) {
+  if (const auto folder = nonempty_variable("SWEEP_CACHE_DIR")) return *folder;
+  if (const auto folder = nonempty_variable("XDG_CACHE_HOME"); folder && folder->starts_with('/')) {
     return fs::path(*folder) / "cleansweep";
   }
-  if (const auto home = environment("HOME")) return fs::path(*home) / ".cache" / "cleansweep";
+  if (const auto home = nonempty_variable("HOME")) return fs::path(*home) / ".cache" / "cleansweep";
   return std::nullopt;
 }
 
 std::optional<SharedBytes> Cache::find(const std::string& key) const {
-  std::optional<SharedBytes> found = map_sealed(path_of(key));
+  std::optional<SharedBytes> found = map_checksummed(path_of(key));
   // The modification time records the last use.
   if (found) ::utimensat(AT_FDCWD, path_of(key).c_str(), nullptr, 0);
   return found;
@@ -41,18 +41,19 @@ std::optional<SharedBytes> Cache::find(const std::string& key) const {
 SharedBytes Cache::find_or_make(const std::string& key, const std::function<SharedBytes()>& make) const {
   std::error_code ignored;
   fs::create_directories(folder_, ignored);
-  // The kernel frees a killed holder's lock. Where there is no locking, the work is merely repeated.
+  // The kernel releases the lock if its holder is killed. On a file system without locks, each process
+  // parses the data itself, which is slower but still correct.
   const sweep::Descriptor lock = sweep::try_open(folder_ / fmt::format("{}lock", kPrefix), O_RDWR | O_CREAT);
   const bool locked = lock && ::flock(lock.get(), LOCK_EX) == 0;
   if (auto found = find(key)) return *found;
 
   SharedBytes made = make();
-  if (locked) remove_drafts(folder_, kPrefix);
-  make_room(made.bytes.size());
+  if (locked) remove_temporaries(folder_, kPrefix);
+  evict_to_fit(made.bytes.size());
   try {
-    write_sealed(path_of(key), {made.bytes});
+    write_checksummed(path_of(key), {made.bytes});
   } catch (const EnvironmentError& error) {
-    say(
+    print_message(
         fmt::format("the data is not cached, so each trial parses it again ({}). "
                     "Set SWEEP_CACHE_DIR to a writable folder",
                     error.what()));
@@ -64,7 +65,7 @@ fs::path Cache::path_of(const std::string& key) const {
   return folder_ / fmt::format("{}{}{}", kPrefix, key, kSuffix);
 }
 
-void Cache::make_room(std::size_t bytes) const {
+void Cache::evict_to_fit(std::size_t bytes) const {
   std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
   std::error_code error;
   for (fs::directory_iterator entry(folder_, error), end; entry != end; entry.increment(error)) {
@@ -79,7 +80,7 @@ void Cache::make_room(std::size_t bytes) const {
     const std::uintmax_t size = fs::file_size(path, error);
     if (error) continue;
     total += size;
-    // A trial that has the file mapped keeps its data.
+    // Removing a file is safe even while a trial has it mapped.
     if (++entries > limits_.entries || total > limits_.bytes) fs::remove(path, error);
   }
 }

@@ -5,20 +5,21 @@
 #include <optional>
 #include <string>
 
-#include "worker/base/sealed_file.h"
+#include "worker/base/checksummed_file.h"
 
 namespace worker {
 
+// The most files that the cache keeps, and their largest total size.
 struct CacheLimits {
   std::size_t entries = 32;
   std::uintmax_t bytes = std::uintmax_t{4} << 30U;
 };
 
-// $SWEEP_CACHE_DIR, else the user's cache folder, if there is one.
+// Returns $SWEEP_CACHE_DIR if it is set, or else a folder in the user's cache folder, if there is one.
 std::optional<std::filesystem::path> default_cache_folder();
 
-// Parsed data, shared between processes through mapped files. A file never changes once it has its name,
-// so reading takes no lock. The least recently used go when the limits are passed.
+// Shares parsed data between processes through memory-mapped files. Files are written atomically and never
+// modified, so reading needs no lock. Beyond the limits, the least recently used files are evicted.
 class Cache {
  public:
   explicit Cache(std::filesystem::path folder, CacheLimits limits = {})
@@ -26,13 +27,13 @@ class Cache {
 
   std::optional<SharedBytes> find(const std::string& key) const;
 
-  // Of the processes that miss at once, one calls `make` while the others wait for its result.
-  // When the folder cannot be written, says so and returns the bytes in memory.
+  // If several processes miss at the same time, one calls `make` while the others wait for its result.
+  // If the folder cannot be written, this prints a warning and returns the bytes from memory.
   SharedBytes find_or_make(const std::string& key, const std::function<SharedBytes()>& make) const;
 
  private:
   std::filesystem::path path_of(const std::string& key) const;
-  void make_room(std::size_t bytes) const;
+  void evict_to_fit(std::size_t bytes) const;
 
   std::filesystem::path folder_;
   CacheLimits limits_;

@@ -13,30 +13,31 @@
 namespace worker {
 namespace {
 
-// A target with up to this many different whole numbers is taken for classes.
-constexpr std::size_t kMostNumberedClasses = 20;
+// A target with at most this many distinct whole numbers is treated as class labels.
+constexpr std::size_t kMaxIntegerClasses = 20;
 
+// A column that becomes an input or the target.
 struct UsedColumn {
   std::size_t index;
   bool as_written;  // Named by --categorical.
-  ColumnSurvey survey;
+  ColumnStats stats;
 
-  bool is_numeric() const { return !as_written && survey.is_numeric(); }
+  bool is_numeric() const { return !as_written && stats.is_numeric(); }
 };
 
 bool looks_like_classes(std::span<const double> labels) {
   std::set<double> distinct;
   for (const double label : labels) {
     distinct.insert(label);
-    if (label != std::floor(label) || distinct.size() > kMostNumberedClasses) return false;
+    if (label != std::floor(label) || distinct.size() > kMaxIntegerClasses) return false;
   }
   return true;
 }
 
-// Decides which columns and rows of a grid to use, and as what.
+// Decides which columns and rows of a grid to use, and whether each column holds numbers or categories.
 class TableBuilder {
  public:
-  TableBuilder(const Grid& grid, const CsvSpec& spec, std::vector<std::string>& notes)
+  TableBuilder(const CsvGrid& grid, const CsvSpec& spec, std::vector<std::string>& notes)
       : grid_(grid), spec_(spec), notes_(notes) {
     choose_columns();
     choose_rows();
@@ -74,7 +75,7 @@ class TableBuilder {
     return true;
   }
 
-  // Row labels, as pandas and R write them, or a counter. In a sorted file they give the answer away.
+  // Detects the row labels that pandas and R write, and row counters. In a sorted file they leak the target.
   bool is_row_index(std::size_t column) const {
     const std::string name = fold_case(grid_.names()[column]);
     const bool unnamed = (column == 0 && name.empty()) || name.starts_with("unnamed: 0");
@@ -93,7 +94,7 @@ class TableBuilder {
     if (ignored.contains(target))
       throw InputError("--ignore names the target, {}. Take it out", grid_.label(target));
     const auto use = [&](std::size_t column) {
-      used_.push_back({column, categorical.contains(column), survey_column(grid_, column)});
+      used_.push_back({column, categorical.contains(column), scan_column(grid_, column)});
     };
     for (std::size_t column = 0; column < grid_.names().size(); ++column) {
       if (column == target || ignored.contains(column)) continue;
@@ -115,14 +116,14 @@ class TableBuilder {
 
   bool is_target(const UsedColumn& column) const { return &column == &used_.back(); }
 
-  bool is_gap(const UsedColumn& column, std::string_view cell) const {
+  bool is_missing_value(const UsedColumn& column, std::string_view cell) const {
     if (column.is_numeric()) return is_missing(cell);
-    // Among an input's categories "NA" is one more of them, and classes may well be "+" and "-".
+    // In a categorical input, "NA" is just another category. A target's classes may be "+" and "-".
     if (column.as_written || !is_target(column) || cell == "-") return cell.empty();
     return is_missing(cell);
   }
 
-  [[noreturn]] void refuse_gap(std::size_t row, const UsedColumn& column) const {
+  [[noreturn]] void throw_missing_value(std::size_t row, const UsedColumn& column) const {
     const std::string_view cell = grid_.cell(row, column.index);
     const std::string label = grid_.label(column.index);
     std::string alternative;
@@ -136,7 +137,8 @@ class TableBuilder {
         cell.empty() ? "the cell is empty" : in_quotes(cell) + " marks a missing value", alternative);
   }
 
-  // Words, and no number, above two or more columns of numbers.
+  // The first row holds units if there are two or more numeric columns and it has words, but no numbers,
+  // in them.
   bool starts_with_units() const {
     std::size_t numeric_columns = 0;
     bool has_word = false;
@@ -155,12 +157,13 @@ class TableBuilder {
     if (first > 0)
       notes_.push_back(fmt::format("row {} holds units, not numbers, and is skipped", grid_.row_number(0)));
     for (std::size_t row = first; row < grid_.rows(); ++row) {
-      const auto gap = std::ranges::find_if(
-          used_, [&](const UsedColumn& column) { return is_gap(column, grid_.cell(row, column.index)); });
-      if (gap == used_.end()) {
+      const auto missing = std::ranges::find_if(used_, [&](const UsedColumn& column) {
+        return is_missing_value(column, grid_.cell(row, column.index));
+      });
+      if (missing == used_.end()) {
         rows_.push_back(row);
       } else if (!spec_.drop_incomplete) {
-        refuse_gap(row, *gap);
+        throw_missing_value(row, *missing);
       }
     }
     if (rows_.empty()) {
@@ -173,13 +176,13 @@ class TableBuilder {
     }
   }
 
-  // For columns whose own cells do not tell.
+  // The decimal mark that the file's columns agree on. It is used for columns whose own cells are ambiguous.
   DecimalMark file_decimal_mark() const {
     bool points = false;
     bool commas = false;
     for (const UsedColumn& column : used_) {
-      points = points || (column.is_numeric() && column.survey.point_row);
-      commas = commas || (column.is_numeric() && column.survey.comma_row);
+      points = points || (column.is_numeric() && column.stats.point_row);
+      commas = commas || (column.is_numeric() && column.stats.comma_row);
     }
     if (points == commas) return DecimalMark::kAuto;
     return points ? DecimalMark::kPoint : DecimalMark::kComma;
@@ -187,28 +190,28 @@ class TableBuilder {
 
   DecimalMark decimal_mark(const UsedColumn& column) const {
     if (spec_.decimal != DecimalMark::kAuto) return spec_.decimal;
-    const ColumnSurvey& survey = column.survey;
-    if (survey.point_row && survey.comma_row) {
-      const std::size_t earlier = std::min(*survey.point_row, *survey.comma_row);
-      const std::size_t later = std::max(*survey.point_row, *survey.comma_row);
-      throw InputError("{}: {} has another decimal mark than {} in row {}. Use one throughout",
+    const ColumnStats& stats = column.stats;
+    if (stats.point_row && stats.comma_row) {
+      const std::size_t earlier = std::min(*stats.point_row, *stats.comma_row);
+      const std::size_t later = std::max(*stats.point_row, *stats.comma_row);
+      throw InputError("{}: {} has a different decimal mark from {} in row {}. Use one throughout",
                        grid_.where(later, column.index), in_quotes(grid_.cell(later, column.index)),
                        in_quotes(grid_.cell(earlier, column.index)), grid_.row_number(earlier));
     }
-    if (survey.point_row) return DecimalMark::kPoint;
-    if (survey.comma_row) return DecimalMark::kComma;
+    if (stats.point_row) return DecimalMark::kPoint;
+    if (stats.comma_row) return DecimalMark::kComma;
     if (file_mark_ != DecimalMark::kAuto || grid_.separator() != ',') return file_mark_;
-    // Between commas, 1.234 is what it seems; a quoted "1,234" could still be either.
+    // In a comma-separated file, 1.234 has a decimal point, but a quoted "1,234" is still ambiguous.
     const auto has_comma = [&](std::size_t row) {
       return grid_.cell(row, column.index).find(',') != std::string_view::npos;
     };
     return std::ranges::any_of(rows_, has_comma) ? DecimalMark::kAuto : DecimalMark::kPoint;
   }
 
-  // Numbers come back as `indices`, with no names.
+  // For a numeric column, the result has the numbers in `indices` and no `names`.
   Categories read_column(const UsedColumn& column) {
     if (column.is_numeric()) return {{}, read_numbers(grid_, column.index, rows_, decimal_mark(column))};
-    if (!column.as_written && column.survey.numbers > 0) {
+    if (!column.as_written && column.stats.numbers > 0) {
       notes_.push_back(fmt::format("column {} mixes numbers with words or units, so it is read as categories",
                                    grid_.label(column.index)));
     }
@@ -231,13 +234,13 @@ class TableBuilder {
     const bool guessed = task == Task::kAuto && looks_like_classes(targets);
     if (guessed) {
       notes_.push_back(fmt::format(
-          "column {} has few whole numbers, taken for classes; --task=regression predicts a number", label));
+          "column {} has a few whole numbers, read as classes; --task=regression predicts a number", label));
     }
     return numeric_target(targets, guessed || task == Task::kClassification,
                           fmt::format("{}: column {}", grid_.file(), label));
   }
 
-  const Grid& grid_;
+  const CsvGrid& grid_;
   const CsvSpec& spec_;
   std::vector<std::string>& notes_;
   std::vector<UsedColumn> used_;  // The inputs, then the target.
@@ -249,7 +252,7 @@ class TableBuilder {
 
 SharedBytes read_csv(const std::string& name, std::string bytes, const CsvSpec& spec, Task task) {
   std::vector<std::string> notes;
-  const Grid grid(name, decode_text(name, std::move(bytes), spec.encoding, notes), spec, notes);
+  const CsvGrid grid(name, decode_text(name, std::move(bytes), spec.encoding, notes), spec, notes);
   return TableBuilder(grid, spec, notes).build(task);
 }
 

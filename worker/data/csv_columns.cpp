@@ -10,8 +10,9 @@
 namespace worker {
 namespace {
 
-// Below this many different values, a small file's categories cannot be told from names.
-constexpr std::size_t kFewestIdentifiers = 20;
+// A column with at most this many distinct values is never rejected as mostly unique, because in a small
+// file real categories are mostly unique too.
+constexpr std::size_t kUniquenessCheckThreshold = 20;
 
 struct Category {
   std::string_view name;
@@ -23,15 +24,16 @@ std::string spelling_key(std::string_view cell) {
   return fold_case(cell);
 }
 
-// Most rows have one unit and a few have another: a slip, where "1st", "2nd", "3rd" are categories.
-bool has_usual_unit(const std::map<std::string, std::size_t>& rows_by_unit, std::size_t numbers) {
+// If most rows have the same unit, the column is numeric and the other rows are mistakes. If no unit
+// dominates, as in "1st", "2nd", "3rd", the column is categorical.
+bool has_dominant_unit(const std::map<std::string, std::size_t>& rows_by_unit, std::size_t numbers) {
   for (const auto& [unit, rows] : rows_by_unit) {
     if (unit.empty() ? 2 * rows >= numbers : 10 * rows >= 9 * numbers) return true;
   }
   return false;
 }
 
-[[noreturn]] void refuse_text(const Grid& grid, std::size_t row, std::size_t column) {
+[[noreturn]] void throw_not_a_number(const CsvGrid& grid, std::size_t row, std::size_t column) {
   throw InputError(
       "{}: {} is not a finite number like the rest of the column. Correct it, or pass "
       "--categorical={} if the column holds categories",
@@ -40,38 +42,38 @@ bool has_usual_unit(const std::map<std::string, std::size_t>& rows_by_unit, std:
 
 }  // namespace
 
-ColumnSurvey survey_column(const Grid& grid, std::size_t column) {
-  ColumnSurvey survey;
+ColumnStats scan_column(const CsvGrid& grid, std::size_t column) {
+  ColumnStats stats;
   std::map<std::string, std::size_t> rows_by_unit;
   for (std::size_t row = 0; row < grid.rows(); ++row) {
     const std::string_view cell = grid.cell(row, column);
     if (is_missing(cell)) continue;
-    const Number number = read_number(cell);
+    const ParsedNumber number = read_number(cell);
     if (!number.is_valid()) {
-      ++survey.texts;
+      ++stats.texts;
       continue;
     }
-    ++survey.numbers;
+    ++stats.numbers;
     ++rows_by_unit[number.unit];
-    if (!number.with_comma && !survey.point_row) survey.point_row = row;
-    if (!number.with_point && !survey.comma_row) survey.comma_row = row;
+    if (!number.with_comma && !stats.point_row) stats.point_row = row;
+    if (!number.with_point && !stats.comma_row) stats.comma_row = row;
   }
-  survey.mixed_units = !has_usual_unit(rows_by_unit, survey.numbers);
-  return survey;
+  stats.mixed_units = !has_dominant_unit(rows_by_unit, stats.numbers);
+  return stats;
 }
 
-std::vector<double> read_numbers(const Grid& grid, std::size_t column, std::span<const std::size_t> rows,
+std::vector<double> read_numbers(const CsvGrid& grid, std::size_t column, std::span<const std::size_t> rows,
                                  DecimalMark mark) {
   std::vector<double> values;
   values.reserve(rows.size());
   const std::string first_unit = read_number(grid.cell(rows.front(), column)).unit;
   for (const std::size_t row : rows) {
     const std::string_view cell = grid.cell(row, column);
-    const Number number = read_number(cell);
-    if (!number.is_valid()) refuse_text(grid, row, column);
+    const ParsedNumber number = read_number(cell);
+    if (!number.is_valid()) throw_not_a_number(grid, row, column);
     if (number.unit != first_unit) {
       throw InputError(
-          "{}: {} has another unit than {} in row {}. Write them alike, or pass --categorical={} if "
+          "{}: {} has a different unit from {} in row {}. Use one unit, or pass --categorical={} if "
           "the column holds categories",
           grid.where(row, column), in_quotes(cell), in_quotes(grid.cell(rows.front(), column)),
           grid.row_number(rows.front()), grid.label(column));
@@ -94,29 +96,30 @@ std::vector<double> read_numbers(const Grid& grid, std::size_t column, std::span
   return values;
 }
 
-Categories read_categories(const Grid& grid, std::size_t column, std::span<const std::size_t> rows,
+Categories read_categories(const CsvGrid& grid, std::size_t column, std::span<const std::size_t> rows,
                            bool as_written, std::vector<std::string>& notes) {
   std::map<std::string, Category> by_key;
   std::vector<const Category*> row_categories;
-  bool told_of_merging = false;
+  bool noted_merge = false;
   for (const std::size_t row : rows) {
     const std::string_view cell = grid.cell(row, column);
     const Category& category =
         by_key.try_emplace(as_written ? std::string(cell) : spelling_key(cell), Category{cell}).first->second;
     row_categories.push_back(&category);
-    if (category.name != cell && !std::exchange(told_of_merging, true)) {
+    if (category.name != cell && !std::exchange(noted_merge, true)) {
       notes.push_back(fmt::format(
           "row {}, column {}: {} is read as {}; --categorical={} keeps spellings apart", grid.row_number(row),
           grid.label(column), in_quotes(cell), in_quotes(category.name), grid.label(column)));
     }
     if (by_key.size() > kMostCategories) {
-      throw InputError("{}: column {} has over {} different texts, such as {}. Leave it out with --ignore={}",
-                       grid.file(), grid.label(column), kMostCategories, in_quotes(cell), grid.label(column));
+      throw InputError(
+          "{}: column {} has over {} different values, such as {}. Leave it out with --ignore={}",
+          grid.file(), grid.label(column), kMostCategories, in_quotes(cell), grid.label(column));
     }
   }
-  if (!as_written && by_key.size() > kFewestIdentifiers && 2 * by_key.size() > rows.size()) {
+  if (!as_written && by_key.size() > kUniquenessCheckThreshold && 2 * by_key.size() > rows.size()) {
     throw InputError(
-        "{0}: column {1} has {2} different texts in {3} rows, such as {4}: names, dates or mixed "
+        "{0}: column {1} has {2} different values in {3} rows, such as {4}: names, dates or mixed "
         "units rather than categories. Pass --ignore={1}, or --categorical={1} to use it anyway",
         grid.file(), grid.label(column), by_key.size(), rows.size(), in_quotes(row_categories.front()->name));
   }

@@ -9,10 +9,10 @@
 namespace worker {
 
 // The table inside a CSV file, as text: its header, and the rows below it.
-class Grid {
+class CsvGrid {
  public:
   // Finds the separator and the header. Adds what it skips to `notes`. Throws InputError.
-  Grid(std::string file, std::string_view text, const CsvSpec& spec, std::vector<std::string>& notes);
+  CsvGrid(std::string file, std::string_view text, const CsvSpec& spec, std::vector<std::string>& notes);
 
   const std::string& file() const { return file_; }
   char separator() const { return separator_; }
@@ -21,10 +21,11 @@ class Grid {
   std::size_t row_number(std::size_t row) const { return row_numbers_[row]; }
   std::string_view cell(std::size_t row, std::size_t column) const;
 
-  // The column that a flag names; letter case matters only where it tells two apart.
+  // Finds the column that `--flag` names. Letter case is ignored unless a name matches exactly. Throws
+  // InputError unless exactly one column matches.
   std::size_t find_column(const std::string& name, std::string_view flag) const;
 
-  // For messages: "'price'", and "data.csv: row 7, column 'price'".
+  // For messages: `label` returns "'price'", and `where` returns "data.csv: row 7, column 'price'".
   std::string label(std::size_t column) const;
   std::string where(std::size_t row, std::size_t column) const;
 

@@ -11,7 +11,7 @@ namespace worker {
 namespace {
 
 constexpr std::string_view kDigits = "0123456789";
-constexpr std::size_t kLongestUnit = 12;
+constexpr std::size_t kMaxUnitBytes = 12;
 constexpr std::array<std::string_view, 8> kCurrencies{"$", "€", "£", "¥", "₹", "₩", "R$", "US$"};
 constexpr std::array<std::string_view, 10> kMissingMarkers{"na",   "n/a", "n.a.", "nan", "null",
                                                            "<na>", "?",   "-",    ".",   "\\n"};
@@ -34,7 +34,7 @@ std::optional<double> read_plain(std::string_view text) {
   return value;
 }
 
-// `text` has no sign. Thousands marks must stand in their places: 1,234,567 or the Indian 12,34,567.
+// Parses an unsigned number. Any thousands separators must group it as 1,234,567 or the Indian 12,34,567.
 std::optional<double> read_grouped(std::string_view text, char decimal_mark, char thousands_mark) {
   std::string plain;
   std::size_t group = 0;
@@ -63,7 +63,7 @@ std::optional<double> read_grouped(std::string_view text, char decimal_mark, cha
   return read_plain(plain);
 }
 
-// Removes a unit from the end of `text`, which starts as a number does.
+// Removes the unit from the end of `text`, which must start with a number, and returns the unit.
 std::string_view take_unit(std::string_view& text) {
   // A digit belongs to a unit only after a space and a letter, as in "70 m2".
   std::size_t start = text.find_last_of(kDigits) + 1;
@@ -71,7 +71,7 @@ std::string_view take_unit(std::string_view& text) {
   if (start < text.size() && (text[start] == '.' || text[start] == '-') && start + 1 == text.size())
     return {};
   std::string_view unit = text.substr(start);
-  if (unit.size() > kLongestUnit || unit.find_first_of("+<>") != std::string_view::npos) return {};
+  if (unit.size() > kMaxUnitBytes || unit.find_first_of("+<>") != std::string_view::npos) return {};
   text.remove_suffix(unit.size());
   take_prefix(unit, " ");
   return unit;
@@ -79,8 +79,8 @@ std::string_view take_unit(std::string_view& text) {
 
 }  // namespace
 
-Number read_number(std::string_view cell) {
-  Number number;
+ParsedNumber read_number(std::string_view cell) {
+  ParsedNumber number;
   int minus_signs = 0;
   if (cell.size() > 2 && cell.front() == '(' && cell.back() == ')') {
     cell = cell.substr(1, cell.size() - 2);

@@ -12,31 +12,33 @@
 namespace worker {
 namespace {
 
-constexpr std::size_t kLongestCell = std::size_t{1} << 20U;
-// More than a spreadsheet can leave behind.
+constexpr std::size_t kMaxCellBytes = std::size_t{1} << 20U;
+// This is more than a spreadsheet has, so its trailing empty rows never reach the limit.
 constexpr std::size_t kMostEmptyRows = 2'000'000;
 constexpr std::size_t kBufferGrowth = std::size_t{64} << 10U;
 
-// What libcsv's callbacks fill. They must not throw through C, so a failure waits here.
-struct Collector {
+// The state of libcsv's callbacks. An exception must not unwind through C, so it is stored and rethrown.
+struct RecordCollector {
   Record record{1};
   bool complete = false;
   std::exception_ptr failure;
 
   static void on_cell(void* data, std::size_t size, void* self) {
-    auto& collector = *static_cast<Collector*>(self);
+    auto& collector = *static_cast<RecordCollector*>(self);
     try {
-      collector.record.cells.push_back(tidy({static_cast<const char*>(data), size}));
+      collector.record.cells.push_back(normalise_text({static_cast<const char*>(data), size}));
     } catch (...) {
       collector.failure = std::current_exception();
     }
   }
 
-  static void on_row_end(int /*terminator*/, void* self) { static_cast<Collector*>(self)->complete = true; }
+  static void on_row_end(int /*terminator*/, void* self) {
+    static_cast<RecordCollector*>(self)->complete = true;
+  }
 };
 
-// An empty row, or the fence around a table that was copied from Markdown.
-bool holds_nothing(const Record& record) {
+// True for an empty row, or for the code fence around a table that was copied from Markdown.
+bool is_blank_row(const Record& record) {
   return std::ranges::all_of(record.cells, &std::string::empty) ||
          (record.cells.size() == 1 && record.cells[0].starts_with("```"));
 }
@@ -51,10 +53,10 @@ void split_records(const std::string& name, std::string_view text, char separato
   csv_set_delim(&parser, static_cast<unsigned char>(separator));
   csv_set_blk_size(&parser, kBufferGrowth);
 
-  Collector collector;
+  RecordCollector collector;
   Record& record = collector.record;
   const auto feed = [&](std::string_view bytes) {
-    if (csv_parse(&parser, bytes.data(), bytes.size(), Collector::on_cell, Collector::on_row_end,
+    if (csv_parse(&parser, bytes.data(), bytes.size(), RecordCollector::on_cell, RecordCollector::on_row_end,
                   &collector) != bytes.size()) {
       throw std::bad_alloc();
     }
@@ -62,25 +64,26 @@ void split_records(const std::string& name, std::string_view text, char separato
   };
 
   std::size_t empty_rows = 0;
-  // Line by line, so that at most one row ends in each round.
+  // Feed one line at a time, so that at most one row ends in each iteration.
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     feed(line);
     feed("\n");
     if (record.cells.size() > kMostColumns) {
-      throw InputError("{}: row {} has over {} columns, the limit", name, record.row, kMostColumns);
+      throw InputError("{}: row {} has more than the limit of {} columns", name, record.row, kMostColumns);
     }
     if (collector.complete) {
-      empty_rows = holds_nothing(record) ? empty_rows + 1 : 0;
+      empty_rows = is_blank_row(record) ? empty_rows + 1 : 0;
       if (empty_rows > kMostEmptyRows) {
-        throw InputError("{}: over {} empty rows on end, the limit. Delete them", name, kMostEmptyRows);
+        throw InputError("{} has more than the limit of {} consecutive empty rows. Delete them", name,
+                         kMostEmptyRows);
       }
       if (empty_rows == 0 && !consume(record)) return;
       collector.complete = false;
       record.cells.clear();
       ++record.row;
-    } else if (text.empty() || csv_get_buffer_size(&parser) > kLongestCell + kBufferGrowth) {
+    } else if (text.empty() || csv_get_buffer_size(&parser) > kMaxCellBytes + kBufferGrowth) {
       throw InputError("{}: row {}, column {}: a quote (\") opens here and is not closed. Close or remove it",
                        name, record.row, record.cells.size() + 1);
     }

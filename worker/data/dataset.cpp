@@ -10,11 +10,11 @@
 namespace worker {
 namespace {
 
-constexpr float kBrightestPixel = 255;
+constexpr float kMaxPixelValue = 255;
 
 WORKER_VECTORISED void scale_pixels(const std::uint8_t* pixels, float* inputs, std::size_t count) {
 #pragma omp simd
-  for (std::size_t i = 0; i < count; ++i) inputs[i] = static_cast<float>(pixels[i]) / kBrightestPixel;
+  for (std::size_t i = 0; i < count; ++i) inputs[i] = static_cast<float>(pixels[i]) / kMaxPixelValue;
 }
 
 WORKER_VECTORISED void scale_numbers(const double* cells, const Scaling* scalings, float* inputs,
@@ -31,7 +31,8 @@ WORKER_INLINE void prefetch(const Cell* cells, std::size_t count) {
   for (std::size_t i = 0; i < count; i += kCellsPerLine) __builtin_prefetch(cells + i, 0, 2);
 }
 
-// Each column's mean and standard deviation over `rows`, by Welford's method. A constant keeps scale 1.
+// Computes each column's mean and standard deviation over `rows` by Welford's method. A constant column
+// keeps a scale of 1.
 std::vector<Scaling> fit_scalings(std::span<const double> cells, std::size_t width,
                                   std::span<const std::uint32_t> rows) {
   std::vector<Scaling> scalings(width);
@@ -60,7 +61,7 @@ Dataset::Dataset(Table table, Split split, std::string identity)
     : table_(std::move(table)), split_(std::move(split)), identity_(std::move(identity)) {
   if (!has_classes()) target_scaling_ = fit_scalings(table_.targets, 1, split_.train).front();
   if (!table_.pixels.empty()) {
-    input_scalings_.assign(table_.width, {0, kBrightestPixel});
+    input_scalings_.assign(table_.width, {0, kMaxPixelValue});
     return;
   }
   const std::vector<Scaling> fitted = fit_scalings(table_.numbers, table_.width, split_.train);
@@ -75,7 +76,7 @@ Dataset::Dataset(Table table, Split split, std::string identity)
 }
 
 void Dataset::gather(std::span<const std::uint32_t> rows, float* inputs, float* targets) const {
-  // Shuffled rows are far apart in memory, so they are all asked for before the first is waited for.
+  // Shuffled rows are far apart in memory, so prefetch all of them before reading the first.
   for (const std::size_t row : rows) {
     __builtin_prefetch(&table_.targets[row]);
     table_.pixels.empty() ? prefetch(&table_.numbers[row * table_.width], table_.width)

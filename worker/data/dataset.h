@@ -15,6 +15,7 @@ struct Scaling {
   double scale = 1;
 };
 
+// The indices of the table's training and validation rows.
 struct Split {
   std::vector<std::uint32_t> train;
   std::vector<std::uint32_t> validation;
@@ -24,10 +25,11 @@ struct Split {
 // standardised by the training rows alone. Rows are converted batch by batch, so trials share the table.
 class Dataset {
  public:
-  // `identity` differs whenever the table or the split does.
+  // `identity` must change whenever the table or the split does; checkpoints are matched by it.
   Dataset(Table table, Split split, std::string identity);
 
-  // Writes the rows' inputs one after another, and their targets: a class index or a scaled number.
+  // Builds a batch. For each row it writes `input_count()` inputs and one target, which is a class index or
+  // a scaled number.
   void gather(std::span<const std::uint32_t> rows, float* inputs, float* targets) const;
 
   std::size_t input_count() const { return input_scalings_.size(); }

@@ -19,14 +19,14 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t kSampleBytes = 4096;
-constexpr std::size_t kLongestLine = std::size_t{1} << 20U;
-constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
+constexpr std::size_t kMaxLineBytes = std::size_t{1} << 20U;
+constexpr std::string_view kUtf8Bom = "\xef\xbb\xbf";
 
 using Signature = std::pair<std::string_view, std::string_view>;
 
 constexpr std::array kByteOrderMarks{
     Signature{"\xff\xfe\0\0"sv, "UTF-32LE"}, Signature{"\0\0\xfe\xff"sv, "UTF-32BE"},
-    Signature{"\xff\xfe", "UTF-16LE"}, Signature{"\xfe\xff", "UTF-16BE"}, Signature{kUtf8Mark, "UTF-8"}};
+    Signature{"\xff\xfe", "UTF-16LE"}, Signature{"\xfe\xff", "UTF-16BE"}, Signature{kUtf8Bom, "UTF-8"}};
 
 constexpr std::array kOtherFormats{
     Signature{"PK\3\4", "a spreadsheet or zip archive. Save or unpack it as CSV"},
@@ -35,8 +35,8 @@ constexpr std::array kOtherFormats{
     Signature{"\x93NUMPY", "a NumPy array. Save it as CSV"},
     Signature{"\0\0\x08"sv, "an IDX file. Pass its folder as --data"}};
 
-// Empty when nothing in the first bytes tells.
-std::string_view evident_encoding(std::string_view bytes) {
+// Detects the encoding from a byte-order mark or from UTF-16's zero bytes. Returns "" if there is neither.
+std::string_view detect_encoding(std::string_view bytes) {
   for (const auto& [mark, encoding] : kByteOrderMarks) {
     if (bytes.starts_with(mark)) return encoding;
   }
@@ -75,7 +75,7 @@ std::string to_utf8(const std::string& name, std::string& bytes, const std::stri
   return text;
 }
 
-void unify_line_ends(const std::string& name, std::string& text) {
+void normalise_line_ends(const std::string& name, std::string& text) {
   std::size_t size = 0;
   std::size_t line = 1;
   std::size_t line_start = 0;
@@ -86,14 +86,14 @@ void unify_line_ends(const std::string& name, std::string& text) {
     if (letter == '\n') {
       ++line;
       line_start = size;
-    } else if (size - line_start > kLongestLine) {
+    } else if (size - line_start > kMaxLineBytes) {
       throw InputError("{}: line {} is over the limit of 1 MiB. Is this a CSV file?", name, line);
     }
   }
   text.resize(size);
 }
 
-void refuse_binary(const std::string& name, std::string_view start) {
+void check_not_binary(const std::string& name, std::string_view start) {
   const auto controls = std::ranges::count_if(
       start, [](unsigned char byte) { return byte < ' ' && (byte < '\t' || byte > '\r'); });
   if (controls > 8 && controls > std::ssize(start) / 16) {
@@ -101,14 +101,14 @@ void refuse_binary(const std::string& name, std::string_view start) {
   }
 }
 
-std::string unpack_text(const std::string& name, std::string_view bytes) {
+std::string decompress_text(const std::string& name, std::string_view bytes) {
   Gunzip input(bytes, name);
-  // The start alone, so that a large file of another kind is refused at once.
+  // Check the start first, so that a large file of another format is rejected without decompressing it all.
   std::string text = input.read(kSampleBytes);
   for (const auto& [magic, advice] : kOtherFormats) {
     if (text.starts_with(magic)) throw InputError("{} is {}", name, advice);
   }
-  if (evident_encoding(text).empty()) refuse_binary(name, text);
+  if (detect_encoding(text).empty()) check_not_binary(name, text);
   text += input.read(kMostFileBytes - text.size());
   if (!input.read(1).empty()) {
     throw InputError("{} unpacks to over the limit of {} MiB. Use a sample of it", name,
@@ -121,15 +121,15 @@ std::string unpack_text(const std::string& name, std::string_view bytes) {
 
 std::string decode_text(const std::string& name, std::string bytes, const std::string& encoding,
                         std::vector<std::string>& notes) {
-  bytes = unpack_text(name, bytes);
-  std::string chosen = encoding.empty() ? std::string(evident_encoding(bytes)) : encoding;
+  bytes = decompress_text(name, bytes);
+  std::string chosen = encoding.empty() ? std::string(detect_encoding(bytes)) : encoding;
   if (chosen.empty() && !sweep::is_valid_utf8(bytes)) {
     chosen = "Windows-1252";
-    notes.emplace_back("not UTF-8, so read as Windows-1252; --encoding names another");
+    notes.emplace_back("not UTF-8, so read as Windows-1252; pass --encoding if that is wrong");
   }
   std::string text = chosen.empty() ? std::move(bytes) : to_utf8(name, bytes, chosen);
-  while (text.starts_with(kUtf8Mark)) text.erase(0, kUtf8Mark.size());
-  unify_line_ends(name, text);
+  while (text.starts_with(kUtf8Bom)) text.erase(0, kUtf8Bom.size());
+  normalise_line_ends(name, text);
   return text;
 }
 

@@ -5,8 +5,9 @@
 
 namespace worker {
 
-// A text file's bytes, gzipped or not, as UTF-8 with "\n" line ends. `encoding` is an iconv name, or empty
-// to detect it; a guess is added to `notes`. Throws InputError, naming the file as `name`.
+// Converts the contents of a text file, gzipped or not, to UTF-8 with "\n" line ends. `encoding` is an iconv
+// name, or empty to detect it. If the encoding has to be guessed, a note is added to `notes`.
+// Throws InputError; `name` is the file's name in the messages.
 std::string decode_text(const std::string& name, std::string bytes, const std::string& encoding,
                         std::vector<std::string>& notes);
 

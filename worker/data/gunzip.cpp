@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view kGzipMagic = "\x1f\x8b";
 constexpr int kGzipWindow = MAX_WBITS + 16;
-// The output grows as data arrives, so a header's claim alone allocates nothing.
+// The output grows in steps as data arrives, so a false size in a header cannot cause a huge allocation.
 constexpr std::size_t kGrowthBytes = std::size_t{1} << 20U;
 
 }  // namespace
@@ -48,7 +48,7 @@ std::string Gunzip::read(std::size_t count) {
       const std::string_view rest(reinterpret_cast<const char*>(stream_->next_in), stream_->avail_in);
       ended_ = !rest.starts_with(kGzipMagic) || inflateReset(stream_.get()) != Z_OK;
     } else if (status != Z_OK) {
-      throw InputError("{}: the gzip data is damaged or cut short. Copy or download it again", name_);
+      throw InputError("{}: the gzip data is damaged or truncated. Copy or download it again", name_);
     }
   }
   return bytes;

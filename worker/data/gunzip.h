@@ -8,7 +8,7 @@ struct z_stream_s;
 
 namespace worker {
 
-// Reads bytes that may be gzip-compressed, unpacking no more than is asked for.
+// Reads bytes that may be gzip-compressed, and decompresses only as much as is requested.
 class Gunzip {
  public:
   // `name` is for messages. `bytes` must outlive the reader.
@@ -17,7 +17,7 @@ class Gunzip {
   Gunzip& operator=(const Gunzip&) = delete;
   ~Gunzip();
 
-  // Fewer than `count` bytes only at the end. Throws InputError when the stream is damaged or cut short.
+  // Returns fewer than `count` bytes only at the end. Throws InputError if the data is damaged or truncated.
   std::string read(std::size_t count);
 
  private:

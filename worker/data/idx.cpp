@@ -15,20 +15,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum class Type : std::uint8_t { kUint8 = 8, kInt8 = 9, kInt16 = 11, kInt32 = 12, kFloat = 13, kDouble = 14 };
+enum class IdxType : std::uint8_t {
+  kUint8 = 8,
+  kInt8 = 9,
+  kInt16 = 11,
+  kInt32 = 12,
+  kFloat = 13,
+  kDouble = 14
+};
 
-// Zero for a code that IDX does not have.
-std::size_t bytes_per_value(Type type) {
+// Returns 0 for an unknown type code.
+std::size_t bytes_per_value(IdxType type) {
   switch (type) {
-    case Type::kUint8:
-    case Type::kInt8:
+    case IdxType::kUint8:
+    case IdxType::kInt8:
       return 1;
-    case Type::kInt16:
+    case IdxType::kInt16:
       return 2;
-    case Type::kInt32:
-    case Type::kFloat:
+    case IdxType::kInt32:
+    case IdxType::kFloat:
       return 4;
-    case Type::kDouble:
+    case IdxType::kDouble:
       return 8;
   }
   return 0;
@@ -40,30 +47,30 @@ std::uint64_t big_endian(std::string_view bytes) {
   return value;
 }
 
-double to_number(Type type, std::uint64_t bits) {
+double to_number(IdxType type, std::uint64_t bits) {
   switch (type) {
-    case Type::kInt8:
+    case IdxType::kInt8:
       return static_cast<std::int8_t>(bits);
-    case Type::kInt16:
+    case IdxType::kInt16:
       return static_cast<std::int16_t>(bits);
-    case Type::kInt32:
+    case IdxType::kInt32:
       return static_cast<std::int32_t>(bits);
-    case Type::kFloat:
+    case IdxType::kFloat:
       return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-    case Type::kDouble:
+    case IdxType::kDouble:
       return std::bit_cast<double>(bits);
-    case Type::kUint8:
+    case IdxType::kUint8:
       break;
   }
   return static_cast<double>(bits);
 }
 
-// One IDX file. The constructor reads and checks the header alone.
+// One IDX file. The constructor reads and checks only the header.
 class IdxArray {
  public:
   IdxArray(const fs::path& path, std::string_view bytes) : name_(path), input_(bytes, name_) {
     const std::string magic = input_.read(4);
-    if (magic.size() == 4) type_ = static_cast<Type>(magic[2]);
+    if (magic.size() == 4) type_ = static_cast<IdxType>(magic[2]);
     if (magic.size() < 4 || magic[0] != 0 || magic[1] != 0 || magic[3] == 0 || bytes_per_value(type_) == 0) {
       throw InputError("{} is not an IDX file: it does not start with two zero bytes, a type and a rank",
                        name_);
@@ -71,16 +78,16 @@ class IdxArray {
     rows_ = read_dimension();
     for (int left = static_cast<unsigned char>(magic[3]) - 1; left > 0; --left) {
       width_ *= read_dimension();
-      if (width_ > kMostInputs) throw InputError("{}: over {} values a row, the limit", name_, kMostInputs);
+      if (width_ > kMostInputs)
+        throw InputError("{} has more than the limit of {} values per row", name_, kMostInputs);
     }
-    const std::size_t most_values = type_ == Type::kUint8 && width_ > 1 ? kMostFileBytes : kMostNumbers;
-    if (rows_ * width_ > most_values) {
-      throw InputError("{}: the header claims {} values; the limit is {}", name_, rows_ * width_,
-                       most_values);
+    const std::size_t max_values = type_ == IdxType::kUint8 && width_ > 1 ? kMostFileBytes : kMostNumbers;
+    if (rows_ * width_ > max_values) {
+      throw InputError("{}: the header claims {} values; the limit is {}", name_, rows_ * width_, max_values);
     }
   }
 
-  Type type() const { return type_; }
+  IdxType type() const { return type_; }
   std::size_t rows() const { return rows_; }
   std::size_t width() const { return width_; }
 
@@ -117,7 +124,7 @@ class IdxArray {
 
   std::string name_;
   Gunzip input_;
-  Type type_ = Type::kUint8;
+  IdxType type_ = IdxType::kUint8;
   std::size_t rows_ = 0;
   std::size_t width_ = 1;
 };
@@ -145,7 +152,7 @@ fs::path find_one(const fs::path& folder, const std::set<std::string>& names, st
   }
   if (found.size() > 1) {
     throw InputError("the folder {} has several {} files: {}. Give each data set a folder of its own",
-                     folder.string(), role, listed(found));
+                     folder.string(), role, quoted_list(found));
   }
   return folder / found.front();
 }
@@ -167,7 +174,7 @@ SharedBytes read_idx(const IdxFiles& files, std::string_view images, std::string
   IdxArray image_array(files.images, images);
   IdxArray label_array(files.labels, labels);
   if (label_array.width() != 1) {
-    throw InputError("{} has {} values a row; labels need one", files.labels.string(), label_array.width());
+    throw InputError("{} has {} values per row; labels need one", files.labels.string(), label_array.width());
   }
   if (image_array.rows() != label_array.rows()) {
     throw InputError("{} has {} rows but {} has {}. They must come from one data set", files.images.string(),
@@ -175,7 +182,7 @@ SharedBytes read_idx(const IdxFiles& files, std::string_view images, std::string
   }
 
   std::vector<double> targets = label_array.read_numbers();
-  const bool whole_labels = label_array.type() < Type::kFloat;
+  const bool whole_labels = label_array.type() < IdxType::kFloat;
   const bool as_classes = task == Task::kAuto ? whole_labels : task == Task::kClassification;
   Table table{.width = image_array.width(), .target = numeric_target(targets, as_classes, files.labels)};
   table.target.name = "label";
@@ -183,7 +190,7 @@ SharedBytes read_idx(const IdxFiles& files, std::string_view images, std::string
 
   std::string pixels;
   std::vector<double> numbers;
-  if (image_array.type() == Type::kUint8) {
+  if (image_array.type() == IdxType::kUint8) {
     pixels = image_array.read_bytes();
     table.pixels = {reinterpret_cast<const std::uint8_t*>(pixels.data()), pixels.size()};
   } else {

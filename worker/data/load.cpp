@@ -21,22 +21,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Raise it when the packed form changes, or a file would be read differently.
+// Increase this when the packed format changes, or when a file would be parsed differently than before.
 constexpr std::size_t kTableFormat = 1;
-constexpr double kDefaultValidationShare = 0.2;
+constexpr double kDefaultValidationFraction = 0.2;
 constexpr std::string_view kFashionMnist = "fashion-mnist";
 
-struct Sizes {
+struct SplitSizes {
   std::size_t train;
   std::size_t validation;
 };
 
-struct Source {
+// The files of a data set, and the function that parses their contents.
+struct DataSource {
   std::vector<fs::path> files;
   std::function<SharedBytes(std::vector<std::string>& contents)> parse;
 };
 
-struct Parsed {
+struct ParsedTable {
   SharedBytes table;
   std::string key;
 };
@@ -46,13 +47,14 @@ std::size_t to_rows(double size, std::size_t rows) {
   return std::max<std::size_t>(std::lround(size * static_cast<double>(rows)), 1);
 }
 
-Sizes file_sizes(const DataSpec& spec, std::size_t rows) {
+SplitSizes file_sizes(const DataSpec& spec, std::size_t rows) {
   const auto rest = [&](std::size_t taken) { return taken < rows ? rows - taken : 1; };
-  std::size_t validation = to_rows(spec.validation_size.value_or(kDefaultValidationShare), rows);
+  std::size_t validation = to_rows(spec.validation_size.value_or(kDefaultValidationFraction), rows);
   const std::size_t train = spec.train_size ? to_rows(*spec.train_size, rows) : rest(validation);
-  // Two shares that make a whole may both have been rounded up.
-  const bool shares_fit = spec.train_size.value_or(1) + spec.validation_size.value_or(1) <= 1;
-  if (validation > 0 && (!spec.validation_size || shares_fit)) validation = std::min(validation, rest(train));
+  // Two fractions that add up to 1 may both have been rounded up.
+  const bool fractions_fit = spec.train_size.value_or(1) + spec.validation_size.value_or(1) <= 1;
+  if (validation > 0 && (!spec.validation_size || fractions_fit))
+    validation = std::min(validation, rest(train));
   if (train + validation > rows) {
     throw InputError(
         "{} has {} rows, too few for {} to train on and {} to validate. "
@@ -63,7 +65,7 @@ Sizes file_sizes(const DataSpec& spec, std::size_t rows) {
 }
 
 // Validation comes first, so that it stays the same rows when --train_size is swept.
-Split cut(const std::vector<std::uint32_t>& order, Sizes sizes) {
+Split make_split(const std::vector<std::uint32_t>& order, SplitSizes sizes) {
   const std::span<const std::uint32_t> rows(order);
   const auto validation = rows.first(sizes.validation);
   const auto train = rows.subspan(sizes.validation, sizes.train);
@@ -76,11 +78,11 @@ std::vector<std::uint32_t> row_numbers(std::size_t rows) {
   return numbers;
 }
 
-std::string identity(const std::string& table_key, const DataSpec& spec, Sizes sizes) {
+std::string identity(const std::string& table_key, const DataSpec& spec, SplitSizes sizes) {
   return fmt::format("{} {} {} {}", table_key, spec.seed, sizes.train, sizes.validation);
 }
 
-void refuse_csv_flags(const DataSpec& spec) {
+void check_no_csv_flags(const DataSpec& spec) {
   if (spec.csv == CsvSpec{}) return;
   throw InputError(
       "--target, --ignore, --categorical, --decimal, --encoding, --header and --drop_incomplete "
@@ -88,19 +90,19 @@ void refuse_csv_flags(const DataSpec& spec) {
       spec.source);
 }
 
-Source find_source(const DataSpec& spec) {
-  const std::string roots = environment("XDG_DATA_DIRS").value_or("") + ":/usr/local/share:/usr/share";
+DataSource find_source(const DataSpec& spec) {
+  const std::string roots = nonempty_variable("XDG_DATA_DIRS").value_or("") + ":/usr/local/share:/usr/share";
   const fs::path path = spec.source == kFashionMnist ? find_fashion_mnist(roots) : fs::path(spec.source);
   std::error_code ignored;
   const fs::file_status status = fs::status(path, ignored);
   if (status.type() == fs::file_type::not_found) {
     std::vector<std::string> names(kGeneratedSets.begin(), kGeneratedSets.end());
     names.emplace_back(kFashionMnist);
-    const auto guess = closest(spec.source, names);
+    const auto guess = closest_match(spec.source, names);
     throw InputError(
         "--data: there is no file or folder {} (looking from {}). {}", spec.source,
         fs::current_path(ignored).string(),
-        guess ? fmt::format("Did you mean {}?", *guess) : "The built-in sets are " + listed(names));
+        guess ? fmt::format("Did you mean {}?", *guess) : "The built-in sets are " + quoted_list(names));
   }
   if (spec.features) throw InputError("--features is for generated sets. Leave it out for {}", spec.source);
   if (!fs::is_directory(status)) {
@@ -109,54 +111,57 @@ Source find_source(const DataSpec& spec) {
             }};
   }
   const IdxFiles files = find_idx_files(path);
-  refuse_csv_flags(spec);
+  check_no_csv_flags(spec);
   return {{files.images, files.labels}, [files, &spec](std::vector<std::string>& contents) {
             return read_idx(files, contents[0], contents[1], spec.task);
           }};
 }
 
-// The key comes from the contents: times and sizes miss a quick rewrite. Keeps them in `contents`, if given.
-std::string read_key(const Source& source, const DataSpec& spec, std::vector<std::string>* contents) {
+// Computes the cache key from the options and the files' contents, because a quick rewrite may leave a file's
+// time and size unchanged. Also stores the contents in `contents`, unless that is null.
+std::string compute_cache_key(const DataSource& source, const DataSpec& spec,
+                              std::vector<std::string>* contents) {
   ByteWriter key;
-  key.count(kTableFormat);
-  key.count(static_cast<std::size_t>(spec.task));
-  key.count(static_cast<std::size_t>(spec.csv.decimal));
-  key.count(spec.csv.header ? 1 : 0);
-  key.count(spec.csv.drop_incomplete ? 1 : 0);
-  key.block(spec.csv.target);
-  key.block(spec.csv.encoding);
-  key.texts(spec.csv.ignore);
-  key.texts(spec.csv.categorical);
+  key.write_size(kTableFormat);
+  key.write_size(static_cast<std::size_t>(spec.task));
+  key.write_size(static_cast<std::size_t>(spec.csv.decimal));
+  key.write_size(spec.csv.header ? 1 : 0);
+  key.write_size(spec.csv.drop_incomplete ? 1 : 0);
+  key.write_block(spec.csv.target);
+  key.write_block(spec.csv.encoding);
+  key.write_strings(spec.csv.ignore);
+  key.write_strings(spec.csv.categorical);
   for (const fs::path& file : source.files) {
     Hasher digest;
     if (contents != nullptr) contents->emplace_back();
-    read_pieces(file, kMostFileBytes, [&](std::string_view piece) {
-      digest.add(piece);
-      if (contents != nullptr) contents->back() += piece;
+    read_chunks(file, kMostFileBytes, [&](std::string_view chunk) {
+      digest.add(chunk);
+      if (contents != nullptr) contents->back() += chunk;
     });
-    key.block(digest.hex());
+    key.write_block(digest.hex());
   }
   return Hasher().add(key.take()).hex();
 }
 
-Parsed parse_once(const Source& source, const DataSpec& spec, const std::optional<fs::path>& cache_folder) {
+ParsedTable parse_or_load_cached(const DataSource& source, const DataSpec& spec,
+                                 const std::optional<fs::path>& cache_folder) {
   if (cache_folder) {
-    const std::string key = read_key(source, spec, nullptr);
+    const std::string key = compute_cache_key(source, spec, nullptr);
     if (const auto found = Cache(*cache_folder).find(key)) return {*found, key};
   }
-  // Keyed again by the very bytes that are parsed, in case the file has just changed.
+  // Compute the key again from the bytes that will be parsed, in case the file has just changed.
   std::vector<std::string> contents;
-  const std::string key = read_key(source, spec, &contents);
+  const std::string key = compute_cache_key(source, spec, &contents);
   const auto parse = [&] { return source.parse(contents); };
   return {cache_folder ? Cache(*cache_folder).find_or_make(key, parse) : parse(), key};
 }
 
 Dataset load_generated(const DataSpec& spec) {
-  refuse_csv_flags(spec);
-  const Sizes sizes{to_rows(spec.train_size.value_or(1 - kDefaultValidationShare), kGeneratedRows),
-                    to_rows(spec.validation_size.value_or(kDefaultValidationShare), kGeneratedRows)};
+  check_no_csv_flags(spec);
+  const SplitSizes sizes{to_rows(spec.train_size.value_or(1 - kDefaultValidationFraction), kGeneratedRows),
+                         to_rows(spec.validation_size.value_or(kDefaultValidationFraction), kGeneratedRows)};
   Table table = unpack(generate(spec, sizes.train + sizes.validation));
-  Split split = cut(row_numbers(table.rows()), sizes);
+  Split split = make_split(row_numbers(table.rows()), sizes);
   const std::string key = fmt::format("{} {}", spec.source, table.width);
   return {std::move(table), std::move(split), identity(key, spec, sizes)};
 }
@@ -177,16 +182,16 @@ fs::path find_fashion_mnist(const std::string& roots) {
 Dataset load_dataset(const DataSpec& spec, const std::optional<fs::path>& cache_folder) {
   if (std::ranges::count(kGeneratedSets, spec.source) > 0) return load_generated(spec);
 
-  const Parsed parsed = parse_once(find_source(spec), spec, cache_folder);
+  const ParsedTable parsed = parse_or_load_cached(find_source(spec), spec, cache_folder);
   Table table = unpack(parsed.table);
   if (table.target.categories.size() == 1) {
     throw InputError("{}: every row's {} is {}, so there is nothing to learn", spec.source,
                      in_quotes(table.target.name), in_quotes(table.target.categories.front()));
   }
-  const Sizes sizes = file_sizes(spec, table.rows());
+  const SplitSizes sizes = file_sizes(spec, table.rows());
   std::vector<std::uint32_t> order = row_numbers(table.rows());
-  Random(spec.seed, Stream::kSplit).shuffle(order);
-  return {std::move(table), cut(order, sizes), identity(parsed.key, spec, sizes)};
+  RandomStream(spec.seed, StreamId::kSplit).shuffle(order);
+  return {std::move(table), make_split(order, sizes), identity(parsed.key, spec, sizes)};
 }
 
 }  // namespace worker

@@ -8,7 +8,8 @@
 
 namespace worker {
 
-// datasets/fashion-mnist under the first of `roots` (colons between) that has it. Throws EnvironmentError.
+// Looks for datasets/fashion-mnist in each of the colon-separated `roots`, and returns the first match.
+// Throws EnvironmentError if there is none.
 std::filesystem::path find_fashion_mnist(const std::string& roots);
 
 // Finds, parses (or maps from the cache) and splits the data that `spec` names.

@@ -28,14 +28,15 @@ struct CsvSpec {
   bool operator==(const CsvSpec&) const = default;
 };
 
+// Which data to load and how to split it.
 struct DataSpec {
   std::string source;
   Task task = Task::kAuto;
-  // A number of rows or, below 1, a share of them.
+  // A number of rows or, below 1, a fraction of them.
   std::optional<double> train_size;
   std::optional<double> validation_size;
   std::uint64_t seed = 0;
-  std::optional<std::size_t> features;  // Of a generated set.
+  std::optional<std::size_t> features;  // Only for generated sets.
   CsvSpec csv;
 };
 

@@ -11,12 +11,12 @@ namespace worker {
 namespace {
 
 void write_column(ByteWriter& writer, const Column& column) {
-  writer.block(column.name);
-  writer.texts(column.categories);
+  writer.write_block(column.name);
+  writer.write_strings(column.categories);
 }
 
 Column read_column(ByteReader& reader) {
-  return {std::string(reader.block()), reader.texts()};
+  return {std::string(reader.read_block()), reader.read_strings()};
 }
 
 template <typename T>
@@ -28,14 +28,14 @@ std::span<const T> view_as(std::string_view bytes) {
 
 SharedBytes pack(const Table& table) {
   ByteWriter writer;
-  writer.count(table.width);
-  writer.count(table.columns.size());
+  writer.write_size(table.width);
+  writer.write_size(table.columns.size());
   for (const Column& column : table.columns) write_column(writer, column);
   write_column(writer, table.target);
-  writer.texts(table.notes);
-  writer.block(bytes_of(table.targets));
-  writer.block(bytes_of(table.pixels));
-  writer.block(bytes_of(table.numbers));
+  writer.write_strings(table.notes);
+  writer.write_block(bytes_of(table.targets));
+  writer.write_block(bytes_of(table.pixels));
+  writer.write_block(bytes_of(table.numbers));
   const auto bytes = std::make_shared<const std::string>(writer.take());
   return {bytes, *bytes};
 }
@@ -43,13 +43,13 @@ SharedBytes pack(const Table& table) {
 Table unpack(const SharedBytes& packed) {
   ByteReader reader(packed.bytes);
   Table table;
-  table.width = reader.count();
-  for (std::size_t left = reader.count(); left > 0; --left) table.columns.push_back(read_column(reader));
+  table.width = reader.read_size();
+  for (std::size_t left = reader.read_size(); left > 0; --left) table.columns.push_back(read_column(reader));
   table.target = read_column(reader);
-  table.notes = reader.texts();
-  table.targets = view_as<double>(reader.block());
-  table.pixels = view_as<std::uint8_t>(reader.block());
-  table.numbers = view_as<double>(reader.block());
+  table.notes = reader.read_strings();
+  table.targets = view_as<double>(reader.read_block());
+  table.pixels = view_as<std::uint8_t>(reader.read_block());
+  table.numbers = view_as<double>(reader.read_block());
   table.storage = packed.owner;
   return table;
 }

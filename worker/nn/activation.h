@@ -12,7 +12,7 @@ enum class Activation { kRelu, kLeakyRelu, kElu, kSelu, kGelu, kSilu, kTanh, kSi
 inline constexpr std::array<std::string_view, 9> kActivationNames{
     "relu", "leaky_relu", "elu", "selu", "gelu", "silu", "tanh", "sigmoid", "linear"};
 
-// Replaces each value by its activation, and writes the derivative there to `slopes`. NaN stays NaN.
-void activate(Activation activation, std::span<float> values, float* slopes);
+// Applies the activation in place, and writes its derivative at each value to `derivatives`. NaN stays NaN.
+void activate(Activation activation, std::span<float> values, float* derivatives);
 
 }  // namespace worker

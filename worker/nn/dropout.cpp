@@ -5,8 +5,9 @@
 namespace worker {
 namespace {
 
-// Hashes each position with the key (MurmurHash3's final mix), which vectorises as a generator cannot.
-WORKER_VECTORISED void apply_mask(float* values, float* slopes, std::uint32_t count, std::uint64_t key,
+// Hashes each position with the key, using MurmurHash3's finaliser. Unlike a sequential random generator,
+// this can be vectorised.
+WORKER_VECTORISED void apply_mask(float* values, float* derivatives, std::uint32_t count, std::uint64_t key,
                                   std::uint32_t threshold, float scale) {
   const auto low_key = static_cast<std::uint32_t>(key);
   const auto high_key = static_cast<std::uint32_t>(key >> 32U);
@@ -18,14 +19,14 @@ WORKER_VECTORISED void apply_mask(float* values, float* slopes, std::uint32_t co
     bits ^= bits >> 16U;
     const float factor = bits < threshold ? 0 : scale;
     values[i] *= factor;
-    slopes[i] *= factor;
+    derivatives[i] *= factor;
   }
 }
 
 }  // namespace
 
-void drop_out(double rate, std::uint64_t key, std::span<float> values, float* slopes) {
-  apply_mask(values.data(), slopes, static_cast<std::uint32_t>(values.size()), key,
+void apply_dropout(double rate, std::uint64_t key, std::span<float> values, float* derivatives) {
+  apply_mask(values.data(), derivatives, static_cast<std::uint32_t>(values.size()), key,
              static_cast<std::uint32_t>(rate * 0x1p32), static_cast<float>(1 / (1 - rate)));
 }
 

@@ -4,50 +4,53 @@
 #include <string_view>
 #include <vector>
 
+#include "worker/nn/activity_masks.h"
 #include "worker/nn/matrix.h"
-#include "worker/nn/occupancy.h"
 #include "worker/nn/optimizer.h"
 
 namespace worker {
 
-// The inner loops of a dense layer. A library's general products would cost several times more here: after a
-// rectifier and dropout most inputs are zero, and at small batches the passes over the weights cost as much
-// as the arithmetic. These skip the zeros, and update each weight while its gradient is in a register.
+// The inner loops of a dense layer. A general matrix library would be several times slower here: after ReLU
+// and dropout most inputs are zero, and with small batches the passes over the weights cost as much as the
+// arithmetic. These kernels skip the zeros, and update each weight while its gradient is in a register.
 
 // The weights of up to kPanelWidth units: a row for each input, then one of biases.
 struct Panel {
-  std::size_t offset;  // Among the parameters.
+  std::size_t offset;  // In the parameter array.
   std::size_t first_unit;
-  std::size_t width;  // A multiple of kLineFloats.
+  std::size_t width;  // A multiple of kCacheLineFloats.
 };
 
-// Thirty-two rows of this width take half of a first-level cache.
+// Thirty-two rows of this width fill half of an L1 cache.
 inline constexpr std::size_t kPanelWidth = 128;
-inline constexpr std::size_t kMostInputsAtOnce = 64;  // For `learn`.
+inline constexpr std::size_t kMaxInputsPerTile = 64;  // The limit for one call of `backward`.
 
-// What a layer works on. `outputs` and `gradient` have rows `output_stride` apart.
-struct Batch {
+// One batch as a layer sees it. `output_stride` is the row stride of the outputs and of their gradient.
+struct LayerBatch {
   Matrix inputs;
-  const Occupancy& occupancy;
+  const ActivityMasks& active;
   std::size_t output_stride;
 };
 
-struct Lesson {
-  const float* gradient;  // Of the outputs.
-  float* input_gradient;  // Shaped as the inputs, and added to where they are occupied. May be null.
-  const Step& step;
+// What the backward pass needs besides the batch.
+struct BackwardArgs {
+  const float* output_gradient;
+  float* input_gradient;  // Null, or shaped like the inputs. The kernel adds to its active cells.
+  const OptimizerStep& step;
 };
 
+// The kernels for one instruction set.
 struct Kernels {
   std::string_view name;
-  void (*forward)(const Batch& batch, const Panel& panel, const float* parameters, float* outputs,
+  void (*forward)(const LayerBatch& batch, const Panel& panel, const float* parameters, float* outputs,
                   std::size_t first_row, std::size_t last_row);
-  // Moves the weights of the inputs from `first` up to `last`. The biases count as one more input.
-  void (*learn)(const Batch& batch, const Panel& panel, const Lesson& lesson, std::size_t first,
-                std::size_t last);
+  // Backpropagates to the inputs in [first, last) and updates their weights. The biases count as one more
+  // input.
+  void (*backward)(const LayerBatch& batch, const Panel& panel, const BackwardArgs& args, std::size_t first,
+                   std::size_t last);
 };
 
-// Those that this processor can run, fastest first.
-const std::vector<Kernels>& usable_kernels();
+// The kernels that this processor can run, fastest first.
+const std::vector<Kernels>& supported_kernels();
 
 }  // namespace worker

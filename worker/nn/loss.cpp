@@ -6,7 +6,7 @@
 namespace worker {
 namespace {
 
-Score cross_entropy(std::span<const float> logits, std::size_t label, float row_weight, float* gradient) {
+LossSums cross_entropy(std::span<const float> logits, std::size_t label, float row_weight, float* gradient) {
   const auto chosen = static_cast<std::size_t>(std::ranges::max_element(logits) - logits.begin());
   const float largest = logits[chosen];
   float sum = 0;
@@ -17,7 +17,7 @@ Score cross_entropy(std::span<const float> logits, std::size_t label, float row_
   return {std::log(sum) + (largest - logits[label]), chosen == label ? 1.0 : 0.0};
 }
 
-Score squared_error(float output, float target, float row_weight, float* gradient) {
+LossSums squared_error(float output, float target, float row_weight, float* gradient) {
   const float error = output - target;
   *gradient = 2 * error * row_weight;
   return {error * error, std::abs(error)};
@@ -25,9 +25,9 @@ Score squared_error(float output, float target, float row_weight, float* gradien
 
 }  // namespace
 
-Score score(Loss loss, const Matrix& outputs, std::span<const float> targets, float* gradient) {
+LossSums compute_loss(Loss loss, const Matrix& outputs, std::span<const float> targets, float* gradient) {
   const float row_weight = 1 / static_cast<float>(outputs.rows);
-  Score total;
+  LossSums total;
   for (std::size_t row = 0; row < outputs.rows; ++row, gradient += outputs.stride) {
     const std::span values(outputs.data + row * outputs.stride, outputs.columns);
     total += loss == Loss::kCrossEntropy

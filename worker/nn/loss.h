@@ -8,20 +8,20 @@ namespace worker {
 
 enum class Loss { kCrossEntropy, kSquaredError };
 
-// Sums over rows. `metric` counts right answers under cross-entropy, and adds up absolute errors otherwise.
-struct Score {
+// Sums over rows. `metric` is the number of correct predictions, or the total absolute error in regression.
+struct LossSums {
   double loss = 0;
   double metric = 0;
 
-  Score& operator+=(const Score& other) {
+  LossSums& operator+=(const LossSums& other) {
     loss += other.loss;
     metric += other.metric;
     return *this;
   }
 };
 
-// Scores outputs (logits, or one number a row) against targets (class indices, or numbers), and writes
+// Compares outputs (logits, or one number per row) with targets (class indices, or numbers), and writes
 // the gradient of the mean loss, which has the shape and stride of the outputs.
-Score score(Loss loss, const Matrix& outputs, std::span<const float> targets, float* gradient);
+LossSums compute_loss(Loss loss, const Matrix& outputs, std::span<const float> targets, float* gradient);
 
 }  // namespace worker

@@ -7,8 +7,8 @@
 
 namespace worker {
 
-inline constexpr std::size_t kLineBytes = 64;
-inline constexpr std::size_t kLineFloats = kLineBytes / sizeof(float);
+inline constexpr std::size_t kCacheLineBytes = 64;
+inline constexpr std::size_t kCacheLineFloats = kCacheLineBytes / sizeof(float);
 
 constexpr std::size_t round_up(std::size_t count, std::size_t multiple) {
   return (count + multiple - 1) / multiple * multiple;
@@ -18,7 +18,7 @@ constexpr std::size_t round_up(std::size_t count, std::size_t multiple) {
 template <typename T>
 struct CacheLineAllocator {
   using value_type = T;
-  static constexpr std::align_val_t kAlignment{kLineBytes};
+  static constexpr std::align_val_t kAlignment{kCacheLineBytes};
 
   T* allocate(std::size_t count) { return static_cast<T*>(::operator new(count * sizeof(T), kAlignment)); }
   void deallocate(T* memory, std::size_t /*count*/) { ::operator delete(memory, kAlignment); }
@@ -31,7 +31,7 @@ struct CacheLineAllocator {
 
 using Floats = std::vector<float, CacheLineAllocator<float>>;
 
-// A view of a matrix stored row by row.
+// A non-owning view of a row-major matrix.
 struct Matrix {
   const float* data;
   std::size_t rows;

@@ -21,7 +21,7 @@ WORKER_VECTORISED void scale_each(float* values, const float* factors, std::size
 
 }  // namespace
 
-Network::Network(const NetworkSpec& spec, std::size_t inputs, std::size_t outputs, std::size_t most_rows,
+Network::Network(const NetworkSpec& spec, std::size_t inputs, std::size_t outputs, std::size_t max_rows,
                  std::uint64_t seed)
     : activation_(spec.activation), dropout_(spec.dropout), seed_(seed) {
   std::size_t values_per_row = inputs;
@@ -36,15 +36,15 @@ Network::Network(const NetworkSpec& spec, std::size_t inputs, std::size_t output
     throw InputError("the network would have {} parameters, with padding; the limit is {}. Use fewer units",
                      layers_.back().dense.end(), kMostParameters);
   }
-  if (values_per_row * most_rows > kMostBatchValues) {
+  if (values_per_row * max_rows > kMostBatchValues) {
     throw InputError("a batch of {} rows is too large for this network. Use a --batch_size of at most {}",
-                     most_rows, kMostBatchValues / values_per_row);
+                     max_rows, kMostBatchValues / values_per_row);
   }
 
   parameters_.resize(layers_.back().dense.end());
-  Random random(seed, Stream::kWeights);
-  for (auto& [dense, values, slopes, gradient] : layers_) {
-    for (Floats* each : {&values, &slopes, &gradient}) each->resize(most_rows * dense.stride());
+  RandomStream random(seed, StreamId::kWeights);
+  for (auto& [dense, values, derivatives, gradient] : layers_) {
+    for (Floats* each : {&values, &derivatives, &gradient}) each->resize(max_rows * dense.stride());
     const double limit = std::sqrt(6 / static_cast<double>(dense.inputs() + dense.units()));
     for (std::size_t input = 0; input < dense.inputs(); ++input) {
       for (std::size_t unit = 0; unit < dense.units(); ++unit) {
@@ -55,30 +55,31 @@ Network::Network(const NetworkSpec& spec, std::size_t inputs, std::size_t output
 }
 
 Matrix Network::forward(const Matrix& inputs, std::optional<std::uint64_t> training_step) {
-  Random mask_keys(seed_, Stream::kDropout, training_step.value_or(0));
+  RandomStream mask_keys(seed_, StreamId::kDropout, training_step.value_or(0));
   for (std::size_t i = 0; i < layers_.size(); ++i) {
     Layer& layer = layers_[i];
     layer.dense.forward(i > 0 ? layers_[i - 1].outputs(inputs.rows) : inputs,
-                        i > 0 ? layers_[i - 1].slopes.data() : nullptr, parameters_.data(),
+                        i > 0 ? layers_[i - 1].derivatives.data() : nullptr, parameters_.data(),
                         layer.values.data());
     if (i + 1 == layers_.size()) break;
     const std::span values(layer.values.data(), inputs.rows * layer.dense.stride());
-    activate(activation_, values, layer.slopes.data());
-    if (training_step && dropout_ > 0) drop_out(dropout_, mask_keys.next(), values, layer.slopes.data());
+    activate(activation_, values, layer.derivatives.data());
+    if (training_step && dropout_ > 0)
+      apply_dropout(dropout_, mask_keys.next(), values, layer.derivatives.data());
   }
   return layers_.back().outputs(inputs.rows);
 }
 
-void Network::learn(const Matrix& inputs, const Step& step) {
+void Network::backward(const Matrix& inputs, const OptimizerStep& step) {
   for (std::size_t i = layers_.size() - 1; i > 0; --i) {
     Layer& earlier = layers_[i - 1];
     const std::size_t count = inputs.rows * earlier.dense.stride();
     std::fill_n(earlier.gradient.data(), count, 0.0F);
-    layers_[i].dense.learn(earlier.outputs(inputs.rows),
-                           {layers_[i].gradient.data(), earlier.gradient.data(), step});
-    scale_each(earlier.gradient.data(), earlier.slopes.data(), count);
+    layers_[i].dense.backward(earlier.outputs(inputs.rows),
+                              {layers_[i].gradient.data(), earlier.gradient.data(), step});
+    scale_each(earlier.gradient.data(), earlier.derivatives.data(), count);
   }
-  layers_[0].dense.learn(inputs, {layers_[0].gradient.data(), nullptr, step});
+  layers_[0].dense.backward(inputs, {layers_[0].gradient.data(), nullptr, step});
 }
 
 Network::Weights Network::weights(std::size_t layer) const {

@@ -18,24 +18,26 @@ struct NetworkSpec {
   double dropout = 0;  // After each hidden layer.
 };
 
-// Dense layers with dropout, and a last Dense layer with no activation. Used by one thread at a time.
+// A multilayer perceptron: hidden Dense layers with dropout, then a Dense layer with no activation. It owns
+// its parameters, and is not thread-safe.
 class Network {
  public:
-  // Glorot-uniform kernels and zero biases. Throws InputError when it would be too large.
-  Network(const NetworkSpec& spec, std::size_t inputs, std::size_t outputs, std::size_t most_rows,
+  // Starts with Glorot-uniform weights and zero biases. `max_rows` is the largest batch size that will be
+  // used. Throws InputError if the network would be too large.
+  Network(const NetworkSpec& spec, std::size_t inputs, std::size_t outputs, std::size_t max_rows,
           std::uint64_t seed);
 
   // The outputs stay valid until the next call. Dropout applies, with that step's masks, when
   // `training_step` is given.
   Matrix forward(const Matrix& inputs, std::optional<std::uint64_t> training_step = std::nullopt);
 
-  // Where the gradient of the outputs is to be written, in their shape.
+  // The caller writes the gradient of the outputs here, in their shape, before it calls `backward`.
   float* output_gradient() { return layers_.back().gradient.data(); }
 
-  // Takes a step along that gradient. The inputs are those of the latest forward pass.
-  void learn(const Matrix& inputs, const Step& step);
+  // Backpropagates and updates the parameters. `inputs` must be those of the latest call to `forward`.
+  void backward(const Matrix& inputs, const OptimizerStep& step);
 
-  // In the kernels' order, with padding.
+  // The parameter array in its internal layout, which includes padding. `parameter_count` excludes padding.
   std::span<float> parameters() { return parameters_; }
   std::size_t parameter_count() const { return parameter_count_; }
 
@@ -52,8 +54,7 @@ class Network {
   struct Layer {
     Dense dense;
     Floats values;
-    Floats slopes;  // The derivative of activation and dropout together.
-
+    Floats derivatives;  // Of the activation and dropout combined.
     Floats gradient;
 
     Matrix outputs(std::size_t rows) const { return {values.data(), rows, dense.units(), dense.stride()}; }

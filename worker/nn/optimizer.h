@@ -22,50 +22,51 @@ struct OptimizerSpec {
 };
 
 // One step of an optimizer, by Keras's formulas. It is in a header so that the kernels can inline it.
-struct Step {
+struct OptimizerStep {
   static constexpr double kBeta1 = 0.9;
   static constexpr double kBeta2 = 0.999;
   static constexpr float kEpsilon = 1e-7F;
 
   float* parameters;
-  float* means;    // Adam's, of the gradient; or the velocities; or null for plain SGD.
-  float* squares;  // Adam's alone.
-  float rate;
+  float* first_moments;   // For SGD these are the velocities, or null without momentum.
+  float* second_moments;  // Null for SGD.
+  float rate;             // For Adam this includes the bias correction.
   float momentum;
 
-  // Moves the parameters from `offset` on.
+  // Updates the kCount parameters that start at `offset`.
   template <std::size_t kCount>
-  WORKER_INLINE void move(std::size_t offset, const float* gradient) const {
-    float* const moved = parameters + offset;
-    if (squares != nullptr) {  // NOLINT(bugprone-branch-clone): it does not see past the pragmas
+  WORKER_INLINE void apply(std::size_t offset, const float* gradient) const {
+    float* const weights = parameters + offset;
+    if (second_moments != nullptr) {  // NOLINT(bugprone-branch-clone): it does not see past the pragmas
 #pragma omp simd
       for (std::size_t i = 0; i < kCount; ++i) {
-        float& mean = means[offset + i];
-        float& square = squares[offset + i];
-        mean += (gradient[i] - mean) * static_cast<float>(1 - kBeta1);
-        square += (gradient[i] * gradient[i] - square) * static_cast<float>(1 - kBeta2);
-        moved[i] -= mean * rate / (std::sqrt(square) + kEpsilon);
+        float& m = first_moments[offset + i];
+        float& v = second_moments[offset + i];
+        m += (gradient[i] - m) * static_cast<float>(1 - kBeta1);
+        v += (gradient[i] * gradient[i] - v) * static_cast<float>(1 - kBeta2);
+        weights[i] -= m * rate / (std::sqrt(v) + kEpsilon);
       }
-    } else if (means != nullptr) {
+    } else if (first_moments != nullptr) {
 #pragma omp simd
       for (std::size_t i = 0; i < kCount; ++i)
-        moved[i] += means[offset + i] = means[offset + i] * momentum - gradient[i] * rate;
+        weights[i] += first_moments[offset + i] = first_moments[offset + i] * momentum - gradient[i] * rate;
     } else {
 #pragma omp simd
-      for (std::size_t i = 0; i < kCount; ++i) moved[i] -= gradient[i] * rate;
+      for (std::size_t i = 0; i < kCount; ++i) weights[i] -= gradient[i] * rate;
     }
   }
 };
 
+// Adam or SGD. It owns the moments or velocities, and each OptimizerStep points into them.
 class Optimizer {
  public:
   // `parameters` must outlive the optimizer.
   Optimizer(const OptimizerSpec& spec, std::span<float> parameters);
 
   // Steps count from 1.
-  Step step(std::uint64_t number);
+  OptimizerStep step(std::uint64_t number);
 
-  // What it remembers between steps.
+  // The moments or velocities, for checkpoints.
   std::span<float> state() { return state_; }
 
  private:

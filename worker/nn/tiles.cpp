@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "orchestrator/base/units.h"
-#include "worker/nn/sharing_budget.h"
+#include "worker/nn/threading_budget.h"
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
@@ -15,9 +15,9 @@ namespace worker {
 namespace {
 
 // About 80 microseconds of work.
-constexpr std::size_t kSmallestSharedJob = std::size_t{1} << 21U;
+constexpr std::size_t kMinParallelMultiplyAdds = std::size_t{1} << 21U;
 
-using Clock = SharingBudget::Clock;
+using Clock = ThreadingBudget::Clock;
 
 int thread_count = 1;
 
@@ -63,8 +63,8 @@ void for_each_tile(std::size_t total, std::size_t tile, std::size_t multiply_add
     const FlushDenormals flush;
     work(first, std::min(tile, total - first));
   };
-  thread_local SharingBudget budget;
-  if (thread_count == 1 || total <= tile || multiply_adds < kSmallestSharedJob ||
+  thread_local ThreadingBudget budget;
+  if (thread_count == 1 || total <= tile || multiply_adds < kMinParallelMultiplyAdds ||
       !budget.allows(Clock::now())) {
     for (std::size_t first = 0; first < total; first += tile) run(first);
     return;

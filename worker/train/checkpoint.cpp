@@ -5,21 +5,21 @@
 #include <utility>
 
 #include "worker/base/bytes.h"
+#include "worker/base/checksummed_file.h"
 #include "worker/base/error.h"
 #include "worker/base/files.h"
 #include "worker/base/hash.h"
-#include "worker/base/sealed_file.h"
 #include "worker/base/text.h"
 
 namespace worker {
 namespace {
 
-// Raise it when the file's layout or the arithmetic of training changes.
+// Increase this when the file's layout or the arithmetic of training changes.
 constexpr int kCheckpointFormat = 2;
 constexpr std::string_view kFileName = "sweep-worker.checkpoint";
-constexpr Seconds kLeastUnsavedWork{10};
-constexpr double kMostShareOfTime = 0.02;
-// Until a save has been timed.
+constexpr Duration kMinUnsavedWork{10};
+constexpr double kMaxFractionOfTimeSaving = 0.02;
+// Used to estimate the cost of a save until one has been timed.
 constexpr double kAssumedBytesPerSecond = 100e6;
 
 std::string fingerprint(const TrainingSpec& spec, const std::string& data_identity) {
@@ -38,12 +38,12 @@ std::size_t size_in_bytes(const std::vector<std::span<float>>& state) {
 
 }  // namespace
 
-bool worth_saving(Seconds unsaved_work, Seconds cost_of_saving) {
-  return unsaved_work >= std::max(kLeastUnsavedWork, cost_of_saving / kMostShareOfTime);
+bool worth_saving(Duration unsaved_work, Duration cost_of_saving) {
+  return unsaved_work >= std::max(kMinUnsavedWork, cost_of_saving / kMaxFractionOfTimeSaving);
 }
 
-Checkpoints::Checkpoints(const Options& options, const std::string& data_identity,
-                         std::vector<std::span<float>> state)
+Checkpointer::Checkpointer(const Options& options, const std::string& data_identity,
+                           std::vector<std::span<float>> state)
     : every_(options.checkpoint_every),
       fingerprint_(fingerprint(options.training, data_identity)),
       state_(std::move(state)),
@@ -51,21 +51,22 @@ Checkpoints::Checkpoints(const Options& options, const std::string& data_identit
   if (options.trial_folder) {
     path_ = *options.trial_folder / kFileName;
   } else if (every_ > 0U) {
-    say("--checkpoint_every has no effect: checkpoints go to SWEEP_TRIAL_DIR, which is not set");
+    print_message("--checkpoint_every has no effect: checkpoints go to SWEEP_TRIAL_DIR, which is not set");
   }
 }
 
 // The file holds the fingerprint, the epoch and the state, in that order.
-std::size_t Checkpoints::restore() {
+std::size_t Checkpointer::restore() {
   if (!path_) return 0;
-  remove_drafts(path_->parent_path(), kFileName);
+  remove_temporaries(path_->parent_path(), kFileName);
   if (std::error_code ignored; !std::filesystem::exists(*path_, ignored)) return 0;
 
   std::size_t epoch = 0;
-  const std::optional<SharedBytes> saved = map_sealed(*path_);
+  const std::optional<SharedBytes> saved = map_checksummed(*path_);
   if (!saved || !saved->bytes.starts_with(fingerprint_) ||
       saved->bytes.size() != fingerprint_.size() + sizeof epoch + size_in_bytes(state_)) {
-    say(fmt::format("starting from epoch 1: {} {}", path_->string(),
+    print_message(
+        fmt::format("starting from epoch 1: {} {}", path_->string(),
                     saved ? "is from other flags or other data, or another release" : "is damaged"));
     return 0;
   }
@@ -76,11 +77,11 @@ std::size_t Checkpoints::restore() {
     std::copy_n(next, part.size_bytes(), reinterpret_cast<char*>(part.data()));
     next += part.size_bytes();
   }
-  say(fmt::format("resuming after epoch {}", epoch));
+  print_message(fmt::format("resuming after epoch {}", epoch));
   return epoch;
 }
 
-void Checkpoints::after_epoch(std::size_t epoch, Seconds duration) {
+void Checkpointer::after_epoch(std::size_t epoch, Duration duration) {
   unsaved_work_ += duration;
   const bool due = every_ ? *every_ > 0 && epoch % *every_ == 0 : worth_saving(unsaved_work_, cost_);
   if (!path_ || !due) return;
@@ -90,18 +91,18 @@ void Checkpoints::after_epoch(std::size_t epoch, Seconds duration) {
   unsaved_work_ = {};
 }
 
-void Checkpoints::clear() const {
+void Checkpointer::clear() const {
   if (std::error_code ignored; path_) std::filesystem::remove(*path_, ignored);
 }
 
-void Checkpoints::save(std::size_t epoch) {
+void Checkpointer::save(std::size_t epoch) {
   std::vector<std::string_view> parts{fingerprint_, bytes_of(std::span(&epoch, 1))};
   for (const std::span<float> part : state_) parts.push_back(bytes_of(part));
   try {
-    write_sealed(*path_, parts);
+    write_checksummed(*path_, parts);
   } catch (const EnvironmentError& error) {
-    if (!std::exchange(told_of_fault_, true))
-      say(fmt::format("going on without a checkpoint: {}", error.what()));
+    if (!std::exchange(reported_failure_, true))
+      print_message(fmt::format("continuing without a checkpoint: {}", error.what()));
   }
 }
 

@@ -11,24 +11,26 @@
 
 namespace worker {
 
-using Seconds = std::chrono::duration<double>;
+using Duration = std::chrono::duration<double>;
 
-// Whether the work that a crash would lose is worth the time that saving takes.
-bool worth_saving(Seconds unsaved_work, Seconds cost_of_saving);
+// True if a crash would lose enough work to justify the time that a save takes.
+bool worth_saving(Duration unsaved_work, Duration cost_of_saving);
 
-// Saves a trial's state in its folder, so that a later attempt can go on from there. Faults are reported
-// on standard error and never thrown: training goes on without. Does nothing when there is no trial folder.
-class Checkpoints {
+// Saves a trial's state in its folder, so that a later attempt can resume from it. Failures are printed on
+// standard error and never thrown, so training continues. It does nothing if there is no trial folder.
+class Checkpointer {
  public:
-  // `state` must outlive this. `data_identity` is the dataset's.
-  Checkpoints(const Options& options, const std::string& data_identity, std::vector<std::span<float>> state);
+  // The memory in `state` must outlive this object. `data_identity` comes from `Dataset::identity`.
+  Checkpointer(const Options& options, const std::string& data_identity, std::vector<std::span<float>> state);
 
-  // Fills the state from a sound checkpoint of this very training. Returns its epoch, or else 0.
+  // Loads the state from an intact checkpoint with the same options and data. Returns the checkpoint's
+  // epoch, or 0 if there is no such checkpoint.
   std::size_t restore();
 
-  // Saves when it is due.
-  void after_epoch(std::size_t epoch, Seconds duration);
+  // Saves a checkpoint if one is due.
+  void after_epoch(std::size_t epoch, Duration duration);
 
+  // Deletes the checkpoint file.
   void clear() const;
 
  private:
@@ -38,9 +40,9 @@ class Checkpoints {
   std::optional<std::size_t> every_;
   std::string fingerprint_;
   std::vector<std::span<float>> state_;
-  Seconds unsaved_work_{};
-  Seconds cost_{};
-  bool told_of_fault_ = false;
+  Duration unsaved_work_{};
+  Duration cost_{};
+  bool reported_failure_ = false;
 };
 
 }  // namespace worker

@@ -55,8 +55,8 @@ NpyArray text_array(std::string name, const std::vector<std::string>& texts) {
 }
 
 void write_npz(const std::filesystem::path& path, const std::vector<NpyArray>& arrays) {
-  replace_file(path, [&](const std::filesystem::path& draft) {
-    zipFile archive = zipOpen64(draft.c_str(), APPEND_STATUS_CREATE);
+  replace_file(path, [&](const std::filesystem::path& temporary) {
+    zipFile archive = zipOpen64(temporary.c_str(), APPEND_STATUS_CREATE);
     if (archive == nullptr) return false;
     const bool written =
         std::ranges::all_of(arrays, [&](const NpyArray& array) { return add_entry(archive, array); });

@@ -15,10 +15,10 @@ struct NpyArray {
   std::string bytes;
 };
 
-// Fixed-width Unicode, which loads without pickle.
+// Makes an array of fixed-width Unicode strings, which NumPy can load without pickle.
 NpyArray text_array(std::string name, const std::vector<std::string>& texts);
 
-// Atomic. Throws EnvironmentError.
+// Writes the archive atomically. Throws EnvironmentError.
 void write_npz(const std::filesystem::path& path, const std::vector<NpyArray>& arrays);
 
 }  // namespace worker

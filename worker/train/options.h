@@ -10,7 +10,7 @@
 
 namespace worker {
 
-// With the data, everything that decides the result. A checkpoint's fingerprint covers every field.
+// Everything besides the data that determines the result. A checkpoint's fingerprint covers every field.
 struct TrainingSpec {
   NetworkSpec network;
   OptimizerSpec optimizer;
@@ -19,6 +19,7 @@ struct TrainingSpec {
   std::uint64_t seed = 0;
 };
 
+// All the settings of one run of the worker.
 struct Options {
   DataSpec data;
   TrainingSpec training;

@@ -15,9 +15,9 @@ std::string json_number(double value) {
   return fmt::format("{:.9g}", value);
 }
 
-std::string json_fields(std::string_view prefix, const Figures& figures, bool has_classes) {
-  return fmt::format(R"(, "{0}loss": {1}, "{0}{2}": {3})", prefix, json_number(figures.loss),
-                     has_classes ? "accuracy" : "mae", json_number(figures.metric));
+std::string json_fields(std::string_view prefix, const Metrics& metrics, bool has_classes) {
+  return fmt::format(R"(, "{0}loss": {1}, "{0}{2}": {3})", prefix, json_number(metrics.loss),
+                     has_classes ? "accuracy" : "mae", json_number(metrics.metric));
 }
 
 }  // namespace

@@ -15,10 +15,10 @@ struct EpochReport {
   std::size_t parameters;
 };
 
-// The "@sweep {...}" line, with its line end.
+// Formats the "@sweep {...}" line, including its line feed.
 std::string epoch_line(const EpochReport& report);
 
-// One line for people on what is about to be trained.
+// Describes the data and the network in one human-readable line.
 std::string summary(const Dataset& data, const Network& network);
 
 }  // namespace worker

@@ -36,7 +36,7 @@ EpochResult Trainer::run_epoch(std::size_t epoch) {
   const FlushDenormals flush;
   EpochResult result{train(epoch)};
   if (!data_.split().validation.empty())
-    result.validation = result.diverged() ? Figures{kNan, kNan} : validate();
+    result.validation = result.diverged() ? Metrics{kNan, kNan} : validate();
   return result;
 }
 
@@ -44,37 +44,38 @@ std::vector<std::span<float>> Trainer::state() {
   return {network_.parameters(), optimizer_.state()};
 }
 
-Figures Trainer::train(std::size_t epoch) {
+Metrics Trainer::train(std::size_t epoch) {
   std::vector<std::uint32_t> order = data_.split().train;
-  Random(seed_, Stream::kShuffle, epoch).shuffle(order);
+  RandomStream(seed_, StreamId::kShuffle, epoch).shuffle(order);
   std::uint64_t step = (epoch - 1) * ((order.size() + batch_size_ - 1) / batch_size_);
-  Score total;
+  LossSums total;
   for (std::size_t first = 0; first < order.size() && std::isfinite(total.loss); first += batch_size_) {
     total += run_batch(batch_at(order, first, batch_size_), ++step);
   }
   return mean(total, order.size());
 }
 
-Figures Trainer::validate() {
+Metrics Trainer::validate() {
   const std::vector<std::uint32_t>& rows = data_.split().validation;
-  Score total;
+  LossSums total;
   for (std::size_t first = 0; first < rows.size(); first += batch_size_) {
     total += run_batch(batch_at(rows, first, batch_size_), std::nullopt);
   }
   return mean(total, rows.size());
 }
 
-Score Trainer::run_batch(std::span<const std::uint32_t> rows, std::optional<std::uint64_t> training_step) {
+LossSums Trainer::run_batch(std::span<const std::uint32_t> rows, std::optional<std::uint64_t> training_step) {
   data_.gather(rows, inputs_.data(), targets_.data());
   const Matrix inputs{inputs_.data(), rows.size(), data_.input_count()};
-  const Score batch = score(data_.has_classes() ? Loss::kCrossEntropy : Loss::kSquaredError,
-                            network_.forward(inputs, training_step), targets_, network_.output_gradient());
-  if (training_step) network_.learn(inputs, optimizer_.step(*training_step));
+  const LossSums batch =
+      compute_loss(data_.has_classes() ? Loss::kCrossEntropy : Loss::kSquaredError,
+                   network_.forward(inputs, training_step), targets_, network_.output_gradient());
+  if (training_step) network_.backward(inputs, optimizer_.step(*training_step));
   return batch;
 }
 
-Figures Trainer::mean(const Score& total, std::size_t rows) const {
-  // NaN outputs still pick some class, which would pass for an accuracy.
+Metrics Trainer::mean(const LossSums& total, std::size_t rows) const {
+  // The argmax of NaN outputs is still some class, so the accuracy would look real but mean nothing.
   if (!std::isfinite(total.loss)) return {total.loss, kNan};
   const double unit = data_.target_scaling().scale;
   const auto count = static_cast<double>(rows);

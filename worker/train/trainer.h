@@ -10,14 +10,14 @@
 namespace worker {
 
 // Means over rows. `metric` is accuracy or mean absolute error; errors are in the target's own units.
-struct Figures {
+struct Metrics {
   double loss;
   double metric;
 };
 
 struct EpochResult {
-  Figures train;  // As in Keras: taken batch by batch, with dropout on.
-  std::optional<Figures> validation;
+  Metrics train;  // As in Keras, these are accumulated batch by batch with dropout on.
+  std::optional<Metrics> validation;
 
   bool diverged() const;
 };
@@ -37,10 +37,10 @@ class Trainer {
   std::vector<std::span<float>> state();
 
  private:
-  Figures train(std::size_t epoch);
-  Figures validate();
-  Score run_batch(std::span<const std::uint32_t> rows, std::optional<std::uint64_t> training_step);
-  Figures mean(const Score& total, std::size_t rows) const;
+  Metrics train(std::size_t epoch);
+  Metrics validate();
+  LossSums run_batch(std::span<const std::uint32_t> rows, std::optional<std::uint64_t> training_step);
+  Metrics mean(const LossSums& total, std::size_t rows) const;
 
   const Dataset& data_;
   std::uint64_t seed_;

@@ -21,7 +21,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// One unbuffered write, so that a kill leaves no half line.
+// Uses one unbuffered write, so that a killed worker never leaves half a line.
 void print(const EpochReport& report) {
   if (!sweep::try_write(STDOUT_FILENO, epoch_line(report))) {
     sweep::throw_system_error("cannot write to standard output");
@@ -42,27 +42,29 @@ void run_trial(const Options& options) {
   if (options.save_weights) require_writable(folder);
 
   const Dataset data = load_dataset(options.data, options.cache_folder);
-  for (const std::string& note : data.table().notes) say(fmt::format("{}: {}", options.data.source, note));
+  for (const std::string& note : data.table().notes)
+    print_message(fmt::format("{}: {}", options.data.source, note));
   Trainer trainer(options.training, data);
-  say(summary(data, trainer.network()));
+  print_message(summary(data, trainer.network()));
   set_thread_count(options.threads);
 
-  Checkpoints checkpoints(options, data.identity(), trainer.state());
-  for (std::size_t epoch = checkpoints.restore() + 1; epoch <= options.training.epochs; ++epoch) {
+  Checkpointer checkpointer(options, data.identity(), trainer.state());
+  for (std::size_t epoch = checkpointer.restore() + 1; epoch <= options.training.epochs; ++epoch) {
     const Clock::time_point start = Clock::now();
     const EpochResult result = trainer.run_epoch(epoch);
     const std::chrono::duration<double> duration = Clock::now() - start;
     print({epoch, duration.count(), result, data.has_classes(), trainer.network().parameter_count()});
     if (result.diverged()) {
-      say(fmt::format("diverged in epoch {}: the loss is not finite. Try a lower --learning_rate", epoch));
-      checkpoints.clear();
+      print_message(
+          fmt::format("diverged in epoch {}: the loss is not finite. Try a lower --learning_rate", epoch));
+      checkpointer.clear();
       return;
     }
-    // After the line, or a kill between the two would leave an epoch that no attempt reports.
-    if (epoch < options.training.epochs) checkpoints.after_epoch(epoch, duration);
+    // Save after printing. In the other order, a kill between the two would leave an epoch unreported.
+    if (epoch < options.training.epochs) checkpointer.after_epoch(epoch, duration);
   }
   if (options.save_weights) save_weights(folder / "weights.npz", trainer.network(), data);
-  checkpoints.clear();
+  checkpointer.clear();
 }
 
 }  // namespace worker

@@ -7,7 +7,8 @@
 
 namespace worker {
 
-// Writes a NumPy archive with the weights and all else that predicting needs. Throws EnvironmentError.
+// Writes a NumPy archive with the weights and everything else that is needed to make predictions.
+// Throws EnvironmentError.
 void save_weights(const std::filesystem::path& path, const Network& network, const Dataset& data);
 
 }  // namespace worker

@@ -1,4 +1,4 @@
-#include "worker/base/sealed_file.h"
+#include "worker/base/checksummed_file.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -10,9 +10,9 @@
 
 namespace worker {
 
-void write_sealed(const std::filesystem::path& path, const std::vector<std::string_view>& parts) {
-  replace_file(path, [&](const std::filesystem::path& draft) {
-    const sweep::Descriptor file = sweep::try_open(draft, O_WRONLY | O_CREAT | O_EXCL);
+void write_checksummed(const std::filesystem::path& path, const std::vector<std::string_view>& parts) {
+  replace_file(path, [&](const std::filesystem::path& temporary) {
+    const sweep::Descriptor file = sweep::try_open(temporary, O_WRONLY | O_CREAT | O_EXCL);
     if (!file) return false;
     Hasher checksum;
     for (const std::string_view part : parts) {
@@ -23,7 +23,7 @@ void write_sealed(const std::filesystem::path& path, const std::vector<std::stri
   });
 }
 
-std::optional<SharedBytes> map_sealed(const std::filesystem::path& path) {
+std::optional<SharedBytes> map_checksummed(const std::filesystem::path& path) {
   const sweep::Descriptor file = sweep::try_open(path, O_RDONLY | O_NONBLOCK);
   struct stat status {};
   if (!file || ::fstat(file.get(), &status) != 0) return std::nullopt;

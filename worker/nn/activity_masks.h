@@ -11,15 +11,16 @@ namespace worker {
 using Mask = std::uint32_t;
 inline constexpr std::size_t kMaskBits = 32;
 
-// Which cells of a layer's inputs matter: those whose value or slope is not zero.
-class Occupancy {
+// Bit masks of the active cells of a layer's inputs, so that the kernels can skip the rest. A cell is active
+// if its value or its derivative is not zero.
+class ActivityMasks {
  public:
-  // `slopes` is shaped as `values`, or null.
-  void survey(const Matrix& values, const float* slopes);
+  // Recomputes the masks. `derivatives` has the shape of `values`, or is null.
+  void update(const Matrix& values, const float* derivatives);
 
-  // A mask for each row, of the columns from `first` on, which is a multiple of kMaskBits.
+  // One mask per row, covering kMaskBits columns from `first`, which must be a multiple of kMaskBits.
   const Mask* columns_from(std::size_t first) const { return &by_row_[first / kMaskBits * rows_]; }
-  // A mask for each column, likewise.
+  // One mask per column, covering kMaskBits rows in the same way.
   const Mask* rows_from(std::size_t first) const { return &by_column_[first / kMaskBits * columns_]; }
 
  private:
