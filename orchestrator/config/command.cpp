@@ -15,9 +15,9 @@ namespace sweep {
 namespace {
 
 // Warns of macros that will stay as written, and keeps track of the parameters that are passed.
-class MacroCheck {
+class MacroChecker {
  public:
-  MacroCheck(const Space& space, Diagnostics& diagnostics)
+  MacroChecker(const Space& space, Diagnostics& diagnostics)
       : parameters_(space.names()), diagnostics_(diagnostics) {}
 
   void check(const std::string& word, const Location& where, bool is_command_word) {
@@ -104,7 +104,7 @@ void warn_of_joined_options(const Node& word, Diagnostics& diagnostics) {
   }
 }
 
-Variables read_env(const Node& env, MacroCheck& macros, const Diagnostics& diagnostics) {
+Variables read_env(const Node& env, MacroChecker& macros, const Diagnostics& diagnostics) {
   if (env.kind != Node::Kind::kMap)
     fail_expecting(env, "a map, such as {TF_CPP_MIN_LOG_LEVEL: 2}", diagnostics);
   Variables variables;
@@ -119,7 +119,7 @@ Variables read_env(const Node& env, MacroCheck& macros, const Diagnostics& diagn
   return variables;
 }
 
-void warn_of_unpassed(const Space& space, const MacroCheck& macros, const Location& where,
+void warn_of_unpassed_parameters(const Space& space, const MacroChecker& macros, const Location& where,
                       Diagnostics& diagnostics) {
   std::vector<std::string> unpassed;
   for (const Parameter& parameter : space.parameters()) {
@@ -134,7 +134,7 @@ void warn_of_unpassed(const Space& space, const MacroCheck& macros, const Locati
 }  // namespace
 
 void read_command(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
-  MacroCheck macros(spec.space, diagnostics);
+  MacroChecker macros(spec.space, diagnostics);
   if (const Node* env = root.given("env")) spec.env = read_env(*env, macros, diagnostics);
   if (const Node* program = root.given("program")) spec.program = read_text(*program, diagnostics);
 
@@ -150,7 +150,7 @@ void read_command(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
       warn_of_joined_options(word, diagnostics);
       spec.command.push_back(word.text);
     }
-    if (!spec.injects_globals) warn_of_unpassed(spec.space, macros, command->key_where, diagnostics);
+    if (!spec.injects_globals) warn_of_unpassed_parameters(spec.space, macros, command->key_where, diagnostics);
   } else if (spec.program.ends_with(".py")) {
     spec.command = {"${interpreter}", "${program}"};
     if (!spec.injects_globals) spec.command.emplace_back("${args}");

@@ -32,7 +32,7 @@ class Diagnostics {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  std::string place(const Location& where) const;
+  std::string format_location(const Location& where) const;
 
   std::string file_;
   std::vector<std::string> overrides_;

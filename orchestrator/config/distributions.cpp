@@ -27,29 +27,29 @@ class DistributionReader {
         diagnostics_(diagnostics) {}
 
   Parameter read() {
-    refuse_foreign_keys();
+    reject_unrelated_keys();
     Distribution distribution = family_ == Family::kUniform ? read_uniform()
                                 : family_ == Family::kNormal
-                                    ? Distribution{family_, number("mu", 0), positive("sigma")}
-                                    : Distribution{family_, shape("a"), shape("b")};
+                                    ? Distribution{family_, read_real("mu", 0), read_positive("sigma")}
+                                    : Distribution{family_, read_shape("a"), read_shape("b")};
     distribution.is_log = name_.find("log_") != std::string::npos;
-    const double least = distribution.quantile(0);
-    const double most = distribution.quantile(1);
-    if (!std::isfinite(most - least) || (distribution.is_log && !std::isnormal(least))) {
+    const double low = distribution.quantile(0);
+    const double high = distribution.quantile(1);
+    if (!std::isfinite(high - low) || (distribution.is_log && !std::isnormal(low))) {
       diagnostics_.fail(node_.key_where, fmt::format("the values of {} are too large or small for a number{}",
                                                      in_quotes(node_.key),
-                                                     takes_exponents() ? "; " + mend_for_exponents() : ""));
+                                                     takes_exponents() ? "; " + exponent_hint() : ""));
     }
     Parameter parameter{.distribution = distribution};
     if (is_rounded_) {
-      parameter.choices = read_multiples(node_, least, most, diagnostics_);
-      if (least > 0 && family_ == Family::kUniform && parameter.choices.at(0).real() == 0)
+      parameter.choices = read_multiples(node_, low, high, diagnostics_);
+      if (low > 0 && family_ == Family::kUniform && parameter.choices.at(0).real() == 0)
         diagnostics_.warn(
             node_.key_where,
             fmt::format("rounding to 'q' can make {} 0; raise 'min' or lower 'q', which is 1 unless given",
                         in_quotes(node_.key)));
-    } else if (least == most) {
-      parameter.choices.add(least);
+    } else if (low == high) {
+      parameter.choices.add(low);
     }
     if (!parameter.varies()) parameter.distribution.reset();
     return parameter;
@@ -57,11 +57,11 @@ class DistributionReader {
 
  private:
   bool takes_exponents() const { return name_.ends_with("log_uniform"); }
-  std::string mend_for_exponents() const {
+  std::string exponent_hint() const {
     return fmt::format("'{0}' takes exponents of e, and '{0}_values' takes the values themselves", name_);
   }
 
-  void refuse_foreign_keys() const {
+  void reject_unrelated_keys() const {
     const std::string_view own = family_ == Family::kUniform  ? "min and max"
                                  : family_ == Family::kNormal ? "mu and sigma"
                                                               : "a and b";
@@ -77,36 +77,36 @@ class DistributionReader {
     }
   }
 
-  double number(const char* key, double usual) const {
+  double read_real(const char* key, double fallback) const {
     const Node* given = node_.find(key);
-    return given == nullptr ? usual : read_number(*given, diagnostics_).real();
+    return given == nullptr ? fallback : read_number(*given, diagnostics_).real();
   }
 
-  double positive(const char* key) const {
-    const double value = number(key, 1);
+  double read_positive(const char* key) const {
+    const double value = read_real(key, 1);
     if (value <= 0) fail_expecting(*node_.find(key), "above 0", diagnostics_);
     return value;
   }
 
-  double shape(const char* key) const {
-    const double value = number(key, 1);
+  double read_shape(const char* key) const {
+    const double value = read_real(key, 1);
     if (value < 0.01 || value > 1e6) fail_expecting(*node_.find(key), "from 0.01 to 1000000", diagnostics_);
     return value;
   }
 
   Distribution read_uniform() {
-    const auto [min, max] = read_ends(node_, diagnostics_);
-    if (name_.ends_with("_values")) return {family_, positive("min"), max.real()};
+    const auto [min, max] = read_bounds(node_, diagnostics_);
+    if (name_.ends_with("_values")) return {family_, read_positive("min"), max.real()};
     if (!takes_exponents()) return {family_, min.real(), max.real()};
     const double sign = name_.starts_with("inv_") ? -1 : 1;
-    const auto [least, most] = std::minmax({std::exp(sign * min.real()), std::exp(sign * max.real())});
-    if (min.real() > 0 && (max.real() <= 1 || max.real() > 30 || min.real() < 0.05) && std::isfinite(most)) {
+    const auto [low, high] = std::minmax({std::exp(sign * min.real()), std::exp(sign * max.real())});
+    if (min.real() > 0 && (max.real() <= 1 || max.real() > 30 || min.real() < 0.05) && std::isfinite(high)) {
       diagnostics_.warn(
           node_.find("distribution")->where,
           fmt::format("{} will be between {} and {}, which is probably not meant: {}", in_quotes(node_.key),
-                      format_figure(least), format_figure(most), mend_for_exponents()));
+                      format_figure(low), format_figure(high), exponent_hint()));
     }
-    return {family_, least, most};
+    return {family_, low, high};
   }
 
   const Node& node_;
@@ -131,13 +131,13 @@ std::string read_distribution_name(const Node& parameter, const Diagnostics& dia
 
 Parameter read_numeric(const Node& parameter, bool is_grid, Diagnostics& diagnostics) {
   std::string name = read_distribution_name(parameter, diagnostics);
-  const bool is_plain =
+  const bool is_discrete =
       name.empty() || name == "constant" || name.starts_with("categorical") || name == "int_uniform";
-  if (is_plain && parameter.find("min") == nullptr &&
+  if (is_discrete && parameter.find("min") == nullptr &&
       (parameter.find("mu") != nullptr || parameter.find("sigma") != nullptr))
     diagnostics.fail(parameter.key_where,
                      "'mu' and 'sigma' need 'distribution: normal' or 'distribution: log_normal'");
-  if (is_grid && !is_plain && name != "q_uniform") {
+  if (is_grid && !is_discrete && name != "q_uniform") {
     diagnostics.fail(
         parameter.find("distribution")->where,
         fmt::format(
@@ -149,8 +149,8 @@ Parameter read_numeric(const Node& parameter, bool is_grid, Diagnostics& diagnos
                 : "",
             in_quotes(parameter.key)));
   }
-  if (!is_grid && is_plain && parameter.find("step") == nullptr && parameter.find("q") == nullptr) {
-    const auto [min, max] = read_ends(parameter, diagnostics);
+  if (!is_grid && is_discrete && parameter.find("step") == nullptr && parameter.find("q") == nullptr) {
+    const auto [min, max] = read_bounds(parameter, diagnostics);
     if (min.kind() != Value::Kind::kInteger || max.kind() != Value::Kind::kInteger) {
       if (name.empty()) return DistributionReader(parameter, "uniform", diagnostics).read();
       diagnostics.fail(
@@ -166,7 +166,7 @@ Parameter read_numeric(const Node& parameter, bool is_grid, Diagnostics& diagnos
                      in_quotes(parameter.key) +
                          " is 0 or 1, since both ends are integers; write 1.0 for any number between");
   }
-  if (is_grid || is_plain) return {.choices = read_range(parameter, name, diagnostics)};
+  if (is_grid || is_discrete) return {.choices = read_range(parameter, name, diagnostics)};
   return DistributionReader(parameter, name, diagnostics).read();
 }
 

@@ -12,23 +12,23 @@
 namespace sweep {
 namespace {
 
-constexpr std::int64_t kMostSteps = 1'000'000'000;
-constexpr int kMostBands = 100;
+constexpr std::int64_t kMaxSteps = 1'000'000'000;
+constexpr int kMaxBands = 100;
 
-std::int64_t read_count(const Node& node, const char* key, std::int64_t usual,
+std::int64_t read_count(const Node& node, const char* key, std::int64_t fallback,
                         const Diagnostics& diagnostics) {
   const Node* given = node.given(key);
-  return given == nullptr ? usual : read_integer(*given, 1, kMostSteps, diagnostics);
+  return given == nullptr ? fallback : read_integer(*given, 1, kMaxSteps, diagnostics);
 }
 
 void warn_of_unused_keys(const Node& node, const std::string& type, Diagnostics& diagnostics) {
-  static const std::map<std::string, std::string> kOwners = {
+  static const std::map<std::string, std::string> kTypeOfKey = {
       {"max_iter", "hyperband"}, {"s", "hyperband"},       {"eta", "hyperband"},     {"strict", "hyperband"},
       {"min_trials", "median"},  {"patience", "patience"}, {"min_delta", "patience"}};
   for (const Node& entry : node.children) {
-    if (const auto owner = kOwners.find(entry.key); owner != kOwners.end() && owner->second != type)
+    if (const auto needed_type = kTypeOfKey.find(entry.key); needed_type != kTypeOfKey.end() && needed_type->second != type)
       diagnostics.warn(entry.key_where, fmt::format("{} is for 'type: {}', and is ignored",
-                                                    in_quotes(entry.key), owner->second));
+                                                    in_quotes(entry.key), needed_type->second));
   }
 }
 
@@ -42,17 +42,17 @@ std::vector<std::int64_t> read_bands(const Node& node, double eta, Diagnostics& 
       diagnostics.warn(min_iter->key_where, "with 'max_iter' and 's', 'min_iter' is ignored; remove it");
     auto band = static_cast<double>(read_count(node, "max_iter", 0, diagnostics));
     const std::int64_t count =
-        std::min<std::int64_t>(read_count(node, "s", kMostBands, diagnostics), kMostBands);
+        std::min<std::int64_t>(read_count(node, "s", kMaxBands, diagnostics), kMaxBands);
     while (std::ssize(bands) < count && (band /= eta) >= 1)
       bands.insert(bands.begin(), static_cast<std::int64_t>(band));
     if (bands.empty())
       diagnostics.fail(max_iter->where, "'max_iter' is below 'eta', so no trial would be judged; raise it");
   } else {
-    const auto end = static_cast<double>(read_count(node, "max_iter", kMostSteps + 1, diagnostics));
+    const auto end = static_cast<double>(read_count(node, "max_iter", kMaxSteps + 1, diagnostics));
     auto band = static_cast<double>(read_count(node, "min_iter", 1, diagnostics));
     do {
       bands.push_back(static_cast<std::int64_t>(band));
-    } while (std::ssize(bands) < kMostBands && (band *= eta) < end);
+    } while (std::ssize(bands) < kMaxBands && (band *= eta) < end);
   }
   bands.erase(std::unique(bands.begin(), bands.end()), bands.end());
   return bands;
@@ -93,11 +93,11 @@ std::optional<EarlyStopping> read_early_stopping(const Node& node, Diagnostics& 
 
   EarlyStopping settings{type == "median" ? EarlyStopping::Rule::kMedian : EarlyStopping::Rule::kPatience};
   settings.first_step = read_count(node, "min_iter", settings.first_step, diagnostics);
-  settings.fewest_peers = read_count(node, "min_trials", settings.fewest_peers, diagnostics);
+  settings.min_trials = read_count(node, "min_trials", settings.min_trials, diagnostics);
   settings.patience = read_count(node, "patience", settings.patience, diagnostics);
   if (const Node* delta = node.given("min_delta")) {
-    settings.least_gain = read_number(*delta, diagnostics).real();
-    if (settings.least_gain < 0) fail_expecting(*delta, "0 or more", diagnostics);
+    settings.min_delta = read_number(*delta, diagnostics).real();
+    if (settings.min_delta < 0) fail_expecting(*delta, "0 or more", diagnostics);
   }
   return settings;
 }

@@ -16,7 +16,7 @@ bool contains(const std::vector<std::string>& keys, const std::string& key) {
 }
 
 // For those who come from other tools.
-std::string our_name_for(const std::string& key) {
+std::string equivalent_key_hint(const std::string& key) {
   static const std::map<std::string, std::string> kNames = {{"sampler", "method"},
                                                             {"n_trials", "run_cap"},
                                                             {"num_samples", "run_cap"},
@@ -35,11 +35,11 @@ std::string our_name_for(const std::string& key) {
 
 std::vector<std::string> KeySet::all() const {
   std::vector<std::string> keys = supported;
-  keys.insert(keys.end(), silent.begin(), silent.end());
+  keys.insert(keys.end(), ignored.begin(), ignored.end());
   return keys;
 }
 
-bool KeySet::knows(const std::string& key) const {
+bool KeySet::is_known(const std::string& key) const {
   return contains(all(), key);
 }
 
@@ -56,7 +56,7 @@ const KeySet& sweep_keys() {
                     "preload",      "scrape",        "early_terminate",
                     "exclude",      "zip",           "repeats",
                     "slurm"},
-      .silent = {"entity", "project", "apiVersion", "controller", "job", "image_uri", "scheduler", "launch",
+      .ignored = {"entity", "project", "apiVersion", "controller", "job", "image_uri", "scheduler", "launch",
                  "kind", "docker_image_uri"},
   };
   return kKeys;
@@ -65,7 +65,7 @@ const KeySet& sweep_keys() {
 const KeySet& metric_keys() {
   static const KeySet kKeys = {
       .supported = {"name", "goal", "summary", "target"},
-      .silent = {"impute", "impute_while_running"},
+      .ignored = {"impute", "impute_while_running"},
   };
   return kKeys;
 }
@@ -95,13 +95,13 @@ const KeySet& slurm_keys() {
 void check_keys(const Node& map, const KeySet& keys, Diagnostics& diagnostics) {
   for (const Node& entry : map.children) {
     const std::string key = in_quotes(entry.key);
-    if (!keys.knows(entry.key)) {
+    if (!keys.is_known(entry.key)) {
       const std::string hint = suggestion(entry.key, keys.all());
       if (!hint.empty() || entry.key_where.override_index >= 0) {
         diagnostics.fail(entry.key_where, fmt::format("unknown key {}{}", key, hint));
       }
       diagnostics.warn(entry.key_where,
-                       fmt::format("unknown key {} is ignored{}", key, our_name_for(entry.key)));
+                       fmt::format("unknown key {} is ignored{}", key, equivalent_key_hint(entry.key)));
     }
   }
 }

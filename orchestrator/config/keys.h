@@ -12,10 +12,10 @@ namespace sweep {
 
 struct KeySet {
   std::vector<std::string> supported;
-  std::vector<std::string> silent;  // W&B's own business
+  std::vector<std::string> ignored;  // W&B's own business
 
   std::vector<std::string> all() const;
-  bool knows(const std::string& key) const;
+  bool is_known(const std::string& key) const;
 };
 
 const KeySet& sweep_keys();

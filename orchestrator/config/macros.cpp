@@ -9,9 +9,9 @@
 namespace sweep {
 namespace {
 
-using Words = std::vector<std::string>;
+using Arguments = std::vector<std::string>;
 using TextMacro = std::string (*)(const MacroValues&);
-using WordListMacro = Words (*)(const Field&);
+using WordListMacro = Arguments (*)(const Field&);
 
 constexpr std::string_view kParameterPrefix = "params.";
 constexpr std::string_view kVariablePrefix = "envvar:";
@@ -38,18 +38,18 @@ const std::map<std::string_view, TextMacro>& text_macros() {
 
 const std::map<std::string_view, WordListMacro>& word_list_macros() {
   static const std::map<std::string_view, WordListMacro> kMacros = {
-      {"args", [](const Field& p) { return Words{"--" + assignment(p)}; }},
-      {"args_no_hyphens", [](const Field& p) { return Words{assignment(p)}; }},
+      {"args", [](const Field& p) { return Arguments{"--" + assignment(p)}; }},
+      {"args_no_hyphens", [](const Field& p) { return Arguments{assignment(p)}; }},
       {"args_no_equals",
        [](const Field& p) {
-         return Words{"--" + p.name, p.value.argument()};
+         return Arguments{"--" + p.name, p.value.argument()};
        }},
-      {"args_append_hydra", [](const Field& p) { return Words{"+" + assignment(p)}; }},
-      {"args_override_hydra", [](const Field& p) { return Words{"++" + assignment(p)}; }},
+      {"args_append_hydra", [](const Field& p) { return Arguments{"+" + assignment(p)}; }},
+      {"args_override_hydra", [](const Field& p) { return Arguments{"++" + assignment(p)}; }},
       {"args_no_boolean_flags",
        [](const Field& p) {
-         if (p.value.kind() != Value::Kind::kBoolean) return Words{"--" + assignment(p)};
-         return p.value.real() != 0 ? Words{"--" + p.name} : Words{};
+         if (p.value.kind() != Value::Kind::kBoolean) return Arguments{"--" + assignment(p)};
+         return p.value.real() != 0 ? Arguments{"--" + p.name} : Arguments{};
        }},
   };
   return kMacros;
@@ -101,9 +101,9 @@ bool is_word_list_macro(std::string_view name) {
 
 std::optional<std::string> parameter_of_macro(std::string_view name,
                                               const std::vector<std::string>& parameters) {
-  const auto meant = parameter_name_in(name);
-  if (!meant || std::ranges::find(parameters, *meant) == parameters.end()) return std::nullopt;
-  return std::string(*meant);
+  const auto parameter = parameter_name_in(name);
+  if (!parameter || std::ranges::find(parameters, *parameter) == parameters.end()) return std::nullopt;
+  return std::string(*parameter);
 }
 
 std::vector<std::string> macros_in(std::string_view word) {
@@ -127,7 +127,7 @@ bool names_absent_parameter(std::string_view word, const MacroValues& values) {
 }
 
 std::vector<std::string> expand_command(const std::vector<std::string>& words, const MacroValues& values) {
-  Words command;
+  Arguments command;
   for (std::string_view previous; const std::string_view word : words) {
     const bool is_macro = word.starts_with("${") && word.ends_with('}');
     const std::string_view flag = std::exchange(previous, word);

@@ -13,7 +13,7 @@
 namespace sweep {
 namespace {
 
-const Node* group_holding(const Node& parameters, const std::string& path) {
+const Node* group_containing(const Node& parameters, const std::string& path) {
   const auto found = std::ranges::find_if(parameters.children, [&](const Node& each) {
     return each.find("parameters") != nullptr && path.starts_with(each.key + ".") &&
            path != each.key + ".when";
@@ -22,7 +22,7 @@ const Node* group_holding(const Node& parameters, const std::string& path) {
 }
 
 // Parameters' names may hold dots, so only a known key such as `.max` at the end is a further level.
-std::vector<std::string> keys_along(const Node& root, const std::string& path) {
+std::vector<std::string> split_key_path(const Node& root, const std::string& path) {
   const auto first_dot = path.find('.');
   if (first_dot == std::string::npos) return {path};
   const std::string section = path.substr(0, first_dot);
@@ -30,10 +30,10 @@ std::vector<std::string> keys_along(const Node& root, const std::string& path) {
   const auto last_dot = rest.rfind('.');
   const Node* parameters = root.find("parameters");
   if (const Node* group =
-          section == "parameters" && parameters != nullptr ? group_holding(*parameters, rest) : nullptr) {
+          section == "parameters" && parameters != nullptr ? group_containing(*parameters, rest) : nullptr) {
     std::string inner = rest.substr(group->key.size() + 1);
     if (inner.starts_with("parameters.")) inner.erase(0, inner.find('.') + 1);
-    std::vector<std::string> keys = keys_along(*group, "parameters." + inner);
+    std::vector<std::string> keys = split_key_path(*group, "parameters." + inner);
     keys.insert(keys.begin(), {section, group->key});
     return keys;
   }
@@ -42,7 +42,7 @@ std::vector<std::string> keys_along(const Node& root, const std::string& path) {
     const std::string name = rest.substr(0, last_dot);
     const std::string key = rest.substr(last_dot + 1);
     const bool exists = parameters != nullptr && parameters->find(name) != nullptr;
-    if (exists || parameter_keys().knows(key)) return {section, name, key};
+    if (exists || parameter_keys().is_known(key)) return {section, name, key};
   }
   return {section, rest};
 }
@@ -72,9 +72,9 @@ void apply(Node& root, const std::string& assignment, int index, Diagnostics& di
     diagnostics.fail(where, "expected KEY=VALUE, as in --set parameters.epochs=20");
   }
   const std::string path = assignment.substr(0, equals);
-  const std::vector<std::string> keys = keys_along(root, path);
+  const std::vector<std::string> keys = split_key_path(root, path);
   const Node* parameters = root.find("parameters");
-  if (!sweep_keys().knows(keys[0]) && parameters != nullptr && parameters->find(path) != nullptr) {
+  if (!sweep_keys().is_known(keys[0]) && parameters != nullptr && parameters->find(path) != nullptr) {
     diagnostics.fail(where, fmt::format("that is a parameter; write --set parameters.{}", assignment));
   }
   if (keys.size() > 1 && keys[0] == "parameters" && parameters != nullptr &&

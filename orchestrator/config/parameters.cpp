@@ -18,9 +18,9 @@
 namespace sweep {
 namespace {
 
-constexpr std::size_t kMostParameters = 500;
+constexpr std::size_t kMaxParameters = 500;
 // Linux refuses a single argument or variable above 128 KiB, and SWEEP_PARAMS is one.
-constexpr std::size_t kLongestValue = 32 << 10;
+constexpr std::size_t kMaxValueBytes = 32 << 10;
 
 // `32, 64`, `0.1 0.01`, `1..5` and `range(1, 4)` are each one text to YAML, and hardly ever meant so.
 bool looks_like_several_numbers(const std::string& text) {
@@ -30,7 +30,7 @@ bool looks_like_several_numbers(const std::string& text) {
                                                        text.find("..") != std::string::npos));
 }
 
-void warn_of_likely_slip(const Node& node, Diagnostics& diagnostics) {
+void warn_of_likely_mistake(const Node& node, Diagnostics& diagnostics) {
   if (looks_like_several_numbers(node.text)) {
     diagnostics.warn(node.where, fmt::format("{} is one text; write [1, 2, 3] or {{min: 1, max: 3}} for "
                                              "choices, decimals with a point, or text in quotes",
@@ -46,13 +46,13 @@ void warn_of_likely_slip(const Node& node, Diagnostics& diagnostics) {
 
 Value read_value(const Node& node, Diagnostics& diagnostics) {
   Value value = node.value();
-  if (value.json().size() > kLongestValue) {
+  if (value.json().size() > kMaxValueBytes) {
     diagnostics.fail(
         node.where,
         fmt::format("this value is longer than the limit of {}; put it in a file, and pass the file's name",
-                    format_size(kLongestValue)));
+                    format_size(kMaxValueBytes)));
   }
-  if (!node.quoted && value.kind() == Value::Kind::kText) warn_of_likely_slip(node, diagnostics);
+  if (!node.quoted && value.kind() == Value::Kind::kText) warn_of_likely_mistake(node, diagnostics);
   return value;
 }
 
@@ -62,19 +62,19 @@ Choices read_constant(const Node& node, Diagnostics& diagnostics) {
   return choices;
 }
 
-void read_list(const Node& list, WrittenParameter& written, Diagnostics& diagnostics) {
-  const std::string name = in_quotes(written.parameter.name);
+void read_list(const Node& list, ParameterDefinition& definition, Diagnostics& diagnostics) {
+  const std::string name = in_quotes(definition.parameter.name);
   if (list.children.empty())
     diagnostics.fail(
         list.where,
         fmt::format("the list of {} is empty, so no trial could run; give it a value, or remove it", name));
-  Choices& choices = written.parameter.choices;
+  Choices& choices = definition.parameter.choices;
   for (const Node& item : list.children) {
     const Value value = read_value(item, diagnostics);
     const auto earlier = choices.add(value);
-    written.listed.push_back(earlier ? choices.index_of(value).value() : choices.size() - 1);
+    definition.listed.push_back(earlier ? choices.index_of(value).value() : choices.size() - 1);
     if (!earlier) continue;
-    written.repetitions.emplace_back(
+    definition.duplicate_warnings.emplace_back(
         item.where,
         value.is_number() && earlier->argument() != value.argument()
             ? fmt::format("{} and {} are one number, which runs once; quote them if they are text",
@@ -84,20 +84,20 @@ void read_list(const Node& list, WrittenParameter& written, Diagnostics& diagnos
 }
 
 // A value that can never be drawn is no part of the space.
-void read_probabilities(const Node& list, WrittenParameter& written, const Diagnostics& diagnostics) {
-  if (list.kind != Node::Kind::kList || list.children.size() != written.listed.size() ||
-      written.listed.empty())
+void read_probabilities(const Node& list, ParameterDefinition& definition, const Diagnostics& diagnostics) {
+  if (list.kind != Node::Kind::kList || list.children.size() != definition.listed.size() ||
+      definition.listed.empty())
     fail_expecting(list,
-                   fmt::format("a list with a number for each of the {} 'values'", written.listed.size()),
+                   fmt::format("a list with a number for each of the {} 'values'", definition.listed.size()),
                    diagnostics);
-  Parameter& parameter = written.parameter;
+  Parameter& parameter = definition.parameter;
   std::vector<double> shares(static_cast<std::size_t>(parameter.choices.size()));
   for (std::size_t i = 0; i < list.children.size(); ++i) {
     Node item = list.children[i];
     item.key = list.key;
     const double share = read_number(item, diagnostics).real();
     if (share < 0) fail_expecting(item, "0 or more", diagnostics);
-    shares[static_cast<std::size_t>(written.listed[i])] += share;
+    shares[static_cast<std::size_t>(definition.listed[i])] += share;
   }
   const double sum = std::reduce(shares.begin(), shares.end());
   if (!(std::abs(sum - 1) <= 0.02))
@@ -113,22 +113,22 @@ void read_probabilities(const Node& list, WrittenParameter& written, const Diagn
 }
 
 // Here an unknown key is most often the next parameter, indented too far. A warning would drop it.
-void refuse_swallowed_parameters(const Node& parameter, const Diagnostics& diagnostics) {
-  static const std::set<std::string> kRemarks = {"comment", "desc", "description", "help", "note", "type"};
-  static const std::map<std::string, std::string> kOptunasKeys = {
+void reject_misplaced_keys(const Node& parameter, const Diagnostics& diagnostics) {
+  static const std::set<std::string> kCommentKeys = {"comment", "desc", "description", "help", "note", "type"};
+  static const std::map<std::string, std::string> kOptunaKeys = {
       {"log", "'distribution: log_uniform_values'"},
       {"low", "'min'"},
       {"high", "'max'"},
       {"choices", "'values'"}};
   for (const Node& entry : parameter.children) {
-    if (const auto ours = kOptunasKeys.find(entry.key); ours != kOptunasKeys.end())
+    if (const auto ours = kOptunaKeys.find(entry.key); ours != kOptunaKeys.end())
       diagnostics.fail(entry.key_where, fmt::format("{} is no key of a parameter; write {}",
                                                     in_quotes(entry.key), ours->second));
     // A beta distribution's `a` and `b` are numbers.
     const bool is_short_name =
         (entry.key == "a" || entry.key == "b") && parameter.find("distribution") == nullptr;
-    if (parameter_keys().knows(entry.key) && !is_short_name) continue;
-    if (is_short_name || (!kRemarks.contains(entry.key) && !closest(entry.key, parameter_keys().all()))) {
+    if (parameter_keys().is_known(entry.key) && !is_short_name) continue;
+    if (is_short_name || (!kCommentKeys.contains(entry.key) && !closest(entry.key, parameter_keys().all()))) {
       diagnostics.fail(
           entry.key_where,
           fmt::format("{0} is indented under {1}; line it up with {1} if it is a parameter, or put it under "
@@ -138,7 +138,7 @@ void refuse_swallowed_parameters(const Node& parameter, const Diagnostics& diagn
   }
 }
 
-void read_listed(const Node& parameter, const Node* given, WrittenParameter& written,
+void read_listed(const Node& parameter, const Node* given, ParameterDefinition& definition,
                  Diagnostics& diagnostics) {
   const Node* distribution = parameter.find("distribution");
   if (distribution != nullptr && distribution->text != "constant" &&
@@ -150,23 +150,23 @@ void read_listed(const Node& parameter, const Node* given, WrittenParameter& wri
   }
 
   for (const char* key : {"values", "min", "max", "step", "q"}) {
-    const Node* rival = parameter.find(key);
-    if (rival != nullptr && rival != given) {
-      diagnostics.fail(rival->key_where, fmt::format("{} has both '{}' and '{}'; keep one",
+    const Node* conflicting = parameter.find(key);
+    if (conflicting != nullptr && conflicting != given) {
+      diagnostics.fail(conflicting->key_where, fmt::format("{} has both '{}' and '{}'; keep one",
                                                      in_quotes(parameter.key), given->key, key));
     }
   }
   if (given->key == "values" && given->kind == Node::Kind::kList)
-    return read_list(*given, written, diagnostics);
+    return read_list(*given, definition, diagnostics);
   if (given->key == "values" && given->kind != Node::Kind::kScalar)
     fail_expecting(*given, "a list, such as [32, 64]", diagnostics);
-  written.parameter.choices = read_constant(*given, diagnostics);
+  definition.parameter.choices = read_constant(*given, diagnostics);
 }
 
-void read_long_form(const Node& node, bool is_grid, WrittenParameter& written, Diagnostics& diagnostics) {
-  Parameter& parameter = written.parameter;
+void read_long_form(const Node& node, bool is_grid, ParameterDefinition& definition, Diagnostics& diagnostics) {
+  Parameter& parameter = definition.parameter;
   if (const Node* given = node.find(node.find("value") != nullptr ? "value" : "values")) {
-    read_listed(node, given, written, diagnostics);
+    read_listed(node, given, definition, diagnostics);
   } else {
     Parameter numeric = read_numeric(node, is_grid, diagnostics);
     parameter.choices = std::move(numeric.choices);
@@ -175,14 +175,14 @@ void read_long_form(const Node& node, bool is_grid, WrittenParameter& written, D
   for (const Node& entry : node.children) {
     const bool is_shape = entry.key == "mu" || entry.key == "sigma" || entry.key == "a" || entry.key == "b";
     if (entry.key == "probabilities" && !is_grid) {
-      read_probabilities(entry, written, diagnostics);
+      read_probabilities(entry, definition, diagnostics);
     } else if (entry.key == "probabilities" || (is_shape && !parameter.distribution)) {
       diagnostics.warn(entry.key_where, fmt::format("{} has no effect {}", in_quotes(entry.key),
                                                     is_grid ? "in a grid" : "here"));
     }
   }
   if (const Node* earlier = node.find("default"))
-    parameter.earlier_default = read_value(*earlier, diagnostics);
+    parameter.default_value = read_value(*earlier, diagnostics);
 }
 
 class ParameterReader {
@@ -190,33 +190,33 @@ class ParameterReader {
   ParameterReader(bool is_grid, Diagnostics& diagnostics) : is_grid_(is_grid), diagnostics_(diagnostics) {}
 
   // `outer` has the path and the conditions of the group.
-  void read_group(const Node& parameters, const WrittenParameter& outer) {
+  void read_group(const Node& parameters, const ParameterDefinition& outer) {
     if (parameters.kind != Node::Kind::kMap)
       fail_expecting(parameters, "a map, with indented lines such as 'units: [32, 64]'", diagnostics_);
     for (const Node& node : parameters.children) read_one(node, outer);
   }
 
-  std::vector<WrittenParameter> take() { return std::move(all_); }
+  std::vector<ParameterDefinition> take() { return std::move(all_); }
 
  private:
-  void read_one(const Node& node, WrittenParameter written) {
+  void read_one(const Node& node, ParameterDefinition definition) {
     if (node.key.empty() || printable(node.key) != node.key)
       diagnostics_.fail(node.key_where, "a parameter needs a name without control characters");
-    Parameter& parameter = written.parameter;
+    Parameter& parameter = definition.parameter;
     parameter.path.push_back(node.key);
     parameter.name = join(parameter.path, ".");
-    written.where = node.key_where;
+    definition.where = node.key_where;
     if (!names_.insert(parameter.name).second)
       diagnostics_.fail(node.key_where,
                         in_quotes(parameter.name) + " is given both nested and with dots; keep one");
     if (node.kind == Node::Kind::kMap) {
-      refuse_swallowed_parameters(node, diagnostics_);
+      reject_misplaced_keys(node, diagnostics_);
       check_keys(node, parameter_keys(), diagnostics_);
-      if (const Node* when = node.given("when")) written.conditions.push_back(when);
-      if (node.find("parameters") != nullptr) return read_nested(node, written);
-      read_long_form(node, is_grid_, written, diagnostics_);
+      if (const Node* when = node.given("when")) definition.conditions.push_back(when);
+      if (node.find("parameters") != nullptr) return read_nested(node, definition);
+      read_long_form(node, is_grid_, definition, diagnostics_);
     } else if (node.kind == Node::Kind::kList) {
-      read_list(node, written, diagnostics_);
+      read_list(node, definition, diagnostics_);
     } else {
       if (node.kind == Node::Kind::kNull) {
         diagnostics_.warn(node.key_where,
@@ -226,16 +226,16 @@ class ParameterReader {
       parameter.choices = read_constant(node, diagnostics_);
     }
     if (parameter.path.size() == 1) parameter.path.clear();
-    if (all_.size() == kMostParameters)
+    if (all_.size() == kMaxParameters)
       diagnostics_.fail(
           node.key_where,
-          fmt::format("more than the limit of {} parameters; move constants into a file", kMostParameters));
-    all_.push_back(std::move(written));
+          fmt::format("more than the limit of {} parameters; move constants into a file", kMaxParameters));
+    all_.push_back(std::move(definition));
   }
 
-  void read_nested(const Node& node, const WrittenParameter& group) {
+  void read_nested(const Node& node, const ParameterDefinition& group) {
     for (const Node& entry : node.children) {
-      if (entry.key != "parameters" && entry.key != "when" && parameter_keys().knows(entry.key))
+      if (entry.key != "parameters" && entry.key != "when" && parameter_keys().is_known(entry.key))
         diagnostics_.fail(entry.key_where, fmt::format("{} has both 'parameters' and '{}'; keep one",
                                                        in_quotes(node.key), entry.key));
     }
@@ -247,13 +247,13 @@ class ParameterReader {
 
   bool is_grid_;
   Diagnostics& diagnostics_;
-  std::vector<WrittenParameter> all_;
+  std::vector<ParameterDefinition> all_;
   std::set<std::string> names_;
 };
 
 }  // namespace
 
-std::vector<WrittenParameter> read_parameters(const Node& parameters, bool is_grid,
+std::vector<ParameterDefinition> read_parameters(const Node& parameters, bool is_grid,
                                               Diagnostics& diagnostics) {
   if (parameters.kind == Node::Kind::kNull) {
     diagnostics.warn(parameters.key_where, "there are no parameters, so the program runs once");

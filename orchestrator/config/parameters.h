@@ -6,15 +6,15 @@
 namespace sweep {
 
 // A parameter, with what is needed to tie it to others. It points into the file's nodes.
-struct WrittenParameter {
+struct ParameterDefinition {
   Parameter parameter;
   Location where;
   std::vector<const Node*> conditions;  // the `when` of the groups around it, and its own
   std::vector<std::int64_t> listed;     // the choice that each item of its list is
-  std::vector<std::pair<Location, std::string>> repetitions;  // warnings, unless it is zipped
+  std::vector<std::pair<Location, std::string>> duplicate_warnings;  // warnings, unless it is zipped
 };
 
 // Nested parameters come out flat.
-std::vector<WrittenParameter> read_parameters(const Node& parameters, bool is_grid, Diagnostics& diagnostics);
+std::vector<ParameterDefinition> read_parameters(const Node& parameters, bool is_grid, Diagnostics& diagnostics);
 
 }  // namespace sweep

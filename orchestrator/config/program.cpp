@@ -61,14 +61,14 @@ class ProgramFinder {
       word = std::find_if(word + 1, words.end() - 1,
                           [](const std::string& w) { return w.find('=') == std::string::npos; });
     }
-    place_executable(text_of(*word));
+    resolve_executable(text_of(*word));
     // A later word is the script only when it follows the interpreter, or when 'program' says so.
     const bool runs_script = looks_like_script(text_of(*word));
     for (auto next = word + 1; next != words.end() && !runs_script; ++next) {
       if (*next == kProgramMacro || looks_like_script(*next)) {
         const bool is_required = next == word + 1 && (*word == "${interpreter}" || is_interpreter(*word));
         if (text_of(*next).ends_with(".py")) program_.python_script_word = next - words.begin();
-        place_script(text_of(*next), is_required);
+        resolve_script(text_of(*next), is_required);
         break;
       }
     }
@@ -90,42 +90,42 @@ class ProgramFinder {
     return word == kProgramMacro ? program_.path : word == "${interpreter}" ? program_.interpreter : word;
   }
 
-  void complain(std::string problem) {
+  void set_problem(std::string problem) {
     if (program_.problem.empty()) program_.problem = std::move(problem);
   }
 
-  void place_executable(std::string& word) {
+  void resolve_executable(std::string& word) {
     if (!macros_in(word).empty() || word.starts_with('-')) return;  // known only when a trial starts
-    const fs::path beside_us = own_executable().parent_path() / kWorker;
+    const fs::path bundled_worker = own_executable().parent_path() / kWorker;
     const fs::path local = (spec_.workdir / word).lexically_normal();
     const bool is_bare = word.find('/') == std::string::npos;
-    if (word == kWorker && is_executable(beside_us)) {
-      program_.script = word = beside_us;
+    if (word == kWorker && is_executable(bundled_worker)) {
+      program_.script = word = bundled_worker;
     } else if (is_executable(local)) {
       program_.script = local;
       word = spec_.starts_in_trial_folder ? local.string() : is_bare ? "./" + word : word;
     } else if (const auto found = on_path(word)) {
       program_.script = found;
     } else if (is_file(local)) {
-      complain(fmt::format("{} is not executable; run chmod +x {}, or name its interpreter in 'command'",
+      set_problem(fmt::format("{} is not executable; run chmod +x {}, or name its interpreter in 'command'",
                            in_quotes(word), shell_word(local.string())));
     } else {
-      const char* mend = word.find('=') != std::string::npos ? "variables go under 'env'"
+      const char* hint = word.find('=') != std::string::npos ? "variables go under 'env'"
                          : word.find(' ') != std::string::npos
                              ? "a program with arguments goes under 'command', a word at a time"
                              : "mend the name, or set 'workdir'";
-      complain(fmt::format("cannot find the program {} in {}{}; {}", in_quotes(word), spec_.workdir.string(),
-                           is_bare ? " or on PATH" : "", mend));
+      set_problem(fmt::format("cannot find the program {} in {}{}; {}", in_quotes(word), spec_.workdir.string(),
+                           is_bare ? " or on PATH" : "", hint));
     }
   }
 
-  void place_script(std::string& word, bool is_required) {
+  void resolve_script(std::string& word, bool is_required) {
     const fs::path local = (spec_.workdir / word).lexically_normal();
     if (is_file(local)) {
       program_.script = local;
       if (spec_.starts_in_trial_folder) word = local;
     } else if (is_required && macros_in(word).empty() && !fs::is_directory(local)) {
-      complain(fmt::format("cannot find the script {} in {}; mend the name, or set 'workdir'",
+      set_problem(fmt::format("cannot find the script {} in {}; mend the name, or set 'workdir'",
                            in_quotes(word), spec_.workdir.string()));
     }
   }

@@ -13,8 +13,8 @@ namespace sweep {
 namespace {
 
 // Past these, neighbouring steps would be one double, or a difference would overflow.
-constexpr int kMostRealDigits = 15;
-constexpr int kMostIntegerDigits = 18;
+constexpr int kMaxRealDigits = 15;
+constexpr int kMaxIntegerDigits = 18;
 
 // digits * 10^exponent
 struct Decimal {
@@ -40,10 +40,10 @@ Decimal to_decimal(const Value& number) {
 }
 
 // How many units of 10^exponent the number is, cut towards zero.
-std::optional<std::int64_t> in_units(const Decimal& decimal, int exponent, int most_digits) {
+std::optional<std::int64_t> significand_at(const Decimal& decimal, int exponent, int max_digits) {
   const int length = static_cast<int>(decimal.digits.size()) + decimal.exponent - exponent;
   if (decimal.digits.empty() || length <= 0) return 0;
-  if (length > most_digits) return std::nullopt;
+  if (length > max_digits) return std::nullopt;
   std::string digits = decimal.digits;
   digits.resize(static_cast<std::size_t>(length), '0');
   return std::stoll(digits) * (decimal.negative ? -1 : 1);
@@ -59,10 +59,10 @@ std::optional<DecimalSteps> make_steps(const Value& min, const Value& max, const
       if (!part.digits.empty()) steps.exponent = std::min(steps.exponent, part.exponent);
     }
   }
-  const int most_digits = steps.integers ? kMostIntegerDigits : kMostRealDigits;
-  const auto first = in_units(parts[0], steps.exponent, most_digits);
-  const auto last = in_units(parts[1], steps.exponent, most_digits);
-  const auto stride = in_units(parts[2], steps.exponent, most_digits);
+  const int max_digits = steps.integers ? kMaxIntegerDigits : kMaxRealDigits;
+  const auto first = significand_at(parts[0], steps.exponent, max_digits);
+  const auto last = significand_at(parts[1], steps.exponent, max_digits);
+  const auto stride = significand_at(parts[2], steps.exponent, max_digits);
   if (!first || !last || !stride) return std::nullopt;
   steps.first = *first;
   steps.step = *stride;
@@ -72,17 +72,17 @@ std::optional<DecimalSteps> make_steps(const Value& min, const Value& max, const
   return steps;
 }
 
-[[noreturn]] void fail_for_digits(const Node& parameter, const Diagnostics& diagnostics) {
+[[noreturn]] void fail_too_many_digits(const Node& parameter, const Diagnostics& diagnostics) {
   diagnostics.fail(
       parameter.key_where,
       fmt::format(
           "the range of {} needs more than the limit of {} digits ({} for integers); round its numbers",
-          in_quotes(parameter.key), kMostRealDigits, kMostIntegerDigits));
+          in_quotes(parameter.key), kMaxRealDigits, kMaxIntegerDigits));
 }
 
 }  // namespace
 
-std::pair<Value, Value> read_ends(const Node& parameter, const Diagnostics& diagnostics) {
+std::pair<Value, Value> read_bounds(const Node& parameter, const Diagnostics& diagnostics) {
   const std::string name = in_quotes(parameter.key);
   const Node* min_node = parameter.find("min");
   const Node* max_node = parameter.find("max");
@@ -99,34 +99,34 @@ std::pair<Value, Value> read_ends(const Node& parameter, const Diagnostics& diag
   return {min, max};
 }
 
-Choices read_multiples(const Node& parameter, double least, double most, const Diagnostics& diagnostics) {
+Choices read_multiples(const Node& parameter, double low, double high, const Diagnostics& diagnostics) {
   const Node* node = parameter.find("q");
   const Value q = node == nullptr ? Value(1) : read_number(*node, diagnostics);
   if (q.real() <= 0) fail_expecting(*node, "above 0", diagnostics);
   const bool integers = q.kind() == Value::Kind::kInteger;
   const Decimal decimal = to_decimal(q);
   const int exponent = integers ? 0 : decimal.exponent;
-  const auto stride = in_units(decimal, exponent, kMostRealDigits);
+  const auto stride = significand_at(decimal, exponent, kMaxRealDigits);
   // An end that lies just between two multiples is never drawn itself, so it adds no value.
-  const double first = std::floor(least / q.real() + 0.5 + 1e-9);
-  const double last = std::max(first, std::ceil(most / q.real() - 0.5 - 1e-9));
-  if (!stride || !(std::max(-first, last) * static_cast<double>(*stride) < std::pow(10, kMostRealDigits)))
-    fail_for_digits(parameter, diagnostics);
+  const double first = std::floor(low / q.real() + 0.5 + 1e-9);
+  const double last = std::max(first, std::ceil(high / q.real() - 0.5 - 1e-9));
+  if (!stride || !(std::max(-first, last) * static_cast<double>(*stride) < std::pow(10, kMaxRealDigits)))
+    fail_too_many_digits(parameter, diagnostics);
   return Choices({static_cast<std::int64_t>(first) * *stride, *stride,
                   static_cast<std::int64_t>(last - first) + 1, exponent, integers});
 }
 
 Choices read_range(const Node& parameter, const std::string& distribution, Diagnostics& diagnostics) {
   const std::string name = in_quotes(parameter.key);
-  const auto [min, max] = read_ends(parameter, diagnostics);
+  const auto [min, max] = read_bounds(parameter, diagnostics);
   // W&B's grids leave out the maximum of a q_uniform.
   const bool quantized = distribution == "q_uniform";
-  if (const Node* stray = parameter.find(quantized ? "step" : "q")) {
-    diagnostics.fail(stray->key_where, "use 'step' alone, or 'q' with 'distribution: q_uniform'");
+  if (const Node* misplaced = parameter.find(quantized ? "step" : "q")) {
+    diagnostics.fail(misplaced->key_where, "use 'step' alone, or 'q' with 'distribution: q_uniform'");
   }
   const Node* step_node = parameter.find(quantized ? "q" : "step");
-  const bool whole_ends = min.kind() == Value::Kind::kInteger && max.kind() == Value::Kind::kInteger;
-  if (step_node == nullptr && !quantized && !whole_ends) {
+  const bool has_integer_bounds = min.kind() == Value::Kind::kInteger && max.kind() == Value::Kind::kInteger;
+  if (step_node == nullptr && !quantized && !has_integer_bounds) {
     diagnostics.fail(parameter.key_where, name +
                                               " is a continuous range, which a grid cannot walk; add a "
                                               "'step', list its values, or set 'method: bayes' or 'random'");
@@ -135,7 +135,7 @@ Choices read_range(const Node& parameter, const std::string& distribution, Diagn
   if (step_node != nullptr && step.real() <= 0) fail_expecting(*step_node, "above 0", diagnostics);
 
   const auto steps = make_steps(min, max, step, !quantized);
-  if (!steps) fail_for_digits(parameter, diagnostics);
+  if (!steps) fail_too_many_digits(parameter, diagnostics);
   if (steps->count == 0)
     diagnostics.fail(parameter.key_where,
                      name + " has no values, since q_uniform leaves out 'max'; raise it");

@@ -50,13 +50,13 @@ Value read_number(const Node& node, const Diagnostics& diagnostics) {
   return *number;
 }
 
-std::int64_t read_integer(const Node& node, std::int64_t least, std::int64_t most,
+std::int64_t read_integer(const Node& node, std::int64_t low, std::int64_t high,
                           const Diagnostics& diagnostics) {
   const auto integer = Value::number(node.text).value_or(Value()).integer();
-  if (!integer || *integer < least || *integer > most) {
-    const bool unbounded = most == std::numeric_limits<std::int64_t>::max();
+  if (!integer || *integer < low || *integer > high) {
+    const bool unbounded = high == std::numeric_limits<std::int64_t>::max();
     fail_expecting(
-        node, fmt::format("a whole number from {} {}", least, unbounded ? "up" : "to " + format_count(most)),
+        node, fmt::format("a whole number from {} {}", low, unbounded ? "up" : "to " + format_count(high)),
         diagnostics);
   }
   return *integer;
@@ -68,11 +68,11 @@ Seconds read_duration(const Node& node, const Diagnostics& diagnostics) {
   return *seconds;
 }
 
-std::int64_t read_size(const Node& node, std::int64_t least, const Diagnostics& diagnostics) {
+std::int64_t read_size(const Node& node, std::int64_t low, const Diagnostics& diagnostics) {
   const auto bytes = parse_size(node.text);
-  if (!bytes || *bytes < least) {
+  if (!bytes || *bytes < low) {
     fail_expecting(
-        node, fmt::format("a size with its unit, such as 500MB or 4GiB, and at least {}", format_size(least)),
+        node, fmt::format("a size with its unit, such as 500MB or 4GiB, and at least {}", format_size(low)),
         diagnostics);
   }
   return *bytes;

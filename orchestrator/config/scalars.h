@@ -19,9 +19,9 @@ std::string read_text(const Node& node, const Diagnostics& diagnostics);
 std::string read_choice(const Node& node, const std::vector<std::string>& choices,
                         const Diagnostics& diagnostics);
 Value read_number(const Node& node, const Diagnostics& diagnostics);
-std::int64_t read_integer(const Node& node, std::int64_t least, std::int64_t most,
+std::int64_t read_integer(const Node& node, std::int64_t low, std::int64_t high,
                           const Diagnostics& diagnostics);
 Seconds read_duration(const Node& node, const Diagnostics& diagnostics);
-std::int64_t read_size(const Node& node, std::int64_t least, const Diagnostics& diagnostics);
+std::int64_t read_size(const Node& node, std::int64_t low, const Diagnostics& diagnostics);
 
 }  // namespace sweep

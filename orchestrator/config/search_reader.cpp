@@ -14,7 +14,7 @@
 namespace sweep {
 namespace {
 
-constexpr int kMostRepeats = 1000;
+constexpr int kMaxRepeats = 1000;
 
 Method read_method(const Node& node, const Diagnostics& diagnostics) {
   const std::string name = read_choice(node, {kMethodNames.begin(), kMethodNames.end()}, diagnostics);
@@ -69,7 +69,7 @@ void check_repeats(const Node& node, const SweepSpec& spec, Diagnostics& diagnos
                      "or read SWEEP_SEED");
 }
 
-void warn_if_never_judged(const Node& node, const SweepSpec& spec, Diagnostics& diagnostics) {
+void warn_if_never_checked(const Node& node, const SweepSpec& spec, Diagnostics& diagnostics) {
   const EarlyStopping& stopping = *spec.early_stopping;
   const std::int64_t first = stopping.bands.empty() ? stopping.first_step : stopping.bands.front();
   for (const Parameter& parameter : spec.space.parameters()) {
@@ -116,7 +116,7 @@ void read_search(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
   if (const Node* node = root.given("run_cap")) spec.run_cap = read_integer(*node, 1, INT64_MAX, diagnostics);
   if (const Node* node = root.given("seed")) spec.seed = read_integer(*node, 0, INT64_MAX, diagnostics);
   if (const Node* node = root.given("repeats")) {
-    spec.repeats = static_cast<int>(read_integer(*node, 1, kMostRepeats, diagnostics));
+    spec.repeats = static_cast<int>(read_integer(*node, 1, kMaxRepeats, diagnostics));
     if (spec.repeats > 1) check_repeats(*node, spec, diagnostics);
   }
   if (const Node* node = root.given("early_terminate")) {
@@ -126,7 +126,7 @@ void read_search(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
                        "'early_terminate' stops nothing without a 'metric' to judge by; add one");
       spec.early_stopping.reset();
     }
-    if (spec.early_stopping) warn_if_never_judged(*node, spec, diagnostics);
+    if (spec.early_stopping) warn_if_never_checked(*node, spec, diagnostics);
   }
   if (spec.method != Method::kGrid) check_sampling(*root.given("method"), spec, diagnostics);
 }

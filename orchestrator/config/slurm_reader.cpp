@@ -95,7 +95,7 @@ void read_executor(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) 
     fail_expecting(*slurm, "a map, such as {partition: gpu, time: 4h}", diagnostics);
   for (const Node& entry : slurm->children) {
     // Ignoring `qos` or `gres` would run a week's jobs on the wrong terms.
-    if (!slurm_keys().knows(entry.key) && suggestion(entry.key, slurm_keys().all()).empty()) {
+    if (!slurm_keys().is_known(entry.key) && suggestion(entry.key, slurm_keys().all()).empty()) {
       diagnostics.fail(entry.key_where,
                        fmt::format("unknown key {}; 'threads', 'memory' and 'gpus' stand at the top, and "
                                    "sbatch's other options go under 'options', as in [--qos=long]",

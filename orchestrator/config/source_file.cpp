@@ -13,7 +13,7 @@
 namespace sweep {
 namespace {
 
-constexpr std::size_t kLargestFile = 1 << 20;
+constexpr std::size_t kMaxFileBytes = 1 << 20;
 constexpr std::string_view kByteOrderMark = "\uFEFF";
 constexpr std::string_view kNoBreakSpace = "\u00A0";
 
@@ -47,7 +47,7 @@ std::string with_line_feeds(std::string_view text) {
 }
 
 // YAML reads these as part of a key or ends the text at them, and nobody can see why.
-void refuse_invisible_slips(std::string_view text, const Diagnostics& diagnostics) {
+void reject_invisible_characters(std::string_view text, const Diagnostics& diagnostics) {
   int number = 0;
   for (const std::string_view line : split(text, '\n')) {
     ++number;
@@ -72,20 +72,20 @@ void refuse_invisible_slips(std::string_view text, const Diagnostics& diagnostic
 }  // namespace
 
 std::string read_source_file(const fs::path& path) {
-  const auto bytes = try_read_file(path, kLargestFile + 1);
+  const auto bytes = try_read_file(path, kMaxFileBytes + 1);
   if (!bytes) {
     throw UsageError(fmt::format("cannot read {}: {}. `sweep init` writes a sweep file", path.string(),
                                  system_message(errno)));
   }
   const Diagnostics diagnostics(path.string());
-  if (bytes->size() > kLargestFile) {
+  if (bytes->size() > kMaxFileBytes) {
     diagnostics.fail({}, fmt::format("the file is larger than the limit of {}; is it a sweep file?",
-                                     format_size(kLargestFile)));
+                                     format_size(kMaxFileBytes)));
   }
   const auto decoded = decode(*bytes);
   if (!decoded) diagnostics.fail({}, "the file is not text; save the sweep file as UTF-8");
   std::string text = with_line_feeds(*decoded);
-  refuse_invisible_slips(text, diagnostics);
+  reject_invisible_characters(text, diagnostics);
   return text;
 }
 

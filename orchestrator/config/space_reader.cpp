@@ -14,8 +14,8 @@
 namespace sweep {
 namespace {
 
-constexpr std::size_t kMostZipped = 10'000;
-constexpr std::size_t kMostExclusions = 10'000;
+constexpr std::size_t kMaxZippedValues = 10'000;
+constexpr std::size_t kMaxExclusions = 10'000;
 
 class SpaceReader {
  public:
@@ -28,14 +28,14 @@ class SpaceReader {
       diagnostics_.fail(root_.where,
                         "'parameters' is missing; add it, with indented lines such as 'units: [32, 64]'");
     }
-    written_ = read_parameters(*parameters, is_grid_, diagnostics_);
+    definitions_ = read_parameters(*parameters, is_grid_, diagnostics_);
     read_zips();
     add_axes();
     read_conditions();
     read_exclusions();
     const Node* exclude = root_.given("exclude");
     const Location& where = (exclude != nullptr ? exclude : parameters)->key_where;
-    if (!space_.constrain(std::move(constraints_)))
+    if (!space_.set_constraints(std::move(constraints_)))
       diagnostics_.fail(
           where,
           "'when' and 'exclude' tie too many parameters together to count the points; use fewer rules");
@@ -45,12 +45,12 @@ class SpaceReader {
   }
 
  private:
-  // Within nested parameters, a name is first looked for beside `neighbour`.
+  // Within nested parameters, a name is first looked for beside `sibling`.
   std::size_t index_of(const std::string& name, const Location& where,
-                       const std::string& neighbour = "") const {
+                       const std::string& sibling = "") const {
     std::vector<std::string> names;
-    for (const WrittenParameter& each : written_) names.push_back(each.parameter.name);
-    for (const std::string& candidate : {neighbour.substr(0, neighbour.rfind('.') + 1) + name, name}) {
+    for (const ParameterDefinition& each : definitions_) names.push_back(each.parameter.name);
+    for (const std::string& candidate : {sibling.substr(0, sibling.rfind('.') + 1) + name, name}) {
       const auto found = std::ranges::find(names, candidate);
       if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
     }
@@ -80,7 +80,7 @@ class SpaceReader {
       if (!zip_leaders_.emplace(member, members.front()).second)
         diagnostics_.fail(name.where,
                           in_quotes(name.text) + " is zipped twice; put all that move together in one list");
-      columns.push_back(column_of(written_[member], name));
+      columns.push_back(column_of(definitions_[member], name));
       if (columns.back().size() != columns.front().size()) {
         diagnostics_.fail(name.where,
                           fmt::format("{} has {} and {} has {}; zipped lists must be equally long",
@@ -100,20 +100,20 @@ class SpaceReader {
         continue;
       }
       for (std::size_t i = 0; i < members.size(); ++i)
-        written_[members[i]].parameter.zipped.push_back(choices[i]);
+        definitions_[members[i]].parameter.zipped.push_back(choices[i]);
     }
   }
 
   // Its choices as they were written, where one may come several times.
-  std::vector<std::int64_t> column_of(const WrittenParameter& written, const Node& name) const {
-    const Parameter& parameter = written.parameter;
+  std::vector<std::int64_t> column_of(const ParameterDefinition& definition, const Node& name) const {
+    const Parameter& parameter = definition.parameter;
     if (parameter.distribution || !parameter.probabilities.empty())
       diagnostics_.fail(name.where, in_quotes(name.text) +
                                         " is drawn at random, so it cannot be zipped; list its values alone");
-    if (std::max(written.listed.size(), static_cast<std::size_t>(parameter.choices.size())) > kMostZipped)
+    if (std::max(definition.listed.size(), static_cast<std::size_t>(parameter.choices.size())) > kMaxZippedValues)
       diagnostics_.fail(name.where, fmt::format("{} has more than the limit of {} values for 'zip'",
-                                                in_quotes(name.text), kMostZipped));
-    if (!written.listed.empty()) return written.listed;
+                                                in_quotes(name.text), kMaxZippedValues));
+    if (!definition.listed.empty()) return definition.listed;
     std::vector<std::int64_t> column(static_cast<std::size_t>(parameter.choices.size()));
     for (std::int64_t index = 0; std::int64_t & choice : column) choice = index++;
     return column;
@@ -121,30 +121,30 @@ class SpaceReader {
 
   void add_axes() {
     std::map<std::size_t, std::size_t> axis_of_leader;
-    for (std::size_t i = 0; i < written_.size(); ++i) {
+    for (std::size_t i = 0; i < definitions_.size(); ++i) {
       std::optional<std::size_t> axis;
       if (const auto leader = zip_leaders_.find(i); leader != zip_leaders_.end()) {
         const auto [entry, is_first] = axis_of_leader.emplace(leader->second, space_.axes().size());
         if (!is_first) axis = entry->second;
       } else {
-        for (const auto& [where, message] : written_[i].repetitions) diagnostics_.warn(where, message);
+        for (const auto& [where, message] : definitions_[i].duplicate_warnings) diagnostics_.warn(where, message);
       }
-      if (!space_.add(written_[i].parameter, axis) && is_grid_) {
+      if (!space_.add(definitions_[i].parameter, axis) && is_grid_) {
         diagnostics_.fail(
-            written_[i].where,
+            definitions_[i].where,
             fmt::format(
                 "with {} the grid passes the limit of 2^63 - 1 points; hold some parameters constant, or "
                 "set 'method: bayes'",
-                in_quotes(written_[i].parameter.name)));
+                in_quotes(definitions_[i].parameter.name)));
       }
     }
   }
 
   // A value, or a list of them. Values that the parameter does not take are left out, with a warning, so that
   // narrowing a list needs no change here.
-  Match read_match(const Node& entry, const std::string& neighbour) const {
-    const std::size_t index = index_of(entry.key, entry.key_where, neighbour);
-    const Parameter& parameter = written_[index].parameter;
+  AxisMatch read_match(const Node& entry, const std::string& sibling) const {
+    const std::size_t index = index_of(entry.key, entry.key_where, sibling);
+    const Parameter& parameter = definitions_[index].parameter;
     if (parameter.is_continuous())
       diagnostics_.fail(
           entry.key_where,
@@ -166,7 +166,7 @@ class SpaceReader {
                                     in_quotes(item.value().argument()),
                                     item.value().is_number() ? "" : suggestion(item.text, known)));
     }
-    Match match{space_.axis_of(index)};
+    AxisMatch match{space_.axis_of(index)};
     if (parameter.zipped.empty()) match.indices.assign(choices.begin(), choices.end());
     for (std::int64_t row = 0; row < std::ssize(parameter.zipped); ++row) {
       if (choices.contains(parameter.choice_at(row))) match.indices.push_back(row);
@@ -174,37 +174,37 @@ class SpaceReader {
     return match;
   }
 
-  Pattern read_pattern(const Node& map, const std::string& mend, const std::string& neighbour = "") const {
-    if (map.kind != Node::Kind::kMap || map.children.empty()) diagnostics_.fail(map.where, mend);
-    Pattern pattern;
-    for (const Node& entry : map.children) pattern.push_back(read_match(entry, neighbour));
+  PointPattern read_pattern(const Node& map, const std::string& hint, const std::string& sibling = "") const {
+    if (map.kind != Node::Kind::kMap || map.children.empty()) diagnostics_.fail(map.where, hint);
+    PointPattern pattern;
+    for (const Node& entry : map.children) pattern.push_back(read_match(entry, sibling));
     return pattern;
   }
 
   void read_conditions() {
-    const auto text_of = [](const WrittenParameter& written) {
+    const auto text_of = [](const ParameterDefinition& definition) {
       std::string text;
-      for (const Node* when : written.conditions) text += when->value().identity();
+      for (const Node* when : definition.conditions) text += when->value().identity();
       return text;
     };
-    for (std::size_t i = 0; i < written_.size(); ++i) {
-      const WrittenParameter& written = written_[i];
-      const std::string name = in_quotes(written.parameter.name);
+    for (std::size_t i = 0; i < definitions_.size(); ++i) {
+      const ParameterDefinition& definition = definitions_[i];
+      const std::string name = in_quotes(definition.parameter.name);
       const std::size_t first = space_.axes()[space_.axis_of(i)].members.front();
-      if (text_of(written) != text_of(written_[first])) {
-        diagnostics_.fail(written.where, fmt::format("{} is zipped with {}, so give both the same 'when'",
-                                                     name, in_quotes(written_[first].parameter.name)));
+      if (text_of(definition) != text_of(definitions_[first])) {
+        diagnostics_.fail(definition.where, fmt::format("{} is zipped with {}, so give both the same 'when'",
+                                                     name, in_quotes(definitions_[first].parameter.name)));
       }
-      if (first != i || written.conditions.empty()) continue;
-      Pattern pattern;
-      for (const Node* when : written.conditions) {
+      if (first != i || definition.conditions.empty()) continue;
+      PointPattern pattern;
+      for (const Node* when : definition.conditions) {
         std::ranges::move(
             read_pattern(*when, "'when' is a map of parameters to their values, as in {optimizer: [sgd]}",
-                         written.parameter.path.empty() ? "" : written.parameter.name),
+                         definition.parameter.path.empty() ? "" : definition.parameter.name),
             std::back_inserter(pattern));
       }
       if (!constraints_.add_condition(space_.axis_of(i), std::move(pattern))) {
-        diagnostics_.fail(written.conditions.back()->key_where,
+        diagnostics_.fail(definition.conditions.back()->key_where,
                           fmt::format("this makes a cycle: whether {0} exists would depend on {0} itself; "
                                       "remove one 'when' of the cycle",
                                       name));
@@ -215,8 +215,8 @@ class SpaceReader {
   void read_exclusions() {
     const Node* exclude = root_.given("exclude");
     if (exclude == nullptr) return;
-    if (exclude->children.size() > kMostExclusions)
-      fail_expecting(*exclude, fmt::format("a list of at most {}", kMostExclusions), diagnostics_);
+    if (exclude->children.size() > kMaxExclusions)
+      fail_expecting(*exclude, fmt::format("a list of at most {}", kMaxExclusions), diagnostics_);
     for (const Node& entry : exclude->kind == Node::Kind::kList ? exclude->children : std::vector{*exclude})
       constraints_.add_exclusion(
           read_pattern(entry, "'exclude' is a list of maps, as in [{units: 512, dropout: 0.1}]"));
@@ -225,7 +225,7 @@ class SpaceReader {
   const Node& root_;
   bool is_grid_;
   Diagnostics& diagnostics_;
-  std::vector<WrittenParameter> written_;
+  std::vector<ParameterDefinition> definitions_;
   std::map<std::size_t, std::size_t> zip_leaders_;  // for each zipped parameter, the first of its list
   Space space_;
   Constraints constraints_;

@@ -18,12 +18,12 @@
 namespace sweep {
 namespace {
 
-constexpr int kMostJobs = 4096;
-constexpr int kMostRepetitions = 1'000'000;
+constexpr int kMaxJobs = 4096;
+constexpr int kMaxFailureCount = 1'000'000;
 
-class SweepReader {
+class SweepFileReader {
  public:
-  SweepReader(const SweepSource& source, Purpose purpose)
+  SweepFileReader(const SweepSource& source, Purpose purpose)
       : diagnostics_(source.path, source.overrides, purpose) {
     spec_.source = source;
   }
@@ -47,9 +47,9 @@ class SweepReader {
     read_command(root_, spec_, diagnostics_);
     Program program = find_program(spec_);
     if (!program.problem.empty())
-      diagnostics_.cannot_run(where_is(spec_.program.empty() ? "command" : "program"), program.problem);
+      diagnostics_.cannot_run(location_of(spec_.program.empty() ? "command" : "program"), program.problem);
     if (spec_.injects_globals && program.problem.empty() && !program.python_script_word) {
-      diagnostics_.fail(where_is("inject"),
+      diagnostics_.fail(location_of("inject"),
                         "'inject' needs a .py file that Python is given, as in 'program: train.py'");
     }
     return {std::move(spec_), std::move(program), diagnostics_.warnings()};
@@ -58,29 +58,29 @@ class SweepReader {
  private:
   const Node* given(std::string_view key) const { return root_.given(key); }
 
-  Location where_is(std::string_view key) const {
+  Location location_of(std::string_view key) const {
     return given(key) == nullptr ? root_.where : given(key)->where;
   }
 
-  int small_integer(const Node& node, int least, int most) const {
-    return static_cast<int>(read_integer(node, least, most, diagnostics_));
+  int read_int(const Node& node, int low, int high) const {
+    return static_cast<int>(read_integer(node, low, high, diagnostics_));
   }
 
   void read_names() {
     spec_.name = given("name") == nullptr ? spec_.source.path.stem().string()
                                           : read_text(*given("name"), diagnostics_);
     const std::string problem = problem_with_sweep_name(spec_.name);
-    if (!problem.empty()) diagnostics_.fail(where_is("name"), problem);
+    if (!problem.empty()) diagnostics_.fail(location_of("name"), problem);
     if (const Node* node = given("description")) spec_.description = node->text;
   }
 
   void read_resources() {
-    if (const Node* node = given("jobs")) spec_.jobs = small_integer(*node, 1, kMostJobs);
-    if (const Node* node = given("threads")) spec_.threads = small_integer(*node, 1, kMostJobs);
+    if (const Node* node = given("jobs")) spec_.jobs = read_int(*node, 1, kMaxJobs);
+    if (const Node* node = given("threads")) spec_.threads = read_int(*node, 1, kMaxJobs);
     if (const Node* node = given("gpus")) {
       const double gpus = read_number(*node, diagnostics_).real();
       const bool is_share = gpus >= 0.01 && gpus < 1;
-      if (!is_share && (gpus < 0 || gpus > kMostJobs || gpus != std::floor(gpus))) {
+      if (!is_share && (gpus < 0 || gpus > kMaxJobs || gpus != std::floor(gpus))) {
         fail_expecting(*node,
                        "a whole number of GPUs for each trial, or a share of one from 0.01 up, such as 0.5",
                        diagnostics_);
@@ -89,7 +89,7 @@ class SweepReader {
     }
   }
 
-  std::optional<Seconds> time_limit(std::string_view key) const {
+  std::optional<Seconds> read_time_limit(std::string_view key) const {
     const Node* node = given(key);
     if (node == nullptr) return std::nullopt;
     const Seconds limit = read_duration(*node, diagnostics_);
@@ -99,25 +99,25 @@ class SweepReader {
 
   void read_limits() {
     Limits& limits = spec_.limits;
-    limits.timeout = time_limit("timeout");
-    limits.stall_timeout = time_limit("stall_timeout");
+    limits.timeout = read_time_limit("timeout");
+    limits.stall_timeout = read_time_limit("stall_timeout");
     if (const Node* node = given("grace")) limits.grace = read_duration(*node, diagnostics_);
     if (const Node* node = given("memory")) limits.memory_bytes = read_size(*node, 1 << 20, diagnostics_);
     if (const Node* node = given("log_limit")) limits.log_bytes = read_size(*node, 4 << 10, diagnostics_);
-    if (const Node* node = given("retries")) spec_.retries = small_integer(*node, 0, kMostRepetitions);
+    if (const Node* node = given("retries")) spec_.retries = read_int(*node, 0, kMaxFailureCount);
     if (const Node* node = given("max_failures"))
-      spec_.max_failures = small_integer(*node, 0, kMostRepetitions);
+      spec_.max_failures = read_int(*node, 0, kMaxFailureCount);
   }
 
   // One text, or a list of them. `problem_with` says what is wrong with each, if anything.
   std::vector<std::string> read_texts(std::string_view key,
                                       std::string (*problem_with)(const std::string&)) const {
-    constexpr std::size_t kMostTexts = 100;
+    constexpr std::size_t kMaxTexts = 100;
     std::vector<std::string> texts;
     const Node* node = given(key);
     if (node == nullptr) return texts;
-    if (node->children.size() > kMostTexts)
-      fail_expecting(*node, fmt::format("a list of at most {}", kMostTexts), diagnostics_);
+    if (node->children.size() > kMaxTexts)
+      fail_expecting(*node, fmt::format("a list of at most {}", kMaxTexts), diagnostics_);
     for (Node item : node->kind == Node::Kind::kList ? node->children : std::vector{*node}) {
       item.key = key;
       const std::string problem = problem_with(texts.emplace_back(read_text(item, diagnostics_)));
@@ -147,7 +147,7 @@ class SweepReader {
     spec_.workdir = fs::canonical(workdir, error);
     if (error || !fs::is_directory(spec_.workdir)) {
       spec_.workdir = workdir.lexically_normal();
-      diagnostics_.cannot_run(where_is("workdir"),
+      diagnostics_.cannot_run(location_of("workdir"),
                               fmt::format("there is no folder {} for trials to start in; mend 'workdir'",
                                           spec_.workdir.string()));
     }
@@ -164,8 +164,8 @@ class SweepReader {
       std::error_code ignored;
       if (value.kind() == Value::Kind::kText && !path.empty() && path.is_relative() &&
           fs::exists(spec_.workdir / path, ignored)) {
-        const Node* written = given("parameters")->find(parameter.name);
-        diagnostics_.warn((written != nullptr ? written : given("parameters"))->where,
+        const Node* definition = given("parameters")->find(parameter.name);
+        diagnostics_.warn((definition != nullptr ? definition : given("parameters"))->where,
                           fmt::format("with 'cwd: trial', trials will not find {} where they start; if it is "
                                       "a path, give it in full",
                                       in_quotes(path.string())));
@@ -181,14 +181,14 @@ class SweepReader {
 }  // namespace
 
 LoadedSweep load_sweep(const SweepSource& source, Purpose purpose) {
-  return SweepReader(source, purpose).read();
+  return SweepFileReader(source, purpose).read();
 }
 
 std::string problem_with_sweep_name(const std::string& name) {
-  constexpr std::size_t kLongestName = 200;
-  if (!name.empty() && name.size() <= kLongestName && printable(name) == name) return "";
+  constexpr std::size_t kMaxNameBytes = 200;
+  if (!name.empty() && name.size() <= kMaxNameBytes && printable(name) == name) return "";
   return fmt::format("a sweep's name is 1 to {} bytes of text without control characters; choose another",
-                     kLongestName);
+                     kMaxNameBytes);
 }
 
 }  // namespace sweep

@@ -19,8 +19,8 @@
 namespace sweep {
 namespace {
 
-constexpr std::int64_t kMostNodes = 200'000;
-constexpr std::int64_t kMostTextBytes = 8 << 20;
+constexpr std::int64_t kMaxNodes = 200'000;
+constexpr std::int64_t kMaxTextBytes = 8 << 20;
 constexpr std::string_view kStandardTag = "tag:yaml.org,2002:";
 
 // Builds from events, because yaml-cpp's own tree hides repeated keys and expands aliases without limit.
@@ -53,7 +53,7 @@ class TreeBuilder : public YAML::EventHandler {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end())
       diagnostics_.fail(locate(mark), "this alias is inside what it names; write the value out");
-    charge(found->second, open_.size(), locate(mark));
+    count_against_limits(found->second, open_.size(), locate(mark));
     add(found->second, YAML::NullAnchor);
   }
 
@@ -87,26 +87,26 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   // Counts every copy, so that aliases of aliases meet the limits before they fill memory.
-  void charge(const Node& node, std::size_t depth, const Location& where) {
+  void count_against_limits(const Node& node, std::size_t depth, const Location& where) {
     text_bytes_ += std::ssize(node.text) + std::ssize(node.key);
-    if (++nodes_ > kMostNodes || text_bytes_ > kMostTextBytes) {
+    if (++nodes_ > kMaxNodes || text_bytes_ > kMaxTextBytes) {
       diagnostics_.fail(
           where,
           fmt::format("with its aliases written out, the file passes the limit of {} values or {} of text; "
                       "use {{min, max, step}} for long lists",
-                      format_count(kMostNodes), format_size(kMostTextBytes)));
+                      format_count(kMaxNodes), format_size(kMaxTextBytes)));
     }
-    if (depth > kDeepestNesting) {
+    if (depth > kMaxYamlDepth) {
       diagnostics_.fail(
-          where, fmt::format("this nests deeper than the limit of {} levels; flatten it", kDeepestNesting));
+          where, fmt::format("this nests deeper than the limit of {} levels; flatten it", kMaxYamlDepth));
     }
-    for (const Node& child : node.children) charge(child, depth + 1, where);
+    for (const Node& child : node.children) count_against_limits(child, depth + 1, where);
   }
 
   void open(Node::Kind kind, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor) {
     check_tag(mark, tag);
     Node node{.kind = kind, .where = locate(mark)};
-    charge(node, open_.size(), node.where);
+    count_against_limits(node, open_.size(), node.where);
     open_.push_back({std::move(node), anchor});
   }
 
@@ -121,13 +121,13 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void add_new(Node node, YAML::anchor_t anchor) {
-    charge(node, open_.size(), node.where);
+    count_against_limits(node, open_.size(), node.where);
     add(std::move(node), anchor);
   }
 
   void add(Node node, YAML::anchor_t anchor) {
     if (anchor != YAML::NullAnchor) {
-      charge(node, 0, node.where);
+      count_against_limits(node, 0, node.where);
       anchors_[anchor] = node;
     }
     if (open_.empty()) return set_root(std::move(node));
@@ -195,14 +195,14 @@ Node parse_yaml(const std::string& text, const Diagnostics& diagnostics, int ove
   try {
     YAML::Parser parser(input);
     // Bounded, because yaml-cpp reports empty documents for ever after a stray comma.
-    constexpr int kMostDocuments = 8;
+    constexpr int kMaxDocuments = 8;
     for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
-      if (documents == kMostDocuments)
+      if (documents == kMaxDocuments)
         diagnostics.fail({1, 1, override_index}, "this is not valid YAML; look for a stray comma");
     }
   } catch (const YAML::Exception& error) {
-    const Hint mend = hint_for_syntax_error(text, builder.locate(error.mark), error.msg);
-    diagnostics.fail(mend.where, mend.message);
+    const SyntaxHint hint = hint_for_syntax_error(text, builder.locate(error.mark), error.msg);
+    diagnostics.fail(hint.where, hint.message);
   }
   return builder.take();
 }

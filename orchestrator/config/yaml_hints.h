@@ -7,12 +7,12 @@
 
 namespace sweep {
 
-struct Hint {
+struct SyntaxHint {
   Location where;
   std::string message;
 };
 
 // Turns yaml-cpp's complaint, often made lines after the slip, into the likely slip and its cure.
-Hint hint_for_syntax_error(std::string_view text, Location reported, const std::string& complaint);
+SyntaxHint hint_for_syntax_error(std::string_view text, Location reported, const std::string& parser_message);
 
 }  // namespace sweep

@@ -6,53 +6,53 @@
 
 namespace sweep {
 
-void EpochTracker::add_tagged(const ParsedLine& reading, Seconds now) {
-  if (!reading.epoch && announced_ && !reading.has_step) {
-    ParsedLine named = reading;
-    named.epoch = announced_;
+void EpochTracker::add_tagged(const ParsedLine& parsed, Seconds now) {
+  if (!parsed.epoch && announced_epoch_ && !parsed.has_step) {
+    ParsedLine named = parsed;
+    named.epoch = announced_epoch_;
     return add_free_text(named, now);
   }
-  hold(reading);
-  if (!reading.epoch) {
-    if (numbering_ == Numbering::kUnnamed && !reading.has_step) return place(latest_ + 1, reading, now);
-    return place_unnamed(reading);
+  buffer_metrics(parsed);
+  if (!parsed.epoch) {
+    if (numbering_ == Numbering::kUnnamed && !parsed.has_step) return assign_to_epoch(latest_epoch_ + 1, parsed, now);
+    return add_without_epoch(parsed);
   }
   if (wants_free_text()) {
-    fix_numbering(*reading.epoch == 0 ? Numbering::kFromZero : Numbering::kFromOne);
-    if (number_of(*reading.epoch) < latest_) start_over();
+    fix_numbering(*parsed.epoch == 0 ? Numbering::kFromZero : Numbering::kFromOne);
+    if (epoch_number_of(*parsed.epoch) < latest_epoch_) start_over();
   }
-  place(number_of(*reading.epoch), reading, now);
+  assign_to_epoch(epoch_number_of(*parsed.epoch), parsed, now);
 }
 
-void EpochTracker::add_free_text(const ParsedLine& reading, Seconds now) {
-  hold(reading);
-  if (!reading.epoch) return place_unnamed(reading);
+void EpochTracker::add_free_text(const ParsedLine& parsed, Seconds now) {
+  buffer_metrics(parsed);
+  if (!parsed.epoch) return add_without_epoch(parsed);
   if (numbering_ == Numbering::kUnnamed)
-    fix_numbering(*reading.epoch == 0 ? Numbering::kFreeTextFromZero : Numbering::kFreeTextFromOne);
-  place(number_of(*reading.epoch), reading, now);
+    fix_numbering(*parsed.epoch == 0 ? Numbering::kFreeTextFromZero : Numbering::kFreeTextFromOne);
+  assign_to_epoch(epoch_number_of(*parsed.epoch), parsed, now);
 }
 
 void EpochTracker::announce(double epoch, Seconds now) {
-  announced_ = epoch;
+  announced_epoch_ = epoch;
   clock_.mark_beginning(now);
 }
 
 void EpochTracker::start_over() {
-  latest_ = 0;
+  latest_epoch_ = 0;
   if (earlier_epochs_ == 0 && wants_free_text()) numbering_ = Numbering::kUnnamed;
   clock_.forget_epochs();
 }
 
 void EpochTracker::finish(bool succeeded, Seconds now) {
-  if (waiting_.empty()) return;
-  const std::int64_t last = latest_ > 0 ? latest_ : earlier_epochs_;
-  const bool only_steps = latest_ == 0 && numbering_ == Numbering::kUnnamed;
-  if (last == 0 || (only_steps && succeeded)) return place(1, {}, now);
+  if (buffered_metrics_.empty()) return;
+  const std::int64_t last = latest_epoch_ > 0 ? latest_epoch_ : earlier_epochs_;
+  const bool only_steps = latest_epoch_ == 0 && numbering_ == Numbering::kUnnamed;
+  if (last == 0 || (only_steps && succeeded)) return assign_to_epoch(1, {}, now);
   // Figures from an epoch that was cut short must not overwrite those of a whole one.
-  std::erase_if(waiting_, [&](const Metric& metric) {
-    return std::ranges::find(in_latest_, metric.name, &Metric::name) != in_latest_.end();
+  std::erase_if(buffered_metrics_, [&](const Metric& metric) {
+    return std::ranges::find(latest_metrics_, metric.name, &Metric::name) != latest_metrics_.end();
   });
-  if (succeeded && !waiting_.empty()) report(last, std::nullopt);
+  if (succeeded && !buffered_metrics_.empty()) add_report(last, std::nullopt);
 }
 
 std::vector<EpochReport> EpochTracker::take_reports() {
@@ -67,9 +67,9 @@ std::vector<EpochReport> EpochTracker::take_reports() {
   return std::exchange(reports_, {});
 }
 
-void EpochTracker::hold(const ParsedLine& reading) {
-  for (const Metric& metric : reading.metrics) {
-    if (waiting_.size() <= kMaxMetrics) set_metric(waiting_, metric);
+void EpochTracker::buffer_metrics(const ParsedLine& parsed) {
+  for (const Metric& metric : parsed.metrics) {
+    if (buffered_metrics_.size() <= kMaxMetrics) set_metric(buffered_metrics_, metric);
   }
 }
 
@@ -77,35 +77,35 @@ void EpochTracker::fix_numbering(Numbering numbering) {
   new_numbering_ = numbering_ = numbering;
 }
 
-std::int64_t EpochTracker::number_of(double named_epoch) const {
+std::int64_t EpochTracker::epoch_number_of(double named_epoch) const {
   const bool from_zero = numbering_ == Numbering::kFromZero || numbering_ == Numbering::kFreeTextFromZero;
   return std::max<std::int64_t>(1, static_cast<std::int64_t>(std::ceil(named_epoch)) + (from_zero ? 1 : 0));
 }
 
-void EpochTracker::place(std::int64_t epoch, const ParsedLine& reading, Seconds now) {
-  announced_.reset();
-  if (epoch < latest_) {
-    report(epoch, reading.seconds);
-  } else if (epoch == latest_) {
-    report(epoch, clock_.extend(reading, now));
+void EpochTracker::assign_to_epoch(std::int64_t epoch, const ParsedLine& parsed, Seconds now) {
+  announced_epoch_.reset();
+  if (epoch < latest_epoch_) {
+    add_report(epoch, parsed.seconds);
+  } else if (epoch == latest_epoch_) {
+    add_report(epoch, clock_.extend(parsed, now));
   } else {
-    in_latest_.clear();
-    report(epoch, clock_.begin(epoch, reading, now)).supersedes = std::exchange(latest_, epoch) == 0;
+    latest_metrics_.clear();
+    add_report(epoch, clock_.begin(epoch, parsed, now)).supersedes = std::exchange(latest_epoch_, epoch) == 0;
   }
 }
 
 // A final score, say: it belongs to the latest epoch, but took none of its time.
-void EpochTracker::place_unnamed(const ParsedLine& reading) {
-  if (!reading.has_step && latest_ > 0) report(latest_, std::nullopt);
+void EpochTracker::add_without_epoch(const ParsedLine& parsed) {
+  if (!parsed.has_step && latest_epoch_ > 0) add_report(latest_epoch_, std::nullopt);
 }
 
-EpochReport& EpochTracker::report(std::int64_t epoch, std::optional<Seconds> seconds) {
-  for (const Metric& metric : waiting_) {
-    if (epoch >= latest_ && in_latest_.size() <= kMaxMetrics) set_metric(in_latest_, metric);
+EpochReport& EpochTracker::add_report(std::int64_t epoch, std::optional<Seconds> seconds) {
+  for (const Metric& metric : buffered_metrics_) {
+    if (epoch >= latest_epoch_ && latest_metrics_.size() <= kMaxMetrics) set_metric(latest_metrics_, metric);
   }
   return reports_.emplace_back(EpochReport{.epoch = epoch,
                                            .seconds = seconds,
-                                           .metrics = std::exchange(waiting_, {}),
+                                           .metrics = std::exchange(buffered_metrics_, {}),
                                            .fixes_numbering = std::exchange(new_numbering_, {})});
 }
 

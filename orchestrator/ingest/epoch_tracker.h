@@ -24,17 +24,17 @@ class EpochTracker {
   bool wants_free_text() const {
     return numbering_ != Numbering::kFromOne && numbering_ != Numbering::kFromZero;
   }
-  bool is_counting_tagged_lines() const { return numbering_ == Numbering::kUnnamed && latest_ > 0; }
+  bool is_counting_tagged_lines() const { return numbering_ == Numbering::kUnnamed && latest_epoch_ > 0; }
   bool has_earlier_free_text_epochs() const {
     return numbering_ != Numbering::kUnnamed && earlier_epochs_ > 0;
   }
 
   bool goes_back_to_first_epoch(const ParsedLine& tagged) const {
-    return tagged.epoch && !wants_free_text() && number_of(*tagged.epoch) == 1 && latest_ > 1;
+    return tagged.epoch && !wants_free_text() && epoch_number_of(*tagged.epoch) == 1 && latest_epoch_ > 1;
   }
 
-  void add_tagged(const ParsedLine& reading, Seconds now);
-  void add_free_text(const ParsedLine& reading, Seconds now);
+  void add_tagged(const ParsedLine& parsed, Seconds now);
+  void add_free_text(const ParsedLine& parsed, Seconds now);
 
   // Ordinary output says that this epoch begins now.
   void announce(double epoch, Seconds now);
@@ -51,21 +51,21 @@ class EpochTracker {
   EpochClock& clock() { return clock_; }
 
  private:
-  void hold(const ParsedLine& reading);
+  void buffer_metrics(const ParsedLine& parsed);
   void fix_numbering(Numbering numbering);
-  std::int64_t number_of(double named_epoch) const;
-  void place(std::int64_t epoch, const ParsedLine& reading, Seconds now);
-  void place_unnamed(const ParsedLine& reading);
-  EpochReport& report(std::int64_t epoch, std::optional<Seconds> seconds);
+  std::int64_t epoch_number_of(double named_epoch) const;
+  void assign_to_epoch(std::int64_t epoch, const ParsedLine& parsed, Seconds now);
+  void add_without_epoch(const ParsedLine& parsed);
+  EpochReport& add_report(std::int64_t epoch, std::optional<Seconds> seconds);
 
   Numbering numbering_;
   std::optional<Numbering> new_numbering_;
   std::int64_t earlier_epochs_;
-  std::int64_t latest_ = 0;  // 0 until this attempt reports
-  std::optional<double> announced_;
+  std::int64_t latest_epoch_ = 0;  // 0 until this attempt reports
+  std::optional<double> announced_epoch_;
   EpochClock clock_;
-  std::vector<Metric> waiting_;
-  std::vector<Metric> in_latest_;
+  std::vector<Metric> buffered_metrics_;
+  std::vector<Metric> latest_metrics_;
   std::vector<EpochReport> reports_;
 };
 

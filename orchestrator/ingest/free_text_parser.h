@@ -8,7 +8,7 @@
 #include "orchestrator/ingest/epoch_tracker.h"
 #include "orchestrator/ingest/keras_bars.h"
 #include "orchestrator/ingest/scraper.h"
-#include "orchestrator/ingest/vocabulary.h"
+#include "orchestrator/ingest/metric_name_classifier.h"
 
 namespace sweep {
 
@@ -22,20 +22,20 @@ constexpr std::size_t index_of(Stream stream) {
 // as when `fit` is called again.
 class FreeTextParser {
  public:
-  FreeTextParser(EpochTracker& tracker, Vocabulary vocabulary, Scraper scraper)
-      : tracker_(tracker), vocabulary_(std::move(vocabulary)), scraper_(std::move(scraper)) {}
+  FreeTextParser(EpochTracker& tracker, Vocabulary classifier, Scraper scraper)
+      : tracker_(tracker), classifier_(std::move(classifier)), scraper_(std::move(scraper)) {}
 
   void read_line(std::string_view raw_line, Stream stream, Seconds now);
 
  private:
   void read_keras(KerasFrame frame, bool redraws, Seconds now);
   ParsedLine read_other(std::string_view line);
-  void place_named(ParsedLine reading, bool is_header_line, Seconds now);
-  void place_unnamed(ParsedLine reading, Seconds now);
-  void add(ParsedLine reading, std::optional<double> epoch, Seconds now);
+  void add_with_epoch(ParsedLine parsed, bool is_header_line, Seconds now);
+  void add_without_epoch(ParsedLine parsed, Seconds now);
+  void add(ParsedLine parsed, std::optional<double> epoch, Seconds now);
 
   EpochTracker& tracker_;
-  Vocabulary vocabulary_;
+  Vocabulary classifier_;
   Scraper scraper_;
   KerasBars bars_;
 
@@ -44,13 +44,13 @@ class FreeTextParser {
   std::set<std::string> keras_names_;
 
   // Epochs here are as printed, plus `offset_`.
-  std::optional<double> announced_;  // by a header, with no figures yet
-  std::optional<double> latest_;
+  std::optional<double> announced_epoch_;  // by a header, with no figures yet
+  std::optional<double> latest_epoch_;
   std::optional<double> first_printed_;
   double offset_ = 0;
   bool is_under_header_ = false;  // the latest epoch was named above its figures
   bool is_counting_ = false;      // the output names no epochs
-  std::set<std::string> names_in_latest_;
+  std::set<std::string> names_in_latest_epoch_;
 };
 
 }  // namespace sweep

@@ -5,17 +5,17 @@
 namespace sweep {
 
 void KerasBars::on_header() {
-  has_seen_header_ = awaits_bar_ = awaits_figures_ = true;
+  has_seen_header_ = awaits_bar_ = awaits_metrics_ = true;
 }
 
 KerasBars::Role KerasBars::role_of(const KerasFrame& frame, bool redraws) {
   const bool is_own = continues_own_bar(frame, redraws);
-  if (frame.reading.metrics.empty()) return Role::kNone;
+  if (frame.parsed.metrics.empty()) return Role::kNone;
 
   // Only `fit` prints val_ names. So if the epoch has none yet, what we took for it was an `evaluate`.
   const bool corrects = frame.has_validation && !epoch_has_validation_ && epoch_is_guess_;
   Role role = Role::kNone;
-  if (awaits_figures_) {
+  if (awaits_metrics_) {
     if (is_own || frame.has_validation) role = Role::kAnnouncedEpoch;
   } else if (is_own || corrects) {
     role = Role::kSameEpoch;
@@ -25,20 +25,20 @@ KerasBars::Role KerasBars::role_of(const KerasFrame& frame, bool redraws) {
   if (role == Role::kNone) return role;
 
   if (role != Role::kSameEpoch) epoch_is_guess_ = ++epochs_ == 1 || role == Role::kAnnouncedEpoch;
-  awaits_figures_ = false;
+  awaits_metrics_ = false;
   epoch_has_validation_ = frame.has_validation;
   own_steps_ = epoch_steps_ = frame.steps;
   return role;
 }
 
 bool KerasBars::continues_own_bar(const KerasFrame& frame, bool redraws) {
-  const bool is_prediction = frame.is_full && frame.reading.metrics.empty();
+  const bool is_prediction = frame.is_full && frame.parsed.metrics.empty();
   if (!is_prediction && std::exchange(awaits_bar_, false)) {
     own_steps_ = frame.steps;
     return true;
   }
   if (!own_steps_ || (*own_steps_ != frame.steps && *own_steps_ != 0)) return false;
-  if (redraws || awaits_figures_) return true;
+  if (redraws || awaits_metrics_) return true;
   own_steps_.reset();  // a new bar of the same length
   return false;
 }

@@ -28,7 +28,7 @@ class KerasBars {
 
   bool has_seen_header_ = false;
   bool awaits_bar_ = false;
-  bool awaits_figures_ = false;
+  bool awaits_metrics_ = false;
   std::optional<std::int64_t> own_steps_;  // of the bar that is the current epoch's
   bool epoch_has_validation_ = false;
   bool epoch_is_guess_ = false;

@@ -45,11 +45,11 @@ std::optional<KerasFrame> read_keras_frame(std::string_view line) {
 
   KerasFrame frame{.steps = parse_integer(steps).value_or(0), .is_full = step == steps && !seconds.empty()};
   if (!frame.is_full) return frame;
-  frame.reading.coarse_seconds = printed_time(parse_real(seconds).value_or(0), frame.steps, rest);
+  frame.parsed.coarse_seconds = printed_time(parse_real(seconds).value_or(0), frame.steps, rest);
   re2::StringPiece unread(rest);
   for (std::string name, text; RE2::FindAndConsume(&unread, kMetric, &name, &text);) {
     if (const auto dash = name.rfind(" - "); dash != std::string::npos) name.erase(0, dash + 3);
-    if (const auto value = parse_real(text)) set_metric(frame.reading.metrics, {name, *value});
+    if (const auto value = parse_real(text)) set_metric(frame.parsed.metrics, {name, *value});
     frame.has_validation |= name.starts_with("val_");
   }
   return frame;

@@ -13,7 +13,7 @@ struct KerasFrame {
   std::int64_t steps = 0;  // 0 when it does not say
   bool is_full = false;    // it has reached its last step
   bool has_validation = false;
-  ParsedLine reading;
+  ParsedLine parsed;
 };
 
 // `line` has no escape codes.

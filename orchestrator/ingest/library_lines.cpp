@@ -24,25 +24,25 @@ std::optional<ParsedLine> read_boosting_line(std::string_view line) {
   re2::StringPiece unread(line.data(), line.size());
   double round = 0;
   if (!line.starts_with('[') || !RE2::Consume(&unread, kRound, &round)) return std::nullopt;
-  ParsedLine reading{.epoch = round};
+  ParsedLine parsed{.epoch = round};
   for (std::string name, measure, text; RE2::Consume(&unread, kScore, &name, &measure, &text);) {
     if (!measure.empty()) name += "-" + measure;
-    if (const auto value = parse_real(text)) set_metric(reading.metrics, {name, *value});
+    if (const auto value = parse_real(text)) set_metric(parsed.metrics, {name, *value});
   }
-  return reading.metrics.empty() ? std::nullopt : std::optional(reading);
+  return parsed.metrics.empty() ? std::nullopt : std::optional(parsed);
 }
 
-std::optional<ParsedLine> read_dictionary_line(std::string_view line, const Vocabulary& vocabulary) {
+std::optional<ParsedLine> read_dictionary_line(std::string_view line, const Vocabulary& classifier) {
   const auto start = std::min(line.find("{'"), line.find("{\""));
   if (start == std::string_view::npos) return std::nullopt;
   TaggedLine object = read_metric_object(line.substr(start));
-  ParsedLine& reading = object.reading;
-  const auto is_result = [&](const Metric& metric) { return vocabulary.is_result(metric.name); };
-  if (!object.problem.empty() || (!reading.epoch && start > 0)) return std::nullopt;
-  if (std::ranges::none_of(reading.metrics, is_result)) return ParsedLine();
+  ParsedLine& parsed = object.reading;
+  const auto is_result = [&](const Metric& metric) { return classifier.is_result(metric.name); };
+  if (!object.problem.empty() || (!parsed.epoch && start > 0)) return std::nullopt;
+  if (std::ranges::none_of(parsed.metrics, is_result)) return ParsedLine();
   // The Trainer's epoch is how far it has come, rounded: 0.0 is early in the first, not a count from zero.
-  if (reading.epoch == 0 && line.find("learning_rate") != std::string_view::npos) reading.epoch = 1;
-  return reading;
+  if (parsed.epoch == 0 && line.find("learning_rate") != std::string_view::npos) parsed.epoch = 1;
+  return parsed;
 }
 
 }  // namespace sweep

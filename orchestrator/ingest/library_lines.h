@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "orchestrator/ingest/parsed_line.h"
-#include "orchestrator/ingest/vocabulary.h"
+#include "orchestrator/ingest/metric_name_classifier.h"
 
 namespace sweep {
 
@@ -17,6 +17,6 @@ bool is_library_noise(std::string_view line);
 std::optional<ParsedLine> read_boosting_line(std::string_view line);
 
 // A dictionary with a result in it, as Hugging Face's Trainer prints.
-std::optional<ParsedLine> read_dictionary_line(std::string_view line, const Vocabulary& vocabulary);
+std::optional<ParsedLine> read_dictionary_line(std::string_view line, const Vocabulary& classifier);
 
 }  // namespace sweep

@@ -18,7 +18,7 @@ bool Scraper::matches(std::string_view line) const {
   });
 }
 
-bool Scraper::scrape(std::string_view line, ParsedLine& reading) const {
+bool Scraper::scrape(std::string_view line, ParsedLine& parsed) const {
   bool has_found = false;
   for (const auto& pattern : patterns_) {
     std::vector<re2::StringPiece> groups(static_cast<std::size_t>(pattern->NumberOfCapturingGroups()) + 1);
@@ -30,11 +30,11 @@ bool Scraper::scrape(std::string_view line, ParsedLine& reading) const {
       const auto value = parse_real(trim({group.data(), group.size()}));
       if (!value) continue;
       has_found = true;
-      if (name == "step") reading.has_step = true;
+      if (name == "step") parsed.has_step = true;
       if (name != "epoch" && name != "seconds") {
-        set_metric(reading.metrics, {name, *value});
+        set_metric(parsed.metrics, {name, *value});
       } else if (*value >= 0 && *value <= 1e9) {
-        (name == "epoch" ? reading.epoch : reading.seconds) = value;
+        (name == "epoch" ? parsed.epoch : parsed.seconds) = value;
       }
     }
   }

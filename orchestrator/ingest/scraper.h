@@ -22,7 +22,7 @@ class Scraper {
   explicit Scraper(const std::vector<std::string>& patterns);
 
   // Adds each named group that matched a number. Returns whether there was one.
-  bool scrape(std::string_view line, ParsedLine& reading) const;
+  bool scrape(std::string_view line, ParsedLine& parsed) const;
 
   bool matches(std::string_view line) const;
 

@@ -12,7 +12,7 @@ namespace sweep {
 namespace {
 
 constexpr std::string_view kTag = "@sweep";
-constexpr double kLastEpoch = 1e9;
+constexpr double kMaxEpoch = 1e9;
 
 // Scripts print NaN, .98 and Python's single quotes, none of which is JSON. With every bare word
 // in quotes it is, and the numbers are then read from text. Stops where the object closes.
@@ -47,7 +47,7 @@ std::string as_strict_json(std::string_view text) {
   return json;
 }
 
-std::optional<double> read_kernel_number(const Value& value) {
+std::optional<double> to_number(const Value& value) {
   if (value.kind() != Value::Kind::kText) return std::nullopt;
   const std::string text = lowercase(value.argument());
   if (text == "true" || text == "false") return text == "true" ? 1 : 0;
@@ -55,7 +55,7 @@ std::optional<double> read_kernel_number(const Value& value) {
 }
 
 void add_metric(const std::string& name, const Value& value, TaggedLine& line) {
-  if (const auto number = read_kernel_number(value)) {
+  if (const auto number = to_number(value)) {
     line.reading.metrics.push_back({name, *number});
   } else if (value.kind() == Value::Kind::kText) {
     line.not_numbers.push_back({name, value});
@@ -74,8 +74,8 @@ TaggedLine read_metric_object(std::string_view text) {
     if (name != "epoch" && name != "seconds") {
       line.reading.has_step |= name == "step";
       add_metric(name, value, line);
-    } else if (const auto number = read_kernel_number(value);
-               number && *number >= 0 && *number <= kLastEpoch) {
+    } else if (const auto number = to_number(value);
+               number && *number >= 0 && *number <= kMaxEpoch) {
       (name == "epoch" ? line.reading.epoch : line.reading.seconds) = number;
     } else if (value.argument() != "null" && value.argument() != "None") {
       line.problem = fmt::format("'{}' must be a number from 0 to 10^9", name);

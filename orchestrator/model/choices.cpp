@@ -21,9 +21,9 @@ std::int64_t Choices::size() const {
 
 Value Choices::at(std::int64_t index) const {
   if (!steps_) return listed_[static_cast<std::size_t>(index)];
-  const std::int64_t units = steps_->first + index * steps_->step;
-  if (steps_->integers) return units;
-  return parse_real(fmt::format("{}e{}", units, steps_->exponent));
+  const std::int64_t significand = steps_->first + index * steps_->step;
+  if (steps_->integers) return significand;
+  return parse_real(fmt::format("{}e{}", significand, steps_->exponent));
 }
 
 std::optional<std::int64_t> Choices::index_of(const Value& value) const {
@@ -34,8 +34,8 @@ std::optional<std::int64_t> Choices::index_of(const Value& value) const {
   if (!value.is_number()) return std::nullopt;
   const double scaled = value.real() / std::pow(10.0, steps_->exponent);
   if (!(std::abs(scaled) < 2e18)) return std::nullopt;
-  const std::int64_t units = steps_->integers ? value.integer().value_or(0) : std::llround(scaled);
-  const std::int64_t index = (units - steps_->first) / steps_->step;
+  const std::int64_t significand = steps_->integers ? value.integer().value_or(0) : std::llround(scaled);
+  const std::int64_t index = (significand - steps_->first) / steps_->step;
   if (index < 0 || index >= size() || at(index).identity() != value.identity()) return std::nullopt;
   return index;
 }

@@ -19,20 +19,20 @@ struct Coordinate {
 using Coordinates = std::vector<Coordinate>;
 
 // Holds when the axis is present, at one of these indices.
-struct Match {
+struct AxisMatch {
   std::size_t axis = 0;
   std::vector<std::int64_t> indices;  // ascending
 
-  bool holds(const Coordinates& place) const;
+  bool holds(const Coordinates& coordinates) const;
 };
-using Pattern = std::vector<Match>;  // holds when all do
+using PointPattern = std::vector<AxisMatch>;  // holds when all do
 
 // `when` and `exclude`, in terms of axes.
 class Constraints {
  public:
   // False, and no change, if the axis would then depend on itself.
-  bool add_condition(std::size_t axis, Pattern pattern);
-  void add_exclusion(Pattern pattern) { exclusions_.push_back(std::move(pattern)); }
+  bool add_condition(std::size_t axis, PointPattern pattern);
+  void add_exclusion(PointPattern pattern) { exclusions_.push_back(std::move(pattern)); }
 
   bool is_empty() const { return conditions_.empty() && exclusions_.empty(); }
   bool is_conditional(std::size_t axis) const { return condition_of(axis) != nullptr; }
@@ -40,7 +40,7 @@ class Constraints {
   bool mentions(std::size_t axis) const;
 
   // Marks the axes that do not exist there as absent. Returns whether the place is allowed.
-  bool settle(Coordinates& place) const;
+  bool apply_to(Coordinates& coordinates) const;
 
   // A grid has each place once, with index 0 on its absent axes. Where these indices are not such a place:
   // the last axis that has to change before they can be.
@@ -54,16 +54,16 @@ class Constraints {
  private:
   struct Condition {
     std::size_t axis = 0;
-    Pattern pattern;
+    PointPattern pattern;
   };
-  class Counter;
+  class PointCounter;
 
-  const Pattern* condition_of(std::size_t axis) const;
+  const PointPattern* condition_of(std::size_t axis) const;
   // The axes of the pattern, and those that they depend on.
-  std::vector<std::size_t> axes_behind(const Pattern& pattern) const;
+  std::vector<std::size_t> dependencies_of(const PointPattern& pattern) const;
 
   std::vector<Condition> conditions_;  // each after those that it depends on
-  std::vector<Pattern> exclusions_;
+  std::vector<PointPattern> exclusions_;
 };
 
 }  // namespace sweep

@@ -20,27 +20,27 @@ using Policy =
 
 }  // namespace
 
-double normal_quantile(double unit) {
+double normal_quantile(double probability) {
   constexpr double kTail = 1e-9;
-  return -std::numbers::sqrt2 * boost::math::erfc_inv(2 * std::clamp(unit, kTail, 1 - kTail), Policy());
+  return -std::numbers::sqrt2 * boost::math::erfc_inv(2 * std::clamp(probability, kTail, 1 - kTail), Policy());
 }
 
-double normal_cdf(double deviations) {
-  return std::erfc(-deviations / std::numbers::sqrt2) / 2;
+double normal_cdf(double z) {
+  return std::erfc(-z / std::numbers::sqrt2) / 2;
 }
 
-double Distribution::quantile(double unit) const {
-  unit = std::clamp(unit, 0.0, 1.0);
-  if (family == Family::kBeta) return boost::math::ibeta_inv(first, second, unit, Policy());
+double Distribution::quantile(double probability) const {
+  probability = std::clamp(probability, 0.0, 1.0);
+  if (family == Family::kBeta) return boost::math::ibeta_inv(first, second, probability, Policy());
   if (family == Family::kNormal) {
-    const double value = first + second * normal_quantile(unit);
+    const double value = first + second * normal_quantile(probability);
     return is_log ? std::exp(value) : value;
   }
-  if (!is_log || unit == 0 || unit == 1) return std::lerp(first, second, unit);
-  return std::clamp(std::exp(std::lerp(std::log(first), std::log(second), unit)), first, second);
+  if (!is_log || probability == 0 || probability == 1) return std::lerp(first, second, probability);
+  return std::clamp(std::exp(std::lerp(std::log(first), std::log(second), probability)), first, second);
 }
 
-double Distribution::unit_of(double value) const {
+double Distribution::cdf(double value) const {
   if (family == Family::kBeta)
     return boost::math::ibeta(first, second, std::clamp(value, 0.0, 1.0), Policy());
   if (is_log && value <= 0) return 0;
@@ -49,11 +49,11 @@ double Distribution::unit_of(double value) const {
   return std::clamp((scaled(value) - scaled(first)) / (scaled(second) - scaled(first)), 0.0, 1.0);
 }
 
-double Distribution::short_quantile(double unit) const {
-  const double exact = quantile(unit);
+double Distribution::rounded_quantile(double probability) const {
+  const double exact = quantile(probability);
   for (int digits = 6; digits < 17; ++digits) {
     const double rounded = parse_real(fmt::format("{:.{}g}", exact, digits)).value_or(exact);
-    if (std::abs(unit_of(rounded) - unit) < 1e-6 && contains(rounded)) return rounded;
+    if (std::abs(cdf(rounded) - probability) < 1e-6 && contains(rounded)) return rounded;
   }
   return exact;
 }

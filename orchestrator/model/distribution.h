@@ -14,17 +14,17 @@ struct Distribution {
   bool is_log = false;  // of the value's logarithm; a uniform one is still given by its own ends
 
   // Unbounded tails are cut at one in a billion.
-  double quantile(double unit) const;
-  double unit_of(double value) const;
+  double quantile(double probability) const;
+  double cdf(double value) const;
 
   // The quantile, without digits that make no difference to it.
-  double short_quantile(double unit) const;
+  double rounded_quantile(double probability) const;
 
   bool contains(double value) const { return value >= quantile(0) && value <= quantile(1); }
   std::string identity() const;
 };
 
-double normal_quantile(double unit);
-double normal_cdf(double deviations);
+double normal_quantile(double probability);
+double normal_cdf(double z);
 
 }  // namespace sweep

@@ -36,7 +36,7 @@ class ValueBuilder : public nlohmann::json_sax<Json> {
 
   bool open() {
     open_.emplace_back();
-    return open_.size() <= kDeepestJson;
+    return open_.size() <= kMaxJsonDepth;
   }
 
   Container close() {

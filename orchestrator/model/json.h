@@ -7,7 +7,7 @@
 
 namespace sweep {
 
-inline constexpr std::size_t kDeepestJson = 64;
+inline constexpr std::size_t kMaxJsonDepth = 64;
 
 // Keeps the order of keys and every digit of integers. Nothing for text that is not JSON or nests too deep.
 std::optional<Value> parse_json(std::string_view text);

@@ -17,7 +17,7 @@ std::string_view name_of(Summary summary) {
 }
 
 Goal guess_goal(std::string_view metric) {
-  static const std::set<std::string_view> kRising = {
+  static const std::set<std::string_view> kMaximizedWords = {
       "acc",    "accuracy", "auc",  "auroc", "f",   "precision", "recall", "score",
       "reward", "return",   "r",    "map",   "iou", "miou",      "dice",   "bleu",
       "rouge",  "psnr",     "ssim", "top",   "mcc", "ndcg",      "mrr"};
@@ -27,15 +27,15 @@ Goal guess_goal(std::string_view metric) {
   Goal goal = Goal::kMinimize;
   for (const std::string_view word : split(letters, ' ')) {
     if (word == "loss" || word == "error" || word == "err") return Goal::kMinimize;
-    if (kRising.contains(word)) goal = Goal::kMaximize;
+    if (kMaximizedWords.contains(word)) goal = Goal::kMaximize;
   }
   return goal;
 }
 
-bool is_better(Goal goal, double challenger, double holder) {
-  if (!std::isfinite(challenger)) return false;
-  if (!std::isfinite(holder)) return true;
-  return goal == Goal::kMinimize ? challenger < holder : challenger > holder;
+bool is_better(Goal goal, double candidate, double incumbent) {
+  if (!std::isfinite(candidate)) return false;
+  if (!std::isfinite(incumbent)) return true;
+  return goal == Goal::kMinimize ? candidate < incumbent : candidate > incumbent;
 }
 
 double as_loss(Goal goal, double value) {

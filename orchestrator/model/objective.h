@@ -18,7 +18,7 @@ std::string_view name_of(Summary summary);
 Goal guess_goal(std::string_view metric);
 
 // A number that is not finite never beats anything.
-bool is_better(Goal goal, double challenger, double holder);
+bool is_better(Goal goal, double candidate, double incumbent);
 
 // Such that lower is better, and what is not finite is infinity. Applied twice, it gives a number back.
 double as_loss(Goal goal, double value);

@@ -12,7 +12,7 @@ namespace sweep {
 struct Parameter {
   std::string name;                          // with dots, when nested
   Choices choices;                           // none for a continuous one
-  std::optional<Value> earlier_default;      // what trials from before this parameter existed had
+  std::optional<Value> default_value;      // what trials from before this parameter existed had
   std::optional<Distribution> distribution;  // with choices: a draw is rounded to the nearest
   std::vector<double> probabilities;         // of the choices; empty for equal ones
   std::vector<std::string> path;             // when nested: the groups around it, then its own name

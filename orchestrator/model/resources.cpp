@@ -18,7 +18,7 @@ constexpr std::array<SensorInfo, kSensorCount> kSensors = {{
     {kMajorFaults, "major_faults", Merge::kSum},
     {kRead, "read_bytes", Merge::kSum},
     {kWritten, "write_bytes", Merge::kSum},
-    {kThreads, "threads", Merge::kMost},
+    {kThreads, "threads", Merge::kMax},
     {kCpus, "cpus", Merge::kLast},
     {kSiblingCpu, "sibling_cpu_seconds", Merge::kSum},
     {kOtherCpu, "other_cpu_seconds", Merge::kSum},
@@ -34,20 +34,20 @@ constexpr std::array<SensorInfo, kSensorCount> kSensors = {{
     {kOnMains, "on_mains", Merge::kMean},
     {kPowerSaving, "power_saving", Merge::kMean},
     {kGpusAsked, "gpus_asked", Merge::kLast},
-    {kGpuMemory, "gpu_memory_bytes", Merge::kMost},
+    {kGpuMemory, "gpu_memory_bytes", Merge::kMax},
     {kGpuHeld, "gpu_held_bytes", Merge::kLast},
     {kGpuUse, "gpu_use", Merge::kMean},
     {kGpuClock, "gpu_mhz", Merge::kMean},
     {kGpuWatts, "gpu_watts", Merge::kMean},
-    {kGpuCelsius, "gpu_celsius", Merge::kMost},
-    {kGpuReasons, "gpu_throttle_reasons", Merge::kBits},
+    {kGpuCelsius, "gpu_celsius", Merge::kMax},
+    {kGpuReasons, "gpu_throttle_reasons", Merge::kBitwiseOr},
     {kGpuThrottled, "gpu_throttled", Merge::kMean},
-    {kGpuOwnProcesses, "gpu_own_count", Merge::kMost},
+    {kGpuOwnProcesses, "gpu_own_count", Merge::kMax},
     {kGpuOtherProcesses, "gpu_other_count", Merge::kMean},
 }};
 static_assert(std::ranges::is_sorted(kSensors, {}, &SensorInfo::sensor));
 
-double merged(Merge merge, double earlier, double later, double weight_of_later) {
+double merge_values(Merge merge, double earlier, double later, double weight_of_later) {
   if (std::isnan(earlier)) return later;
   if (std::isnan(later)) return earlier;
   switch (merge) {
@@ -55,9 +55,9 @@ double merged(Merge merge, double earlier, double later, double weight_of_later)
       return earlier + later;
     case Merge::kMean:
       return earlier + (later - earlier) * weight_of_later;
-    case Merge::kMost:
+    case Merge::kMax:
       return std::max(earlier, later);
-    case Merge::kBits:
+    case Merge::kBitwiseOr:
       return static_cast<double>(static_cast<std::uint64_t>(earlier) | static_cast<std::uint64_t>(later));
     case Merge::kLast:
       break;
@@ -81,7 +81,7 @@ void Resources::append(const Resources& later) {
   const double both = (*this)[kMeasuredSeconds] + later[kMeasuredSeconds];
   const double weight = both > 0 ? later[kMeasuredSeconds] / both : 1;
   for (const auto& [sensor, column, merge] : kSensors)
-    (*this)[sensor] = merged(merge, (*this)[sensor], later[sensor], weight);
+    (*this)[sensor] = merge_values(merge, (*this)[sensor], later[sensor], weight);
 }
 
 void Resources::overlay(const Resources& more) {

@@ -52,7 +52,7 @@ enum class Sensor {
 inline constexpr std::size_t kSensorCount = static_cast<std::size_t>(Sensor::kGpuOtherProcesses) + 1;
 
 // How the figures of two spans make the figure of both.
-enum class Merge { kSum, kMean, kLast, kMost, kBits };
+enum class Merge { kSum, kMean, kLast, kMax, kBitwiseOr };
 
 struct SensorInfo {
   Sensor sensor;

@@ -30,10 +30,10 @@ struct EarlyStopping {
   double eta = 3;
   bool is_strict = false;
 
-  std::int64_t fewest_peers = 5;  // the median's
+  std::int64_t min_trials = 5;  // the median's
 
   std::int64_t patience = 5;
-  double least_gain = 0;
+  double min_delta = 0;
 };
 
 }  // namespace sweep

@@ -51,7 +51,7 @@ bool Space::add(Parameter parameter, std::optional<std::size_t> zipped_to) {
   return positions_.has_value();
 }
 
-bool Space::constrain(Constraints constraints) {
+bool Space::set_constraints(Constraints constraints) {
   constraints_ = std::move(constraints);
   std::vector<std::int64_t> sizes(axes_.size());
   std::ranges::transform(axes_, sizes.begin(), &Axis::size);
@@ -78,11 +78,11 @@ std::optional<std::int64_t> Space::size() const {
 }
 
 Coordinates Space::coordinates_at(std::int64_t position) const {
-  Coordinates place(axes_.size());
+  Coordinates coordinates(axes_.size());
   for (std::size_t i = axes_.size(); i-- > 0; position /= axes_[i].size)
-    place[i].index = position % axes_[i].size;
-  constraints_.settle(place);
-  return place;
+    coordinates[i].index = position % axes_[i].size;
+  constraints_.apply_to(coordinates);
+  return coordinates;
 }
 
 std::optional<std::int64_t> Space::first_position_from(std::int64_t position) const {
@@ -108,25 +108,25 @@ std::optional<std::int64_t> Space::first_position_from(std::int64_t position) co
   return std::nullopt;
 }
 
-std::int64_t Space::key_of(const Coordinates& place) const {
+std::int64_t Space::key_of(const Coordinates& coordinates) const {
   if (size()) {
     std::int64_t position = 0;
     for (std::size_t i = 0; i < axes_.size(); ++i)
-      position = position * axes_[i].size + std::max<std::int64_t>(place[i].index, 0);
+      position = position * axes_[i].size + std::max<std::int64_t>(coordinates[i].index, 0);
     return position;
   }
   std::uint64_t hash = 0;
-  for (const auto& [index, real] : place)
+  for (const auto& [index, real] : coordinates)
     hash = mix_bits(mix_bits(hash + 2 + static_cast<std::uint64_t>(index)) +
                     std::bit_cast<std::uint64_t>(real + 0.0));
   return static_cast<std::int64_t>(hash >> 1);
 }
 
-Point Space::point_at(const Coordinates& place) const {
+Point Space::point_at(const Coordinates& coordinates) const {
   Point point;
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     const Parameter& parameter = parameters_[i];
-    const Coordinate& at = place[axis_of_[i]];
+    const Coordinate& at = coordinates[axis_of_[i]];
     if (!at.is_absent())
       put(point, parameter,
           parameter.is_continuous() ? Value(at.real) : parameter.choices.at(parameter.choice_at(at.index)));
@@ -140,11 +140,11 @@ Point Space::example() const {
   return point;
 }
 
-Fields Space::flattened(const Point& point, const std::string& prefix) const {
+Fields Space::flatten(const Point& point, const std::string& prefix) const {
   Fields flat;
   for (const auto& [name, value] : point) {
     if (value.kind() == Value::Kind::kMap && std::ranges::count(groups_, prefix + name) > 0) {
-      std::ranges::move(flattened(value.fields(), prefix + name + "."), std::back_inserter(flat));
+      std::ranges::move(flatten(value.fields(), prefix + name + "."), std::back_inserter(flat));
     } else {
       flat.push_back({prefix + name, value});
     }
@@ -157,7 +157,7 @@ std::optional<Coordinate> Space::coordinate_on(const Axis& axis, const Fields& f
   for (const std::size_t member : axis.members) {
     const Parameter& parameter = parameters_[member];
     const Value* value = find_field(flat, parameter.name);
-    if (value == nullptr && parameter.earlier_default) value = &*parameter.earlier_default;
+    if (value == nullptr && parameter.default_value) value = &*parameter.default_value;
     if (value == nullptr) return std::nullopt;
     if (parameter.is_continuous()) {
       if (!value->is_number() || !parameter.distribution->contains(value->real())) return std::nullopt;
@@ -177,38 +177,38 @@ std::optional<Coordinate> Space::coordinate_on(const Axis& axis, const Fields& f
 
 std::optional<Coordinates> Space::locate(const Point& point) const {
   constexpr Coordinate kOutside{INT64_MAX};
-  const Fields flat = flattened(point);
-  Coordinates place;
-  for (const Axis& axis : axes_) place.push_back(coordinate_on(axis, flat).value_or(kOutside));
-  if (!constraints_.settle(place)) return std::nullopt;
+  const Fields flat = flatten(point);
+  Coordinates coordinates;
+  for (const Axis& axis : axes_) coordinates.push_back(coordinate_on(axis, flat).value_or(kOutside));
+  if (!constraints_.apply_to(coordinates)) return std::nullopt;
   std::size_t used = 0;
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
-    const Coordinate& at = place[axis_of_[i]];
+    const Coordinate& at = coordinates[axis_of_[i]];
     if (at.index == kOutside.index) return std::nullopt;
     if (!at.is_absent() && find_field(flat, parameters_[i].name) != nullptr) ++used;
   }
-  return used == flat.size() ? std::optional(std::move(place)) : std::nullopt;
+  return used == flat.size() ? std::optional(std::move(coordinates)) : std::nullopt;
 }
 
 Point Space::with_defaults(const Point& point) const {
   Point filled = point;
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     const Parameter& parameter = parameters_[i];
-    if (!parameter.earlier_default || find_path(point, parameter.name) != nullptr) continue;
+    if (!parameter.default_value || find_path(point, parameter.name) != nullptr) continue;
     if (constraints_.is_conditional(axis_of_[i])) {
-      const auto place = locate(point);
-      if (!place || (*place)[axis_of_[i]].is_absent()) continue;
+      const auto coordinates = locate(point);
+      if (!coordinates || (*coordinates)[axis_of_[i]].is_absent()) continue;
     }
-    put(filled, parameter, *parameter.earlier_default);
+    put(filled, parameter, *parameter.default_value);
   }
   return filled;
 }
 
 Point Space::as_written(Point point) const {
-  const std::vector<std::string> ours = outer_names();
-  std::erase_if(point, [&](const Field& each) { return std::ranges::count(ours, each.name) == 0; });
-  const auto place = locate(point);
-  return place ? point_at(*place) : point;
+  const std::vector<std::string> own_names = outer_names();
+  std::erase_if(point, [&](const Field& each) { return std::ranges::count(own_names, each.name) == 0; });
+  const auto coordinates = locate(point);
+  return coordinates ? point_at(*coordinates) : point;
 }
 
 std::string Space::identity() const {
@@ -218,7 +218,7 @@ std::string Space::identity() const {
     parts.push_back(parameter.path.empty() ? parameter.name : Value(parameter.path).json());
     parts.push_back(parameter.is_continuous() ? parameter.distribution->identity()
                                               : parameter.choices.identity());
-    parts.push_back(parameter.earlier_default ? parameter.earlier_default->identity() : "");
+    parts.push_back(parameter.default_value ? parameter.default_value->identity() : "");
     if (!parameter.zipped.empty())
       parts.push_back(fmt::format("{}: {}", axis_of_[i], fmt::join(parameter.zipped, ",")));
   }

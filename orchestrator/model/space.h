@@ -24,7 +24,7 @@ class Space {
   // `zipped_to` is an axis of the same size. Returns whether the axes still make at most 2^63 - 1 positions.
   bool add(Parameter parameter, std::optional<std::size_t> zipped_to = {});
   // After the last `add`. False when the points are too intricate to count.
-  bool constrain(Constraints constraints);
+  bool set_constraints(Constraints constraints);
 
   const std::vector<Parameter>& parameters() const { return parameters_; }
   const std::vector<Axis>& axes() const { return axes_; }
@@ -43,9 +43,9 @@ class Space {
   Coordinates coordinates_at(std::int64_t position) const;
 
   // Tells points apart: the position where the space has a size, and else a hash.
-  std::int64_t key_of(const Coordinates& place) const;
+  std::int64_t key_of(const Coordinates& coordinates) const;
 
-  Point point_at(const Coordinates& place) const;
+  Point point_at(const Coordinates& coordinates) const;
   Point example() const;  // with every parameter
 
   // Where a stored point is, given the defaults of the parameters that it lacks.
@@ -58,7 +58,7 @@ class Space {
   std::string identity() const;
 
  private:
-  Fields flattened(const Point& point, const std::string& prefix = "") const;
+  Fields flatten(const Point& point, const std::string& prefix = "") const;
   std::optional<Coordinate> coordinate_on(const Axis& axis, const Fields& flat) const;
 
   std::vector<Parameter> parameters_;

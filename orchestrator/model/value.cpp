@@ -36,7 +36,7 @@ std::string python_float(double number) {
 }
 
 template <typename Range, typename Write>
-std::vector<std::string> each(const Range& range, Write write) {
+std::vector<std::string> to_strings(const Range& range, Write write) {
   std::vector<std::string> parts;
   parts.reserve(range.size());
   for (const auto& element : range) parts.push_back(write(element));
@@ -49,7 +49,7 @@ Value::Value() = default;
 Value::Value(int number) : Value(std::int64_t{number}) {}
 Value::Value(std::string_view text) : Value(std::string(text)) {}
 Value::Value(const char* text) : Value(std::string(text)) {}
-Value::Value(bool truth) : kind_(Kind::kBoolean), real_(truth ? 1 : 0) {}
+Value::Value(bool boolean) : kind_(Kind::kBoolean), real_(boolean ? 1 : 0) {}
 Value::Value(std::int64_t number)
     : kind_(Kind::kInteger), real_(static_cast<double>(number)), text_(std::to_string(number)) {}
 Value::Value(double number) : kind_(Kind::kReal), real_(number) {}
@@ -103,11 +103,11 @@ std::string Value::python() const {
     case Kind::kText:
       return python_quote(text_);
     case Kind::kList:
-      return "[" + join(each(items_, [](const Value& item) { return item.python(); }), ", ") + "]";
+      return "[" + join(to_strings(items_, [](const Value& item) { return item.python(); }), ", ") + "]";
     case Kind::kMap:
       return "{" +
              join(
-                 each(fields_, [](const Field& f) { return python_quote(f.name) + ": " + f.value.python(); }),
+                 to_strings(fields_, [](const Field& f) { return python_quote(f.name) + ": " + f.value.python(); }),
                  ", ") +
              "}";
     default:
@@ -124,10 +124,10 @@ std::string Value::json() const {
     case Kind::kText:
       return json_quote(text_);
     case Kind::kList:
-      return "[" + join(each(items_, [](const Value& item) { return item.json(); }), ", ") + "]";
+      return "[" + join(to_strings(items_, [](const Value& item) { return item.json(); }), ", ") + "]";
     case Kind::kMap:
       return "{" +
-             join(each(fields_, [](const Field& f) { return json_quote(f.name) + ": " + f.value.json(); }),
+             join(to_strings(fields_, [](const Field& f) { return json_quote(f.name) + ": " + f.value.json(); }),
                   ", ") +
              "}";
     default:
@@ -140,9 +140,9 @@ std::string Value::identity() const {
   if (kind_ == Kind::kReal && real_ == std::floor(real_))
     return real_ == 0 ? "0" : fmt::format("{:.0f}", real_);
   if (kind_ == Kind::kList)
-    return "[" + join(each(items_, [](const Value& item) { return item.identity(); }), ",") + "]";
+    return "[" + join(to_strings(items_, [](const Value& item) { return item.identity(); }), ",") + "]";
   if (kind_ != Kind::kMap) return json();
-  auto entries = each(fields_, [](const Field& f) { return json_quote(f.name) + ":" + f.value.identity(); });
+  auto entries = to_strings(fields_, [](const Field& f) { return json_quote(f.name) + ":" + f.value.identity(); });
   std::ranges::sort(entries);
   return "{" + join(entries, ",") + "}";
 }

@@ -17,7 +17,7 @@ class Value {
   enum class Kind { kNull, kBoolean, kInteger, kReal, kText, kList, kMap };
 
   Value();
-  Value(bool truth);
+  Value(bool boolean);
   Value(int number);
   Value(std::int64_t number);
   Value(double number);

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "orchestrator/search/cube.h"
+#include "orchestrator/search/unit_cube.h"
 
 namespace sweep {
 
@@ -10,27 +10,27 @@ namespace sweep {
 // mean, and noise. Unordered choices are equally far from each other. Values should be standardised.
 class GaussianProcess {
  public:
-  struct Data {
-    std::vector<UnitVector> places;
+  struct TrainingData {
+    std::vector<UnitVector> inputs;
     std::vector<double> values;
   };
-  struct Belief {
+  struct Prediction {
     double mean = 0;
-    double deviation = 0;
+    double stddev = 0;
   };
 
   // Finds the most probable length scales, variance and noise for this data, and is conditioned on it.
-  GaussianProcess(const Cube& cube, const Data& data);
+  GaussianProcess(const UnitCube& cube, const TrainingData& data);
   ~GaussianProcess();
 
   // Replaces the data, and keeps the scales.
-  void condition_on(const Data& data);
+  void condition_on(const TrainingData& data);
 
-  std::vector<Belief> predict(const std::vector<UnitVector>& places) const;
+  std::vector<Prediction> predict(const std::vector<UnitVector>& inputs) const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace sweep

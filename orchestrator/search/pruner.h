@@ -20,13 +20,13 @@ class Pruner {
   virtual ~Pruner() = default;
 
   // The figure by which trials are compared at the last of these steps, if the rule compares them there.
-  virtual std::optional<double> entry_for(Losses losses) const = 0;
+  virtual std::optional<double> value_to_compare(Losses losses) const = 0;
 
   // For each step, the entries of all trials that reached it, ascending.
-  using Field = std::map<std::size_t, std::vector<double>>;
+  using PeerValues = std::map<std::size_t, std::vector<double>>;
 
   // Why the trial, whose own entries are in the field, should stop now.
-  virtual std::optional<std::string> objection_to(Losses losses, const Field& field) const = 0;
+  virtual std::optional<std::string> reason_to_prune(Losses losses, const PeerValues& peers) const = 0;
 };
 
 std::unique_ptr<Pruner> make_pruner(const EarlyStopping& settings, const Objective& objective);

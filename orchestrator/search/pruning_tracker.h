@@ -29,25 +29,25 @@ class PruningTracker {
   void on_end(const Trial& trial, State state);
 
  private:
-  struct Followed {
+  struct RecordedLosses {
     std::vector<double> losses;  // that are in the field
-    std::int64_t judged_epoch = 0;
+    std::int64_t last_epoch = 0;
     bool reported_after_objective = false;  // in its latest epoch
   };
 
-  bool enter(Followed& followed, const Curve& curve);
-  void withdraw(Followed& followed);
-  std::optional<Verdict> judge(const Trial& trial);
-  bool competes(int repeat) const;
+  bool record_losses(RecordedLosses& recorded, const Curve& curve);
+  void remove_losses(RecordedLosses& recorded);
+  std::optional<Verdict> check_trial(const Trial& trial);
+  bool is_compared(int repeat) const;
   bool may_be_last_epoch(const Trial& trial) const;
 
   const SweepSpec& spec_;
   std::unique_ptr<Pruner> pruner_;
-  Pruner::Field field_;
-  std::map<std::int64_t, Followed> followed_;
+  Pruner::PeerValues peers_;
+  std::map<std::int64_t, RecordedLosses> recorded_;
   std::set<std::int64_t> pruned_points_;
   std::optional<bool> objective_ends_epoch_;
-  std::optional<std::int64_t> usual_length_;
+  std::optional<std::int64_t> completed_trial_epochs_;
 };
 
 }  // namespace sweep

@@ -10,34 +10,34 @@ bool ranks_before(const Observation* a, const Observation* b) {
   return std::tuple(a->outcome, -a->epochs, a->loss) < std::tuple(b->outcome, -b->epochs, b->loss);
 }
 
-void thin_out(std::vector<const Observation*>& ranked, std::size_t most) {
-  if (ranked.size() <= most) return;
-  const std::size_t kept = most / 2;
-  for (std::size_t i = 0; kept + i < most; ++i)
-    ranked[kept + i] = ranked[kept + (i + 1) * (ranked.size() - kept) / (most - kept) - 1];
-  ranked.resize(most);
+void subsample(std::vector<const Observation*>& ranked, std::size_t max_size) {
+  if (ranked.size() <= max_size) return;
+  const std::size_t kept = max_size / 2;
+  for (std::size_t i = 0; kept + i < max_size; ++i)
+    ranked[kept + i] = ranked[kept + (i + 1) * (ranked.size() - kept) / (max_size - kept) - 1];
+  ranked.resize(max_size);
 }
 
-RankedObservations::RankedObservations(const Cube& cube, const SearchHistory& evidence)
-    : cube_(cube), evidence_(evidence) {
-  constexpr std::size_t kMostRanked = 1000;
-  constexpr std::size_t kMostRunning = 128;
-  for (const Observation& each : evidence.observations)
+RankedObservations::RankedObservations(const UnitCube& cube, const SearchHistory& history)
+    : cube_(cube), history_(history) {
+  constexpr std::size_t kMaxRanked = 1000;
+  constexpr std::size_t kMaxRunning = 128;
+  for (const Observation& each : history.observations)
     (each.outcome == Observation::Outcome::kRunning ? running_ : ranked_).push_back(&each);
   std::ranges::stable_sort(ranked_, ranks_before);
-  thin_out(ranked_, kMostRanked);
-  if (running_.size() > kMostRunning) running_.erase(running_.begin(), running_.end() - kMostRunning);
+  subsample(ranked_, kMaxRanked);
+  if (running_.size() > kMaxRunning) running_.erase(running_.begin(), running_.end() - kMaxRunning);
 }
 
-bool RankedObservations::has_contrast() const {
+bool RankedObservations::has_distinct_results() const {
   return !ranked_.empty() && ranks_before(ranked_.front(), ranked_.back());
 }
 
-std::optional<Coordinates> RankedObservations::fresh_place(UnitVector units) const {
+std::optional<Coordinates> RankedObservations::untried_coordinates(UnitVector unit_vector) const {
   std::ranges::replace_if(
-      units, [](double unit) { return std::isnan(unit); }, 0.5);
-  auto place = cube_.coordinates_at(units);
-  return place && !evidence_.taken.contains(cube_.space().key_of(*place)) ? place : std::nullopt;
+      unit_vector, [](double unit_value) { return std::isnan(unit_value); }, 0.5);
+  auto coordinates = cube_.coordinates_at(unit_vector);
+  return coordinates && !history_.taken.contains(cube_.space().key_of(*coordinates)) ? coordinates : std::nullopt;
 }
 
 }  // namespace sweep

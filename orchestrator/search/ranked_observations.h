@@ -7,9 +7,9 @@ namespace sweep {
 // The evidence, arranged for a model to learn from.
 class RankedObservations {
  public:
-  RankedObservations(const Cube& cube, const SearchHistory& evidence);
+  RankedObservations(const UnitCube& cube, const SearchHistory& history);
 
-  const Cube& cube() const { return cube_; }
+  const UnitCube& cube() const { return cube_; }
 
   // Best first: scored points, then pruned ones by how long they lasted, then failed ones. Of very many, the
   // best and an even selection of the others.
@@ -17,20 +17,20 @@ class RankedObservations {
   const std::vector<const Observation*>& running() const { return running_; }
 
   // Whether any result is better than another.
-  bool has_contrast() const;
+  bool has_distinct_results() const;
 
-  // The place at `units`, if it is allowed and not taken. NaN stands for absent parameters only.
-  std::optional<Coordinates> fresh_place(UnitVector units) const;
+  // The place at `unit_vector`, if it is allowed and not taken. NaN stands for absent parameters only.
+  std::optional<Coordinates> untried_coordinates(UnitVector unit_vector) const;
 
  private:
-  const Cube& cube_;
-  const SearchHistory& evidence_;
+  const UnitCube& cube_;
+  const SearchHistory& history_;
   std::vector<const Observation*> ranked_;
   std::vector<const Observation*> running_;
 };
 
-// Keeps the first half of `most` items, and an even selection of the rest.
-void thin_out(std::vector<const Observation*>& ranked, std::size_t most);
+// Keeps the first half of `max_size` items, and an even selection of the rest.
+void subsample(std::vector<const Observation*>& ranked, std::size_t max_size);
 
 bool ranks_before(const Observation* a, const Observation* b);
 

@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "orchestrator/model/search_settings.h"
-#include "orchestrator/search/cube.h"
+#include "orchestrator/search/unit_cube.h"
 
 namespace sweep {
 
@@ -13,7 +13,7 @@ struct Observation {
   // From best to worst, but for the last.
   enum class Outcome { kScored, kPruned, kFailed, kRunning };
 
-  UnitVector units;
+  UnitVector unit_vector;
   Outcome outcome = Outcome::kRunning;
   double loss = 0;          // the objective, such that lower is better; of a pruned point, its last value
   std::int64_t epochs = 0;  // that a pruned point lasted
@@ -30,13 +30,13 @@ class Sampler {
   virtual ~Sampler() = default;
 
   // An allowed place that is not taken; nothing once there is none. Evidence only grows between calls.
-  virtual std::optional<Coordinates> next(const SearchHistory& evidence) = 0;
+  virtual std::optional<Coordinates> next(const SearchHistory& history) = 0;
 };
 
 // Methods that learn begin with this many Sobol points.
 inline constexpr std::size_t kFirstPoints = 10;
 
 // The cube must outlive the sampler.
-std::unique_ptr<Sampler> make_sampler(Method method, const Cube& cube, std::int64_t seed);
+std::unique_ptr<Sampler> make_sampler(Method method, const UnitCube& cube, std::int64_t seed);
 
 }  // namespace sweep

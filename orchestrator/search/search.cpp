@@ -10,7 +10,7 @@ namespace sweep {
 namespace {
 
 // NaN unless all ran to their end, or levelled off.
-double whole_mean(std::span<const TrialResult> results) {
+double mean_of_final_values(std::span<const TrialResult> results) {
   double sum = 0;
   for (const TrialResult& result : results) sum += result.has_final_value() ? result.objective : NAN;
   return sum / static_cast<double>(results.size());
@@ -22,85 +22,85 @@ Search::Search(const SweepSpec& spec, const History& history)
     : spec_(spec),
       cube_(spec.space),
       sampler_(make_sampler(spec.method, cube_, spec.seed)),
-      follows_points_(spec.needs_stored_points()),
+      tracks_points_(spec.needs_stored_points()),
       next_number_(history.next_number),
-      room_(spec.planned_trials().value_or(INT64_MAX) - std::ssize(history.trials)) {
-  evidence_.taken.reserve(history.trials.size());
-  std::vector<const PastTrial*> firsts;
-  std::set<std::pair<std::int64_t, int>> begun;
+      trials_left_(spec.planned_trials().value_or(INT64_MAX) - std::ssize(history.trials)) {
+  search_history_.taken.reserve(history.trials.size());
+  std::vector<const PastTrial*> first_trials;
+  std::set<std::pair<std::int64_t, int>> stored_repeats;
   for (const PastTrial& trial : history.trials) {
-    if (!evidence_.taken.contains(trial.key)) {
+    if (!search_history_.taken.contains(trial.key)) {
       add_point(trial.place, trial.key, trial.number);
-      firsts.push_back(&trial);
+      first_trials.push_back(&trial);
     }
-    if (spec.repeats > 1) begun.emplace(trial.key, trial.repeat);
-    has_reached_target_ |= spec.meets_target(whole_mean(record(trial.key, trial.repeat, trial.result)));
+    if (spec.repeats > 1) stored_repeats.emplace(trial.key, trial.repeat);
+    has_reached_target_ |= spec.meets_target(mean_of_final_values(record(trial.key, trial.repeat, trial.result)));
   }
   if (spec.repeats == 1) return;
-  for (const PastTrial* first : firsts) {
+  for (const PastTrial* first : first_trials) {
     for (int repeat = 0; repeat < spec.repeats; ++repeat) {
-      if (!begun.contains({first->key, repeat})) owed_.push_back({first->place, repeat});
+      if (!stored_repeats.contains({first->key, repeat})) queued_.push_back({first->place, repeat});
     }
   }
 }
 
-void Search::add_point(const Coordinates& place, std::int64_t key, std::int64_t first_trial) {
-  evidence_.taken.insert(key);
-  if (follows_points_)
-    points_[key] = {first_trial, evidence_.observations.size(),
+void Search::add_point(const Coordinates& coordinates, std::int64_t key, std::int64_t first_trial) {
+  search_history_.taken.insert(key);
+  if (tracks_points_)
+    points_[key] = {first_trial, search_history_.observations.size(),
                     std::vector<TrialResult>(static_cast<std::size_t>(spec_.repeats))};
-  if (learns(spec_.method)) evidence_.observations.push_back({cube_.units_of(place)});
+  if (learns(spec_.method)) search_history_.observations.push_back({cube_.unit_vector_of(coordinates)});
 }
 
 // Returns the results of all the point's repeats.
 std::span<const TrialResult> Search::record(std::int64_t key, int repeat, const TrialResult& result) {
-  if (!follows_points_) return {&result, 1};
+  if (!tracks_points_) return {&result, 1};
   std::vector<TrialResult>& results = points_.at(key).results;
   results[static_cast<std::size_t>(repeat)] = result;
-  changed_.push_back(key);
+  changed_points_.push_back(key);
   return results;
 }
 
 bool Search::is_over() const {
-  return room_ <= 0 || has_reached_target_ || (is_exhausted_ && owed_.empty());
+  return trials_left_ <= 0 || has_reached_target_ || (is_exhausted_ && queued_.empty());
 }
 
 bool Search::needs_sampling_job() const {
-  return spec_.method != Method::kGrid && !is_over() && owed_.empty() && !chosen_;
+  return spec_.method != Method::kGrid && !is_over() && queued_.empty() && !chosen_;
 }
 
 std::function<void()> Search::make_sampling_job() {
-  for (const std::int64_t key : std::exchange(changed_, {})) {
+  for (const std::int64_t key : std::exchange(changed_points_, {})) {
     if (learns(spec_.method)) update_observation(points_.at(key));
   }
   return [this] { choose_point(); };
 }
 
 void Search::choose_point() {
-  chosen_ = sampler_->next(evidence_);
+  chosen_ = sampler_->next(search_history_);
   is_exhausted_ = !chosen_;
 }
 
 std::optional<Trial> Search::next() {
   if (is_over()) return std::nullopt;
-  if (owed_.empty()) {
+  if (queued_.empty()) {
     if (!chosen_) make_sampling_job()();
     if (!chosen_) return std::nullopt;
     add_point(*chosen_, spec_.space.key_of(*chosen_), next_number_);
-    for (int repeat = 0; repeat < spec_.repeats; ++repeat) owed_.push_back({*chosen_, repeat});
+    for (int repeat = 0; repeat < spec_.repeats; ++repeat) queued_.push_back({*chosen_, repeat});
     chosen_.reset();
   }
-  const Owed owed = std::move(owed_.front());
-  owed_.pop_front();
-  --room_;
-  Trial trial{next_number_++, spec_.space.key_of(owed.place), spec_.space.point_at(owed.place)};
-  trial.repeat = owed.repeat;
+  const QueuedTrial queued = std::move(queued_.front());
+  queued_.pop_front();
+  --trials_left_;
+  Trial trial{next_number_++, spec_.space.key_of(queued.coordinates), spec_.space.point_at(queued.coordinates)};
+  trial.repeat = queued.repeat;
   trial.seed = trial_seed(spec_.seed, trial.point, trial.repeat);
   return trial;
 }
 
 // A point is what most of its repeats are, and the worse on a tie.
-void Search::update_observation(const Repeats& repeats) {
+void Search::update_observation(const PointResults& point) {
   using Outcome = Observation::Outcome;
   const auto outcome_of = [](const TrialResult& result) {
     if (result.state == State::kFailed) return Outcome::kFailed;
@@ -108,19 +108,19 @@ void Search::update_observation(const Repeats& repeats) {
     if (!std::isfinite(result.objective)) return Outcome::kFailed;
     return result.has_final_value() ? Outcome::kScored : Outcome::kPruned;
   };
-  Observation& observation = evidence_.observations[repeats.observation];
-  observation = {std::move(observation.units)};
-  std::ptrdiff_t most = 1;
+  Observation& observation = search_history_.observations[point.observation];
+  observation = {std::move(observation.unit_vector)};
+  std::ptrdiff_t votes = 1;
   for (const Outcome outcome : {Outcome::kScored, Outcome::kPruned, Outcome::kFailed}) {
-    const auto count = std::ranges::count(repeats.results, outcome, outcome_of);
-    if (count >= most) std::tie(most, observation.outcome) = std::pair(count, outcome);
+    const auto count = std::ranges::count(point.results, outcome, outcome_of);
+    if (count >= votes) std::tie(votes, observation.outcome) = std::pair(count, outcome);
   }
   if (observation.outcome != Outcome::kScored && observation.outcome != Outcome::kPruned) return;
-  for (const TrialResult& result : repeats.results) {
+  for (const TrialResult& result : point.results) {
     if (outcome_of(result) != observation.outcome) continue;
     const double loss = as_loss(spec_.objective->goal, result.objective);
     if (observation.outcome == Outcome::kScored) {
-      observation.loss += loss / static_cast<double>(most);
+      observation.loss += loss / static_cast<double>(votes);
     } else if (result.epochs > observation.epochs) {
       std::tie(observation.epochs, observation.loss) = std::pair(result.epochs, loss);
     }
@@ -129,10 +129,10 @@ void Search::update_observation(const Repeats& repeats) {
 
 std::optional<PointScore> Search::tell(const Trial& trial, const TrialResult& result) {
   const std::span<const TrialResult> results = record(trial.key, trial.repeat, result);
-  const double mean = whole_mean(results);
+  const double mean = mean_of_final_values(results);
   has_reached_target_ |= spec_.meets_target(mean);
   if (std::isnan(mean) || std::ranges::any_of(results, &TrialResult::has_plateaued)) return std::nullopt;
-  return PointScore{follows_points_ ? points_.at(trial.key).first_trial : trial.number, mean, trial.point};
+  return PointScore{tracks_points_ ? points_.at(trial.key).first_trial : trial.number, mean, trial.point};
 }
 
 }  // namespace sweep

@@ -34,34 +34,34 @@ class Search {
   bool has_reached_target() const { return has_reached_target_; }
 
  private:
-  struct Repeats {
+  struct PointResults {
     std::int64_t first_trial = 0;
     std::size_t observation = 0;
     std::vector<TrialResult> results;  // by repeat
   };
-  struct Owed {
-    Coordinates place;
+  struct QueuedTrial {
+    Coordinates coordinates;
     int repeat = 0;
   };
 
-  void add_point(const Coordinates& place, std::int64_t key, std::int64_t first_trial);
+  void add_point(const Coordinates& coordinates, std::int64_t key, std::int64_t first_trial);
   std::span<const TrialResult> record(std::int64_t key, int repeat, const TrialResult& result);
   void choose_point();
-  void update_observation(const Repeats& repeats);
+  void update_observation(const PointResults& point);
 
   const SweepSpec& spec_;
-  Cube cube_;
+  UnitCube cube_;
   std::unique_ptr<Sampler> sampler_;
-  bool follows_points_;  // only repeats and models need to
-  std::unordered_map<std::int64_t, Repeats> points_;
-  std::vector<std::int64_t> changed_;
-  std::deque<Owed> owed_;
+  bool tracks_points_;  // only repeats and models need to
+  std::unordered_map<std::int64_t, PointResults> points_;
+  std::vector<std::int64_t> changed_points_;
+  std::deque<QueuedTrial> queued_;
   std::int64_t next_number_;
-  std::int64_t room_;
+  std::int64_t trials_left_;
   bool has_reached_target_ = false;
 
   // The job's own, while it runs.
-  SearchHistory evidence_;
+  SearchHistory search_history_;
   std::optional<Coordinates> chosen_;
   bool is_exhausted_ = false;
 };

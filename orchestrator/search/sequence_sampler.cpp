@@ -15,28 +15,28 @@ constexpr std::uint64_t kScanStream = 1ULL << 63;
 
 class SequenceSampler : public Sampler {
  public:
-  SequenceSampler(const Cube& cube, std::int64_t seed, std::function<void(UnitVector&)> draw)
+  SequenceSampler(const UnitCube& cube, std::int64_t seed, std::function<void(UnitVector&)> draw)
       : cube_(cube), space_(cube.space()), draw_(std::move(draw)), random_(seed, kScanStream) {}
 
-  std::optional<Coordinates> next(const SearchHistory& evidence) override {
-    if (std::ssize(evidence.taken) >= space_.size().value_or(INT64_MAX)) return std::nullopt;
-    while (!current_ || evidence.taken.contains(space_.key_of(*current_))) {
-      current_ = following();
+  std::optional<Coordinates> next(const SearchHistory& history) override {
+    if (std::ssize(history.taken) >= space_.size().value_or(INT64_MAX)) return std::nullopt;
+    while (!current_ || history.taken.contains(space_.key_of(*current_))) {
+      current_ = next_in_sequence();
       if (!current_) break;
     }
     return current_;
   }
 
  private:
-  bool is_new(const Coordinates& place) { return given_.insert(space_.key_of(place)).second; }
+  bool mark_produced(const Coordinates& coordinates) { return produced_.insert(space_.key_of(coordinates)).second; }
 
-  std::optional<Coordinates> following() {
+  std::optional<Coordinates> next_in_sequence() {
     // Without positions to scan, drawing is the only way.
-    const int most_draws = space_.positions() ? 200 : 100'000;
-    UnitVector units(cube_.size());
-    for (int draws = 0; draws < most_draws; ++draws) {
-      draw_(units);
-      if (auto place = cube_.coordinates_at(units); place && is_new(*place)) return place;
+    const int max_draws = space_.positions() ? 200 : 100'000;
+    UnitVector unit_vector(cube_.size());
+    for (int draws = 0; draws < max_draws; ++draws) {
+      draw_(unit_vector);
+      if (auto coordinates = cube_.coordinates_at(unit_vector); coordinates && mark_produced(*coordinates)) return coordinates;
     }
     return scan();
   }
@@ -49,29 +49,29 @@ class SequenceSampler : public Sampler {
     for (const auto& [from, to] : {std::pair(start, INT64_MAX), {0, start}}) {
       for (auto at = space_.first_position_from(from); at && *at < to;
            at = space_.first_position_from(*at + 1)) {
-        Coordinates place = space_.coordinates_at(*at);
+        Coordinates coordinates = space_.coordinates_at(*at);
         for (const Dimension& dimension : cube_.dimensions()) {
-          Coordinate& coordinate = place[dimension.axis()];
+          Coordinate& coordinate = coordinates[dimension.axis()];
           if (dimension.cells() == 0 && !coordinate.is_absent())
             coordinate = dimension.coordinate_at(random_.uniform());
         }
-        if (is_new(place)) return place;
+        if (mark_produced(coordinates)) return coordinates;
       }
     }
     return std::nullopt;
   }
 
-  const Cube& cube_;
+  const UnitCube& cube_;
   const Space& space_;
   std::function<void(UnitVector&)> draw_;
   Random random_;
-  std::unordered_set<std::int64_t> given_;
+  std::unordered_set<std::int64_t> produced_;
   std::optional<Coordinates> current_;
 };
 
 // Owen's scrambling: each bit is flipped or not by a hash of those before it. That keeps the sequence's
 // evenness, and breaks up the patterns between its dimensions.
-std::uint64_t scrambled(std::uint64_t bits, std::uint64_t key) {
+std::uint64_t scramble(std::uint64_t bits, std::uint64_t key) {
   constexpr int kLeadingBits = 24;
   std::uint64_t flips = mix_bits(key ^ bits) >> kLeadingBits;
   for (int depth = 0; depth < kLeadingBits; ++depth) {
@@ -83,19 +83,19 @@ std::uint64_t scrambled(std::uint64_t bits, std::uint64_t key) {
 
 }  // namespace
 
-std::unique_ptr<Sampler> make_random_sampler(const Cube& cube, std::int64_t seed) {
+std::unique_ptr<Sampler> make_random_sampler(const UnitCube& cube, std::int64_t seed) {
   return std::make_unique<SequenceSampler>(cube, seed,
-                                           [random = Random(seed, kDrawStream)](UnitVector& units) mutable {
-                                             for (double& unit : units) unit = random.uniform();
+                                           [random = Random(seed, kDrawStream)](UnitVector& unit_vector) mutable {
+                                             for (double& unit_value : unit_vector) unit_value = random.uniform();
                                            });
 }
 
-std::unique_ptr<Sampler> make_sobol_sampler(const Cube& cube, std::int64_t seed) {
+std::unique_ptr<Sampler> make_sobol_sampler(const UnitCube& cube, std::int64_t seed) {
   // Boost leaves out the sequence's first point, the origin, without which no run of 2^n points is even.
   auto draw = [seed, engine = boost::random::sobol(std::max<std::size_t>(cube.size(), 1)),
-               is_first = true](UnitVector& units) mutable {
+               is_first = true](UnitVector& unit_vector) mutable {
     Random keys(seed, kDrawStream);
-    for (double& unit : units) unit = Random::unit_of_bits(scrambled(is_first ? 0 : engine(), keys.bits()));
+    for (double& unit_value : unit_vector) unit_value = Random::unit_of_bits(scramble(is_first ? 0 : engine(), keys.bits()));
     is_first = false;
   };
   return std::make_unique<SequenceSampler>(cube, seed, std::move(draw));

@@ -8,27 +8,27 @@
 namespace sweep {
 namespace {
 
-constexpr double kShareOfGood = 0.1;
-constexpr std::size_t kMostGood = 25;
+constexpr double kGoodFraction = 0.1;
+constexpr std::size_t kMaxGood = 25;
 constexpr std::size_t kCandidates = 24;
-constexpr int kMostDraws = 500;
+constexpr int kMaxDraws = 500;
 
 // One dimension of the bump around a point. Densities are relative to the parameter's own distribution.
-class Kernel {
+class ParzenKernel {
  public:
-  Kernel(const Dimension& dimension, double width, double stray)
+  ParzenKernel(const Dimension& dimension, double bandwidth, double resample_chance)
       : dimension_(dimension),
         // Narrower than a cell, it could never reach a neighbour.
-        width_(std::max(width, dimension.cells() > 0 ? 0.4 / static_cast<double>(dimension.cells()) : 0)),
-        stray_(stray),
-        whole_peak_(-std::log(width_ * std::sqrt(2 * std::numbers::pi))) {}
+        bandwidth_(std::max(bandwidth, dimension.cells() > 0 ? 0.4 / static_cast<double>(dimension.cells()) : 0)),
+        resample_chance_(resample_chance),
+        untruncated_log_peak_(-std::log(bandwidth_ * std::sqrt(2 * std::numbers::pi))) {}
 
   double draw(double centre, Random& random) const {
     if (std::isnan(centre)) return random.uniform();
-    if (!dimension_.is_ordered()) return random.uniform() < stray_ ? random.uniform() : centre;
+    if (!dimension_.is_ordered()) return random.uniform() < resample_chance_ ? random.uniform() : centre;
     for (;;) {
-      const double unit = centre + width_ * random.normal();
-      if (unit > 0 && unit < 1) return unit;
+      const double unit_value = centre + bandwidth_ * random.normal();
+      if (unit_value > 0 && unit_value < 1) return unit_value;
     }
   }
 
@@ -37,25 +37,25 @@ class Kernel {
     if (std::isnan(centre)) return 0;
     if (!dimension_.is_ordered()) {
       const std::int64_t cell = dimension_.cell_at(centre);
-      return std::log(stray_ + (1 - stray_) / (dimension_.edge_of(cell + 1) - dimension_.edge_of(cell)));
+      return std::log(resample_chance_ + (1 - resample_chance_) / (dimension_.edge_of(cell + 1) - dimension_.edge_of(cell)));
     }
     // The part of the bump that lies past an end is given to the rest. Most bumps are far from both.
     constexpr double kFar = 5;
     double outside = 0;
-    for (const double room : {centre / width_, (1 - centre) / width_})
-      outside += room < kFar ? normal_cdf(-room) : 0;
-    return outside == 0 ? whole_peak_ : whole_peak_ - std::log1p(-outside);
+    for (const double distance : {centre / bandwidth_, (1 - centre) / bandwidth_})
+      outside += distance < kFar ? normal_cdf(-distance) : 0;
+    return outside == 0 ? untruncated_log_peak_ : untruncated_log_peak_ - std::log1p(-outside);
   }
 
-  // Adds the logarithm of the density at `unit` to each bump's sum.
-  void add_logs(double unit, std::span<const double> centres, std::span<const double> peaks,
+  // Adds the logarithm of the density at `unit_value` to each bump's sum.
+  void add_log_densities(double unit_value, std::span<const double> centres, std::span<const double> peaks,
                 std::span<double> sums) const {
-    if (std::isnan(unit)) return;
-    const double elsewhere = std::log(stray_);
-    const double scale = -0.5 / (width_ * width_);
+    if (std::isnan(unit_value)) return;
+    const double elsewhere = std::log(resample_chance_);
+    const double scale = -0.5 / (bandwidth_ * bandwidth_);
     const auto add = [&](auto log_at) {
       for (std::size_t i = 0; i < sums.size(); ++i) {
-        const double gap = unit - centres[i];
+        const double gap = unit_value - centres[i];
         if (!std::isnan(gap)) sums[i] += log_at(peaks[i], gap);
       }
     };
@@ -66,27 +66,27 @@ class Kernel {
 
  private:
   const Dimension& dimension_;
-  double width_;
-  double stray_;  // the chance of a fresh draw, for unordered choices
-  double whole_peak_;
+  double bandwidth_;
+  double resample_chance_;  // the chance of a fresh draw, for unordered choices
+  double untruncated_log_peak_;
 };
 
 // A bump for each point, and a flat one for all that is untried.
-class Mixture {
+class ParzenEstimator {
  public:
-  Mixture(const Cube& cube, const std::vector<const Observation*>& points, std::vector<double> weights,
-          double width)
+  ParzenEstimator(const UnitCube& cube, const std::vector<const Observation*>& points, std::vector<double> weights,
+          double bandwidth)
       : weights_(std::move(weights)) {
     weights_.push_back(std::reduce(weights_.begin(), weights_.end()) / static_cast<double>(points.size()));
     total_ = std::reduce(weights_.begin(), weights_.end());
     for (std::size_t d = 0; d < cube.size(); ++d) {
       const Dimension& dimension = cube.dimensions()[d];
       const auto choices = static_cast<double>(dimension.cells());
-      const Kernel& kernel = kernels_.emplace_back(
-          dimension, width, choices / (choices + static_cast<double>(points.size()) + 1));
+      const ParzenKernel& kernel = kernels_.emplace_back(
+          dimension, bandwidth, choices / (choices + static_cast<double>(points.size()) + 1));
       std::vector<double>& centres = centres_.emplace_back();
       centres.reserve(points.size() + 1);
-      for (const Observation* point : points) centres.push_back(point->units[d]);
+      for (const Observation* point : points) centres.push_back(point->unit_vector[d]);
       centres.push_back(NAN);
       std::ranges::transform(centres, peaks_.emplace_back(centres.size()).begin(),
                              [&](double centre) { return kernel.log_peak(centre); });
@@ -94,19 +94,19 @@ class Mixture {
   }
 
   UnitVector draw(Random& random) const {
-    std::size_t bump = 0;
-    for (double left = random.uniform() * total_; bump + 1 < weights_.size() && (left -= weights_[bump]) > 0;)
-      ++bump;
-    UnitVector units(kernels_.size());
-    for (std::size_t d = 0; d < units.size(); ++d) units[d] = kernels_[d].draw(centres_[d][bump], random);
-    return units;
+    std::size_t component = 0;
+    for (double left = random.uniform() * total_; component + 1 < weights_.size() && (left -= weights_[component]) > 0;)
+      ++component;
+    UnitVector unit_vector(kernels_.size());
+    for (std::size_t d = 0; d < unit_vector.size(); ++d) unit_vector[d] = kernels_[d].draw(centres_[d][component], random);
+    return unit_vector;
   }
 
-  double log_density(const UnitVector& units) const {
+  double log_density(const UnitVector& unit_vector) const {
     constexpr double kNegligible = -30;
     std::vector<double> logs(weights_.size());
-    for (std::size_t d = 0; d < units.size(); ++d)
-      kernels_[d].add_logs(units[d], centres_[d], peaks_[d], logs);
+    for (std::size_t d = 0; d < unit_vector.size(); ++d)
+      kernels_[d].add_log_densities(unit_vector[d], centres_[d], peaks_[d], logs);
     const double largest = std::ranges::max(logs);
     double sum = 0;
     for (std::size_t i = 0; i < logs.size(); ++i) {
@@ -118,46 +118,46 @@ class Mixture {
  private:
   std::vector<double> weights_;
   double total_ = 0;
-  std::vector<Kernel> kernels_;
+  std::vector<ParzenKernel> kernels_;
   std::vector<std::vector<double>> centres_;  // by dimension, then by bump
   std::vector<std::vector<double>> peaks_;
 };
 
 // It narrows as results add up, though never so far that the search stalls, and is wider in more dimensions.
-double width_for(std::size_t dimensions, std::size_t results) {
+double bandwidth_for(std::size_t dimensions, std::size_t results) {
   return std::max(0.03, 0.2 * std::sqrt(10 / static_cast<double>(results)) *
                             std::pow(static_cast<double>(dimensions) / 4, 0.25));
 }
 
 }  // namespace
 
-std::optional<Coordinates> propose_by_tpe(const RankedObservations& lessons, Random& random) {
-  const std::vector<const Observation*>& ranked = lessons.ranked();
+std::optional<Coordinates> propose_by_tpe(const RankedObservations& observations, Random& random) {
+  const std::vector<const Observation*>& ranked = observations.ranked();
   auto split =
       ranked.begin() +
       static_cast<std::ptrdiff_t>(std::min(
-          kMostGood, static_cast<std::size_t>(std::ceil(kShareOfGood * static_cast<double>(ranked.size())))));
+          kMaxGood, static_cast<std::size_t>(std::ceil(kGoodFraction * static_cast<double>(ranked.size())))));
   while (!ranks_before(*(split - 1), ranked.back())) --split;  // what ties with the worst is not good
   const std::vector<const Observation*> good(ranked.begin(), split);
   std::vector<const Observation*> others(split, ranked.end());
-  others.insert(others.end(), lessons.running().begin(), lessons.running().end());
+  others.insert(others.end(), observations.running().begin(), observations.running().end());
 
-  std::vector<double> by_rank(good.size());
-  std::iota(by_rank.rbegin(), by_rank.rend(), 1.0);
-  const double width = width_for(lessons.cube().size(), ranked.size());
-  const Mixture promising(lessons.cube(), good, by_rank, width);
-  const Mixture tried(lessons.cube(), others, std::vector<double>(others.size(), 1), width);
+  std::vector<double> rank_weights(good.size());
+  std::iota(rank_weights.rbegin(), rank_weights.rend(), 1.0);
+  const double bandwidth = bandwidth_for(observations.cube().size(), ranked.size());
+  const ParzenEstimator good_density(observations.cube(), good, rank_weights, bandwidth);
+  const ParzenEstimator other_density(observations.cube(), others, std::vector<double>(others.size(), 1), bandwidth);
 
   std::optional<Coordinates> best;
   double best_score = -HUGE_VAL;
   std::size_t candidates = 0;
-  for (int draws = 0; draws < kMostDraws && (candidates < kCandidates || !best); ++draws) {
-    const auto units = lessons.cube().snapped(promising.draw(random));
-    auto place = units ? lessons.fresh_place(*units) : std::nullopt;
-    if (!place) continue;
+  for (int draws = 0; draws < kMaxDraws && (candidates < kCandidates || !best); ++draws) {
+    const auto unit_vector = observations.cube().snap_to_cells(good_density.draw(random));
+    auto coordinates = unit_vector ? observations.untried_coordinates(*unit_vector) : std::nullopt;
+    if (!coordinates) continue;
     ++candidates;
-    const double score = promising.log_density(*units) - tried.log_density(*units);
-    if (score > best_score) std::tie(best_score, best) = std::pair(score, std::move(place));
+    const double score = good_density.log_density(*unit_vector) - other_density.log_density(*unit_vector);
+    if (score > best_score) std::tie(best_score, best) = std::pair(score, std::move(coordinates));
   }
   return best;
 }

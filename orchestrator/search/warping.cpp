@@ -20,20 +20,20 @@ double standardise(std::vector<double>& values) {
 // The shifted logarithm, from hardly bent to strongly, under which the ascending values look most normal.
 // The shift is at least the gap from the best to the median, or the likelihood would prefer to make the best
 // a spike.
-std::vector<double> most_normal(const std::vector<double>& losses) {
+std::vector<double> log_warp(const std::vector<double>& losses) {
   const double best = losses.front();
   const auto next_best = std::ranges::upper_bound(losses, best);
   if (next_best == losses.end()) return std::vector<double>(losses.size());
-  const double least_shift = std::max(*next_best, losses[losses.size() / 2]) - best;
+  const double min_shift = std::max(*next_best, losses[losses.size() / 2]) - best;
   std::vector<double> chosen(losses.size());
   double best_likelihood = -HUGE_VAL;
   for (int doublings = 0; doublings < 12; ++doublings) {
     std::vector<double> logs(losses.size());
     std::ranges::transform(losses, logs.begin(), [&](double loss) {
-      return std::log(loss - best + std::ldexp(least_shift, doublings));
+      return std::log(loss - best + std::ldexp(min_shift, doublings));
     });
-    const double log_slopes = -std::reduce(logs.begin(), logs.end());
-    const double likelihood = log_slopes - static_cast<double>(logs.size()) * std::log(standardise(logs));
+    const double log_jacobian = -std::reduce(logs.begin(), logs.end());
+    const double likelihood = log_jacobian - static_cast<double>(logs.size()) * std::log(standardise(logs));
     if (likelihood > best_likelihood) std::tie(best_likelihood, chosen) = std::pair(likelihood, logs);
   }
   return chosen;
@@ -47,7 +47,7 @@ std::vector<double> warped_values(const std::vector<const Observation*>& ranked)
     if (each->outcome == Observation::Outcome::kScored)
       losses.push_back(std::clamp(each->loss, -1e150, 1e150));
   }
-  std::vector<double> values = losses.empty() ? losses : most_normal(losses);
+  std::vector<double> values = losses.empty() ? losses : log_warp(losses);
   // The others go on from there by rank, further the more of them there are.
   const double worst = values.empty() ? 0 : values.back();
   const double step =

@@ -33,7 +33,7 @@ TEST(ShellWords, FollowAShellsQuoting) {
   EXPECT_EQ(split_shell_words("a 'b"), std::nullopt);
 }
 
-TEST(Command, WarnsOfWhatWillNotDoWhatWasMeant) {
+TEST(Command, WarnsOfLikelyMistakes) {
   const auto warnings = [](const std::string& command) {
     return warnings_in("parameters: {a: [1, 2], b: [1, 2]}\ncommand: " + command);
   };

@@ -23,7 +23,7 @@ TEST(Parameters, RangesAreExactAndIncludeBothEnds) {
   EXPECT_THAT(warnings_in(with_x("{min: 0, max: 1, step: 0.3}")), HasSubstr("ends at 0.9"));
 }
 
-TEST(Parameters, WandbFormsWalkAsInItsGrids) {
+TEST(Parameters, WandbFormsGiveTheSameGridsAsInWandb) {
   EXPECT_EQ(values_of("{distribution: int_uniform, min: 1, max: 3}"), "1 | 2 | 3");
   EXPECT_EQ(values_of("{distribution: q_uniform, min: 16, max: 48, q: 16}"), "16 | 32");
   EXPECT_EQ(values_of("{distribution: categorical, values: [a, b]}"), "a | b");
@@ -39,32 +39,32 @@ TEST(Parameters, ScalarsReachTheProgramAsWritten) {
   EXPECT_EQ(Value(load(with_x("1e-5")).spec.space.example()).json(), R"({"x": 1e-05})");
 }
 
-TEST(Parameters, TheRestIsWrittenAsPythonPrintsIt) {
+TEST(Parameters, OtherValuesAreWrittenAsPythonPrintsThem) {
   EXPECT_EQ(values_of("[null, 0.05, true, 'true', .inf]"), "None | 0.05 | True | true | inf");
   EXPECT_EQ(values_of("[[64], [64, 32], {a: [b, 1e-1, ~]}]"), "[64] | [64, 32] | {'a': ['b', 0.1, None]}");
 }
 
-TEST(Parameters, OneNumberRunsOnce) {
+TEST(Parameters, TwoSpellingsOfANumberRunOnce) {
   EXPECT_EQ(values_of("[1e-3, 0.001]"), "1e-3");
   EXPECT_EQ(values_of("['3.10', '3.1']"), "3.10 | 3.1");
   EXPECT_THAT(warnings_in(with_x("[3.10, 3.1]")),
               StartsWith("s.yaml:3:13: warning: 3.10 and 3.1 are one number, which runs once; quote"));
 }
 
-TEST(Parameters, TheLastOneTurnsFastest) {
+TEST(Parameters, TheLastOneVariesFastest) {
   const Space space = load("program: echo\nparameters: {z: [1, 2], a: [x, y]}").spec.space;
   EXPECT_EQ(Value(space.point_at(space.coordinates_at(1))).json(), R"({"z": 1, "a": "y"})");
   EXPECT_EQ(Value(space.point_at(space.coordinates_at(2))).json(), R"({"z": 2, "a": "x"})");
 }
 
-TEST(Parameters, HugeGridsAreCountedNotSpelledOut) {
+TEST(Parameters, HugeGridsAreCountedWithoutBeingListed) {
   EXPECT_EQ(load(binary_axes(30)).spec.space.size(), 1 << 30);
   EXPECT_EQ(load(with_x("{min: 1, max: 100000000000000000}")).spec.space.size(), 100'000'000'000'000'000);
   EXPECT_THAT(error_in(binary_axes(70)),
               StartsWith("s.yaml:65:3: error: with 'p62' the grid passes the limit"));
 }
 
-TEST(Parameters, MistakesNameTheLineAndTheMend) {
+TEST(Parameters, MistakesNameTheLineAndTheFix) {
   const std::vector<std::pair<std::string, std::string>> mistakes = {
       {"[]", "give it a value"},
       {"{min: 5, max: 1}", "swap them"},
@@ -83,14 +83,14 @@ TEST(Parameters, MistakesNameTheLineAndTheMend) {
        "exponents, unlike those of 'log_uniform_values'"},
       {std::string(40'000, 'a'), "limit of 32 KiB"},
   };
-  for (const auto& [definition, mend] : mistakes) {
-    EXPECT_THAT(error_in(with_x(definition)), AllOf(StartsWith("s.yaml:3:"), HasSubstr(mend)));
+  for (const auto& [definition, hint] : mistakes) {
+    EXPECT_THAT(error_in(with_x(definition)), AllOf(StartsWith("s.yaml:3:"), HasSubstr(hint)));
   }
 }
 
-TEST(Parameters, LikelySlipsGetAWarning) {
-  for (const char* slip : {"32, 64", "[0.1 0.01]", "{values: 1 2 3}", "1..5", "range(1, 4)"}) {
-    EXPECT_THAT(warnings_in(with_x(slip)), HasSubstr("is one text")) << slip;
+TEST(Parameters, LikelyMistakesGetAWarning) {
+  for (const char* mistake : {"32, 64", "[0.1 0.01]", "{values: 1 2 3}", "1..5", "range(1, 4)"}) {
+    EXPECT_THAT(warnings_in(with_x(mistake)), HasSubstr("is one text")) << mistake;
   }
   EXPECT_EQ(warnings_in(with_x("[2031-01-02, 1.2.3, '1 2']")), "");
   EXPECT_THAT(join(load(with_x("1"), {"parameters.xx=2"}).warnings, ""), HasSubstr("did you mean 'x'"));

@@ -24,8 +24,8 @@ TEST(SlurmKeys, OptionsAreWords) {
               ElementsAre("--qos", "long", "--comment=a b"));
 }
 
-TEST(SlurmKeys, WrongOnesNameTheLineAndTheMend) {
-  for (const auto& [settings, mend] :
+TEST(SlurmKeys, WrongOnesNameTheLineAndTheFix) {
+  for (const auto& [settings, hint] :
        std::map<std::string, std::string>{{"gpu", "a map, such as"},
                                           {"{time: 0}", "such as 4h"},
                                           {"{time: 1.5}", "such as 4h"},
@@ -38,7 +38,7 @@ TEST(SlurmKeys, WrongOnesNameTheLineAndTheMend) {
                                           {"{options: --output=x}", "leave it out"},
                                           {"{options: --job=mine}", "leave it out"},
                                           {"{options: -Jname}", "leave it out"}}) {
-    EXPECT_THAT(error_in(with_slurm(settings)), AllOf(StartsWith("s.yaml:5:"), HasSubstr(mend))) << settings;
+    EXPECT_THAT(error_in(with_slurm(settings)), AllOf(StartsWith("s.yaml:5:"), HasSubstr(hint))) << settings;
   }
   EXPECT_THAT(error_in(with_slurm("{}") + "gpus: 0.5"), HasSubstr("whole GPUs"));
 }

@@ -36,7 +36,7 @@ TEST(Spaces, NestAsWandbDoes) {
               ElementsAre("opt={'name': 'b', 'm': 1}", "opt={'name': 'b', 'm': 2}"));
 }
 
-TEST(Spaces, AreCountedWithoutBeingWalked) {
+TEST(Spaces, AreCountedWithoutBeingEnumerated) {
   std::string text =
       "program: echo\nexclude: [{n: 7, use0: true}]\nparameters:\n  n: {min: 1, max: 1000000}\n";
   for (int i = 0; i < 20; ++i) {
@@ -55,7 +55,7 @@ TEST(Spaces, SkipWhatIsRuledOutOnlyInCombination) {
 }
 
 // Against trying every combination.
-TEST(Spaces, WalkAndCountAgreeWithBruteForceUnderRandomRules) {
+TEST(Spaces, EnumerationAndCountAgreeWithBruteForceUnderRandomRules) {
   std::mt19937 random(1);
   for (int round = 0; round < 300; ++round) {
     Space space;
@@ -64,18 +64,18 @@ TEST(Spaces, WalkAndCountAgreeWithBruteForceUnderRandomRules) {
       space.add({std::to_string(axis), Choices({.count = static_cast<std::int64_t>(1 + random() % 3)})});
     const auto match = [&] {
       const std::size_t axis = random() % 5;
-      return Match{axis, {static_cast<std::int64_t>(random()) % space.axes()[axis].size}};
+      return AxisMatch{axis, {static_cast<std::int64_t>(random()) % space.axes()[axis].size}};
     };
     for (const std::size_t axis : {3, 0, 4, 1}) {
       if (random() % 2 == 0) rules.add_condition(axis, {match()});
     }
     for (auto left = random() % 3; left > 0; --left) rules.add_exclusion({match(), match()});
     const Space free = space;
-    ASSERT_TRUE(space.constrain(rules));
+    ASSERT_TRUE(space.set_constraints(rules));
     std::set<std::int64_t> expected;
     for (std::int64_t position = 0; position < free.size(); ++position) {
-      if (Coordinates place = free.coordinates_at(position); rules.settle(place))
-        expected.insert(space.key_of(place));
+      if (Coordinates coordinates = free.coordinates_at(position); rules.apply_to(coordinates))
+        expected.insert(space.key_of(coordinates));
     }
     std::set<std::int64_t> walked;
     for (auto at = space.first_position_from(0); at; at = space.first_position_from(*at + 1))
@@ -85,7 +85,7 @@ TEST(Spaces, WalkAndCountAgreeWithBruteForceUnderRandomRules) {
   }
 }
 
-TEST(Spaces, MistakesNameTheirLineAndTheMend) {
+TEST(Spaces, MistakesNameTheirLineAndTheFix) {
   const std::vector<std::array<std::string, 3>> cases = {
       {"  y: {min: 0.1, max: 0.2}", "4:3", "add a 'step'"},
       {"  y: {value: 1, when: {z: 1}}\n  z: {value: 1, when: {y: 1}}", "5:17", "remove one 'when'"},
@@ -108,12 +108,12 @@ TEST(Spaces, MistakesNameTheirLineAndTheMend) {
       {"early_terminate: {min_iter: 3}", "4:1", "needs a type"},
       {"repeats: 0", "4:10", "repeats"},
   };
-  for (const auto& [lines, place, mend] : cases)
+  for (const auto& [lines, location, hint] : cases)
     EXPECT_THAT(error_in(with_x("[1, 2]") + lines),
-                AllOf(StartsWith("s.yaml:" + place + ": error"), HasSubstr(mend)));
+                AllOf(StartsWith("s.yaml:" + location + ": error"), HasSubstr(hint)));
 }
 
-TEST(Spaces, LikelySlipsGetAWarning) {
+TEST(Spaces, LikelyMistakesGetAWarning) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"  y: {distribution: log_uniform, min: 1e-4, max: 3e-3}\nmethod: random",
        "'log_uniform_values' takes the values"},

@@ -26,7 +26,7 @@ TEST(SweepFile, UnknownKeysAreErrorsOnlyWhenCloseToKnownOnes) {
   EXPECT_EQ(warnings_in(kPlain + "entity: lab\nproject: p"), "");
 }
 
-TEST(SweepFile, WhatIsNotBuiltIsNeverSilent) {
+TEST(SweepFile, WarnsOfSlurmSettingsWithoutTheSlurmExecutor) {
   EXPECT_THAT(warnings_in(kPlain + "slurm: {partition: gpu}"), HasSubstr("no effect"));
 }
 
@@ -67,7 +67,7 @@ TEST(Yaml, AliasesAndMergesWork) {
   EXPECT_EQ(sweep.spec.space.size(), 3 * 3 * 2);
 }
 
-TEST(Yaml, BombsMeetALimit) {
+TEST(Yaml, AliasBombsAndDeepNestingHitALimit) {
   std::string bomb = "a0: &a0 [x, x]\n";
   for (int i = 1; i < 30; ++i) {
     const std::string last = "*a" + std::to_string(i - 1);

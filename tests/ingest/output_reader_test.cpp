@@ -41,7 +41,7 @@ TEST(MetricLine, CountsAfterAnUnfinishedBarAndWithoutALineBreak) {
   EXPECT_EQ(transcript.text() + transcript.problems, "1 1s a=1 | 2 2s a=2");
 }
 
-TEST(MetricLine, ThatCannotBeUsedIsPointedOut) {
+TEST(MetricLine, ThatCannotBeUsedGetsAWarning) {
   EXPECT_THAT(read({"loss=1"}), HasSubstr("not a JSON object"));
   EXPECT_THAT(read({R"("epoch": -1)"}), HasSubstr("'epoch' must be a number"));
   EXPECT_THAT(read({R"("seconds": NaN)"}), HasSubstr("'seconds' must be a number"));
@@ -54,7 +54,7 @@ TEST(MetricLine, ThatCannotBeUsedIsPointedOut) {
   EXPECT_THAT(read(many), HasSubstr("ignored 'm1000': the limit is 1000"));
 }
 
-TEST(Epochs, OfOneNumberMergeAndTheTimeRunsToTheLastLine) {
+TEST(Epochs, WithTheSameNumberMergeAndTheTimeRunsToTheLastLine) {
   EXPECT_EQ(read({"epoch: 1, a: 1", "epoch: 1, a: 2", "epoch: 2, a: 3"}), "1 2s a=2 | 2 1s a=3");
   EXPECT_EQ(read({"epoch: 1, seconds: 9", "epoch: 1, a: 2"}), "1 9s a=2");
 }
@@ -72,7 +72,7 @@ TEST(Epochs, AreNotEndedBySteps) {
   EXPECT_EQ(read({"epoch: 1, a: 1", "step: 9, a: 2, test: 3"}), "1 1s a=1 step=9 test=3");
 }
 
-TEST(Epochs, TakeAFinalScoreWithoutGrowing) {
+TEST(Epochs, TakeAFinalScoreWithoutGettingLonger) {
   EXPECT_EQ(read({"epoch: 2, a: 1", "test: 5"}), "2 1s a=1 test=5");
   // Resumed from a checkpoint of the last epoch, with only the test left to do.
   EXPECT_EQ(read({"test: 5"}, {.numbering = Numbering::kFromOne, .epochs = 10}), "10 test=5");
@@ -85,7 +85,7 @@ TEST(Epochs, LeaveOutTimeSpentSuspended) {
   EXPECT_EQ(transcript.text(), "1 2s | 2 5s");
 }
 
-TEST(Epochs, OfABurstShareItsTime) {
+TEST(Epochs, ThatArriveTogetherShareTheTime) {
   Transcript transcript;
   transcript.reader.feed("@sweep {a: 1}\n@sweep {a: 2}\n", Stream::kOutput, 10);
   transcript.reader.feed("@sweep {a: 3}\n@sweep {a: 4}\n@sweep {a: 5}\n", Stream::kOutput, 22);

@@ -23,7 +23,7 @@ TEST(Value, IdentityIgnoresSpellingAndKeyOrder) {
             parse_json(R"({"b": [2], "a": 1})")->identity());
 }
 
-TEST(Value, IdentityKeepsApartWhatDiffers) {
+TEST(Value, IdentityDiffersForDifferentValues) {
   EXPECT_NE(number("1").identity(), Value("1").identity());
   EXPECT_NE(number("1").identity(), Value(true).identity());
   EXPECT_NE(number("18446744073709551617").identity(), number("18446744073709551616").identity());
@@ -79,7 +79,7 @@ TEST(Objective, GuessesTheGoalFromAName) {
     EXPECT_EQ(guess_goal(name), Goal::kMinimize) << name;
 }
 
-TEST(State, NamesLeadBack) {
+TEST(State, NamesRoundTrip) {
   for (const State state : kAllStates) EXPECT_EQ(state_named(name_of(state)), state);
 }
 

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "search/trying.h"
+#include "search/search_driver.h"
 
 namespace sweep::test {
 namespace {
@@ -69,7 +69,7 @@ TEST(Distributions, DrawAsTheirDefinitionsSay) {
   }
 }
 
-TEST(Distributions, GiveValuesThatReadWell) {
+TEST(Distributions, GiveValuesWithFewDigits) {
   const auto texts = [](const std::string& definition) {
     std::set<std::string> all;
     for (const Value& value : draws_of(definition, "sobol", 64)) all.insert(value.argument());
@@ -91,12 +91,12 @@ TEST(Distributions, AWidenedRangeGetsNewDraws) {
 
 TEST(Sobol, FillsEveryCellOnceWhereRandomDoesNot) {
   for (const auto& [method, is_even] : {std::pair("sobol", true), {"random", false}}) {
-    Trying trying([](const Point&) { return 0; });
-    trying.run(
+    SearchDriver driver([](const Point&) { return 0; });
+    driver.run(
         spec_with(method, "run_cap: 64\nparameters: {x: {min: 0.0, max: 8.0}, y: {min: 0.0, max: 8.0}}"));
     std::set<std::pair<int, int>> cells;
-    for (const Trial& trial : trying.trials)
-      cells.emplace(read_kernel_number(trial.point, "x"), read_kernel_number(trial.point, "y"));
+    for (const Trial& trial : driver.trials)
+      cells.emplace(number_in(trial.point, "x"), number_in(trial.point, "y"));
     EXPECT_EQ(cells.size() == 64, is_even);
   }
 }

@@ -1,5 +1,5 @@
 #include "scheduler/simulation.h"
-#include "search/trying.h"
+#include "search/search_driver.h"
 
 namespace sweep::test {
 namespace {
@@ -12,26 +12,26 @@ class Pruning : public ::testing::Test {
   void begin(const std::string& rule, const std::string& rest = "metric: loss") {
     spec_ = load("program: echo\nparameters: {x: {min: 1, max: 99}}\nearly_terminate: " + rule + "\n" + rest)
                 .spec;
-    world_.reset();
+    simulation_.reset();
     store_.clear();
-    world_.emplace(spec_, store_);
-    world_->commit();
+    simulation_.emplace(spec_, store_);
+    simulation_->commit();
   }
 
   // "completed", or the reason and how many reports it took to stop it. Each epoch reports `lines` times.
   std::string run(const Losses& losses, int lines = 1) {
-    const std::int64_t number = world_->trial_in(0).number;
+    const std::int64_t number = simulation_->trial_in(0).number;
     int reports = 0;
     for (std::int64_t epoch = 1; const double loss : losses) {
-      for (int line = 1; line <= lines && !world_->was_asked_to_stop(0); ++line, ++reports)
-        world_->scheduler().on_epoch(
+      for (int line = 1; line <= lines && !simulation_->was_asked_to_stop(0); ++line, ++reports)
+        simulation_->scheduler().on_epoch(
             0,
             {.epoch = epoch, .metrics = {{"loss", line == lines ? loss : 99}}, .supersedes = reports == 0});
       ++epoch;
     }
-    world_->end(0, world_->was_asked_to_stop(0) ? Exit{.code = 0, .forced_reason = Reason::kStopped}
+    simulation_->end(0, simulation_->was_asked_to_stop(0) ? Exit{.code = 0, .forced_reason = Reason::kStopped}
                                                 : Exit{.code = 0});
-    world_->commit();
+    simulation_->commit();
     const Verdict verdict = store_.at(number).verdicts.back();
     EXPECT_EQ(verdict.objective.has_value(), !verdict.reason);
     return verdict.reason ? std::string(name_of(*verdict.reason)) + " " + std::to_string(reports)
@@ -40,7 +40,7 @@ class Pruning : public ::testing::Test {
 
   SweepSpec spec_;
   Simulation::Store store_;
-  std::optional<Simulation> world_;
+  std::optional<Simulation> simulation_;
 };
 
 TEST(EarlyStopping, BandsAreThoseOfWandb) {
@@ -81,27 +81,27 @@ TEST_F(Pruning, TheMedianWaitsForEnoughTrials) {
   EXPECT_EQ(run(Losses(5, 3)), "median 2");
 }
 
-TEST_F(Pruning, PatienceNeedsAGainOfMinDelta) {
+TEST_F(Pruning, PatienceNeedsAnImprovementOfMinDelta) {
   begin("{type: patience, patience: 2, min_delta: 0.5}");
   EXPECT_EQ(run({9, 8.7, 8, 7.9, 7, 6, 5}), "completed");
   EXPECT_EQ(run({9, 8, 7.8, 7.6, 1, 1, 1}), "patience 4");
 }
 
-TEST_F(Pruning, AnEpochIsJudgedOnlyOnceItIsOver) {
+TEST_F(Pruning, AnEpochIsCheckedOnlyOnceItIsOver) {
   begin("hyperband");
   run({5, 5, 5, 5}, 2);
   EXPECT_EQ(run({4, 4, 4, 4}, 2), "completed");
   EXPECT_EQ(run({8, 8, 8, 8}, 2), "hyperband 3");
 }
 
-TEST_F(Pruning, ALastEpochIsNotJudged) {
+TEST_F(Pruning, ALastEpochIsNotChecked) {
   begin("{type: hyperband, min_iter: 3}");
   run({1, 1, 1});
   EXPECT_EQ(run({9, 9, 9}), "completed");
   EXPECT_EQ(run({10, 10, 10, 10, 10}), "hyperband 4");
 }
 
-TEST_F(Pruning, RepeatsShareTheFateOfTheirFirst) {
+TEST_F(Pruning, RepeatsArePrunedOnlyIfTheFirstTrialWas) {
   begin("hyperband", "metric: loss\nrepeats: 2");
   EXPECT_EQ(run(Losses(4, 5)), "completed");
   EXPECT_EQ(run(Losses(4, 6)), "completed");
@@ -111,9 +111,9 @@ TEST_F(Pruning, RepeatsShareTheFateOfTheirFirst) {
 
 TEST_F(Pruning, AFailedAttemptDoesNotCompeteWithItsRetry) {
   begin("hyperband", "metric: loss\nretries: 1");
-  for (const int epoch : {1, 2}) world_->report(0, epoch, 1);
-  world_->end(0, {.code = 1});
-  world_->commit();
+  for (const int epoch : {1, 2}) simulation_->report(0, epoch, 1);
+  simulation_->end(0, {.code = 1});
+  simulation_->commit();
   EXPECT_EQ(run({5, 5, 5, 5}), "completed");
 }
 

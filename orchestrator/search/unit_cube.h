@@ -20,12 +20,12 @@ class Dimension {
   bool is_ordered() const { return is_ordered_; }
   std::int64_t cells() const { return cells_; }  // 0 when continuous
 
-  std::int64_t cell_at(double unit) const;
+  std::int64_t cell_at(double unit_value) const;
   double middle_of(std::int64_t cell) const { return (edge_of(cell) + edge_of(cell + 1)) / 2; }
   double edge_of(std::int64_t cell) const;  // the lower
 
-  Coordinate coordinate_at(double unit) const;
-  double unit_of(const Coordinate& coordinate) const;
+  Coordinate coordinate_at(double unit_value) const;
+  double unit_value_of(const Coordinate& coordinate) const;
 
  private:
   std::size_t axis_;
@@ -40,20 +40,20 @@ class Dimension {
 };
 
 // The space as samplers see it. It must outlive the cube.
-class Cube {
+class UnitCube {
  public:
-  explicit Cube(const Space& space);
+  explicit UnitCube(const Space& space);
 
   const Space& space() const { return space_; }
   const std::vector<Dimension>& dimensions() const { return dimensions_; }
   std::size_t size() const { return dimensions_.size(); }
 
-  // `units` has no NaN. Nothing where the place is excluded.
-  std::optional<Coordinates> coordinates_at(const UnitVector& units) const;
+  // `unit_vector` has no NaN. Nothing where the place is excluded.
+  std::optional<Coordinates> coordinates_at(const UnitVector& unit_vector) const;
   // Faster: the units of that place, with continuous ones left as they are.
-  std::optional<UnitVector> snapped(UnitVector units) const;
+  std::optional<UnitVector> snap_to_cells(UnitVector unit_vector) const;
 
-  UnitVector units_of(const Coordinates& place) const;
+  UnitVector unit_vector_of(const Coordinates& coordinates) const;
 
   // Of the ranges, whatever the constants and the names.
   std::string identity() const;

@@ -1,4 +1,4 @@
-#include "orchestrator/search/cube.h"
+#include "orchestrator/search/unit_cube.h"
 
 #include <algorithm>
 #include <cmath>
@@ -42,32 +42,32 @@ Dimension::Dimension(const Space& space, std::size_t axis) : axis_(axis) {
 double Dimension::edge_of(std::int64_t cell) const {
   if (!edges_.empty()) return edges_[static_cast<std::size_t>(cell)];
   if (distribution_)
-    return distribution_->unit_of(first_value_ + (static_cast<double>(cell) - 0.5) * spacing_);
+    return distribution_->cdf(first_value_ + (static_cast<double>(cell) - 0.5) * spacing_);
   return static_cast<double>(cell) / static_cast<double>(cells_);
 }
 
-std::int64_t Dimension::cell_at(double unit) const {
-  const std::int64_t cell = !edges_.empty() ? std::ranges::upper_bound(edges_, unit) - edges_.begin() - 1
+std::int64_t Dimension::cell_at(double unit_value) const {
+  const std::int64_t cell = !edges_.empty() ? std::ranges::upper_bound(edges_, unit_value) - edges_.begin() - 1
                             : distribution_
-                                ? std::llround((distribution_->quantile(unit) - first_value_) / spacing_)
-                                : static_cast<std::int64_t>(unit * static_cast<double>(cells_));
+                                ? std::llround((distribution_->quantile(unit_value) - first_value_) / spacing_)
+                                : static_cast<std::int64_t>(unit_value * static_cast<double>(cells_));
   return std::clamp<std::int64_t>(cell, 0, cells_ - 1);
 }
 
-Coordinate Dimension::coordinate_at(double unit) const {
-  if (cells_ == 0) return {.real = distribution_->short_quantile(unit)};
-  const std::int64_t cell = cell_at(unit);
+Coordinate Dimension::coordinate_at(double unit_value) const {
+  if (cells_ == 0) return {.real = distribution_->rounded_quantile(unit_value)};
+  const std::int64_t cell = cell_at(unit_value);
   return {index_of_cell_.empty() ? cell : index_of_cell_[static_cast<std::size_t>(cell)]};
 }
 
-double Dimension::unit_of(const Coordinate& coordinate) const {
+double Dimension::unit_value_of(const Coordinate& coordinate) const {
   if (coordinate.is_absent()) return NAN;
-  if (cells_ == 0) return distribution_->unit_of(coordinate.real);
+  if (cells_ == 0) return distribution_->cdf(coordinate.real);
   return middle_of(cell_of_index_.empty() ? coordinate.index
                                           : cell_of_index_[static_cast<std::size_t>(coordinate.index)]);
 }
 
-Cube::Cube(const Space& space) : space_(space) {
+UnitCube::UnitCube(const Space& space) : space_(space) {
   for (std::size_t axis = 0; axis < space.axes().size(); ++axis) {
     const Axis& shape = space.axes()[axis];
     if (shape.size > 1 || space.parameters()[shape.members.front()].is_continuous())
@@ -75,35 +75,35 @@ Cube::Cube(const Space& space) : space_(space) {
   }
 }
 
-std::optional<Coordinates> Cube::coordinates_at(const UnitVector& units) const {
-  Coordinates place(space_.axes().size());
+std::optional<Coordinates> UnitCube::coordinates_at(const UnitVector& unit_vector) const {
+  Coordinates coordinates(space_.axes().size());
   for (std::size_t i = 0; i < size(); ++i)
-    place[dimensions_[i].axis()] = dimensions_[i].coordinate_at(units[i]);
-  return space_.constraints().settle(place) ? std::optional(std::move(place)) : std::nullopt;
+    coordinates[dimensions_[i].axis()] = dimensions_[i].coordinate_at(unit_vector[i]);
+  return space_.constraints().apply_to(coordinates) ? std::optional(std::move(coordinates)) : std::nullopt;
 }
 
-std::optional<UnitVector> Cube::snapped(UnitVector units) const {
-  Coordinates place(space_.axes().size());
+std::optional<UnitVector> UnitCube::snap_to_cells(UnitVector unit_vector) const {
+  Coordinates coordinates(space_.axes().size());
   for (std::size_t i = 0; i < size(); ++i) {
     const Dimension& dimension = dimensions_[i];
     if (dimension.cells() > 0)
-      units[i] = dimension.unit_of(place[dimension.axis()] = dimension.coordinate_at(units[i]));
+      unit_vector[i] = dimension.unit_value_of(coordinates[dimension.axis()] = dimension.coordinate_at(unit_vector[i]));
   }
-  if (!space_.constraints().settle(place)) return std::nullopt;
+  if (!space_.constraints().apply_to(coordinates)) return std::nullopt;
   for (std::size_t i = 0; i < size(); ++i) {
-    if (place[dimensions_[i].axis()].is_absent()) units[i] = NAN;
+    if (coordinates[dimensions_[i].axis()].is_absent()) unit_vector[i] = NAN;
   }
-  return units;
+  return unit_vector;
 }
 
-UnitVector Cube::units_of(const Coordinates& place) const {
-  UnitVector units(size());
-  std::ranges::transform(dimensions_, units.begin(),
-                         [&](const Dimension& each) { return each.unit_of(place[each.axis()]); });
-  return units;
+UnitVector UnitCube::unit_vector_of(const Coordinates& coordinates) const {
+  UnitVector unit_vector(size());
+  std::ranges::transform(dimensions_, unit_vector.begin(),
+                         [&](const Dimension& each) { return each.unit_value_of(coordinates[each.axis()]); });
+  return unit_vector;
 }
 
-std::string Cube::identity() const {
+std::string UnitCube::identity() const {
   std::string text;
   for (const Parameter& parameter : space_.parameters()) {
     if (parameter.varies())

@@ -9,11 +9,11 @@ namespace sweep {
 
 // Looks for any of a few words, whatever their case, several times faster than a regular expression.
 // A word is a run of ASCII letters. Only its last eight count, so a long one may be mistaken for another.
-class WordSieve {
+class KeywordFilter {
  public:
   // Adds the text's last word. If it has none, every text passes from then on.
   void add(std::string_view text);
-  bool passes(std::string_view text) const;
+  bool matches(std::string_view text) const;
 
  private:
   static constexpr int kHashBits = 12;
@@ -23,7 +23,7 @@ class WordSieve {
 
   std::array<bool, 1 << kHashBits> hashes_{};
   std::vector<std::uint64_t> words_;
-  bool passes_all_ = false;
+  bool matches_all_ = false;
 };
 
 }  // namespace sweep

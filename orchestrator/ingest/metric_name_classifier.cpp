@@ -1,4 +1,4 @@
-#include "orchestrator/ingest/vocabulary.h"
+#include "orchestrator/ingest/metric_name_classifier.h"
 
 #include <algorithm>
 
@@ -15,26 +15,26 @@ const std::set<std::string_view> kResultWords = {
 
 }  // namespace
 
-std::string plain_name(std::string_view name) {
-  std::string plain = lowercase(name);
+std::string normalize_name(std::string_view name) {
+  std::string normalized = lowercase(name);
   std::ranges::replace_if(
-      plain, [](char c) { return c == ' ' || c == '-'; }, '_');
-  return plain;
+      normalized, [](char c) { return c == ' ' || c == '-'; }, '_');
+  return normalized;
 }
 
 Vocabulary::Vocabulary(std::string objective, const Point& parameters)
-    : objective_(std::move(objective)), plain_objective_(plain_name(objective_)) {
-  for (const std::string_view word : kResultWords) sieve_.add(word);
-  for (const std::string_view word : {"error", "ep", "epoch"}) sieve_.add(word);
-  if (!objective_.empty()) sieve_.add(objective_);
-  for (const Field& parameter : parameters) parameters_.insert(plain_name(parameter.name));
+    : objective_(std::move(objective)), normalized_objective_(normalize_name(objective_)) {
+  for (const std::string_view word : kResultWords) keywords_.add(word);
+  for (const std::string_view word : {"error", "ep", "epoch"}) keywords_.add(word);
+  if (!objective_.empty()) keywords_.add(objective_);
+  for (const Field& parameter : parameters) parameters_.insert(normalize_name(parameter.name));
 }
 
 bool Vocabulary::is_result(std::string_view name) const {
-  static const std::set<std::string_view> kSettings = {"coef",  "lambda", "mixed",     "patience", "scale",
+  static const std::set<std::string_view> kSettingWords = {"coef",  "lambda", "mixed",     "patience", "scale",
                                                        "steps", "target", "threshold", "weight"};
-  std::string words = plain_name(name);
-  if (words == plain_objective_) return true;
+  std::string words = normalize_name(name);
+  if (words == normalized_objective_) return true;
   if (parameters_.contains(words)) return false;
   std::ranges::replace_if(
       words, [](char c) { return c == '/' || c == '.' || c == '@'; }, '_');
@@ -44,7 +44,7 @@ bool Vocabulary::is_result(std::string_view name) const {
     return kResultWords.contains(word) || (word == "error" && parts.size() > 1 && word == parts.back());
   };
   return std::ranges::any_of(parts, names_result) &&
-         std::ranges::none_of(parts, [](std::string_view word) { return kSettings.contains(word); });
+         std::ranges::none_of(parts, [](std::string_view word) { return kSettingWords.contains(word); });
 }
 
 }  // namespace sweep

@@ -14,21 +14,21 @@ inline SweepSpec spec_with(std::string_view method, const std::string& rest) {
   return load("program: echo\nmetric: loss\nmethod: " + std::string(method) + "\n" + rest).spec;
 }
 
-inline double read_kernel_number(const Point& point, const std::string& name) {
+inline double number_in(const Point& point, const std::string& name) {
   return field(point, name).real();
 }
 
 // Runs trials one at a time, and keeps the history that a store would. NaN fails a trial.
-class Trying {
+class SearchDriver {
  public:
   using Function = std::function<double(const Point&)>;
 
-  explicit Trying(Function function) : function_(std::move(function)) {}
+  explicit SearchDriver(Function function) : function_(std::move(function)) {}
 
   // A new search each time, as after a resume.
-  void run(const SweepSpec& spec, std::size_t most = SIZE_MAX) {
+  void run(const SweepSpec& spec, std::size_t max_trials = SIZE_MAX) {
     Search search(spec, history_);
-    for (std::optional<Trial> trial; most-- > 0 && (trial = search.next());) {
+    for (std::optional<Trial> trial; max_trials-- > 0 && (trial = search.next());) {
       const double loss = function_(trial->point);
       const TrialResult result{std::isnan(loss) ? State::kFailed : State::kCompleted, loss};
       search.tell(*trial, result);

@@ -4,13 +4,13 @@
 #include <string>
 #include <string_view>
 
-#include "orchestrator/ingest/word_sieve.h"
+#include "orchestrator/ingest/keyword_filter.h"
 #include "orchestrator/model/space.h"
 
 namespace sweep {
 
 // "Val Loss" and "val-loss" are both "val_loss".
-std::string plain_name(std::string_view name);
+std::string normalize_name(std::string_view name);
 
 // Tells the names of results from all the other names that a script prints beside a number.
 class Vocabulary {
@@ -20,19 +20,19 @@ class Vocabulary {
   // A loss, an accuracy or the like, or the sweep's own metric.
   bool is_result(std::string_view name) const;
   // False only if the text names no result and no epoch. JSON may spell a name with escapes.
-  bool may_matter(std::string_view text) const {
-    return sieve_.passes(text) || text.find("\\u") != std::string_view::npos;
+  bool may_name_result_or_epoch(std::string_view text) const {
+    return keywords_.matches(text) || text.find("\\u") != std::string_view::npos;
   }
-  bool is_parameter(std::string_view name) const { return parameters_.contains(plain_name(name)); }
+  bool is_parameter(std::string_view name) const { return parameters_.contains(normalize_name(name)); }
 
   const std::string& objective() const { return objective_; }
-  const std::string& plain_objective() const { return plain_objective_; }
+  const std::string& normalized_objective() const { return normalized_objective_; }
 
  private:
   std::string objective_;
-  std::string plain_objective_;
+  std::string normalized_objective_;
   std::set<std::string> parameters_;
-  WordSieve sieve_;
+  KeywordFilter keywords_;
 };
 
 }  // namespace sweep

@@ -1,4 +1,4 @@
-#include "orchestrator/ingest/word_sieve.h"
+#include "orchestrator/ingest/keyword_filter.h"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@ namespace sweep {
 namespace {
 
 // The word so far, a byte for each letter. It has no branch, since word lengths cannot be predicted.
-std::uint64_t extended(std::uint64_t word, char c) {
+std::uint64_t append_letter(std::uint64_t word, char c) {
   const auto lower = static_cast<std::uint8_t>(c | 0x20);
   const std::uint64_t is_letter = static_cast<std::uint8_t>(lower - 'a') < 26;
   return (word << 8 | lower) & -is_letter;
@@ -14,30 +14,30 @@ std::uint64_t extended(std::uint64_t word, char c) {
 
 }  // namespace
 
-void WordSieve::add(std::string_view text) {
+void KeywordFilter::add(std::string_view text) {
   std::uint64_t last = 0;
   for (std::uint64_t word = 0; const char c : text) {
-    word = extended(word, c);
+    word = append_letter(word, c);
     if (word != 0) last = word;
   }
-  passes_all_ = passes_all_ || last == 0;
+  matches_all_ = matches_all_ || last == 0;
   hashes_[hash(last)] = true;
   words_.push_back(last);
 }
 
-bool WordSieve::has(std::uint64_t word) const {
+bool KeywordFilter::has(std::uint64_t word) const {
   return std::ranges::find(words_, word) != words_.end();
 }
 
-bool WordSieve::passes(std::string_view text) const {
+bool KeywordFilter::matches(std::string_view text) const {
   std::uint64_t word = 0;
   for (const char c : text) {
-    const std::uint64_t next = extended(word, c);
+    const std::uint64_t next = append_letter(word, c);
     if (hashes_[hash(word)] && next == 0 && has(word)) [[unlikely]]
       return true;
     word = next;
   }
-  return passes_all_ || has(word);
+  return matches_all_ || has(word);
 }
 
 }  // namespace sweep

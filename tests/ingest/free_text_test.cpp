@@ -11,11 +11,11 @@ namespace {
 
 const Trial kTrial = {.point = {{"lr", 0.1}}};
 
-std::string read_in_pieces(const std::string& output, std::mt19937& random, std::size_t largest,
+std::string read_in_pieces(const std::string& output, std::mt19937& random, std::size_t max_piece_size,
                            Stream stream = Stream::kOutput) {
   Transcript transcript(kTrial);
   for (std::size_t at = 0, size = 0; at < output.size(); at += size) {
-    size = 1 + random() % largest;
+    size = 1 + random() % max_piece_size;
     transcript.reader.feed(std::string_view(output).substr(at, size), stream, static_cast<Seconds>(at));
   }
   transcript.reader.finish(true, static_cast<Seconds>(output.size()));
@@ -24,19 +24,19 @@ std::string read_in_pieces(const std::string& output, std::mt19937& random, std:
   return transcript.text(false);
 }
 
-class OrdinaryOutput : public ::testing::TestWithParam<Sample> {};
+class FreeText : public ::testing::TestWithParam<Sample> {};
 
-TEST_P(OrdinaryOutput, IsReadOnEitherStreamHoweverItIsSplit) {
+TEST_P(FreeText, IsReadOnEitherStreamHoweverItIsSplit) {
   const Sample& sample = GetParam();
   std::mt19937 random(1);
-  for (const std::size_t largest : {1U, 7U, 1'000'000U})
-    EXPECT_EQ(read_in_pieces(sample.output, random, largest), sample.epochs);
+  for (const std::size_t max_piece_size : {1U, 7U, 1'000'000U})
+    EXPECT_EQ(read_in_pieces(sample.output, random, max_piece_size), sample.epochs);
   if (sample.output.find("@sweep") == std::string::npos) {
     EXPECT_EQ(read_in_pieces(sample.output, random, 50, Stream::kErrors), sample.epochs);
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Of, OrdinaryOutput, ::testing::ValuesIn(kSamples),
+INSTANTIATE_TEST_SUITE_P(Of, FreeText, ::testing::ValuesIn(kSamples),
                          [](const auto& each) { return each.param.name; });
 
 TEST(EndlessLines, GiveTheSameHoweverTheyAreSplit) {
@@ -44,14 +44,14 @@ TEST(EndlessLines, GiveTheSameHoweverTheyAreSplit) {
   const std::string output =
       "a\r\n@sweep {a: 1}\n" + endless + "@sweep {a: 2}\r@sweep {a: \"" + endless + "\"}\n@sweep {a: 3}";
   std::mt19937 random(1);
-  for (const std::size_t largest : {100U, 5000U, 1U << 20, 1U << 30})
-    EXPECT_EQ(read_in_pieces(output, random, largest), "1 a=1 | 2 a=2 | 3 a=3");
+  for (const std::size_t max_piece_size : {100U, 5000U, 1U << 20, 1U << 30})
+    EXPECT_EQ(read_in_pieces(output, random, max_piece_size), "1 a=1 | 2 a=2 | 3 a=3");
 }
 
 // Splices and damages the samples. FUZZ_ROUNDS asks for a longer run.
 TEST(Fuzzing, FindsNoCrashAndNoDependenceOnSplitting) {
   const char* rounds = std::getenv("FUZZ_ROUNDS");
-  const std::vector<std::string> scraps = {"\n", "\r",  "\b",     "@sweep {", "}",
+  const std::vector<std::string> fragments = {"\n", "\r",  "\b",     "@sweep {", "}",
                                            "'",  "(",   "epoch ", "1e999",    "-",
                                            "/0", "nan", "\xff",   "\x1b[",    "99999999999999999999"};
   std::mt19937 random(1);
@@ -59,7 +59,7 @@ TEST(Fuzzing, FindsNoCrashAndNoDependenceOnSplitting) {
     std::string output;
     for (int part = 0; part < 3; ++part) output += kSamples[random() % kSamples.size()].output;
     for (unsigned edits = random() % 12; edits > 0; --edits)
-      output.replace(random() % output.size(), random() % 4, scraps[random() % scraps.size()]);
+      output.replace(random() % output.size(), random() % 4, fragments[random() % fragments.size()]);
     ASSERT_EQ(read_in_pieces(output, random, 9), read_in_pieces(output, random, 1'000'000)) << output;
   }
 }
@@ -71,7 +71,7 @@ std::string timed(const std::vector<std::pair<Seconds, std::string>>& lines, con
   return (startup ? fmt::format("{:g}s, then ", *startup) : "") + transcript.text();
 }
 
-TEST(OrdinaryTimes, ComeFromOurClockAndLeaveOutStartUp) {
+TEST(FreeTextTimes, ComeFromOurClockAndLeaveOutStartUp) {
   EXPECT_EQ(
       timed(
           {{30, "Epoch 1/2"}, {30.5, " - 0s - loss: 1.0"}, {31, "Epoch 2/2"}, {31.25, " - 0s - loss: 2.0"}}),
@@ -87,7 +87,7 @@ TEST(OrdinaryTimes, ComeFromOurClockAndLeaveOutStartUp) {
       "1 33s loss=1 | 2 3s loss=2 val_loss=3 test_loss=4");
 }
 
-TEST(OrdinaryTimes, ComeFromThePrintWhenOutputWasHeldBack) {
+TEST(FreeTextTimes, ComeFromThePrintedTimeWhenOutputWasBuffered) {
   EXPECT_EQ(timed({{200, "Epoch 1/2\n - 86s - loss: 1.0\nEpoch 2/2\n100/100 - 2s - 18ms/step - loss: 2.0"}}),
             "114s, then 1 86s loss=1 | 2 1.8s loss=2");
 }
