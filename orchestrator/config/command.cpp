@@ -14,7 +14,7 @@
 namespace sweep {
 namespace {
 
-// Warns of macros that will stay as written, and keeps track of the parameters that are passed.
+// Warns of macros that will not be expanded, and records which parameters the macros pass to the program.
 class MacroChecker {
  public:
   MacroChecker(const Space& space, Diagnostics& diagnostics)
@@ -53,8 +53,8 @@ class MacroChecker {
     known.insert(known.end(), parameters_.begin(), parameters_.end());
     std::string hint = suggestion(name, known);
     if (hint.empty() && environment_variable(name))
-      hint = fmt::format("; the environment's variable is ${{envvar:{}}}", name);
-    diagnostics_.warn(where, fmt::format("{} is no macro or parameter, and stays as written{}",
+      hint = fmt::format("; for the environment variable, write ${{envvar:{}}}", name);
+    diagnostics_.warn(where, fmt::format("{} is not a macro or a parameter, and stays as written{}",
                                          in_quotes("${" + name + "}"), hint));
   }
 
@@ -110,7 +110,8 @@ Variables read_env(const Node& env, MacroChecker& macros, const Diagnostics& dia
   Variables variables;
   for (const Node& entry : env.children) {
     if (entry.key.empty() || entry.key.find('=') != std::string::npos) {
-      diagnostics.fail(entry.key_where, "a variable's name cannot be empty or hold '='; write NAME: value");
+      diagnostics.fail(entry.key_where,
+                       "a variable's name cannot be empty or contain '='; write NAME: value");
     }
     if (!entry.children.empty()) fail_expecting(entry, "text or a number", diagnostics);
     macros.check(entry.text, entry.where, false);
@@ -120,7 +121,7 @@ Variables read_env(const Node& env, MacroChecker& macros, const Diagnostics& dia
 }
 
 void warn_of_unpassed_parameters(const Space& space, const MacroChecker& macros, const Location& where,
-                      Diagnostics& diagnostics) {
+                                 Diagnostics& diagnostics) {
   std::vector<std::string> unpassed;
   for (const Parameter& parameter : space.parameters()) {
     if (parameter.varies() && !macros.passes(parameter.name)) unpassed.push_back(in_quotes(parameter.name));
@@ -150,7 +151,8 @@ void read_command(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
       warn_of_joined_options(word, diagnostics);
       spec.command.push_back(word.text);
     }
-    if (!spec.injects_globals) warn_of_unpassed_parameters(spec.space, macros, command->key_where, diagnostics);
+    if (!spec.injects_globals)
+      warn_of_unpassed_parameters(spec.space, macros, command->key_where, diagnostics);
   } else if (spec.program.ends_with(".py")) {
     spec.command = {"${interpreter}", "${program}"};
     if (!spec.injects_globals) spec.command.emplace_back("${args}");

@@ -6,7 +6,7 @@
 
 namespace sweep {
 
-// Reads `program`, `command` and `env` into a spec that already has its parameters.
+// Reads `program`, `command` and `env` into `spec`, whose parameters must have been read already.
 void read_command(const Node& root, SweepSpec& spec, Diagnostics& diagnostics);
 
 }  // namespace sweep

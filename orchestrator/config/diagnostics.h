@@ -7,26 +7,28 @@
 
 namespace sweep {
 
+// Where a setting came from: a line and a column of the sweep file, or a --set option.
 struct Location {
   int line = 1;
   int column = 1;
-  int override_index = -1;  // which --set this came from, if not from the file
+  int override_index = -1;  // which --set option; -1 for the file
 };
 
-// A file can be planned on a machine that lacks its program, but not run.
+// Why a sweep file is loaded. A machine that lacks the program can plan the sweep, but not run it.
 enum class Purpose { kPlan, kRun };
 
-// Words the errors and collects the warnings of one sweep file.
+// Reports the errors and collects the warnings of one sweep file, each with its location.
 class Diagnostics {
  public:
   explicit Diagnostics(std::string file, std::vector<std::string> overrides = {},
                        Purpose purpose = Purpose::kRun)
       : file_(std::move(file)), overrides_(std::move(overrides)), purpose_(purpose) {}
 
+  // Throws LocatedError.
   [[noreturn]] void fail(const Location& where, const std::string& message) const;
   void warn(const Location& where, const std::string& message);
 
-  // An error, unless the file is only being planned.
+  // Fails if the sweep is to be run, and only warns if it is being planned.
   void cannot_run(const Location& where, const std::string& message);
 
   const std::vector<std::string>& warnings() const { return warnings_; }

@@ -15,6 +15,7 @@ namespace {
 
 using Family = Distribution::Family;
 
+// Reads one continuous distribution, or its rounded q_ form.
 class DistributionReader {
  public:
   DistributionReader(const Node& parameter, const std::string& name, Diagnostics& diagnostics)
@@ -36,9 +37,9 @@ class DistributionReader {
     const double low = distribution.quantile(0);
     const double high = distribution.quantile(1);
     if (!std::isfinite(high - low) || (distribution.is_log && !std::isnormal(low))) {
-      diagnostics_.fail(node_.key_where, fmt::format("the values of {} are too large or small for a number{}",
-                                                     in_quotes(node_.key),
-                                                     takes_exponents() ? "; " + exponent_hint() : ""));
+      diagnostics_.fail(node_.key_where,
+                        fmt::format("the values of {} are too large or small for a number{}",
+                                    in_quotes(node_.key), takes_exponents() ? "; " + exponent_hint() : ""));
     }
     Parameter parameter{.distribution = distribution};
     if (is_rounded_) {
@@ -103,7 +104,7 @@ class DistributionReader {
     if (min.real() > 0 && (max.real() <= 1 || max.real() > 30 || min.real() < 0.05) && std::isfinite(high)) {
       diagnostics_.warn(
           node_.find("distribution")->where,
-          fmt::format("{} will be between {} and {}, which is probably not meant: {}", in_quotes(node_.key),
+          fmt::format("{} will be between {} and {}, which is probably a mistake: {}", in_quotes(node_.key),
                       format_figure(low), format_figure(high), exponent_hint()));
     }
     return {family_, low, high};
@@ -131,32 +132,30 @@ std::string read_distribution_name(const Node& parameter, const Diagnostics& dia
 
 Parameter read_numeric(const Node& parameter, bool is_grid, Diagnostics& diagnostics) {
   std::string name = read_distribution_name(parameter, diagnostics);
-  const bool is_discrete =
+  const bool is_plain_range =
       name.empty() || name == "constant" || name.starts_with("categorical") || name == "int_uniform";
-  if (is_discrete && parameter.find("min") == nullptr &&
+  if (is_plain_range && parameter.find("min") == nullptr &&
       (parameter.find("mu") != nullptr || parameter.find("sigma") != nullptr))
     diagnostics.fail(parameter.key_where,
                      "'mu' and 'sigma' need 'distribution: normal' or 'distribution: log_normal'");
-  if (is_grid && !is_discrete && name != "q_uniform") {
+  if (is_grid && !is_plain_range && name != "q_uniform") {
     diagnostics.fail(
         parameter.find("distribution")->where,
-        fmt::format(
-            "a grid cannot walk the distribution '{}'{}; set 'method: bayes' or 'random', or list the "
-            "values of {}, or give it min, max and step",
-            name,
-            name.ends_with("log_uniform")
-                ? fmt::format(" (whose ends are exponents, unlike those of '{}_values')", name)
-                : "",
-            in_quotes(parameter.key)));
+        fmt::format("a grid cannot use the distribution '{}'{}; set 'method: bayes' or 'random', or list the "
+                    "values of {}, or give it min, max and step",
+                    name,
+                    name.ends_with("log_uniform")
+                        ? fmt::format(" (whose bounds are exponents, unlike those of '{}_values')", name)
+                        : "",
+                    in_quotes(parameter.key)));
   }
-  if (!is_grid && is_discrete && parameter.find("step") == nullptr && parameter.find("q") == nullptr) {
+  if (!is_grid && is_plain_range && parameter.find("step") == nullptr && parameter.find("q") == nullptr) {
     const auto [min, max] = read_bounds(parameter, diagnostics);
     if (min.kind() != Value::Kind::kInteger || max.kind() != Value::Kind::kInteger) {
       if (name.empty()) return DistributionReader(parameter, "uniform", diagnostics).read();
       diagnostics.fail(
           parameter.find("distribution")->where,
-          fmt::format("'{}' needs ends written as integers; for any number between them, use 'uniform'",
-                      name));
+          fmt::format("'{}' needs integer bounds; for any number between them, use 'uniform'", name));
     }
   }
   if (!is_grid && name.empty() && parameter.children.size() == 2 && parameter.find("q") == nullptr &&
@@ -164,9 +163,9 @@ Parameter read_numeric(const Node& parameter, bool is_grid, Diagnostics& diagnos
       parameter.find("max")->text == "1") {
     diagnostics.warn(parameter.key_where,
                      in_quotes(parameter.key) +
-                         " is 0 or 1, since both ends are integers; write 1.0 for any number between");
+                         " is 0 or 1, since both bounds are integers; write 1.0 for any number between");
   }
-  if (is_grid || is_discrete) return {.choices = read_range(parameter, name, diagnostics)};
+  if (is_grid || is_plain_range) return {.choices = read_range(parameter, name, diagnostics)};
   return DistributionReader(parameter, name, diagnostics).read();
 }
 

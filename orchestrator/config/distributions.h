@@ -5,11 +5,11 @@
 
 namespace sweep {
 
-// The `distribution` of a parameter's map; empty when it names none.
+// Returns the parameter's `distribution`, or an empty text if it has none.
 std::string read_distribution_name(const Node& parameter, const Diagnostics& diagnostics);
 
-// A parameter that lists no values: a range or one of W&B's distributions, which a grid may not be able to
-// walk.
+// Reads a parameter that is given as a range or as one of W&B's distributions. With `is_grid`, fails if its
+// values cannot be enumerated.
 Parameter read_numeric(const Node& parameter, bool is_grid, Diagnostics& diagnostics);
 
 }  // namespace sweep

@@ -26,13 +26,14 @@ void warn_of_unused_keys(const Node& node, const std::string& type, Diagnostics&
       {"max_iter", "hyperband"}, {"s", "hyperband"},       {"eta", "hyperband"},     {"strict", "hyperband"},
       {"min_trials", "median"},  {"patience", "patience"}, {"min_delta", "patience"}};
   for (const Node& entry : node.children) {
-    if (const auto needed_type = kTypeOfKey.find(entry.key); needed_type != kTypeOfKey.end() && needed_type->second != type)
+    if (const auto needed_type = kTypeOfKey.find(entry.key);
+        needed_type != kTypeOfKey.end() && needed_type->second != type)
       diagnostics.warn(entry.key_where, fmt::format("{} is for 'type: {}', and is ignored",
                                                     in_quotes(entry.key), needed_type->second));
   }
 }
 
-// As W&B lays them out: down from max_iter if that is given, and else up from min_iter.
+// Computes the bands as W&B does: down from `max_iter` if that is given, and otherwise up from `min_iter`.
 std::vector<std::int64_t> read_bands(const Node& node, double eta, Diagnostics& diagnostics) {
   const Node* min_iter = node.given("min_iter");
   const Node* max_iter = node.given("max_iter");
@@ -46,7 +47,8 @@ std::vector<std::int64_t> read_bands(const Node& node, double eta, Diagnostics& 
     while (std::ssize(bands) < count && (band /= eta) >= 1)
       bands.insert(bands.begin(), static_cast<std::int64_t>(band));
     if (bands.empty())
-      diagnostics.fail(max_iter->where, "'max_iter' is below 'eta', so no trial would be judged; raise it");
+      diagnostics.fail(max_iter->where,
+                       "'max_iter' is below 'eta', so no trial could be stopped early; raise it");
   } else {
     const auto end = static_cast<double>(read_count(node, "max_iter", kMaxSteps + 1, diagnostics));
     auto band = static_cast<double>(read_count(node, "min_iter", 1, diagnostics));
@@ -65,7 +67,7 @@ std::optional<EarlyStopping> read_hyperband(const Node& node, Diagnostics& diagn
     if (settings.eta <= 1) {
       diagnostics.warn(
           eta->where,
-          fmt::format("one trial in 'eta' goes on at each band, so with 'eta: {}' none is stopped "
+          fmt::format("one trial in 'eta' continues at each band, so with 'eta: {}' none is stopped "
                       "early; it must be above 1, and 3 is usual",
                       eta->text));
       return std::nullopt;

@@ -7,7 +7,7 @@
 
 namespace sweep {
 
-// `early_terminate`. Nothing, after a warning, for settings that could stop no trial.
+// Reads `early_terminate`. Warns and returns nullopt if the settings could never stop a trial.
 std::optional<EarlyStopping> read_early_stopping(const Node& node, Diagnostics& diagnostics);
 
 }  // namespace sweep

@@ -15,7 +15,7 @@ bool contains(const std::vector<std::string>& keys, const std::string& key) {
   return std::ranges::find(keys, key) != keys.end();
 }
 
-// For those who come from other tools.
+// If `key` is another tool's name for one of our keys, returns a hint that names ours.
 std::string equivalent_key_hint(const std::string& key) {
   static const std::map<std::string, std::string> kNames = {{"sampler", "method"},
                                                             {"n_trials", "run_cap"},
@@ -28,7 +28,7 @@ std::string equivalent_key_hint(const std::string& key) {
                                                             {"n_warmup_steps", "early_terminate.min_iter"},
                                                             {"partition", "slurm.partition"},
                                                             {"account", "slurm.account"}};
-  return kNames.contains(key) ? fmt::format("; here that is '{}'", kNames.at(key)) : "";
+  return kNames.contains(key) ? fmt::format("; the equivalent key is '{}'", kNames.at(key)) : "";
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ const KeySet& sweep_keys() {
                     "exclude",      "zip",           "repeats",
                     "slurm"},
       .ignored = {"entity", "project", "apiVersion", "controller", "job", "image_uri", "scheduler", "launch",
-                 "kind", "docker_image_uri"},
+                  "kind", "docker_image_uri"},
   };
   return kKeys;
 }

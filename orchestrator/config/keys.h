@@ -10,9 +10,10 @@
 
 namespace sweep {
 
+// The keys that one map of a sweep file may have.
 struct KeySet {
   std::vector<std::string> supported;
-  std::vector<std::string> ignored;  // W&B's own business
+  std::vector<std::string> ignored;  // keys for W&B's service, accepted without a warning
 
   std::vector<std::string> all() const;
   bool is_known(const std::string& key) const;
@@ -24,7 +25,8 @@ const KeySet& parameter_keys();
 const KeySet& early_stopping_keys();
 const KeySet& slurm_keys();
 
-// Fails on a slip for a known key, and warns of other unknown ones.
+// Fails on an unknown key that looks like a typo of a known one, or comes from --set. Warns of other unknown
+// keys.
 void check_keys(const Node& map, const KeySet& keys, Diagnostics& diagnostics);
 
 }  // namespace sweep

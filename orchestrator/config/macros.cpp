@@ -55,7 +55,7 @@ const std::map<std::string_view, WordListMacro>& word_list_macros() {
   return kMacros;
 }
 
-// A built-in macro wins over a parameter of the same name, which is then reached as params.NAME.
+// A built-in macro hides a parameter of the same name. That parameter is still available as ${params.NAME}.
 std::optional<std::string_view> parameter_name_in(std::string_view macro) {
   if (text_macros().contains(macro) || is_word_list_macro(macro)) return std::nullopt;
   return macro.starts_with(kParameterPrefix) ? macro.substr(kParameterPrefix.size()) : macro;
@@ -132,7 +132,7 @@ std::vector<std::string> expand_command(const std::vector<std::string>& words, c
     const bool is_macro = word.starts_with("${") && word.ends_with('}');
     const std::string_view flag = std::exchange(previous, word);
     if (names_absent_parameter(word, values)) {
-      // `--momentum ${momentum}` goes as a whole.
+      // In `--momentum ${momentum}`, drop the flag together with its value.
       if (is_macro && flag.starts_with('-') && flag.find_first_of("=$") == std::string_view::npos)
         command.pop_back();
       continue;

@@ -11,7 +11,7 @@ namespace {
 Value plain_scalar(const std::string& text) {
   if (text == "true" || text == "True" || text == "TRUE") return true;
   if (text == "false" || text == "False" || text == "FALSE") return false;
-  // JSON has no such numbers, so they travel as the text that Python's float() reads.
+  // JSON has no infinity or NaN, so pass them as text that Python's float() accepts.
   const std::string lower = lowercase(text);
   if (lower == ".inf" || lower == "+.inf") return "inf";
   if (lower == "-.inf") return "-inf";

@@ -9,7 +9,7 @@
 
 namespace sweep {
 
-// A YAML document, with aliases and merges resolved and every part's place in the file.
+// One node of a parsed YAML document, with its location. Aliases and merges are already resolved.
 struct Node {
   enum class Kind { kNull, kScalar, kList, kMap };
 
@@ -26,10 +26,10 @@ struct Node {
   const Node* find(std::string_view child_key) const;
   Node* find(std::string_view child_key);
 
-  // An empty value means the default, so that `--set timeout=` lifts a limit.
+  // Like `find`, but treats an empty value as missing, so that `--set timeout=` restores the default.
   const Node* given(std::string_view child_key) const;
 
-  // Typed by YAML 1.2's rules.
+  // Converts the node and its children. Unquoted scalars get their types by YAML 1.2's rules.
   Value value() const;
 };
 

@@ -21,7 +21,8 @@ const Node* group_containing(const Node& parameters, const std::string& path) {
   return found == parameters.children.end() ? nullptr : &*found;
 }
 
-// Parameters' names may hold dots, so only a known key such as `.max` at the end is a further level.
+// Splits the KEY of --set into one key for each level. Parameter names may contain dots, so a final part
+// starts a new level only if it is a known key such as `.max`, or follows the name of an existing parameter.
 std::vector<std::string> split_key_path(const Node& root, const std::string& path) {
   const auto first_dot = path.find('.');
   if (first_dot == std::string::npos) return {path};

@@ -22,7 +22,7 @@ constexpr std::size_t kMaxParameters = 500;
 // Linux refuses a single argument or variable above 128 KiB, and SWEEP_PARAMS is one.
 constexpr std::size_t kMaxValueBytes = 32 << 10;
 
-// `32, 64`, `0.1 0.01`, `1..5` and `range(1, 4)` are each one text to YAML, and hardly ever meant so.
+// YAML reads each of `32, 64`, `0.1 0.01`, `1..5` and `range(1, 4)` as one string, which is rarely intended.
 bool looks_like_several_numbers(const std::string& text) {
   const bool is_numeric = text.find_first_not_of("0123456789.,-e ") == std::string::npos &&
                           text.find_first_of("0123456789") != std::string::npos;
@@ -32,7 +32,7 @@ bool looks_like_several_numbers(const std::string& text) {
 
 void warn_of_likely_mistake(const Node& node, Diagnostics& diagnostics) {
   if (looks_like_several_numbers(node.text)) {
-    diagnostics.warn(node.where, fmt::format("{} is one text; write [1, 2, 3] or {{min: 1, max: 3}} for "
+    diagnostics.warn(node.where, fmt::format("{} is one string; write [1, 2, 3] or {{min: 1, max: 3}} for "
                                              "choices, decimals with a point, or text in quotes",
                                              in_quotes(node.text)));
   } else if (node.text.starts_with("\u201C") || node.text.starts_with("\u2018")) {
@@ -40,7 +40,7 @@ void warn_of_likely_mistake(const Node& node, Diagnostics& diagnostics) {
   } else if (node.text.starts_with("~/")) {
     diagnostics.warn(node.where,
                      "no shell runs, so ~ reaches the program as it is; give the path in full, or quote it "
-                     "if that is meant");
+                     "if that is intended");
   }
 }
 
@@ -77,13 +77,13 @@ void read_list(const Node& list, ParameterDefinition& definition, Diagnostics& d
     definition.duplicate_warnings.emplace_back(
         item.where,
         value.is_number() && earlier->argument() != value.argument()
-            ? fmt::format("{} and {} are one number, which runs once; quote them if they are text",
+            ? fmt::format("{} and {} are the same number, which runs once; quote them if they are text",
                           earlier->argument(), value.argument())
             : fmt::format("{} is listed twice for {}, and runs once", in_quotes(value.argument()), name));
   }
 }
 
-// A value that can never be drawn is no part of the space.
+// Values with a probability of zero are removed from the space.
 void read_probabilities(const Node& list, ParameterDefinition& definition, const Diagnostics& diagnostics) {
   if (list.kind != Node::Kind::kList || list.children.size() != definition.listed.size() ||
       definition.listed.empty())
@@ -112,9 +112,11 @@ void read_probabilities(const Node& list, ParameterDefinition& definition, const
   }
 }
 
-// Here an unknown key is most often the next parameter, indented too far. A warning would drop it.
+// An unknown key in a parameter is usually the next parameter, indented too far. That is an error, because
+// with only a warning the sweep would run without it.
 void reject_misplaced_keys(const Node& parameter, const Diagnostics& diagnostics) {
-  static const std::set<std::string> kCommentKeys = {"comment", "desc", "description", "help", "note", "type"};
+  static const std::set<std::string> kCommentKeys = {"comment", "desc", "description",
+                                                     "help",    "note", "type"};
   static const std::map<std::string, std::string> kOptunaKeys = {
       {"log", "'distribution: log_uniform_values'"},
       {"low", "'min'"},
@@ -122,9 +124,9 @@ void reject_misplaced_keys(const Node& parameter, const Diagnostics& diagnostics
       {"choices", "'values'"}};
   for (const Node& entry : parameter.children) {
     if (const auto ours = kOptunaKeys.find(entry.key); ours != kOptunaKeys.end())
-      diagnostics.fail(entry.key_where, fmt::format("{} is no key of a parameter; write {}",
+      diagnostics.fail(entry.key_where, fmt::format("{} is not a key of a parameter; write {}",
                                                     in_quotes(entry.key), ours->second));
-    // A beta distribution's `a` and `b` are numbers.
+    // `a` and `b` are keys of a beta distribution. Without a `distribution`, they are parameter names.
     const bool is_short_name =
         (entry.key == "a" || entry.key == "b") && parameter.find("distribution") == nullptr;
     if (parameter_keys().is_known(entry.key) && !is_short_name) continue;
@@ -153,7 +155,7 @@ void read_listed(const Node& parameter, const Node* given, ParameterDefinition& 
     const Node* conflicting = parameter.find(key);
     if (conflicting != nullptr && conflicting != given) {
       diagnostics.fail(conflicting->key_where, fmt::format("{} has both '{}' and '{}'; keep one",
-                                                     in_quotes(parameter.key), given->key, key));
+                                                           in_quotes(parameter.key), given->key, key));
     }
   }
   if (given->key == "values" && given->kind == Node::Kind::kList)
@@ -163,7 +165,8 @@ void read_listed(const Node& parameter, const Node* given, ParameterDefinition& 
   definition.parameter.choices = read_constant(*given, diagnostics);
 }
 
-void read_long_form(const Node& node, bool is_grid, ParameterDefinition& definition, Diagnostics& diagnostics) {
+void read_long_form(const Node& node, bool is_grid, ParameterDefinition& definition,
+                    Diagnostics& diagnostics) {
   Parameter& parameter = definition.parameter;
   if (const Node* given = node.find(node.find("value") != nullptr ? "value" : "values")) {
     read_listed(node, given, definition, diagnostics);
@@ -181,15 +184,14 @@ void read_long_form(const Node& node, bool is_grid, ParameterDefinition& definit
                                                     is_grid ? "in a grid" : "here"));
     }
   }
-  if (const Node* earlier = node.find("default"))
-    parameter.default_value = read_value(*earlier, diagnostics);
+  if (const Node* earlier = node.find("default")) parameter.default_value = read_value(*earlier, diagnostics);
 }
 
 class ParameterReader {
  public:
   ParameterReader(bool is_grid, Diagnostics& diagnostics) : is_grid_(is_grid), diagnostics_(diagnostics) {}
 
-  // `outer` has the path and the conditions of the group.
+  // `outer` has the path and the conditions of the enclosing group.
   void read_group(const Node& parameters, const ParameterDefinition& outer) {
     if (parameters.kind != Node::Kind::kMap)
       fail_expecting(parameters, "a map, with indented lines such as 'units: [32, 64]'", diagnostics_);
@@ -220,7 +222,7 @@ class ParameterReader {
     } else {
       if (node.kind == Node::Kind::kNull) {
         diagnostics_.warn(node.key_where,
-                          fmt::format("{} has no value, so trials get None; write [null] if that is meant",
+                          fmt::format("{} has no value, so trials get None; write [null] if that is intended",
                                       in_quotes(node.key)));
       }
       parameter.choices = read_constant(node, diagnostics_);
@@ -254,7 +256,7 @@ class ParameterReader {
 }  // namespace
 
 std::vector<ParameterDefinition> read_parameters(const Node& parameters, bool is_grid,
-                                              Diagnostics& diagnostics) {
+                                                 Diagnostics& diagnostics) {
   if (parameters.kind == Node::Kind::kNull) {
     diagnostics.warn(parameters.key_where, "there are no parameters, so the program runs once");
     return {};

@@ -5,16 +5,18 @@
 
 namespace sweep {
 
-// A parameter, with what is needed to tie it to others. It points into the file's nodes.
+// A parameter as the file defines it, with what `zip` and `when` need later. It points into the file's nodes,
+// which must outlive it.
 struct ParameterDefinition {
   Parameter parameter;
   Location where;
-  std::vector<const Node*> conditions;  // the `when` of the groups around it, and its own
-  std::vector<std::int64_t> listed;     // the choice that each item of its list is
-  std::vector<std::pair<Location, std::string>> duplicate_warnings;  // warnings, unless it is zipped
+  std::vector<const Node*> conditions;  // the `when` of each enclosing group, then its own
+  std::vector<std::int64_t> listed;     // for each item of its list, the index of that choice
+  std::vector<std::pair<Location, std::string>> duplicate_warnings;  // shown unless it is zipped
 };
 
-// Nested parameters come out flat.
-std::vector<ParameterDefinition> read_parameters(const Node& parameters, bool is_grid, Diagnostics& diagnostics);
+// Reads `parameters` into a flat list. Nested parameters get dotted names.
+std::vector<ParameterDefinition> read_parameters(const Node& parameters, bool is_grid,
+                                                 Diagnostics& diagnostics);
 
 }  // namespace sweep

@@ -4,7 +4,7 @@
 
 namespace sweep {
 
-// Why a `scrape` pattern cannot be used, with the mend. Empty when it can.
+// Says why a `scrape` pattern cannot be used, and how to fix it. Returns an empty text for a valid pattern.
 std::string problem_with_pattern(const std::string& pattern);
 
 }  // namespace sweep

@@ -90,6 +90,7 @@ class ProgramFinder {
     return word == kProgramMacro ? program_.path : word == "${interpreter}" ? program_.interpreter : word;
   }
 
+  // Only the first problem is kept.
   void set_problem(std::string problem) {
     if (program_.problem.empty()) program_.problem = std::move(problem);
   }
@@ -108,14 +109,14 @@ class ProgramFinder {
       program_.script = found;
     } else if (is_file(local)) {
       set_problem(fmt::format("{} is not executable; run chmod +x {}, or name its interpreter in 'command'",
-                           in_quotes(word), shell_word(local.string())));
+                              in_quotes(word), shell_word(local.string())));
     } else {
       const char* hint = word.find('=') != std::string::npos ? "variables go under 'env'"
                          : word.find(' ') != std::string::npos
                              ? "a program with arguments goes under 'command', a word at a time"
-                             : "mend the name, or set 'workdir'";
-      set_problem(fmt::format("cannot find the program {} in {}{}; {}", in_quotes(word), spec_.workdir.string(),
-                           is_bare ? " or on PATH" : "", hint));
+                             : "fix the name, or set 'workdir'";
+      set_problem(fmt::format("cannot find the program {} in {}{}; {}", in_quotes(word),
+                              spec_.workdir.string(), is_bare ? " or on PATH" : "", hint));
     }
   }
 
@@ -125,8 +126,8 @@ class ProgramFinder {
       program_.script = local;
       if (spec_.starts_in_trial_folder) word = local;
     } else if (is_required && macros_in(word).empty() && !fs::is_directory(local)) {
-      set_problem(fmt::format("cannot find the script {} in {}; mend the name, or set 'workdir'",
-                           in_quotes(word), spec_.workdir.string()));
+      set_problem(fmt::format("cannot find the script {} in {}; fix the name, or set 'workdir'",
+                              in_quotes(word), spec_.workdir.string()));
     }
   }
 

@@ -12,13 +12,14 @@ namespace sweep {
 struct Program {
   std::string path;                  // what ${program} stands for
   std::string interpreter;           // what ${interpreter} stands for
-  std::vector<std::string> command;  // the spec's, with paths that hold from where trials start
+  std::vector<std::string> command;  // the spec's command, with paths that are valid where trials start
   std::optional<fs::path> script;    // the file whose changes would change results
-  std::optional<std::size_t>
-      python_script_word;  // which word of the command is a .py file for something to run
-  std::string problem;     // why it cannot run, with the mend; empty when it can
+  // The index in `command` of the .py file that an earlier word runs, if any.
+  std::optional<std::size_t> python_script_word;
+  std::string problem;  // why it cannot run and how to fix that; empty if it can run
 };
 
+// Looks for the command's executable and script. If one is missing, it sets `Program::problem`.
 Program find_program(const SweepSpec& spec);
 
 // Searches as execvp does, for a process that starts in `cwd`.

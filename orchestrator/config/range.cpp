@@ -12,7 +12,7 @@
 namespace sweep {
 namespace {
 
-// Past these, neighbouring steps would be one double, or a difference would overflow.
+// With more digits, neighbouring reals could be the same double, and a difference of integers could overflow.
 constexpr int kMaxRealDigits = 15;
 constexpr int kMaxIntegerDigits = 18;
 
@@ -39,7 +39,8 @@ Decimal to_decimal(const Value& number) {
   return decimal;
 }
 
-// How many units of 10^exponent the number is, cut towards zero.
+// Returns decimal / 10^exponent, truncated towards zero, or nullopt if that has more than `max_digits`
+// digits.
 std::optional<std::int64_t> significand_at(const Decimal& decimal, int exponent, int max_digits) {
   const int length = static_cast<int>(decimal.digits.size()) + decimal.exponent - exponent;
   if (decimal.digits.empty() || length <= 0) return 0;
@@ -107,7 +108,7 @@ Choices read_multiples(const Node& parameter, double low, double high, const Dia
   const Decimal decimal = to_decimal(q);
   const int exponent = integers ? 0 : decimal.exponent;
   const auto stride = significand_at(decimal, exponent, kMaxRealDigits);
-  // An end that lies just between two multiples is never drawn itself, so it adds no value.
+  // A bound exactly halfway between two multiples is never drawn itself, so it does not add the outer one.
   const double first = std::floor(low / q.real() + 0.5 + 1e-9);
   const double last = std::max(first, std::ceil(high / q.real() - 0.5 - 1e-9));
   if (!stride || !(std::max(-first, last) * static_cast<double>(*stride) < std::pow(10, kMaxRealDigits)))
@@ -128,7 +129,7 @@ Choices read_range(const Node& parameter, const std::string& distribution, Diagn
   const bool has_integer_bounds = min.kind() == Value::Kind::kInteger && max.kind() == Value::Kind::kInteger;
   if (step_node == nullptr && !quantized && !has_integer_bounds) {
     diagnostics.fail(parameter.key_where, name +
-                                              " is a continuous range, which a grid cannot walk; add a "
+                                              " is a continuous range, which a grid cannot use; add a "
                                               "'step', list its values, or set 'method: bayes' or 'random'");
   }
   const Value step = step_node == nullptr ? Value(1) : read_number(*step_node, diagnostics);

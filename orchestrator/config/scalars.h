@@ -1,6 +1,6 @@
 #pragma once
 
-// Reads one setting from its node, or fails with what was expected.
+// Each `read_` function reads one setting from its node, or fails with a message that says what was expected.
 
 #include <cstdint>
 #include <string>
@@ -12,6 +12,7 @@
 
 namespace sweep {
 
+// Fails with "KEY is VALUE, but must be EXPECTED".
 [[noreturn]] void fail_expecting(const Node& node, const std::string& expected,
                                  const Diagnostics& diagnostics);
 

@@ -23,7 +23,7 @@ Method read_method(const Node& node, const Diagnostics& diagnostics) {
 
 Goal read_goal(const Node& node, Diagnostics& diagnostics) {
   const std::vector<std::string> goals = {"minimize", "maximize"};
-  // W&B takes any sentence here for 'minimize', so such a file can be planned.
+  // W&B treats any sentence here as 'minimize', so let such a file be planned.
   if (node.text.find(' ') != std::string::npos) {
     diagnostics.cannot_run(node.where,
                            fmt::format("'goal' must be minimize or maximize, not {}", in_quotes(node.text)));
@@ -55,7 +55,7 @@ Objective read_metric(const Node& metric, Diagnostics& diagnostics) {
 void check_repeats(const Node& node, const SweepSpec& spec, Diagnostics& diagnostics) {
   if (spec.method == Method::kGrid && !spec.planned_trials())
     diagnostics.fail(node.where,
-                     "with these repeats the grid passes the limit of 2^63 - 1 trials; add a 'run_cap'");
+                     "with these repeats the grid exceeds the limit of 2^63 - 1 trials; add a 'run_cap'");
   if (spec.run_cap.value_or(0) % spec.repeats != 0) {
     diagnostics.warn(
         node.where,
@@ -77,8 +77,8 @@ void warn_if_never_checked(const Node& node, const SweepSpec& spec, Diagnostics&
         parameter.example().integer().value_or(INT64_MAX) <= first) {
       diagnostics.warn(
           node.key_where,
-          fmt::format("trials are first judged at epoch {}, when {} has ended them; lower 'min_iter'", first,
-                      in_quotes(parameter.name)));
+          fmt::format("trials are first checked at epoch {}, but {} ends them by then; lower 'min_iter'",
+                      first, in_quotes(parameter.name)));
     }
   }
 }
@@ -123,7 +123,7 @@ void read_search(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
     spec.early_stopping = read_early_stopping(*node, diagnostics);
     if (!spec.objective) {
       diagnostics.warn(node->key_where,
-                       "'early_terminate' stops nothing without a 'metric' to judge by; add one");
+                       "'early_terminate' stops nothing without a 'metric' to compare; add one");
       spec.early_stopping.reset();
     }
     if (spec.early_stopping) warn_if_never_checked(*node, spec, diagnostics);

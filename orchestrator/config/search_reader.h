@@ -5,7 +5,8 @@
 
 namespace sweep {
 
-// What to try and how to judge it: the method, the space, the metric and early stopping.
+// Reads the keys that define the search: the method, the space, the metric, `run_cap`, `seed`, `repeats` and
+// `early_terminate`.
 void read_search(const Node& root, SweepSpec& spec, Diagnostics& diagnostics);
 
 }  // namespace sweep

@@ -7,8 +7,8 @@
 
 namespace sweep {
 
-// Splits at blanks, honouring quotes, backslashes and comments as a shell does, and expands nothing.
-// Nothing when a quote is left open.
+// Splits a line into words, honouring quotes, backslashes and comments as a shell does, but expands nothing.
+// Returns nullopt if a quote is not closed.
 std::optional<std::vector<std::string>> split_shell_words(std::string_view line);
 
 }  // namespace sweep

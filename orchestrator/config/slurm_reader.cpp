@@ -11,7 +11,7 @@
 namespace sweep {
 namespace {
 
-// M, M:S, H:M:S, D-H, D-H:M or D-H:M:S.
+// Parses sbatch's time formats: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S.
 std::optional<Seconds> parse_slurm_time(std::string_view text) {
   const std::vector<std::string_view> halves = split(text, '-');
   const std::vector<std::string_view> parts = split(halves.back(), ':');
@@ -39,8 +39,9 @@ Seconds read_job_time(const Node& node, const Diagnostics& diagnostics) {
   return *time;
 }
 
-// Jobs are found by their names and understood by their output, one job for each attempt.
-// A signal would reach the agent and not the trial. sbatch takes any abbreviation.
+// Whether this sbatch option would break the tracking of jobs. We submit one job for each attempt, find it by
+// its name and read its output. A --signal would reach our agent and not the trial. sbatch accepts any
+// abbreviation of an option, so prefixes match too.
 bool is_reserved_option(const std::string& word) {
   const std::string_view given = split(word, '=').front();
   for (const std::string_view name : {"--signal", "--job-name", "--output", "--error", "--array", "--wrap",
@@ -59,7 +60,7 @@ std::vector<std::string> read_sbatch_options(const Node& node, const Diagnostics
       diagnostics.fail(item.where, "'options' takes sbatch's options, as in [--qos=long, --constraint=a100]");
     for (const std::string& word : *words) {
       if (is_reserved_option(word))
-        diagnostics.fail(item.where, fmt::format("with {}, sweep could not follow its jobs; leave it out",
+        diagnostics.fail(item.where, fmt::format("with {}, sweep could not track its jobs; leave it out",
                                                  in_quotes(word)));
       options.push_back(word);
     }
@@ -85,8 +86,8 @@ void read_executor(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) 
   if (spec.gpus > 0 && spec.gpus < 1) {
     diagnostics.fail(
         root.given("gpus")->where,
-        "Slurm hands out whole GPUs. Where the cluster shares them, leave 'gpus' out and ask as it "
-        "says, as in 'slurm: {options: [--gres=shard:1]}'");
+        "Slurm allocates whole GPUs. If the cluster can share them, leave 'gpus' out and pass its own "
+        "option, as in 'slurm: {options: [--gres=shard:1]}'");
   }
   SlurmSettings& settings = spec.slurm.emplace();
   const Node* slurm = root.given("slurm");
@@ -94,10 +95,11 @@ void read_executor(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) 
   if (slurm->kind != Node::Kind::kMap)
     fail_expecting(*slurm, "a map, such as {partition: gpu, time: 4h}", diagnostics);
   for (const Node& entry : slurm->children) {
-    // Ignoring `qos` or `gres` would run a week's jobs on the wrong terms.
+    // This is an error and not a warning: ignoring `qos` or `gres` could run a week of jobs with wrong
+    // settings.
     if (!slurm_keys().is_known(entry.key) && suggestion(entry.key, slurm_keys().all()).empty()) {
       diagnostics.fail(entry.key_where,
-                       fmt::format("unknown key {}; 'threads', 'memory' and 'gpus' stand at the top, and "
+                       fmt::format("unknown key {}; 'threads', 'memory' and 'gpus' are top-level keys, and "
                                    "sbatch's other options go under 'options', as in [--qos=long]",
                                    in_quotes(entry.key)));
     }

@@ -46,7 +46,7 @@ std::string with_line_feeds(std::string_view text) {
   return out;
 }
 
-// YAML reads these as part of a key or ends the text at them, and nobody can see why.
+// YAML would read these characters as part of a key, or stop at them, and the user could not see why.
 void reject_invisible_characters(std::string_view text, const Diagnostics& diagnostics) {
   int number = 0;
   for (const std::string_view line : split(text, '\n')) {

@@ -6,7 +6,8 @@
 
 namespace sweep {
 
-// The text of a sweep file as UTF-8 with plain line feeds, however an editor saved it. Throws UsageError.
+// Reads a sweep file, and converts it to UTF-8 with \n line endings, however an editor saved it. Throws
+// UsageError.
 std::string read_source_file(const fs::path& path);
 
 }  // namespace sweep

@@ -45,7 +45,7 @@ class SpaceReader {
   }
 
  private:
-  // Within nested parameters, a name is first looked for beside `sibling`.
+  // Finds a parameter by name, or fails. If `sibling` is nested, its group is searched first.
   std::size_t index_of(const std::string& name, const Location& where,
                        const std::string& sibling = "") const {
     std::vector<std::string> names;
@@ -96,7 +96,8 @@ class SpaceReader {
       if (!seen.insert(choices).second) {
         diagnostics_.warn(
             group.where,
-            fmt::format("the values at place {} of these lists repeat earlier ones, and run once", row + 1));
+            fmt::format("the values at position {} of these lists repeat earlier ones, and run once",
+                        row + 1));
         continue;
       }
       for (std::size_t i = 0; i < members.size(); ++i)
@@ -104,13 +105,14 @@ class SpaceReader {
     }
   }
 
-  // Its choices as they were written, where one may come several times.
+  // The index of the choice for each value that the file lists, with duplicates kept.
   std::vector<std::int64_t> column_of(const ParameterDefinition& definition, const Node& name) const {
     const Parameter& parameter = definition.parameter;
     if (parameter.distribution || !parameter.probabilities.empty())
       diagnostics_.fail(name.where, in_quotes(name.text) +
                                         " is drawn at random, so it cannot be zipped; list its values alone");
-    if (std::max(definition.listed.size(), static_cast<std::size_t>(parameter.choices.size())) > kMaxZippedValues)
+    if (std::max(definition.listed.size(), static_cast<std::size_t>(parameter.choices.size())) >
+        kMaxZippedValues)
       diagnostics_.fail(name.where, fmt::format("{} has more than the limit of {} values for 'zip'",
                                                 in_quotes(name.text), kMaxZippedValues));
     if (!definition.listed.empty()) return definition.listed;
@@ -127,21 +129,22 @@ class SpaceReader {
         const auto [entry, is_first] = axis_of_leader.emplace(leader->second, space_.axes().size());
         if (!is_first) axis = entry->second;
       } else {
-        for (const auto& [where, message] : definitions_[i].duplicate_warnings) diagnostics_.warn(where, message);
+        for (const auto& [where, message] : definitions_[i].duplicate_warnings)
+          diagnostics_.warn(where, message);
       }
       if (!space_.add(definitions_[i].parameter, axis) && is_grid_) {
         diagnostics_.fail(
             definitions_[i].where,
             fmt::format(
-                "with {} the grid passes the limit of 2^63 - 1 points; hold some parameters constant, or "
+                "with {} the grid exceeds the limit of 2^63 - 1 points; hold some parameters constant, or "
                 "set 'method: bayes'",
                 in_quotes(definitions_[i].parameter.name)));
       }
     }
   }
 
-  // A value, or a list of them. Values that the parameter does not take are left out, with a warning, so that
-  // narrowing a list needs no change here.
+  // Reads one value or a list of values. One that the parameter never takes gets only a warning, so that the
+  // user can shorten the parameter's list without editing the rules.
   AxisMatch read_match(const Node& entry, const std::string& sibling) const {
     const std::size_t index = index_of(entry.key, entry.key_where, sibling);
     const Parameter& parameter = definitions_[index].parameter;
@@ -193,7 +196,7 @@ class SpaceReader {
       const std::size_t first = space_.axes()[space_.axis_of(i)].members.front();
       if (text_of(definition) != text_of(definitions_[first])) {
         diagnostics_.fail(definition.where, fmt::format("{} is zipped with {}, so give both the same 'when'",
-                                                     name, in_quotes(definitions_[first].parameter.name)));
+                                                        name, in_quotes(definitions_[first].parameter.name)));
       }
       if (first != i || definition.conditions.empty()) continue;
       PointPattern pattern;

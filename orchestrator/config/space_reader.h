@@ -5,7 +5,7 @@
 
 namespace sweep {
 
-// A sweep file's `parameters`, tied together by `zip`, `when` and `exclude`.
+// Builds the search space from `parameters`, `zip`, `when` and `exclude`.
 Space read_space(const Node& root, bool is_grid, Diagnostics& diagnostics);
 
 }  // namespace sweep

@@ -21,6 +21,7 @@ namespace {
 constexpr int kMaxJobs = 4096;
 constexpr int kMaxFailureCount = 1'000'000;
 
+// Reads the whole file. The order in `read` matters, since later sections are checked against earlier ones.
 class SweepFileReader {
  public:
   SweepFileReader(const SweepSource& source, Purpose purpose)
@@ -105,11 +106,10 @@ class SweepFileReader {
     if (const Node* node = given("memory")) limits.memory_bytes = read_size(*node, 1 << 20, diagnostics_);
     if (const Node* node = given("log_limit")) limits.log_bytes = read_size(*node, 4 << 10, diagnostics_);
     if (const Node* node = given("retries")) spec_.retries = read_int(*node, 0, kMaxFailureCount);
-    if (const Node* node = given("max_failures"))
-      spec_.max_failures = read_int(*node, 0, kMaxFailureCount);
+    if (const Node* node = given("max_failures")) spec_.max_failures = read_int(*node, 0, kMaxFailureCount);
   }
 
-  // One text, or a list of them. `problem_with` says what is wrong with each, if anything.
+  // Reads one text or a list of them. `problem_with` returns an error message for an invalid one.
   std::vector<std::string> read_texts(std::string_view key,
                                       std::string (*problem_with)(const std::string&)) const {
     constexpr std::size_t kMaxTexts = 100;
@@ -147,9 +147,9 @@ class SweepFileReader {
     spec_.workdir = fs::canonical(workdir, error);
     if (error || !fs::is_directory(spec_.workdir)) {
       spec_.workdir = workdir.lexically_normal();
-      diagnostics_.cannot_run(location_of("workdir"),
-                              fmt::format("there is no folder {} for trials to start in; mend 'workdir'",
-                                          spec_.workdir.string()));
+      diagnostics_.cannot_run(
+          location_of("workdir"),
+          fmt::format("there is no folder {} for trials to start in; fix 'workdir'", spec_.workdir.string()));
     }
     if (const Node* node = given("cwd")) {
       spec_.starts_in_trial_folder = read_choice(*node, {"workdir", "trial"}, diagnostics_) == "trial";

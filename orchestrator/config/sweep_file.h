@@ -9,16 +9,17 @@
 
 namespace sweep {
 
+// A validated sweep file, with the program that it names on this machine.
 struct LoadedSweep {
   SweepSpec spec;
   Program program;
   std::vector<std::string> warnings;
 };
 
-// Checks a sweep file. Throws LocatedError at the first mistake.
+// Parses and validates a sweep file. Throws LocatedError at the first mistake.
 LoadedSweep load_sweep(const SweepSource& source, Purpose purpose);
 
-// Empty for a name that will do.
+// Says why the name is invalid. Returns an empty text for a valid one.
 std::string problem_with_sweep_name(const std::string& name);
 
 }  // namespace sweep

@@ -23,7 +23,8 @@ constexpr std::int64_t kMaxNodes = 200'000;
 constexpr std::int64_t kMaxTextBytes = 8 << 20;
 constexpr std::string_view kStandardTag = "tag:yaml.org,2002:";
 
-// Builds from events, because yaml-cpp's own tree hides repeated keys and expands aliases without limit.
+// Builds our tree from the parser's events, because yaml-cpp's own tree hides duplicate keys and expands
+// aliases without limit.
 class TreeBuilder : public YAML::EventHandler {
  public:
   TreeBuilder(const Diagnostics& diagnostics, int override_index)
@@ -52,7 +53,7 @@ class TreeBuilder : public YAML::EventHandler {
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end())
-      diagnostics_.fail(locate(mark), "this alias is inside what it names; write the value out");
+      diagnostics_.fail(locate(mark), "this alias refers to a value that contains it; write the value out");
     count_against_limits(found->second, open_.size(), locate(mark));
     add(found->second, YAML::NullAnchor);
   }
@@ -86,13 +87,13 @@ class TreeBuilder : public YAML::EventHandler {
     }
   }
 
-  // Counts every copy, so that aliases of aliases meet the limits before they fill memory.
+  // Every copy of a node counts, so that aliases of aliases hit the limits before they fill the memory.
   void count_against_limits(const Node& node, std::size_t depth, const Location& where) {
     text_bytes_ += std::ssize(node.text) + std::ssize(node.key);
     if (++nodes_ > kMaxNodes || text_bytes_ > kMaxTextBytes) {
       diagnostics_.fail(
           where,
-          fmt::format("with its aliases written out, the file passes the limit of {} values or {} of text; "
+          fmt::format("with its aliases written out, the file exceeds the limit of {} values or {} of text; "
                       "use {{min, max, step}} for long lists",
                       format_count(kMaxNodes), format_size(kMaxTextBytes)));
     }

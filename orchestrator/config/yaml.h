@@ -9,7 +9,8 @@ namespace sweep {
 
 inline constexpr std::size_t kMaxYamlDepth = 32;
 
-// `text` is UTF-8 with plain line feeds. Fails on broken syntax, a key given twice, and past the limits.
+// Parses UTF-8 text with \n line endings. Fails on a syntax error, a duplicate key, or a document that is too
+// large or too deep. For the value of a --set option, pass its `override_index`.
 Node parse_yaml(const std::string& text, const Diagnostics& diagnostics, int override_index = -1);
 
 }  // namespace sweep

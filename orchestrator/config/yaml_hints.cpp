@@ -12,8 +12,9 @@ namespace {
 
 constexpr auto kNotFound = std::string_view::npos;
 
-// Only good enough to point at a line: it runs after the real parser has refused the text.
-std::optional<SyntaxHint> find_mistake(std::string_view line, Location where, std::vector<SyntaxHint>& open_brackets) {
+// A rough scan of one line. It need not be exact, since it runs only after the real parser rejected the text.
+std::optional<SyntaxHint> find_mistake(std::string_view line, Location where,
+                                       std::vector<SyntaxHint>& open_brackets) {
   if (line.starts_with("```"))
     return SyntaxHint{{where.line, 1, where.override_index}, "this line is Markdown, not YAML; remove it"};
   char quote = 0;
@@ -45,7 +46,8 @@ std::optional<SyntaxHint> find_mistake(std::string_view line, Location where, st
 
 }  // namespace
 
-SyntaxHint hint_for_syntax_error(std::string_view text, Location reported, const std::string& parser_message) {
+SyntaxHint hint_for_syntax_error(std::string_view text, Location reported,
+                                 const std::string& parser_message) {
   const std::vector<std::string_view> lines = split(text, '\n');
   reported.line = std::clamp(reported.line, 1, static_cast<int>(lines.size()));
   if (parser_message.find("escape") != kNotFound || parser_message.find("hex") != kNotFound) {

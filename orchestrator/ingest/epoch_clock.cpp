@@ -7,7 +7,8 @@ namespace sweep {
 void EpochClock::note_output(Seconds now) {
   constexpr std::size_t kMaxOutputTimes = 1000;
   const bool is_new = early_output_times_.empty() || now > early_output_times_.back();
-  if (epochs_ == 0 && is_new && early_output_times_.size() < kMaxOutputTimes) early_output_times_.push_back(now);
+  if (epochs_ == 0 && is_new && early_output_times_.size() < kMaxOutputTimes)
+    early_output_times_.push_back(now);
 }
 
 Seconds EpochClock::begin(std::int64_t epoch, const ParsedLine& parsed, Seconds now) {
@@ -21,7 +22,7 @@ Seconds EpochClock::begin(std::int64_t epoch, const ParsedLine& parsed, Seconds 
     first_epoch_ = epoch;
     std::erase(early_output_times_, now);
     const auto printed = parsed.seconds ? parsed.seconds : parsed.coarse_seconds;
-    // A header that arrives with its epoch's end says nothing of when the epoch began.
+    // A header that arrives together with its epoch's last line does not show when the epoch began.
     if (header_time && *header_time < now) {
       startup_ = header_time;
     } else if (printed && *printed > 0) {
@@ -49,9 +50,9 @@ Seconds EpochClock::measure(const ParsedLine& parsed, Seconds now) {
   ended_ = now;
   const Seconds measured = now - began_;
   const bool was_suspended = std::exchange(was_suspended_, false);
-  // Lines that were held back arrive together, long after the fact.
-  const bool clock_is_wrong = !was_suspended && parsed.coarse_seconds > 0 &&
-                              (measured == 0 || measured < *parsed.coarse_seconds - 1);
+  // Buffered lines arrive together, long after they were printed.
+  const bool clock_is_wrong =
+      !was_suspended && parsed.coarse_seconds > 0 && (measured == 0 || measured < *parsed.coarse_seconds - 1);
   uses_printed_time_ = parsed.seconds || clock_is_wrong;
   if (uses_printed_time_ && !measured_in_read_.empty() && measured_in_read_.back() == latest_epoch_)
     measured_in_read_.pop_back();
@@ -59,8 +60,8 @@ Seconds EpochClock::measure(const ParsedLine& parsed, Seconds now) {
   return clock_is_wrong ? *parsed.coarse_seconds : measured;
 }
 
-// Nothing said when the first epoch began. The last output that leaves it about as long as the second
-// is taken as the end of start-up.
+// For output that does not show when the first epoch began. Start-up is taken to end at the last output that
+// leaves the first epoch about as long as the second.
 void EpochClock::estimate_startup(Seconds second_epoch) {
   first_excess_ = std::max(0.0, first_ended_ - second_epoch);
   const auto after = std::ranges::upper_bound(early_output_times_, first_ended_ - 0.8 * second_epoch);
@@ -77,7 +78,7 @@ void EpochClock::forget_epochs() {
 }
 
 EpochClock::Corrections EpochClock::take_corrections() {
-  // A burst from a program that does not flush: its epochs share the time evenly.
+  // Several epochs arrived at once from a program that does not flush, so divide the time evenly among them.
   if (measured_in_read_.size() > 1) {
     const Seconds each = (ended_ - read_began_) / static_cast<double>(measured_in_read_.size());
     for (const std::int64_t epoch : measured_in_read_) corrections_.emplace_back(epoch, each);

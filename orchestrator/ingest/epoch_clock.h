@@ -9,30 +9,35 @@
 
 namespace sweep {
 
-// Times one attempt's epochs. A stated time wins; then our clock, from the epoch's header or else from the
-// end of the one before; then a coarse printed time, where our clock cannot be right.
+// Works out how long each epoch of one attempt took. It uses, in order of preference:
+// - The exact time that the trial reports.
+// - Our own clock, from the epoch's header or else from the end of the previous epoch.
+// - A coarse printed time, such as Keras's whole seconds, when buffered output makes our clock wrong.
 class EpochClock {
  public:
-  using Corrections = std::vector<std::pair<std::int64_t, Seconds>>;
+  using Corrections = std::vector<std::pair<std::int64_t, Seconds>>;  // epochs and their new durations
 
+  // Call this when a header announces an epoch.
   void mark_beginning(Seconds now) { header_time_ = now; }
+  // Call this whenever output arrives. It helps to find the end of start-up.
   void note_output(Seconds now);
 
   // The trial was suspended, so its own clock overstates the epoch in progress.
   void note_suspension() { was_suspended_ = true; }
 
-  // For the first line of an epoch, and for each later one. Nothing means no change.
+  // Call `begin` for the first line of an epoch, and `extend` for each later one. They return the epoch's
+  // duration so far. Nullopt means that it is unchanged.
   Seconds begin(std::int64_t epoch, const ParsedLine& parsed, Seconds now);
   std::optional<Seconds> extend(const ParsedLine& parsed, Seconds now);
   void forget_epochs();
 
-  // Better times for epochs that were already given one. Call after each read.
+  // Returns better durations for epochs that already have one. Call it after each chunk of output.
   Corrections take_corrections();
 
   // When the first epoch began, if the output shows it.
   std::optional<Seconds> startup() const { return startup_; }
 
-  // The same or, failing that, by how much the first epoch outlasted the second.
+  // Like `startup`, but falls back on how much longer the first epoch took than the second.
   Seconds likely_startup() const { return startup_.value_or(first_excess_); }
 
  private:
@@ -53,6 +58,7 @@ class EpochClock {
   std::optional<Seconds> startup_;
   Seconds first_excess_ = 0;
 
+  // The epochs in the current chunk of output that our own clock timed, and when the first of them began.
   std::vector<std::int64_t> measured_in_read_;
   Seconds read_began_ = 0;
   Corrections corrections_;

@@ -14,7 +14,8 @@ void EpochTracker::add_tagged(const ParsedLine& parsed, Seconds now) {
   }
   buffer_metrics(parsed);
   if (!parsed.epoch) {
-    if (numbering_ == Numbering::kUnnamed && !parsed.has_step) return assign_to_epoch(latest_epoch_ + 1, parsed, now);
+    if (numbering_ == Numbering::kUnnamed && !parsed.has_step)
+      return assign_to_epoch(latest_epoch_ + 1, parsed, now);
     return add_without_epoch(parsed);
   }
   if (wants_free_text()) {
@@ -48,7 +49,7 @@ void EpochTracker::finish(bool succeeded, Seconds now) {
   const std::int64_t last = latest_epoch_ > 0 ? latest_epoch_ : earlier_epochs_;
   const bool only_steps = latest_epoch_ == 0 && numbering_ == Numbering::kUnnamed;
   if (last == 0 || (only_steps && succeeded)) return assign_to_epoch(1, {}, now);
-  // Figures from an epoch that was cut short must not overwrite those of a whole one.
+  // Metrics from an unfinished epoch must not overwrite those of the last complete one.
   std::erase_if(buffered_metrics_, [&](const Metric& metric) {
     return std::ranges::find(latest_metrics_, metric.name, &Metric::name) != latest_metrics_.end();
   });
@@ -94,7 +95,7 @@ void EpochTracker::assign_to_epoch(std::int64_t epoch, const ParsedLine& parsed,
   }
 }
 
-// A final score, say: it belongs to the latest epoch, but took none of its time.
+// A line such as a final score belongs to the latest epoch, but does not add to its duration.
 void EpochTracker::add_without_epoch(const ParsedLine& parsed) {
   if (!parsed.has_step && latest_epoch_ > 0) add_report(latest_epoch_, std::nullopt);
 }

@@ -10,20 +10,22 @@
 
 namespace sweep {
 
-// The most different metrics that one attempt may report.
+// The maximum number of different metrics that one attempt may report.
 inline constexpr std::size_t kMaxMetrics = 1000;
 
-// Decides which epoch each reading of one attempt belongs to. Times count from the attempt's start.
+// Assigns the parsed lines of one attempt to epochs, and turns them into reports. Lines are either tagged
+// (`@sweep {...}`) or free text. `now` is always the time since the attempt started.
 class EpochTracker {
  public:
-  // `numbering` and `earlier_epochs` are what the trial's earlier attempts left.
+  // `numbering` and `earlier_epochs` come from the trial's earlier attempts.
   EpochTracker(Numbering numbering, std::int64_t earlier_epochs)
       : numbering_(numbering), earlier_epochs_(earlier_epochs) {}
 
-  // Ordinary output is read until a tagged line names an epoch.
+  // Free text is parsed only until a tagged line names an epoch.
   bool wants_free_text() const {
     return numbering_ != Numbering::kFromOne && numbering_ != Numbering::kFromZero;
   }
+  // Whether each tagged line counts as one epoch, because no line has named an epoch.
   bool is_counting_tagged_lines() const { return numbering_ == Numbering::kUnnamed && latest_epoch_ > 0; }
   bool has_earlier_free_text_epochs() const {
     return numbering_ != Numbering::kUnnamed && earlier_epochs_ > 0;
@@ -36,16 +38,16 @@ class EpochTracker {
   void add_tagged(const ParsedLine& parsed, Seconds now);
   void add_free_text(const ParsedLine& parsed, Seconds now);
 
-  // Ordinary output says that this epoch begins now.
+  // Call this when a header in free text says that this epoch begins now.
   void announce(double epoch, Seconds now);
 
-  // What was reported so far was no epoch after all.
+  // Discards this attempt's epochs so far, which turned out not to be training epochs.
   void start_over();
 
-  // Places the readings that no epoch's end followed.
+  // Call this when the output ends. It assigns the metrics that are still waiting for an epoch.
   void finish(bool succeeded, Seconds now);
 
-  // The reports since the last call, whose lines arrived together.
+  // Returns the reports since the last call. Their lines are assumed to have arrived together.
   std::vector<EpochReport> take_reports();
 
   EpochClock& clock() { return clock_; }
@@ -64,8 +66,8 @@ class EpochTracker {
   std::int64_t latest_epoch_ = 0;  // 0 until this attempt reports
   std::optional<double> announced_epoch_;
   EpochClock clock_;
-  std::vector<Metric> buffered_metrics_;
-  std::vector<Metric> latest_metrics_;
+  std::vector<Metric> buffered_metrics_;  // for the next report
+  std::vector<Metric> latest_metrics_;    // already reported for `latest_epoch_`
   std::vector<EpochReport> reports_;
 };
 

@@ -24,7 +24,7 @@ bool is_keras_header(std::string_view line) {
   return line.starts_with("Epoch ") && RE2::FullMatch({line.data(), line.size()}, kHeader);
 }
 
-// As "[3, 2000]" or a boosting round's "[3]" does.
+// Matches a start such as "[3, 2000]", or a boosting round's "[3]".
 bool starts_with_counter(std::string_view line) {
   const auto bracket = line.find_first_not_of(' ');
   if (bracket == kNotFound || line[bracket] != '[') return false;
@@ -32,14 +32,14 @@ bool starts_with_counter(std::string_view line) {
   return end != kNotFound && (line[end] == ']' || line[end] == ',' || line[end] == '/');
 }
 
-// Far cheaper than parsing.
+// A quick test that is far cheaper than parsing the line.
 bool may_contain_metrics(std::string_view line) {
   static const RE2 kMetricPattern(
       R"((?i)ep(?:och)?\W{0,4}\d|[\pL\d]\W? *[:=]\s*[-+.\dnit'"]|(?:\pL|@\d) +[-+]?(?:\d*\.\d|nan))");
   return RE2::PartialMatch({line.data(), line.size()}, kMetricPattern);
 }
 
-// With no early exit, so that it is vectorised.
+// The loop has no early exit, so that the compiler can vectorise it.
 bool has_control_codes(std::string_view line) {
   unsigned char found = 0;
   for (const unsigned char c : line) found |= static_cast<unsigned char>(c < ' ' && c != '\t');
@@ -67,11 +67,11 @@ void FreeTextParser::read_line(std::string_view raw_line, Stream stream, Seconds
   ParsedLine parsed = read_other(line);
   const bool is_scraped = scraper_.scrape(line, parsed);
   if (!is_scraped && !parsed.epoch && parsed.metrics.empty()) return;
-  // The lone bar was an `evaluate`, before a training loop of the script's own.
+  // The only Keras bar so far came from `evaluate`, and the script's own training loop starts here.
   if (is_counting_ && parsed.epoch && !parsed.metrics.empty()) keras_names_.clear();
   const bool is_header = is_keras_header(line);
-  // Beside Keras, other lines only add: a callback's "Epoch 3: ..." is no header, and `accuracy` stays
-  // Keras's.
+  // Once Keras has printed metrics, other lines may only add new ones. A callback's "Epoch 3: ..." is not a
+  // header, and nothing overwrites Keras's `accuracy`.
   if (!keras_names_.empty() && !is_header) {
     parsed.epoch.reset();
     std::erase_if(parsed.metrics, [&](const Metric& metric) { return keras_names_.contains(metric.name); });
@@ -85,7 +85,7 @@ ParsedLine FreeTextParser::read_other(std::string_view line) {
   const bool is_heading = line.size() < kMaxHeadingBytes && trim(line).ends_with(':') &&
                           line.find_first_of("0123456789") == kNotFound;
   const std::string heading = std::exchange(heading_, is_heading ? line : "");
-  // Most lines of a flood stop here.
+  // Reject most lines cheaply here, since a trial may print a flood of them.
   if (heading.empty() && !classifier_.may_name_result_or_epoch(line) && !starts_with_counter(line) &&
       !scraper_.matches(line))
     return {};
@@ -94,7 +94,7 @@ ParsedLine FreeTextParser::read_other(std::string_view line) {
   if (auto dictionary = read_dictionary_line(line, classifier_)) return std::move(*dictionary);
   ParsedLine parsed = read_prose_line(heading + " " + std::string(line), classifier_);
   if (line.find("%|") != kNotFound) {
-    // tqdm. Until its bar is full it may still show the previous epoch's figures.
+    // This is a tqdm bar. Until it is full, it may still show the previous epoch's metrics.
     if (parsed.epoch && line.find("100%|") == kNotFound) parsed.metrics.clear();
     parsed.has_step = true;
   }
@@ -109,8 +109,9 @@ void FreeTextParser::read_keras(KerasFrame frame, bool redraws, Seconds now) {
     if (keras_names_.size() < kMaxMetrics) keras_names_.insert(metric.name);
   }
   const double next = latest_epoch_.value_or(0) + 1;
-  const double epoch = role == KerasBars::Role::kNextEpoch ? next : announced_epoch_.value_or(latest_epoch_.value_or(1));
-  // A lone bar before any header may have been an `evaluate`.
+  const double epoch =
+      role == KerasBars::Role::kNextEpoch ? next : announced_epoch_.value_or(latest_epoch_.value_or(1));
+  // A single bar before any header may have come from `evaluate`.
   is_counting_ =
       role == KerasBars::Role::kSameEpoch ? is_counting_ : role == KerasBars::Role::kNextEpoch && next == 1;
   is_counting_ &= !frame.has_validation;
@@ -119,14 +120,14 @@ void FreeTextParser::read_keras(KerasFrame frame, bool redraws, Seconds now) {
 
 void FreeTextParser::add_with_epoch(ParsedLine parsed, bool is_header_line, Seconds now) {
   if (std::exchange(is_counting_, false)) {
-    latest_epoch_.reset();  // what was counted came before training
+    latest_epoch_.reset();  // the lines counted so far came before training
     tracker_.start_over();
   }
   const double printed = std::ceil(*parsed.epoch);
   const bool has_values = !parsed.metrics.empty() || parsed.seconds || parsed.coarse_seconds;
   if (latest_epoch_ && printed + offset_ < *latest_epoch_ + (is_header_line ? 1 : 0)) {
     const bool starts_over = is_header_line || printed <= first_printed_.value_or(1);
-    if (!starts_over) return;  // a look back, such as a summary
+    if (!starts_over) return;  // it refers to an earlier epoch, as a summary does
     offset_ = *latest_epoch_ + 1 - printed;
   }
   const double epoch = printed + offset_;
@@ -155,15 +156,16 @@ void FreeTextParser::add_without_epoch(ParsedLine parsed, Seconds now) {
                        (parsed.seconds && names_in_latest_epoch_.contains("seconds"));
   if (!latest_epoch_ && tracker_.has_earlier_free_text_epochs() &&
       std::ranges::all_of(parsed.metrics, is_post_training_metric)) {
-    return tracker_.add_free_text(parsed,
-                                  now);  // resumed from the last checkpoint, with only the test to do
+    // The trial resumed from its last checkpoint, and had only the test left to run.
+    return tracker_.add_free_text(parsed, now);
   }
   if (!latest_epoch_ || (is_counting_ && keras_names_.empty() && repeats)) {
     is_counting_ = true;
     return add(std::move(parsed), latest_epoch_.value_or(0) + 1, now);
   }
   const bool is_part_of_epoch =
-      keras_names_.empty() && (parsed.seconds || !std::ranges::all_of(parsed.metrics, is_post_training_metric));
+      keras_names_.empty() &&
+      (parsed.seconds || !std::ranges::all_of(parsed.metrics, is_post_training_metric));
   add(std::move(parsed), is_part_of_epoch ? latest_epoch_ : std::nullopt, now);
 }
 

@@ -7,19 +7,20 @@
 
 #include "orchestrator/ingest/epoch_tracker.h"
 #include "orchestrator/ingest/keras_bars.h"
-#include "orchestrator/ingest/scraper.h"
 #include "orchestrator/ingest/metric_name_classifier.h"
+#include "orchestrator/ingest/scraper.h"
 
 namespace sweep {
 
+// A trial's standard output and standard error.
 enum class Stream : std::size_t { kOutput, kErrors };
 
 constexpr std::size_t index_of(Stream stream) {
   return static_cast<std::size_t>(stream);
 }
 
-// Finds epochs in output that was written for people, and numbers them on when training starts over,
-// as when `fit` is called again.
+// Finds epochs and metrics in output that was written for people, and passes them to the tracker, which must
+// outlive it. If the printed epochs restart, as when `fit` is called again, it keeps counting upwards.
 class FreeTextParser {
  public:
   FreeTextParser(EpochTracker& tracker, Vocabulary classifier, Scraper scraper)
@@ -40,16 +41,17 @@ class FreeTextParser {
   KerasBars bars_;
 
   std::array<bool, 2> ended_in_backspace_{};
-  std::string heading_;  // the line before, if it was one such as "Test results:"
-  std::set<std::string> keras_names_;
+  std::string heading_;                // the previous line, if it was a heading such as "Test results:"
+  std::set<std::string> keras_names_;  // the metrics that Keras's bars have shown
 
-  // Epochs here are as printed, plus `offset_`.
-  std::optional<double> announced_epoch_;  // by a header, with no figures yet
+  // These two are the printed epoch number plus `offset_`, which grows when the printed numbers restart.
+  std::optional<double> announced_epoch_;  // named by a header, with no metrics yet
   std::optional<double> latest_epoch_;
+
   std::optional<double> first_printed_;
   double offset_ = 0;
-  bool is_under_header_ = false;  // the latest epoch was named above its figures
-  bool is_counting_ = false;      // the output names no epochs
+  bool is_under_header_ = false;  // the latest epoch was named by a header above its metrics
+  bool is_counting_ = false;      // the output names no epochs, so we number them ourselves
   std::set<std::string> names_in_latest_epoch_;
 };
 

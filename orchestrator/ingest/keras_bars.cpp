@@ -12,7 +12,7 @@ KerasBars::Role KerasBars::role_of(const KerasFrame& frame, bool redraws) {
   const bool is_own = continues_own_bar(frame, redraws);
   if (frame.parsed.metrics.empty()) return Role::kNone;
 
-  // Only `fit` prints val_ names. So if the epoch has none yet, what we took for it was an `evaluate`.
+  // Only `fit` prints val_ metrics. If the epoch has none yet, the bar that we took for it was an `evaluate`.
   const bool corrects = frame.has_validation && !epoch_has_validation_ && epoch_is_guess_;
   Role role = Role::kNone;
   if (awaits_metrics_) {
@@ -43,7 +43,8 @@ bool KerasBars::continues_own_bar(const KerasFrame& frame, bool redraws) {
   return false;
 }
 
-// Without validation, the first bar is taken for `fit`, and so is every later one of its length.
+// Without validation metrics, assume that the first bar is from `fit`, and so is every later one of its
+// length.
 bool KerasBars::is_headerless_epoch(const KerasFrame& frame) const {
   if (frame.has_validation) return true;
   return !has_seen_header_ && !epoch_has_validation_ && (epochs_ == 0 || frame.steps == epoch_steps_);

@@ -7,16 +7,17 @@
 
 namespace sweep {
 
-// Tells the bars of `fit` from those of `evaluate` and `predict`, which look the same.
+// Tells the progress bars of `fit` from those of `evaluate` and `predict`, which look the same.
 class KerasBars {
  public:
   enum class Role {
-    kNone,
-    kAnnouncedEpoch,  // its figures are those of the epoch that the last header named
-    kSameEpoch,       // a later drawing of the epoch that was just read
-    kNextEpoch,       // `fit(epochs=1)` prints no header
+    kNone,            // not from `fit`, or without metrics
+    kAnnouncedEpoch,  // its metrics belong to the epoch that the last header named
+    kSameEpoch,       // a later frame of the epoch that was just read
+    kNextEpoch,       // a new epoch without a header, as `fit(epochs=1)` prints
   };
 
+  // Call this for each "Epoch 3/10" line.
   void on_header();
 
   // `redraws` is true when backspaces came before the frame, so that it continues a bar.
@@ -29,7 +30,7 @@ class KerasBars {
   bool has_seen_header_ = false;
   bool awaits_bar_ = false;
   bool awaits_metrics_ = false;
-  std::optional<std::int64_t> own_steps_;  // of the bar that is the current epoch's
+  std::optional<std::int64_t> own_steps_;  // the length of the current epoch's bar
   bool epoch_has_validation_ = false;
   bool epoch_is_guess_ = false;
   std::int64_t epochs_ = 0;

@@ -9,7 +9,8 @@
 namespace sweep {
 namespace {
 
-// Keras prints whole seconds. For a short epoch the time of a step is finer.
+// Keras prints an epoch's time in whole seconds. For a short epoch, steps times the step time is more
+// precise.
 Seconds printed_time(double whole_seconds, std::int64_t steps, const std::string& rest) {
   static const RE2 kStepTime(R"((\d+)(s|ms|us)/(?:step|sample))");
   double amount = 0;
@@ -25,15 +26,15 @@ Seconds printed_time(double whole_seconds, std::int64_t steps, const std::string
 }  // namespace
 
 std::optional<KerasFrame> read_keras_frame(std::string_view line) {
-  // The counter, the bar, the time (taken, or in an unfinished frame left), and the rest.
+  // Matches the step counter, the bar, the time (elapsed, or remaining in an unfinished frame), and the rest.
   static const RE2 kFrame(
       R"(\s*(?:(\d+)/(\d+|Unknown) )?(?:\[[=>.]+\] |\x{2501}+ )?(?:- )?(?:(\d+)s|ETA: \S+|\d+(?::\d\d)+)((?: \d+[mu]?s/s\w+)?(?: - .*)?)\s*)");
   static const RE2 kMetric(R"( - ([^\s:][^:]*): +(\S+))");
-  // The first search only saves time: one that starts with a blank stops at every word.
+  // The first search is only for speed: a search that starts with a space stops at every word.
   const bool has_dash =
       line.find("- ") != std::string_view::npos && line.find(" - ") != std::string_view::npos;
   if (!has_dash && line.find("/step") == std::string_view::npos) return std::nullopt;
-  // Far quicker without the groups, and log messages have dashes too.
+  // Log messages have dashes too, so first match without capture groups, which is much faster.
   if (!RE2::FullMatch({line.data(), line.size()}, kFrame)) return std::nullopt;
   std::string step;
   std::string steps;
@@ -41,7 +42,7 @@ std::optional<KerasFrame> read_keras_frame(std::string_view line) {
   std::string rest;
   if (!RE2::FullMatch({line.data(), line.size()}, kFrame, &step, &steps, &seconds, &rest))
     return std::nullopt;
-  if (step.empty() && seconds.empty()) return std::nullopt;  // a clock time, before some log message
+  if (step.empty() && seconds.empty()) return std::nullopt;  // a log message with a timestamp
 
   KerasFrame frame{.steps = parse_integer(steps).value_or(0), .is_full = step == steps && !seconds.empty()};
   if (!frame.is_full) return frame;

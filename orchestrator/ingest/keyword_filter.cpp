@@ -5,7 +5,8 @@
 namespace sweep {
 namespace {
 
-// The word so far, a byte for each letter. It has no branch, since word lengths cannot be predicted.
+// Shifts a letter into the word, one byte each, or returns 0 for any other character. It has no branch,
+// because the CPU cannot predict word lengths.
 std::uint64_t append_letter(std::uint64_t word, char c) {
   const auto lower = static_cast<std::uint8_t>(c | 0x20);
   const std::uint64_t is_letter = static_cast<std::uint8_t>(lower - 'a') < 26;

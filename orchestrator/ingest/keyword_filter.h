@@ -7,11 +7,12 @@
 
 namespace sweep {
 
-// Looks for any of a few words, whatever their case, several times faster than a regular expression.
-// A word is a run of ASCII letters. Only its last eight count, so a long one may be mistaken for another.
+// Tests whether a text contains any of a few words, ignoring case, several times faster than a regular
+// expression. A word is a run of ASCII letters. Only its last eight are compared, so a long word may give a
+// false match.
 class KeywordFilter {
  public:
-  // Adds the text's last word. If it has none, every text passes from then on.
+  // Adds the last word of `text` as a keyword. If it has no word, every text matches from then on.
   void add(std::string_view text);
   bool matches(std::string_view text) const;
 

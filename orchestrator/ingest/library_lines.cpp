@@ -40,7 +40,8 @@ std::optional<ParsedLine> read_dictionary_line(std::string_view line, const Voca
   const auto is_result = [&](const Metric& metric) { return classifier.is_result(metric.name); };
   if (!object.problem.empty() || (!parsed.epoch && start > 0)) return std::nullopt;
   if (std::ranges::none_of(parsed.metrics, is_result)) return ParsedLine();
-  // The Trainer's epoch is how far it has come, rounded: 0.0 is early in the first, not a count from zero.
+  // The Trainer prints its progress as a rounded fraction, so 0.0 is early in epoch 1 and not a zero-based
+  // count.
   if (parsed.epoch == 0 && line.find("learning_rate") != std::string_view::npos) parsed.epoch = 1;
   return parsed;
 }

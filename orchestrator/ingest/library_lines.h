@@ -1,22 +1,23 @@
 #pragma once
 
-// Lines in the fixed forms of well-known libraries.
+// Recognises lines that well-known libraries print in a fixed format.
 
 #include <optional>
 #include <string_view>
 
-#include "orchestrator/ingest/parsed_line.h"
 #include "orchestrator/ingest/metric_name_classifier.h"
+#include "orchestrator/ingest/parsed_line.h"
 
 namespace sweep {
 
-// Warnings, tracebacks, and the logs of TensorFlow's and others' C++ cores.
+// Whether the line is a warning, part of a traceback, or a log message from a C++ core such as TensorFlow's.
 bool is_library_noise(std::string_view line);
 
-// XGBoost's "[0]\tvalid-rmse:0.5" and LightGBM's "[1]\tvalid's l2: 0.2", which becomes valid-l2.
+// Reads XGBoost's "[0]\tvalid-rmse:0.5" and LightGBM's "[1]\tvalid's l2: 0.2", whose metric becomes valid-l2.
 std::optional<ParsedLine> read_boosting_line(std::string_view line);
 
-// A dictionary with a result in it, as Hugging Face's Trainer prints.
+// Reads a printed dictionary, such as those of Hugging Face's Trainer. If it has no result metric, the parsed
+// line is empty.
 std::optional<ParsedLine> read_dictionary_line(std::string_view line, const Vocabulary& classifier);
 
 }  // namespace sweep

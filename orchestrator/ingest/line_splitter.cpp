@@ -15,7 +15,7 @@ void LineSplitter::feed(std::string_view bytes, const LineHandler& handle) {
     (end == line_feed ? line_feed : carriage_return) = bytes.find(bytes[end], start);
   }
   unfinished_ += bytes.substr(start);
-  // One byte over the limit stays, as the sign that the line was cut.
+  // Keep one byte more than the limit, so that `end_line` can tell that the line was cut.
   if (unfinished_.size() > 2 * kLongestLine) unfinished_.erase(0, unfinished_.size() - kLongestLine - 1);
 }
 

@@ -6,13 +6,14 @@
 
 namespace sweep {
 
-// Cuts a stream into lines at line feeds and carriage returns, in bounded memory.
-// The lines are the same however the bytes arrive. Empty ones are skipped.
+// Splits a stream into lines at line feeds and carriage returns, in bounded memory. The lines do not depend
+// on how the bytes are chunked. Empty lines are skipped.
 class LineSplitter {
  public:
   static constexpr std::size_t kLongestLine = 256 << 10;
 
-  // Of a longer line only the end is given, since a report may follow an endless progress bar.
+  // For a line over the limit, the handler gets only the end, since a report may follow an endless progress
+  // bar.
   using LineHandler = std::function<void(std::string_view line, bool is_cut)>;
 
   void feed(std::string_view bytes, const LineHandler& handle);

@@ -31,15 +31,15 @@ Vocabulary::Vocabulary(std::string objective, const Point& parameters)
 }
 
 bool Vocabulary::is_result(std::string_view name) const {
-  static const std::set<std::string_view> kSettingWords = {"coef",  "lambda", "mixed",     "patience", "scale",
-                                                       "steps", "target", "threshold", "weight"};
+  static const std::set<std::string_view> kSettingWords = {
+      "coef", "lambda", "mixed", "patience", "scale", "steps", "target", "threshold", "weight"};
   std::string words = normalize_name(name);
   if (words == normalized_objective_) return true;
   if (parameters_.contains(words)) return false;
   std::ranges::replace_if(
       words, [](char c) { return c == '/' || c == '.' || c == '@'; }, '_');
   const auto parts = split(words, '_');
-  // "error: 2" is a failure's code, but "test error: 0.02" a result.
+  // "error: 2" is an error code, but "test error: 0.02" is a result.
   const auto names_result = [&](std::string_view word) {
     return kResultWords.contains(word) || (word == "error" && parts.size() > 1 && word == parts.back());
   };

@@ -9,17 +9,18 @@
 
 namespace sweep {
 
-// "Val Loss" and "val-loss" are both "val_loss".
+// Turns both "Val Loss" and "val-loss" into "val_loss".
 std::string normalize_name(std::string_view name);
 
-// Tells the names of results from all the other names that a script prints beside a number.
+// Tells the names of results, such as a loss, from the other names that a script prints beside a number.
 class Vocabulary {
  public:
   Vocabulary(std::string objective, const Point& parameters);
 
-  // A loss, an accuracy or the like, or the sweep's own metric.
+  // Whether the name is that of a loss, an accuracy or a similar metric, or is the sweep's objective.
   bool is_result(std::string_view name) const;
-  // False only if the text names no result and no epoch. JSON may spell a name with escapes.
+  // A fast filter that returns false only if the text names no result and no epoch. Text with a \u escape
+  // always passes, since JSON may spell a name that way.
   bool may_name_result_or_epoch(std::string_view text) const {
     return keywords_.matches(text) || text.find("\\u") != std::string_view::npos;
   }

@@ -17,7 +17,7 @@ const WordSet kEpochWords = {"epoch", "ep"};
 const WordSet kStepWords = {"step", "steps", "global_step", "batch", "iter", "iteration", "it"};
 const WordSet kTimeWords = {"time", "seconds", "elapsed", "took", "duration", "epoch_time"};
 const WordSet kOtherEpochWords = {"at",   "best", "from",  "last",  "max",
-                                   "next", "num",  "start", "until", "warmup"};
+                                  "next", "num",  "start", "until", "warmup"};
 const WordSet kCheckpointWords = {"loaded", "loading", "restored", "restoring", "resumed", "resuming"};
 const WordSet kEpochEndWords = {"complete", "completed", "done", "ended", "finished"};
 const WordSet kQualifierWords = {"best", "highest", "lowest", "max", "min", "prev", "previous"};
@@ -31,9 +31,9 @@ struct Token {
   std::string word;
   std::string separator;
   std::string number;
-  std::string divisor;  // of "9880/10000"
-  std::string suffix;   // what is stuck to the number: a unit, or the rest of a date or a version
-  std::string average;  // of "1.5 (2.0)", a batch's figure and the running mean
+  std::string divisor;  // the 10000 in "9880/10000"
+  std::string suffix;   // what directly follows the number: a unit, or the rest of a date or a version
+  std::string average;  // the 2.0 in "1.5 (2.0)", which is a batch's value and the running mean
 };
 
 std::vector<Token> tokens_of(std::string_view line) {
@@ -66,7 +66,8 @@ class ProseParser {
     for (std::size_t i = 0; i < tokens_.size(); ++i) {
       const Token& token = tokens_[i];
       if (const auto phase = kPhases.find(token.word); phase != kPhases.end()) phase_ = phase->second;
-      if (kCheckpointWords.contains(token.word) || (kEpochWords.contains(token.word) && word_before(i) == "best"))
+      if (kCheckpointWords.contains(token.word) ||
+          (kEpochWords.contains(token.word) && word_before(i) == "best"))
         return {};
       says_done_ |= kEpochEndWords.contains(token.word);
       if (token.number.empty() && parsed_.metrics.empty() && subject_.empty() &&
@@ -122,7 +123,8 @@ class ProseParser {
     metric_tokens_.push_back(i);
   }
 
-  // "D loss: 0.5 G loss: 2.0" has two names, though "loss" alone would do for one.
+  // If a name comes twice, prefix each with the word before it: "D loss: 0.5 G loss: 2.0" has d_loss and
+  // g_loss.
   void disambiguate(std::string& name, std::size_t i) {
     const auto earlier = std::ranges::find(parsed_.metrics, name, &Metric::name);
     if (earlier == parsed_.metrics.end()) return;
@@ -134,8 +136,8 @@ class ProseParser {
     name = word_before(i).empty() ? tokens_[i].word : own_name(i);
   }
 
-  // The result may be named well before its number: "Accuracy on the test images: 54", "LOSS train 0.1 valid
-  // 0.2".
+  // Returns the word that names token i's number. It may come well before the number, as in "Accuracy on the
+  // test images: 54" or "LOSS train 0.1 valid 0.2".
   const std::string& word_for(std::size_t i) const {
     const Token& token = tokens_[i];
     const bool ends_sentence =
@@ -145,7 +147,7 @@ class ProseParser {
     return !subject_.empty() && needs_subject && !classifier_.is_result(token.word) ? subject_ : token.word;
   }
 
-  // "Val Loss" is val_loss, and so is the "Average loss" in "Validation set: Average loss".
+  // Returns the full metric name: "Val Loss" is val_loss, and so is "Validation set: Average loss".
   std::string name_at(std::size_t i) const {
     const std::string& word = word_for(i);
     std::string spelled_out = normalize_name(word);
@@ -154,7 +156,7 @@ class ProseParser {
     const bool has_own_phase = kPhases.contains(first_part.substr(0, first_part.find('/')));
     if (!phase_.empty() && !has_own_phase && classifier_.is_result(word))
       name = std::string(phase_) + "_" + word;
-    // The sweep's metric may be written as it is printed, in several words.
+    // The sweep file may name the objective as it is printed, in several words.
     bool is_objective = false;
     for (std::size_t j = i; !word_before(j).empty() && i - j < 6; --j) {
       const std::string before(word_before(j));
@@ -170,14 +172,14 @@ class ProseParser {
     return normalize_name(name) == classifier_.normalized_objective() ? classifier_.objective() : name;
   }
 
-  // A script that echoes its settings prints pairs too.
+  // A script that echoes its settings also prints pairs of names and numbers. Those are not metrics.
   void drop_echoed_settings() {
     std::vector<Metric>& metrics = parsed_.metrics;
     const auto is_result = [&](const Metric& metric) { return classifier_.is_result(metric.name); };
     if (!parsed_.epoch) {
       std::erase_if(metrics, [&](const Metric& metric) { return !is_result(metric); });
       parsed_.coarse_seconds.reset();
-      // Where training counts only steps, each validation is as good as an epoch.
+      // If training counts only steps, treat each validation as an epoch.
       if (std::ranges::any_of(
               metrics, [](const Metric& metric) { return normalize_name(metric.name).starts_with("val"); }))
         parsed_.has_step = false;
@@ -191,11 +193,11 @@ class ProseParser {
   std::vector<Token> tokens_;
   const Vocabulary& classifier_;
   ParsedLine parsed_;
-  std::vector<std::size_t> metric_tokens_;  // each metric's token
+  std::vector<std::size_t> metric_tokens_;  // for each metric, the index of its token
   std::string_view phase_;
-  std::string subject_;
+  std::string subject_;  // a result word with no number of its own, such as "Accuracy" in a sentence
   bool says_done_ = false;
-  bool epoch_leads_ = false;
+  bool epoch_leads_ = false;  // the epoch came before every metric
 };
 
 }  // namespace

@@ -13,15 +13,15 @@ class RE2;
 
 namespace sweep {
 
-// The user's own patterns. Copies share the compiled expressions.
+// Applies the sweep file's `scrape` patterns to lines of output. Copies share the compiled expressions.
 class Scraper {
  public:
   Scraper() = default;
 
-  // The patterns have passed `problem_with_pattern`.
+  // Each pattern must have passed `problem_with_pattern`.
   explicit Scraper(const std::vector<std::string>& patterns);
 
-  // Adds each named group that matched a number. Returns whether there was one.
+  // Adds each named group that matched a number to `parsed`. Returns whether there was any.
   bool scrape(std::string_view line, ParsedLine& parsed) const;
 
   bool matches(std::string_view line) const;

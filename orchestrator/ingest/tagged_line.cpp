@@ -14,8 +14,8 @@ namespace {
 constexpr std::string_view kTag = "@sweep";
 constexpr double kMaxEpoch = 1e9;
 
-// Scripts print NaN, .98 and Python's single quotes, none of which is JSON. With every bare word
-// in quotes it is, and the numbers are then read from text. Stops where the object closes.
+// Scripts print NaN, .98 and Python's single quotes, none of which is JSON. Quoting every bare word makes it
+// JSON, and the numbers are then parsed from those strings. Stops at the object's closing brace.
 std::string as_strict_json(std::string_view text) {
   std::string json;
   int depth = 0;
@@ -74,8 +74,7 @@ TaggedLine read_metric_object(std::string_view text) {
     if (name != "epoch" && name != "seconds") {
       line.reading.has_step |= name == "step";
       add_metric(name, value, line);
-    } else if (const auto number = to_number(value);
-               number && *number >= 0 && *number <= kMaxEpoch) {
+    } else if (const auto number = to_number(value); number && *number >= 0 && *number <= kMaxEpoch) {
       (name == "epoch" ? line.reading.epoch : line.reading.seconds) = number;
     } else if (value.argument() != "null" && value.argument() != "None") {
       line.problem = fmt::format("'{}' must be a number from 0 to 10^9", name);

@@ -9,16 +9,17 @@
 
 namespace sweep {
 
+// A parsed `@sweep {...}` line.
 struct TaggedLine {
   ParsedLine reading;
-  Fields not_numbers;
+  Fields not_numbers;   // fields that were skipped because their values are not numbers
   std::string problem;  // when set, the line cannot be used
 };
 
-// `text` starts at the opening brace.
+// Parses a JSON object or a printed Python dictionary. `text` must start at the opening brace.
 TaggedLine read_metric_object(std::string_view text);
 
-// Nothing for a line without `@sweep {`.
+// Returns nullopt if the line has no `@sweep` tag.
 std::optional<TaggedLine> read_tagged_line(std::string_view line);
 
 }  // namespace sweep

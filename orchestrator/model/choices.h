@@ -10,7 +10,8 @@
 
 namespace sweep {
 
-// Evenly spaced numbers, (first + i * step) * 10^exponent. Whole units keep 0.1 + 0.2 at 0.3.
+// Evenly spaced numbers: (first + i * step) * 10^exponent. Counting in integers keeps decimals exact, so that
+// 0.1 + 0.2 is 0.3.
 struct DecimalSteps {
   std::int64_t first = 0;
   std::int64_t step = 1;
@@ -19,13 +20,15 @@ struct DecimalSteps {
   bool integers = true;
 };
 
-// The distinct values that one parameter takes, in order. A range is never spelled out.
+// The distinct values that one parameter takes, in order: a list or a range. A range's values are computed on
+// demand, so it may be huge.
 class Choices {
  public:
   Choices() = default;
   explicit Choices(const DecimalSteps& steps) : steps_(steps) {}
 
-  // Adds to a list. A value that is there already is left out, and its earlier spelling returned.
+  // Appends to a list. If an equal value is already there, adds nothing and returns that value as it was
+  // first written.
   std::optional<Value> add(Value value);
 
   bool is_range() const { return steps_.has_value(); }
@@ -33,7 +36,7 @@ class Choices {
   Value at(std::int64_t index) const;
   std::optional<std::int64_t> index_of(const Value& value) const;
 
-  // Differs whenever the values or their order do.
+  // A text that changes whenever the values or their order change.
   std::string identity() const;
 
  private:

@@ -51,7 +51,7 @@ std::vector<std::size_t> Constraints::dependencies_of(const PointPattern& patter
 bool Constraints::add_condition(std::size_t axis, PointPattern pattern) {
   const std::vector<std::size_t> dependencies = dependencies_of(pattern);
   if (std::ranges::find(dependencies, axis) != dependencies.end()) return false;
-  // Its ancestors, then itself, then the rest: each group is in order already.
+  // Keep dependency order: first the conditions that this one depends on, then this one, then the rest.
   const auto rest = std::stable_partition(conditions_.begin(), conditions_.end(), [&](const Condition& each) {
     return std::ranges::find(dependencies, each.axis) != dependencies.end();
   });
@@ -71,7 +71,8 @@ bool Constraints::apply_to(Coordinates& coordinates) const {
   for (const auto& [axis, pattern] : conditions_) {
     if (!holds(pattern, coordinates)) coordinates[axis] = {Coordinate::kAbsent};
   }
-  return std::ranges::none_of(exclusions_, [&](const PointPattern& pattern) { return holds(pattern, coordinates); });
+  return std::ranges::none_of(exclusions_,
+                              [&](const PointPattern& pattern) { return holds(pattern, coordinates); });
 }
 
 std::optional<std::size_t> Constraints::axis_to_advance(const Coordinates& indices) const {
@@ -83,8 +84,9 @@ std::optional<std::size_t> Constraints::axis_to_advance(const Coordinates& indic
         std::min(earliest.value_or(SIZE_MAX), std::max(at_least, std::ranges::max(dependencies_of(pattern))));
   };
   for (const auto& [axis, pattern] : conditions_) {
-    // No later index of an absent axis would do either.
-    if (applied[axis].is_absent() && indices[axis].index != 0) note_violation(pattern, axis == 0 ? 0 : axis - 1);
+    // Every higher index of an absent axis is invalid too, so advance the axis before it.
+    if (applied[axis].is_absent() && indices[axis].index != 0)
+      note_violation(pattern, axis == 0 ? 0 : axis - 1);
   }
   for (const PointPattern& pattern : exclusions_) {
     if (holds(pattern, applied)) note_violation(pattern, 0);
@@ -92,7 +94,8 @@ std::optional<std::size_t> Constraints::axis_to_advance(const Coordinates& indic
   return earliest;
 }
 
-// Walks the axes that are tied together. Indices that no rule names are all alike, and are walked as one.
+// Counts the allowed points without listing them. Groups of axes that no rule connects are counted apart, and
+// the counts multiplied. Indices that no rule mentions all behave alike, so one is tried for all of them.
 class Constraints::PointCounter {
  public:
   PointCounter(const Constraints& constraints, const std::vector<std::int64_t>& sizes)
@@ -117,7 +120,7 @@ class Constraints::PointCounter {
   }
 
  private:
-  // Each group with its conditional axes last.
+  // Groups the axes that rules connect. Within a group, the conditional axes come last.
   std::map<std::size_t, std::vector<std::size_t>> connected_axes() const {
     std::vector<std::size_t> labels(sizes_.size());
     std::iota(labels.begin(), labels.end(), 0);
@@ -136,7 +139,8 @@ class Constraints::PointCounter {
     return groups;
   }
 
-  // `open_exclusions` are the exclusions that the axes so far have not ruled out.
+  // Counts the ways to fill the axes from `depth` on. `open_exclusions` are those that match the earlier
+  // axes, and so may still exclude the point.
   std::int64_t count_from(std::size_t depth, const std::vector<const PointPattern*>& open_exclusions) {
     if (depth == axes_.size()) return open_exclusions.empty() ? 1 : 0;
     const std::size_t axis = axes_[depth];
@@ -145,8 +149,9 @@ class Constraints::PointCounter {
       coordinates_[axis].index = index;
       std::vector<const PointPattern*> still_open = open_exclusions;
       std::erase_if(still_open, [&](const PointPattern* pattern) {
-        return std::ranges::any_of(
-            *pattern, [&](const AxisMatch& match) { return match.axis == axis && !match.holds(coordinates_); });
+        return std::ranges::any_of(*pattern, [&](const AxisMatch& match) {
+          return match.axis == axis && !match.holds(coordinates_);
+        });
       });
       return count_from(depth + 1, still_open);
     };
@@ -168,7 +173,7 @@ class Constraints::PointCounter {
   const Constraints& constraints_;
   const std::vector<std::int64_t>& sizes_;
   Coordinates coordinates_;
-  std::vector<std::set<std::int64_t>> mentioned_;  // by conditions
+  std::vector<std::set<std::int64_t>> mentioned_;  // for each axis, the indices that conditions test
   std::vector<std::size_t> axes_;
   std::int64_t work_left_ = 10'000'000;
 };

@@ -9,46 +9,55 @@ namespace sweep {
 
 // Where a point lies on one axis.
 struct Coordinate {
-  static constexpr std::int64_t kAbsent = -1;
+  static constexpr std::int64_t kAbsent = -1;  // `when` removed the parameter from this point
 
-  std::int64_t index = 0;  // among the choices; 0 on a continuous axis
-  double real = 0;         // on a continuous one
+  std::int64_t index = 0;  // into the axis's choices; 0 on a continuous axis
+  double real = 0;         // the value on a continuous axis
 
   bool is_absent() const { return index == kAbsent; }
 };
+
+// A point of the space, with one coordinate for each axis.
 using Coordinates = std::vector<Coordinate>;
 
-// Holds when the axis is present, at one of these indices.
+// A test of one axis. It holds when the axis is present and at one of these indices.
 struct AxisMatch {
   std::size_t axis = 0;
   std::vector<std::int64_t> indices;  // ascending
 
   bool holds(const Coordinates& coordinates) const;
 };
-using PointPattern = std::vector<AxisMatch>;  // holds when all do
 
-// `when` and `exclude`, in terms of axes.
+// One `when`, or one entry of `exclude`. It holds when all its matches hold.
+using PointPattern = std::vector<AxisMatch>;
+
+// The `when` and `exclude` rules of a sweep, in terms of axes and indices.
 class Constraints {
  public:
-  // False, and no change, if the axis would then depend on itself.
+  // Makes the axis exist only where the pattern holds. Returns false, and changes nothing, if the axis would
+  // then depend on itself.
   bool add_condition(std::size_t axis, PointPattern pattern);
   void add_exclusion(PointPattern pattern) { exclusions_.push_back(std::move(pattern)); }
 
   bool is_empty() const { return conditions_.empty() && exclusions_.empty(); }
   bool is_conditional(std::size_t axis) const { return condition_of(axis) != nullptr; }
 
+  // Whether the axis is conditional, or any rule tests it.
   bool mentions(std::size_t axis) const;
 
-  // Marks the axes that do not exist there as absent. Returns whether the place is allowed.
+  // Marks each axis whose condition fails as absent. Returns false if the point is excluded.
   bool apply_to(Coordinates& coordinates) const;
 
-  // A grid has each place once, with index 0 on its absent axes. Where these indices are not such a place:
-  // the last axis that has to change before they can be.
+  // Lets a grid skip invalid positions. A grid has each allowed point once, with index 0 on its absent axes.
+  // Returns nullopt if `indices` is such a point. Otherwise returns the axis to increment: changing only
+  // later axes cannot give a valid point.
   std::optional<std::size_t> axis_to_advance(const Coordinates& indices) const;
 
-  // The allowed places, up to INT64_MAX. Nothing when counting them would take too long.
+  // Counts the allowed points, saturating at INT64_MAX. `sizes` has the size of each axis. Returns nullopt if
+  // counting would take too long.
   std::optional<std::int64_t> count(const std::vector<std::int64_t>& sizes) const;
 
+  // This part of `Space::identity` is stored, so its format must not change.
   std::string identity() const;
 
  private:
@@ -59,10 +68,10 @@ class Constraints {
   class PointCounter;
 
   const PointPattern* condition_of(std::size_t axis) const;
-  // The axes of the pattern, and those that they depend on.
+  // The axes that the pattern tests, and all the axes that those depend on.
   std::vector<std::size_t> dependencies_of(const PointPattern& pattern) const;
 
-  std::vector<Condition> conditions_;  // each after those that it depends on
+  std::vector<Condition> conditions_;  // each comes after the conditions that it depends on
   std::vector<PointPattern> exclusions_;
 };
 

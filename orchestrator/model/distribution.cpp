@@ -22,7 +22,8 @@ using Policy =
 
 double normal_quantile(double probability) {
   constexpr double kTail = 1e-9;
-  return -std::numbers::sqrt2 * boost::math::erfc_inv(2 * std::clamp(probability, kTail, 1 - kTail), Policy());
+  return -std::numbers::sqrt2 *
+         boost::math::erfc_inv(2 * std::clamp(probability, kTail, 1 - kTail), Policy());
 }
 
 double normal_cdf(double z) {

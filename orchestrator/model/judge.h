@@ -5,7 +5,7 @@
 
 namespace sweep {
 
-// The verdict on a trial that ran to its end: completed, diverged, or without the metric.
+// Decides whether a trial that ran to its end completed, diverged, or never reported the objective.
 Verdict judge_curve(const Objective& objective, const Curve& curve);
 
 }  // namespace sweep

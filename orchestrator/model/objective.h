@@ -9,18 +9,19 @@
 namespace sweep {
 
 enum class Goal { kMinimize, kMaximize };
-enum class Summary { kLast, kBest };
+enum class Summary { kLast, kBest };  // which epoch's value scores a trial
 
 std::string_view name_of(Goal goal);
 std::string_view name_of(Summary summary);
 
-// Guesses from a metric's name: accuracies and scores go up, everything else down.
+// Guesses from a metric's name: accuracies and scores are maximized, and everything else is minimized.
 Goal guess_goal(std::string_view metric);
 
-// A number that is not finite never beats anything.
+// Whether `candidate` is strictly better. A value that is not finite is worse than every finite one.
 bool is_better(Goal goal, double candidate, double incumbent);
 
-// Such that lower is better, and what is not finite is infinity. Applied twice, it gives a number back.
+// Converts a value so that lower is better. NaN and both infinities become +infinity. Applying it to a finite
+// loss gives the original value back.
 double as_loss(Goal goal, double value);
 
 // One metric's value at each epoch that reported it.
@@ -32,7 +33,7 @@ struct Objective {
   Goal goal = Goal::kMinimize;
   Summary summary = Summary::kLast;
 
-  // Nothing for an empty curve. Not finite for one that diverged.
+  // The trial's score. It is nullopt for an empty curve, and not finite if the trial diverged.
   std::optional<double> summarize(const Curve& curve) const;
 
   bool operator==(const Objective&) const = default;

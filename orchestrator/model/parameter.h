@@ -9,14 +9,15 @@
 
 namespace sweep {
 
+// One entry of a sweep file's `parameters`, which may be a constant.
 struct Parameter {
-  std::string name;                          // with dots, when nested
-  Choices choices;                           // none for a continuous one
-  std::optional<Value> default_value;      // what trials from before this parameter existed had
-  std::optional<Distribution> distribution;  // with choices: a draw is rounded to the nearest
-  std::vector<double> probabilities;         // of the choices; empty for equal ones
-  std::vector<std::string> path;             // when nested: the groups around it, then its own name
-  std::vector<std::int64_t> zipped;          // when in a `zip`: its choice at each index of the axis
+  std::string name;                          // dotted when nested, as in "optimizer.lr"
+  Choices choices;                           // empty for a continuous parameter
+  std::optional<Value> default_value;        // assumed for trials from before the parameter was added
+  std::optional<Distribution> distribution;  // if there are also choices, draws are rounded to them
+  std::vector<double> probabilities;         // one for each choice; empty when all are equally likely
+  std::vector<std::string> path;             // only when nested: its groups, then its own name
+  std::vector<std::int64_t> zipped;          // only in a `zip`: its choice at each index of the axis
 
   bool is_continuous() const { return choices.size() == 0; }
   bool varies() const { return choices.size() != 1; }
@@ -26,7 +27,7 @@ struct Parameter {
   }
 };
 
-// By its name: `epochs`, `max_epochs` and the like.
+// Whether the name is one such as `epochs` or `max_epochs`.
 bool is_epoch_count(std::string_view parameter);
 
 }  // namespace sweep

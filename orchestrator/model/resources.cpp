@@ -72,7 +72,7 @@ const std::array<SensorInfo, kSensorCount>& all_sensors() {
 }
 
 void Resources::append(const Resources& later) {
-  // The names come from the span in which other programs were busier, or from the later of two alike.
+  // Keep the names from the span in which other programs were busier. If it is close, prefer the later span.
   if (!later.other_processes.empty() &&
       (other_processes.empty() || later.per_second(kOtherCpu) >= 0.8 * per_second(kOtherCpu))) {
     other_processes = later.other_processes;

@@ -8,6 +8,7 @@
 
 namespace sweep {
 
+// The quantities that are measured while a trial runs. resources.cpp gives the column name of each.
 enum class Sensor {
   kMeasuredSeconds,
   // The trial's processes.
@@ -51,17 +52,18 @@ enum class Sensor {
 };
 inline constexpr std::size_t kSensorCount = static_cast<std::size_t>(Sensor::kGpuOtherProcesses) + 1;
 
-// How the figures of two spans make the figure of both.
+// How a sensor's values for two consecutive time spans combine into one. The mean is weighted by time.
 enum class Merge { kSum, kMean, kLast, kMax, kBitwiseOr };
 
+// How one sensor is stored and merged.
 struct SensorInfo {
   Sensor sensor;
-  std::string_view column;  // of the `epochs` view
+  std::string_view column;  // in the database's `epochs` view
   Merge merge;
 };
 const std::array<SensorInfo, kSensorCount>& all_sensors();
 
-// NVML's reasons for a lowered clock.
+// The bits of `Sensor::kGpuReasons`: NVML's reasons for throttling a GPU's clock.
 namespace gpu_reason {
 inline constexpr std::uint64_t kPowerCap = 0x4;
 inline constexpr std::uint64_t kHeatOrPower = 0x8;
@@ -69,26 +71,26 @@ inline constexpr std::uint64_t kHeat = 0x20 | 0x40;
 inline constexpr std::uint64_t kPowerBrake = 0x80;
 }  // namespace gpu_reason
 
-// What was measured over a span of time. A missing figure is NaN, so that every comparison with it is false.
+// The sensors' values for one time span. A missing value is NaN, so that every comparison with it is false.
 class Resources {
  public:
-  Resources() { figures_.fill(NAN); }
+  Resources() { values_.fill(NAN); }
 
-  double& operator[](Sensor sensor) { return figures_[static_cast<std::size_t>(sensor)]; }
-  double operator[](Sensor sensor) const { return figures_[static_cast<std::size_t>(sensor)]; }
+  double& operator[](Sensor sensor) { return values_[static_cast<std::size_t>(sensor)]; }
+  double operator[](Sensor sensor) const { return values_[static_cast<std::size_t>(sensor)]; }
   bool has(Sensor sensor) const { return !std::isnan((*this)[sensor]); }
   double per_second(Sensor sensor) const { return (*this)[sensor] / (*this)[Sensor::kMeasuredSeconds]; }
 
-  // Takes in the span that follows.
+  // Extends this span with the one that follows it.
   void append(const Resources& later);
-  // Takes the figures that `more` has for the same span.
+  // Copies every value that `more` has. Both must describe the same span.
   void overlay(const Resources& more);
 
   std::string other_processes;      // "ffmpeg (pid 812) 1.9 cores", busiest first
   std::string gpu_other_processes;  // "python (pid 77) 9.5 GiB"
 
  private:
-  std::array<double, kSensorCount> figures_;
+  std::array<double, kSensorCount> values_;
 };
 
 }  // namespace sweep

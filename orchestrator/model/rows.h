@@ -7,7 +7,8 @@
 
 namespace sweep {
 
-// Takes a table row by row, so that no result has to fit in memory.
+// Receives a table row by row, so that no result has to fit in memory. The producer calls `begin` once, `add`
+// for each row, and then `end`.
 class RowSink {
  public:
   virtual ~RowSink() = default;

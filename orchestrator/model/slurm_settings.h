@@ -8,7 +8,7 @@
 
 namespace sweep {
 
-// The `slurm` key.
+// The sweep file's `slurm` key.
 struct SlurmSettings {
   enum class Mode { kAuto, kJobs, kSteps };
 
@@ -16,9 +16,9 @@ struct SlurmSettings {
   std::optional<std::string> partition;
   std::optional<std::string> account;
   std::optional<Seconds> time;
-  std::vector<std::string> options;  // for sbatch
-  Seconds poll = 30;
-  Seconds file_wait = 60;  // NFS keeps attributes that long
+  std::vector<std::string> options;  // extra arguments for sbatch
+  Seconds poll = 30;                 // the interval between calls of squeue
+  Seconds file_wait = 60;  // how late a file may appear on another host; NFS caches attributes for 60s
 };
 
 }  // namespace sweep

@@ -98,7 +98,7 @@ std::optional<std::int64_t> Space::first_position_from(std::int64_t position) co
     const auto axis = constraints_.axis_to_advance(indices);
     if (!axis) return position;
     position = (position / strides[*axis] + 1) * strides[*axis];
-    // Where one index of an axis that no rule mentions has led to nothing, so will its others.
+    // If no rule mentions an axis and one of its indices gave no valid point, its others give none either.
     for (std::size_t i = *axis + 1;
          i-- > 0 && position % strides[i] == 0 && position - strides[i] >= start;) {
       const std::int64_t block = strides[i] * axes_[i].size;

@@ -9,52 +9,63 @@
 
 namespace sweep {
 
-// A value for each parameter that exists there. Nested parameters are maps.
+// The parameter values of one trial. It omits parameters that `when` removes. Nested parameters are maps.
 using Point = Fields;
 
-// One direction in which points differ: a parameter, or several that are zipped.
+// One dimension of the space: a single parameter, or several that are zipped.
 struct Axis {
-  std::vector<std::size_t> members;
-  std::int64_t size = 1;  // 1 for a continuous one
+  std::vector<std::size_t> members;  // indices into `Space::parameters`
+  std::int64_t size = 1;             // 1 for a continuous axis
 };
 
-// The points of a sweep, which are never spelled out. A Place is a point as samplers see it.
+// The search space of a sweep. Its points are computed on demand, so it may be huge. A point has four forms:
+// - `Point`: names and values, which trials get and the database stores.
+// - `Coordinates`: an index or a real number for each axis, which samplers return.
+// - A position: its number in grid order.
+// - A key: an integer that identifies it, to tell whether it has been tried.
 class Space {
  public:
-  // `zipped_to` is an axis of the same size. Returns whether the axes still make at most 2^63 - 1 positions.
+  // Adds the parameter on a new axis, or on the axis `zipped_to`, which must have the same size. Returns
+  // false once the grid has more than 2^63 - 1 positions.
   bool add(Parameter parameter, std::optional<std::size_t> zipped_to = {});
-  // After the last `add`. False when the points are too intricate to count.
+  // Call this after the last `add`. Returns false if the constraints are too complex to count the points.
   bool set_constraints(Constraints constraints);
 
   const std::vector<Parameter>& parameters() const { return parameters_; }
   const std::vector<Axis>& axes() const { return axes_; }
   const Constraints& constraints() const { return constraints_; }
   std::size_t axis_of(std::size_t parameter) const { return axis_of_[parameter]; }
-  std::vector<std::string> names() const;  // with those of the groups that hold nested ones
-  std::vector<std::string> outer_names() const;
+  std::vector<std::string> names() const;        // dotted names of all parameters, and of their groups
+  std::vector<std::string> outer_names() const;  // only the names at the top level of a `Point`
 
-  // Nothing for an endless space, or one too large to number.
+  // The number of allowed points. It is nullopt if a parameter is continuous or the positions overflow.
   std::optional<std::int64_t> size() const;
   bool is_empty() const { return count_ == 0; }
 
-  // Positions count as nested loops do, the last axis fastest. Constraints leave gaps.
+  // The number of positions, or nullopt if it overflows. Positions are ordered as in nested loops, with the
+  // last axis changing fastest. Constraints make some of them invalid.
   std::optional<std::int64_t> positions() const { return positions_; }
+  // The first valid position at or after `position`.
   std::optional<std::int64_t> first_position_from(std::int64_t position) const;
   Coordinates coordinates_at(std::int64_t position) const;
 
-  // Tells points apart: the position where the space has a size, and else a hash.
+  // The point's position if the space has a `size`, and otherwise a hash of its coordinates.
   std::int64_t key_of(const Coordinates& coordinates) const;
 
   Point point_at(const Coordinates& coordinates) const;
-  Point example() const;  // with every parameter
+  Point example() const;  // has every parameter, even conditional ones
 
-  // Where a stored point is, given the defaults of the parameters that it lacks.
+  // Finds a stored point, using the `default` of each parameter that it lacks. Returns nullopt if the point
+  // is outside this space.
   std::optional<Coordinates> locate(const Point& point) const;
+  // Adds the `default` of each parameter that a stored point lacks.
   Point with_defaults(const Point& point) const;
-  // A stored point with our parameters only, and its numbers spelt as the file spells them.
+  // Drops the fields of a stored point that are not parameters, and spells its numbers as the sweep file
+  // does.
   Point as_written(Point point) const;
 
-  // While this stays the same, so does the key of every stored point.
+  // A text that describes the space. As long as it is unchanged, the keys of stored points stay valid. It is
+  // stored, so its format must not change.
   std::string identity() const;
 
  private:
@@ -71,7 +82,8 @@ class Space {
   bool has_continuous_ = false;
 };
 
-// Below 2^31, which every library accepts. It does not depend on the point's place in the grid.
+// The seed of one trial. It depends on the point's values, not on its position in the grid, and is below 2^31
+// so that every library accepts it.
 std::int64_t trial_seed(std::int64_t sweep_seed, const Point& point, int repeat = 0);
 
 }  // namespace sweep

@@ -6,6 +6,7 @@
 
 namespace sweep {
 
+// The state of a trial or of one of its attempts.
 enum class State { kPending, kQueued, kRunning, kCompleted, kPruned, kFailed, kInterrupted };
 
 inline constexpr std::array kAllStates = {State::kPending,    State::kQueued, State::kRunning,
@@ -39,9 +40,10 @@ std::string_view name_of(Reason reason);
 std::optional<State> state_named(std::string_view name);
 std::optional<Reason> reason_named(std::string_view name);
 
+// The state of an attempt that ended for this reason: failed, interrupted or pruned.
 State state_after(Reason reason);
 
-// A trial in this state does not run again by itself.
+// A trial in a final state runs again only if the user asks for it.
 inline bool is_final(State state) {
   return state == State::kCompleted || state == State::kPruned || state == State::kFailed;
 }

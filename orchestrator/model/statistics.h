@@ -9,7 +9,7 @@
 
 namespace sweep {
 
-// NaN for no values.
+// Returns NaN if there are no values.
 inline double median(std::span<const double> values) {
   if (values.empty()) return NAN;
   std::vector<double> copy(values.begin(), values.end());
@@ -18,7 +18,7 @@ inline double median(std::span<const double> values) {
   return copy.size() % 2 == 1 ? *middle : (*middle + *std::max_element(copy.begin(), middle)) / 2;
 }
 
-// The deviation is a sample's, and so NaN for one value.
+// The mean and the sample standard deviation, which is NaN for a single value.
 inline std::pair<double, double> mean_and_deviation(std::span<const double> values) {
   const auto count = static_cast<double>(values.size());
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;

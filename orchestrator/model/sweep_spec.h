@@ -17,31 +17,31 @@
 
 namespace sweep {
 
-// All that is needed to read a sweep again.
+// Everything that is needed to load a sweep file again.
 struct SweepSource {
   fs::path path;                       // as messages show it
   std::string text;                    // UTF-8
-  std::vector<std::string> overrides;  // KEY=VALUE
+  std::vector<std::string> overrides;  // each KEY=VALUE of --set
 };
 
-// What one attempt may use.
+// The limits on one attempt.
 struct Limits {
   std::optional<Seconds> timeout;
   std::optional<Seconds> stall_timeout;
   std::optional<std::int64_t> memory_bytes;
-  Seconds grace = 10;
+  Seconds grace = 10;  // from SIGTERM to SIGKILL
   std::int64_t log_bytes = std::int64_t{16} << 20;
 };
 
-// A checked sweep file.
+// A validated sweep file. Most members are named after their keys, which docs/sweep-file.md describes.
 struct SweepSpec {
   SweepSource source;
   std::string name;
   std::string description;
 
   std::string program;
-  std::vector<std::string> command;  // with its macros; never empty when there is a program
-  Variables env;                     // likewise
+  std::vector<std::string> command;  // macros are not expanded yet; never empty when there is a program
+  Variables env;                     // macros are not expanded yet
   fs::path workdir;                  // absolute
   bool starts_in_trial_folder = false;
 
@@ -58,7 +58,7 @@ struct SweepSpec {
   std::optional<std::int64_t> run_cap;
   std::int64_t seed = 0;
 
-  std::optional<SlurmSettings> slurm;  // none: trials run here
+  std::optional<SlurmSettings> slurm;  // nullopt when trials run on this machine
   int jobs = 1;
   std::optional<int> threads;
   std::optional<double> gpus;
@@ -66,14 +66,14 @@ struct SweepSpec {
   int retries = 0;
   std::optional<int> max_failures;
 
-  // Nothing for a sweep that runs until it is stopped.
+  // The number of trials to run, or nullopt if the sweep runs until it is stopped.
   std::optional<std::int64_t> planned_trials() const {
     std::int64_t all = 0;
     if (!space.size() || __builtin_mul_overflow(*space.size(), repeats, &all)) return run_cap;
     return std::min(all, run_cap.value_or(all));
   }
 
-  // With the stored ones, of which a lowered `run_cap` may leave more.
+  // The same, but at least the `stored` trials, which can be more after `run_cap` was lowered.
   std::optional<std::int64_t> total_trials(std::int64_t stored) const {
     const auto planned = planned_trials();
     return planned ? std::optional(std::max(*planned, stored)) : std::nullopt;
@@ -82,6 +82,8 @@ struct SweepSpec {
   bool meets_target(double value) const {
     return target && std::isfinite(value) && !is_better(objective->goal, *target, value);
   }
+
+  // Whether resuming needs the coordinates of earlier trials, and not only their keys.
   bool needs_stored_points() const { return learns(method) || repeats > 1; }
 };
 

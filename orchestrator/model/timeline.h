@@ -6,6 +6,7 @@
 
 namespace sweep {
 
+// The duration and the metrics of one epoch.
 struct Epoch {
   std::int64_t number = 1;
   int attempt = 1;
@@ -15,19 +16,20 @@ struct Epoch {
   double metric(std::string_view name) const;  // NaN when it was not reported
 };
 
-// One trial's epochs and what they used, as the store holds them.
+// One trial's epochs and their resource usage, as the store holds them.
 struct Timeline {
-  std::optional<std::int64_t> trial;  // none for a saved log
+  std::optional<std::int64_t> trial;  // nullopt when read from a saved log
   Point point;
   std::vector<Epoch> epochs;       // ascending
-  std::vector<UsageReport> usage;  // likewise
+  std::vector<UsageReport> usage;  // ascending
 
   void add(const EpochReport& report, int attempt = 1);
   void add(const UsageReport& report);
   std::vector<std::string> metric_names() const;  // in the order first reported
 };
 
-// "train" for the metric train_seconds, which times one part of each epoch. Empty for other metrics.
+// The part of an epoch that a metric times: "train" for train_seconds or train_time. Returns an empty text
+// for any other kind of metric.
 std::string_view phase_of(std::string_view metric);
 
 }  // namespace sweep

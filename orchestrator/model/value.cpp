@@ -19,7 +19,7 @@ std::string_view unsigned_part(std::string_view number) {
   return number.starts_with('+') || number.starts_with('-') ? number.substr(1) : number;
 }
 
-// "0x1F" and "0o17".
+// Parses hexadecimal and octal integers: "0x1F" and "0o17".
 std::optional<std::int64_t> parse_prefixed(std::string_view text) {
   const int base = text.starts_with("0x") ? 16 : text.starts_with("0o") ? 8 : 0;
   if (base == 0 || text.substr(2).starts_with('-')) return std::nullopt;
@@ -106,9 +106,9 @@ std::string Value::python() const {
       return "[" + join(to_strings(items_, [](const Value& item) { return item.python(); }), ", ") + "]";
     case Kind::kMap:
       return "{" +
-             join(
-                 to_strings(fields_, [](const Field& f) { return python_quote(f.name) + ": " + f.value.python(); }),
-                 ", ") +
+             join(to_strings(fields_,
+                             [](const Field& f) { return python_quote(f.name) + ": " + f.value.python(); }),
+                  ", ") +
              "}";
     default:
       return canonical_number();
@@ -127,7 +127,8 @@ std::string Value::json() const {
       return "[" + join(to_strings(items_, [](const Value& item) { return item.json(); }), ", ") + "]";
     case Kind::kMap:
       return "{" +
-             join(to_strings(fields_, [](const Field& f) { return json_quote(f.name) + ": " + f.value.json(); }),
+             join(to_strings(fields_,
+                             [](const Field& f) { return json_quote(f.name) + ": " + f.value.json(); }),
                   ", ") +
              "}";
     default:
@@ -135,14 +136,15 @@ std::string Value::json() const {
   }
 }
 
-// Trials' seeds are hashed from this text, so its form is fixed.
+// Trial seeds are hashed from this text, so its format must not change.
 std::string Value::identity() const {
   if (kind_ == Kind::kReal && real_ == std::floor(real_))
     return real_ == 0 ? "0" : fmt::format("{:.0f}", real_);
   if (kind_ == Kind::kList)
     return "[" + join(to_strings(items_, [](const Value& item) { return item.identity(); }), ",") + "]";
   if (kind_ != Kind::kMap) return json();
-  auto entries = to_strings(fields_, [](const Field& f) { return json_quote(f.name) + ":" + f.value.identity(); });
+  auto entries =
+      to_strings(fields_, [](const Field& f) { return json_quote(f.name) + ":" + f.value.identity(); });
   std::ranges::sort(entries);
   return "{" + join(entries, ",") + "}";
 }

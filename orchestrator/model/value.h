@@ -30,7 +30,8 @@ class Value {
   template <typename T>
   Value(const std::optional<T>& maybe);
 
-  // A finite number in YAML 1.2's notation, which includes JSON's. Leading zeros make it text.
+  // Parses a finite number in YAML 1.2's notation, which includes JSON's. Returns nullopt for anything else,
+  // including digits with leading zeros, which count as text.
   static std::optional<Value> number(std::string_view spelling);
 
   Kind kind() const { return kind_; }
@@ -41,11 +42,11 @@ class Value {
   const std::vector<Value>& items() const { return items_; }
   const Fields& fields() const { return fields_; }
 
-  // As it reaches a command line: scalars as written, the rest as Python prints them.
+  // The value as a command-line argument: numbers and text as written, and the rest as Python prints it.
   std::string argument() const;
   // Numbers that are not finite become null.
   std::string json() const;
-  // Equal exactly for equal values, however they were written.
+  // A canonical text that is the same for two values exactly when they are equal, however they were written.
   std::string identity() const;
 
  private:
@@ -67,12 +68,13 @@ struct Field {
 template <typename T>
 Value::Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value()) {}
 
+// Returns nullptr if there is no such field.
 const Value* find_field(const Fields& fields, std::string_view name);
 
-// The same, and also into maps: "optimizer.lr".
+// Like `find_field`, but also follows a dotted path such as "optimizer.lr" into maps.
 const Value* find_path(const Fields& fields, std::string_view path);
 
-// Null when there is no such field.
+// Like `find_field`, but returns a null value if there is no such field.
 const Value& field(const Fields& fields, std::string_view name);
 
 }  // namespace sweep

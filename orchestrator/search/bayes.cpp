@@ -8,15 +8,15 @@
 namespace sweep {
 namespace {
 
-// The cost is cubic in the points, so these bound it.
+// A Gaussian process takes time cubic in its number of points, so limit them.
 constexpr std::size_t kMaxPointsForFitting = 128;
 constexpr std::size_t kMaxPointsForPrediction = 256;
 
-// In standard deviations. Polishing one optimum for less is worse than looking for another.
+// In standard deviations. For a smaller improvement, exploring is worth more than refining a known optimum.
 constexpr double kMinImprovement = 0.01;
 
-GaussianProcess::TrainingData make_training_data(const RankedObservations& observations, const std::vector<double>& values,
-                              std::size_t max_points) {
+GaussianProcess::TrainingData make_training_data(const RankedObservations& observations,
+                                                 const std::vector<double>& values, std::size_t max_points) {
   const std::vector<const Observation*>& ranked = observations.ranked();
   std::vector<const Observation*> kept = ranked;
   subsample(kept, max_points);
@@ -29,12 +29,17 @@ GaussianProcess::TrainingData make_training_data(const RankedObservations& obser
   return data;
 }
 
-// Climbs the expected improvement from several starts. It needs no gradient, so choices, conditions and
-// exclusions are all alike to it.
+// Maximizes the expected improvement by random hill climbing from several starts. That needs no gradient, so
+// categorical choices, conditions and exclusions need no special handling.
 class AcquisitionOptimizer {
  public:
-  AcquisitionOptimizer(const RankedObservations& observations, const GaussianProcess& process, double incumbent, Random& random)
-      : observations_(observations), cube_(observations.cube()), process_(process), incumbent_(incumbent), random_(random) {}
+  AcquisitionOptimizer(const RankedObservations& observations, const GaussianProcess& process,
+                       double incumbent, Random& random)
+      : observations_(observations),
+        cube_(observations.cube()),
+        process_(process),
+        incumbent_(incumbent),
+        random_(random) {}
 
   std::optional<Coordinates> maximize() {
     constexpr std::size_t kRandomSamples = 200;
@@ -44,12 +49,15 @@ class AcquisitionOptimizer {
     std::vector<Candidate> climbers =
         top_candidates(sample_around(UnitVector(cube_.size(), NAN), kRandomSamples, 0), kStarts - 1);
     for (std::size_t rank = 0; rank < std::min(kStarts, observations_.ranked().size()); ++rank)
-      std::ranges::move(top_candidates(sample_around(observations_.ranked()[rank]->unit_vector, 2 * kSamplesPerStep, 0.3), 1),
-                        std::back_inserter(climbers));
+      std::ranges::move(
+          top_candidates(sample_around(observations_.ranked()[rank]->unit_vector, 2 * kSamplesPerStep, 0.3),
+                         1),
+          std::back_inserter(climbers));
     for (int round = 0; round < kRounds; ++round) {
       for (Candidate& climber : climbers) {
         for (Candidate& better :
-             top_candidates(sample_around(climber.unit_vector, kSamplesPerStep, 0.3 * std::pow(0.65, round)), 1, climber.score))
+             top_candidates(sample_around(climber.unit_vector, kSamplesPerStep, 0.3 * std::pow(0.65, round)),
+                            1, climber.score))
           climber = std::move(better);
       }
       std::ranges::stable_sort(climbers, std::greater(), &Candidate::score);
@@ -70,7 +78,9 @@ class AcquisitionOptimizer {
     return std::clamp(unit_value + std::max(radius, 1.2 * cell) * random_.normal(), 0.0, 1.0);
   }
 
-  // Some change one parameter, some a few and some all; some by all of `radius`, and some by a thirtieth.
+  // Draws up to `count` allowed neighbours of `centre`. A third change one parameter, a third a few, and a
+  // third all. Step sizes range from `radius` down to a thirtieth of it. Where `centre` is NaN, the draw is
+  // uniform.
   std::vector<UnitVector> sample_around(const UnitVector& centre, std::size_t count, double radius) {
     std::vector<UnitVector> inputs;
     for (std::size_t i = 0; i < count; ++i) {
@@ -82,7 +92,8 @@ class AcquisitionOptimizer {
         const Dimension& dimension = cube_.dimensions()[d];
         if (std::isnan(unit_vector[d])) {
           unit_vector[d] = random_.uniform();
-        } else if (d == always_changed || random_.uniform() < (chance == 1 && dimension.cells() > 0 ? 0.2 : chance)) {
+        } else if (d == always_changed ||
+                   random_.uniform() < (chance == 1 && dimension.cells() > 0 ? 0.2 : chance)) {
           unit_vector[d] = perturb(dimension, unit_vector[d], step);
         }
       }
@@ -91,9 +102,9 @@ class AcquisitionOptimizer {
     return inputs;
   }
 
-  // Of those that are not taken, and score above `min_score`.
+  // The best `count` inputs that are untried and score above `min_score`.
   std::vector<Candidate> top_candidates(std::vector<UnitVector> inputs, std::size_t count,
-                                 double min_score = -HUGE_VAL) const {
+                                        double min_score = -HUGE_VAL) const {
     const std::vector<GaussianProcess::Prediction> predictions = process_.predict(inputs);
     std::vector<Candidate> all;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -126,17 +137,19 @@ double log_expected_improvement(double z) {
 
 std::optional<Coordinates> propose_by_bayes(const RankedObservations& observations, Random& random) {
   const std::vector<double> values = warped_values(observations.ranked());
-  GaussianProcess process(observations.cube(), make_training_data(observations, values, kMaxPointsForFitting));
+  GaussianProcess process(observations.cube(),
+                          make_training_data(observations, values, kMaxPointsForFitting));
   GaussianProcess::TrainingData data = make_training_data(observations, values, kMaxPointsForPrediction);
   if (data.inputs.size() > kMaxPointsForFitting) process.condition_on(data);
   if (!observations.running().empty()) {
     std::vector<UnitVector> running;
     for (const Observation* each : observations.running()) running.push_back(each->unit_vector);
-    for (const GaussianProcess::Prediction& prediction : process.predict(running)) data.values.push_back(prediction.mean);
+    for (const GaussianProcess::Prediction& prediction : process.predict(running))
+      data.values.push_back(prediction.mean);
     data.inputs.insert(data.inputs.end(), running.begin(), running.end());
     process.condition_on(data);
   }
-  // The model's view of the best so far, since the best result may be the luckiest.
+  // Use the best prediction and not the best result, because that result may have been lucky.
   const double incumbent =
       std::ranges::min(process.predict(data.inputs), {}, &GaussianProcess::Prediction::mean).mean;
   return AcquisitionOptimizer(observations, process, incumbent - kMinImprovement, random).maximize();

@@ -18,7 +18,7 @@ struct KernelParameters {
   double variance = 1;
   double noise = kMinNoise;
 
-  // From the logarithms of the lengths, the variance and the noise.
+  // `logs` has the logarithms of the length scales, then of the variance, then of the noise.
   explicit KernelParameters(const VectorXd& logs)
       : weights((-2 * logs.head(logs.size() - 2)).array().exp()),
         variance(std::exp(logs[logs.size() - 2])),
@@ -29,7 +29,8 @@ namespace {
 
 constexpr int kFittingSteps = 30;
 
-// A column for each dimension. An absent parameter sits in the middle, or is a choice of its own.
+// Makes a row for each input and a column for each dimension. An absent parameter becomes 0.5 in an ordered
+// dimension, and an extra choice in an unordered one.
 MatrixXd to_matrix(const UnitCube& cube, const std::vector<UnitVector>& inputs) {
   MatrixXd matrix(inputs.size(), cube.size());
   for (Index row = 0; const UnitVector& unit_vector : inputs) {
@@ -55,7 +56,7 @@ ArrayXd matern(const ArrayXd& squared_distances) {
   return (1 + r + r.square() / 3) * (-r).exp();
 }
 
-// The gradient of the log posterior, by the logarithms of the scales.
+// The log posterior of the kernel's parameters. Fitting needs only its gradient with respect to their logs.
 class LogPosterior {
  public:
   LogPosterior(const UnitCube& cube, const GaussianProcess::TrainingData& data)
@@ -67,11 +68,12 @@ class LogPosterior {
     const MatrixXd inputs = to_matrix(cube, data.inputs);
     for (Index d = 0; const Dimension& dimension : cube.dimensions()) {
       for_each_column([&](Index j, Index first, Index length) {
-        squared_distances_.col(d).segment(first, length) = squared_distances_to(dimension, inputs.col(d).tail(length), inputs(j, d));
+        squared_distances_.col(d).segment(first, length) =
+            squared_distances_to(dimension, inputs.col(d).tail(length), inputs(j, d));
       });
       ++d;
     }
-    // Distances grow with the root of the dimensions, and so should the lengths that are expected.
+    // Distances grow with the square root of the number of dimensions, so the prior length scales do too.
     const Index dimensions = squared_distances_.cols();
     prior_mean_ << VectorXd::Constant(dimensions, std::log(0.4 * std::sqrt(static_cast<double>(dimensions)))),
         0, -6;
@@ -92,23 +94,25 @@ class LogPosterior {
 
     const MatrixXd inverse = kernel.llt().solve(MatrixXd::Identity(count_, count_));
     const VectorXd inverse_times_ones = inverse.rowwise().sum();
-    const VectorXd alpha = inverse * values_ - inverse_times_ones * (inverse_times_ones.dot(values_) / inverse_times_ones.sum());
-    ArrayXd slopes(r.size());  // of the log likelihood, by each pair's covariance
+    const VectorXd alpha =
+        inverse * values_ - inverse_times_ones * (inverse_times_ones.dot(values_) / inverse_times_ones.sum());
+    ArrayXd slopes(r.size());  // derivatives of the log likelihood by each pair's covariance
     for_each_column([&](Index j, Index first, Index length) {
       slopes.segment(first, length) = alpha.tail(length) * alpha[j] - inverse.col(j).tail(length);
     });
     const double diagonal_slope = (alpha.squaredNorm() - inverse.trace()) / 2;
 
     VectorXd gradient(logs.size());
-    gradient
-        << (squared_distances_.transpose() * (slopes * decay * (1 + r) * 5 / 3).matrix()).cwiseProduct(parameters.weights),
+    gradient << (squared_distances_.transpose() * (slopes * decay * (1 + r) * 5 / 3).matrix())
+                    .cwiseProduct(parameters.weights),
         (slopes * covariances).sum() + diagonal_slope * parameters.variance,
         diagonal_slope * (parameters.noise - KernelParameters::kMinNoise);
     return gradient - ((logs - prior_mean_).array() / prior_stddev_.array().square()).matrix();
   }
 
  private:
-  // The pairs are those below the diagonal, column by column.
+  // Pairs of points are stored as the lower triangle of a matrix, column by column. Calls `visit` with each
+  // column, the index of its first pair, and its number of pairs.
   template <typename Visit>
   void for_each_column(Visit visit) const {
     for (Index j = 0, first = 0; j + 1 < count_; first += count_ - ++j) visit(j, first, count_ - j - 1);
@@ -121,7 +125,7 @@ class LogPosterior {
   VectorXd prior_stddev_;
 };
 
-// Resilient propagation: each scale has a step of its own, which grows while the slope keeps its sign.
+// Gradient ascent by Rprop: each parameter has its own step size, which grows while the slope keeps its sign.
 KernelParameters fit_kernel_parameters(const LogPosterior& posterior) {
   VectorXd logs = posterior.start();
   ArrayXd steps = ArrayXd::Constant(logs.size(), 0.3);
@@ -150,7 +154,7 @@ struct GaussianProcess::Impl {
   VectorXd alpha;
   double mean = 0;
 
-  // A column for each of `others`.
+  // Has a row for each training input and a column for each row of `others`.
   MatrixXd covariances(const MatrixXd& others) const {
     MatrixXd result(inputs.rows(), others.rows());
     for (Index j = 0; j < others.rows(); ++j) {
@@ -179,13 +183,14 @@ void GaussianProcess::condition_on(const TrainingData& data) {
   kernel.diagonal().array() += impl.parameters.noise;
   impl.factor.compute(kernel);
   const VectorXd values = VectorXd::Map(data.values.data(), std::ssize(data.values));
-  // The most likely mean, in which a cluster of good points counts as about one.
+  // Use the maximum-likelihood mean, in which a cluster of nearby good points counts about as much as one.
   const VectorXd inverse_times_ones = impl.factor.solve(VectorXd::Ones(values.size()));
   impl.mean = inverse_times_ones.dot(values) / inverse_times_ones.sum();
   impl.alpha = impl.factor.solve(values) - inverse_times_ones * impl.mean;
 }
 
-std::vector<GaussianProcess::Prediction> GaussianProcess::predict(const std::vector<UnitVector>& inputs) const {
+std::vector<GaussianProcess::Prediction> GaussianProcess::predict(
+    const std::vector<UnitVector>& inputs) const {
   if (inputs.empty()) return {};
   MatrixXd covariances = impl_->covariances(to_matrix(impl_->cube, inputs));
   const VectorXd means = covariances.transpose() * impl_->alpha;

@@ -6,8 +6,8 @@
 
 namespace sweep {
 
-// A Gaussian process over the cube: a Matérn 5/2 kernel with a length scale for each dimension, a constant
-// mean, and noise. Unordered choices are equally far from each other. Values should be standardised.
+// A Gaussian process over the unit cube: a Matérn 5/2 kernel with a length scale for each dimension, a
+// constant mean, and noise. Unordered choices are equally far from each other. Values should be standardised.
 class GaussianProcess {
  public:
   struct TrainingData {
@@ -19,11 +19,12 @@ class GaussianProcess {
     double stddev = 0;
   };
 
-  // Finds the most probable length scales, variance and noise for this data, and is conditioned on it.
+  // Fits the length scales, the variance and the noise to the data (a maximum a posteriori estimate), and
+  // conditions on it. The cube must outlive the process.
   GaussianProcess(const UnitCube& cube, const TrainingData& data);
   ~GaussianProcess();
 
-  // Replaces the data, and keeps the scales.
+  // Replaces the data without fitting the kernel's parameters again.
   void condition_on(const TrainingData& data);
 
   std::vector<Prediction> predict(const std::vector<UnitVector>& inputs) const;

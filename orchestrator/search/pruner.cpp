@@ -12,6 +12,7 @@
 namespace sweep {
 namespace {
 
+// Holds the settings that every rule needs.
 class ConfiguredPruner : public Pruner {
  public:
   ConfiguredPruner(EarlyStopping settings, Objective objective)
@@ -26,7 +27,8 @@ class ConfiguredPruner : public Pruner {
   Objective objective_;
 };
 
-// W&B's rule, which is asynchronous successive halving.
+// W&B's hyperband, which is asynchronous successive halving: a trial continues only while it is among the
+// best 1/eta at the latest band that it has reached.
 class HyperbandPruner : public ConfiguredPruner {
  public:
   using ConfiguredPruner::ConfiguredPruner;
@@ -45,17 +47,18 @@ class HyperbandPruner : public ConfiguredPruner {
     const double threshold = values[std::min(rank, values.size() - 1)];
     const double own = settings_.is_strict ? losses[band - 1] : std::ranges::min(losses);
     if (own <= threshold) return std::nullopt;
-    return fmt::format("its {} was {}, and it needed {} or better by epoch {}", objective_.name, format_loss(own),
-                       format_loss(threshold), band);
+    return fmt::format("its {} was {}, and it needed {} or better by epoch {}", objective_.name,
+                       format_loss(own), format_loss(threshold), band);
   }
 };
 
+// Prunes a trial whose best loss so far is worse than the median of the other trials' at the same step.
 class MedianPruner : public ConfiguredPruner {
  public:
   using ConfiguredPruner::ConfiguredPruner;
 
   std::optional<double> value_to_compare(Losses losses) const override {
-    // Every step at first, and later every few: a week's steps would fill the memory.
+    // Compare at every step at first, and later at every few, or a week of steps would fill the memory.
     const std::size_t stride = std::bit_floor(losses.size() / 128 + 1);
     if (std::ssize(losses) < settings_.first_step || losses.size() % stride != 0) return std::nullopt;
     return std::ranges::min(losses);
@@ -76,6 +79,7 @@ class MedianPruner : public ConfiguredPruner {
   }
 };
 
+// Prunes a trial that has stopped improving. It does not look at other trials.
 class PatiencePruner : public ConfiguredPruner {
  public:
   using ConfiguredPruner::ConfiguredPruner;
@@ -89,7 +93,8 @@ class PatiencePruner : public ConfiguredPruner {
       steps_since_improvement = loss < best - settings_.min_delta ? 0 : steps_since_improvement + 1;
       if (steps_since_improvement == 0) best = loss;
     }
-    if (std::ssize(losses) < settings_.first_step || steps_since_improvement < settings_.patience) return std::nullopt;
+    if (std::ssize(losses) < settings_.first_step || steps_since_improvement < settings_.patience)
+      return std::nullopt;
     return fmt::format("its {} had not improved on {} for {}", objective_.name, format_loss(best),
                        count_with_noun(steps_since_improvement, "epoch"));
   }
@@ -100,7 +105,8 @@ class PatiencePruner : public ConfiguredPruner {
 std::unique_ptr<Pruner> make_pruner(const EarlyStopping& settings, const Objective& objective) {
   if (settings.rule == EarlyStopping::Rule::kHyperband)
     return std::make_unique<HyperbandPruner>(settings, objective);
-  if (settings.rule == EarlyStopping::Rule::kMedian) return std::make_unique<MedianPruner>(settings, objective);
+  if (settings.rule == EarlyStopping::Rule::kMedian)
+    return std::make_unique<MedianPruner>(settings, objective);
   return std::make_unique<PatiencePruner>(settings, objective);
 }
 

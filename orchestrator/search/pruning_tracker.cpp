@@ -21,7 +21,6 @@ PruningTracker::PruningTracker(const SweepSpec& spec, const History& history)
   for (auto& [step, values] : peers_) std::ranges::sort(values);
 }
 
-// Returns whether there was anything new.
 bool PruningTracker::record_losses(RecordedLosses& recorded, const Curve& curve) {
   const std::size_t before = recorded.losses.size();
   for (auto each = curve.upper_bound(recorded.last_epoch); each != curve.end(); ++each) {
@@ -50,6 +49,7 @@ bool PruningTracker::is_compared(int repeat) const {
 }
 
 std::optional<Verdict> PruningTracker::check_trial(const Trial& trial) {
+  // In the order of `EarlyStopping::Rule`.
   constexpr std::array kReasons = {Reason::kHyperband, Reason::kMedian, Reason::kPatience};
   const Reason reason = kReasons.at(static_cast<std::size_t>(spec_.early_stopping->rule));
   if (!is_compared(trial.repeat)) {
@@ -57,8 +57,9 @@ std::optional<Verdict> PruningTracker::check_trial(const Trial& trial) {
     return Verdict{reason, "the first trial of its point was pruned"};
   }
   RecordedLosses& recorded = recorded_[trial.number];
-  const auto explanation =
-      record_losses(recorded, trial.objective_curve) ? pruner_->reason_to_prune(recorded.losses, peers_) : std::nullopt;
+  const auto explanation = record_losses(recorded, trial.objective_curve)
+                               ? pruner_->reason_to_prune(recorded.losses, peers_)
+                               : std::nullopt;
   if (!explanation) return std::nullopt;
   pruned_points_.insert(trial.key);
   return Verdict{reason, *explanation};
@@ -68,7 +69,7 @@ std::optional<Verdict> PruningTracker::before(const Trial& trial, const EpochRep
   RecordedLosses& recorded = recorded_[trial.number];
   if (report.supersedes) {
     remove_losses(recorded);
-    // An attempt that goes on from a checkpoint may have been interrupted just as it was to be stopped.
+    // This attempt resumes from a checkpoint. The last one may have been interrupted just before its pruning.
     return report.epoch > trial.epochs ? check_trial(trial) : std::nullopt;
   }
   if (!trial.objective_curve.contains(trial.epochs)) return std::nullopt;
@@ -94,7 +95,7 @@ bool PruningTracker::may_be_last_epoch(const Trial& trial) const {
 }
 
 void PruningTracker::on_end(const Trial& trial, State state) {
-  // Entered anew, as a later run would load it: a late line may have changed an epoch.
+  // A late line may have changed an earlier epoch, so record the curve again as a resumed run would load it.
   RecordedLosses& recorded = recorded_[trial.number];
   remove_losses(recorded);
   if (is_compared(trial.repeat)) record_losses(recorded, trial.objective_curve);

@@ -8,33 +8,36 @@
 
 namespace sweep {
 
-// Follows running trials, and puts each epoch to the pruner once it is over.
+// Records the losses of all trials, and asks the pruner about a running trial whenever one of its epochs
+// ends. It is used only on the scheduler's thread.
 //
-// An epoch is surely over when the next one reports, but waiting for that wastes an epoch of every trial that
-// is stopped. So once the script has shown that the objective is the last thing that it reports of an epoch,
-// that report ends the epoch. What may be a trial's last epoch is not judged.
+// An epoch has certainly ended when the next one reports, but waiting for that wastes an epoch of every
+// pruned trial. So once the script has shown that it reports the objective last in each epoch, that report is
+// taken as the end of the epoch. An epoch that may be the trial's last is not checked.
 //
-// Under `repeats` only a point's first trial competes, or its repeats would prune each other. They share its
-// fate.
+// With `repeats`, only a point's first trial is compared with others, or its repeats would prune each other.
+// The repeats are pruned if the first trial was. The patience rule compares no trials, so it checks them all.
 class PruningTracker {
  public:
-  // `spec` has early stopping, and must outlive the referee.
+  // `spec` must have early stopping and an objective, and must outlive the tracker.
   PruningTracker(const SweepSpec& spec, const History& history);
 
-  // Around the moment at which the trial absorbs the report. Each returns the verdict, if it is to stop.
+  // Call these just before and just after `apply_report`. Each returns a verdict if the trial should stop.
   std::optional<Verdict> before(const Trial& trial, const EpochReport& report);
   std::optional<Verdict> after(const Trial& trial, const EpochReport& report);
 
-  // The trial has ended for good.
+  // Call this when the trial has reached a final state, and not when it will be retried.
   void on_end(const Trial& trial, State state);
 
  private:
+  // What has been recorded of one unfinished trial.
   struct RecordedLosses {
-    std::vector<double> losses;  // that are in the field
-    std::int64_t last_epoch = 0;
-    bool reported_after_objective = false;  // in its latest epoch
+    std::vector<double> losses;             // the steps that `peers_` includes
+    std::int64_t last_epoch = 0;            // the epoch of `losses.back()`
+    bool reported_after_objective = false;  // more metrics followed the objective in the latest epoch
   };
 
+  // Adds the curve's new epochs to `recorded` and to `peers_`. Returns whether there were any.
   bool record_losses(RecordedLosses& recorded, const Curve& curve);
   void remove_losses(RecordedLosses& recorded);
   std::optional<Verdict> check_trial(const Trial& trial);
@@ -44,10 +47,10 @@ class PruningTracker {
   const SweepSpec& spec_;
   std::unique_ptr<Pruner> pruner_;
   Pruner::PeerValues peers_;
-  std::map<std::int64_t, RecordedLosses> recorded_;
-  std::set<std::int64_t> pruned_points_;
-  std::optional<bool> objective_ends_epoch_;
-  std::optional<std::int64_t> completed_trial_epochs_;
+  std::map<std::int64_t, RecordedLosses> recorded_;     // by trial number
+  std::set<std::int64_t> pruned_points_;                // by key
+  std::optional<bool> objective_ends_epoch_;            // nullopt until an epoch has shown it
+  std::optional<std::int64_t> completed_trial_epochs_;  // the length of the latest completed trial
 };
 
 }  // namespace sweep

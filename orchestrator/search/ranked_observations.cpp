@@ -37,7 +37,8 @@ std::optional<Coordinates> RankedObservations::untried_coordinates(UnitVector un
   std::ranges::replace_if(
       unit_vector, [](double unit_value) { return std::isnan(unit_value); }, 0.5);
   auto coordinates = cube_.coordinates_at(unit_vector);
-  return coordinates && !history_.taken.contains(cube_.space().key_of(*coordinates)) ? coordinates : std::nullopt;
+  return coordinates && !history_.taken.contains(cube_.space().key_of(*coordinates)) ? coordinates
+                                                                                     : std::nullopt;
 }
 
 }  // namespace sweep

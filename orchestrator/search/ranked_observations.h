@@ -4,22 +4,23 @@
 
 namespace sweep {
 
-// The evidence, arranged for a model to learn from.
+// The search history, sorted for a model to learn from. The cube and the history must outlive it.
 class RankedObservations {
  public:
   RankedObservations(const UnitCube& cube, const SearchHistory& history);
 
   const UnitCube& cube() const { return cube_; }
 
-  // Best first: scored points, then pruned ones by how long they lasted, then failed ones. Of very many, the
-  // best and an even selection of the others.
+  // The finished points, best first: scored ones, then pruned ones by how long they ran, then failed ones. A
+  // very long history is reduced by `subsample`.
   const std::vector<const Observation*>& ranked() const { return ranked_; }
   const std::vector<const Observation*>& running() const { return running_; }
 
   // Whether any result is better than another.
   bool has_distinct_results() const;
 
-  // The place at `unit_vector`, if it is allowed and not taken. NaN stands for absent parameters only.
+  // Returns nullopt if the point is excluded or already tried. `unit_vector` may have NaN only where a
+  // parameter is absent.
   std::optional<Coordinates> untried_coordinates(UnitVector unit_vector) const;
 
  private:
@@ -29,9 +30,10 @@ class RankedObservations {
   std::vector<const Observation*> running_;
 };
 
-// Keeps the first half of `max_size` items, and an even selection of the rest.
+// Shrinks `ranked` to `max_size` items: its best `max_size / 2`, and an evenly spaced selection of the rest.
 void subsample(std::vector<const Observation*>& ranked, std::size_t max_size);
 
+// Whether `a` is strictly better than `b`, in the order of `RankedObservations::ranked`.
 bool ranks_before(const Observation* a, const Observation* b);
 
 }  // namespace sweep

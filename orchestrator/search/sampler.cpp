@@ -22,7 +22,8 @@ class GridSampler : public Sampler {
   std::optional<std::int64_t> position_;
 };
 
-// Starts with Sobol points, and returns to them whenever the model has nothing new to offer.
+// Asks a model for each point. It uses Sobol points until there are enough results to learn from, and
+// whenever the model finds no untried point.
 class ModelBasedSampler : public Sampler {
  public:
   using Model = std::optional<Coordinates> (*)(const RankedObservations&, Random&);
@@ -52,12 +53,13 @@ class ModelBasedSampler : public Sampler {
 
 std::unique_ptr<Sampler> make_sampler(Method method, const UnitCube& cube, std::int64_t seed) {
   if (method == Method::kGrid) return std::make_unique<GridSampler>(cube.space());
-  // Otherwise a widened range would get the same draws again, a little stretched.
+  // Mix the ranges into the seed. Otherwise a widened range would get the same draws again, slightly
+  // stretched.
   seed ^= static_cast<std::int64_t>(stable_hash(cube.identity()));
   if (method == Method::kRandom) return make_random_sampler(cube, seed);
   if (method == Method::kSobol) return make_sobol_sampler(cube, seed);
   return std::make_unique<ModelBasedSampler>(cube, seed,
-                                           method == Method::kTpe ? propose_by_tpe : propose_by_bayes);
+                                             method == Method::kTpe ? propose_by_tpe : propose_by_bayes);
 }
 
 }  // namespace sweep

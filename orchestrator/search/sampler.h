@@ -8,32 +8,46 @@
 
 namespace sweep {
 
-// What is known of one point, over its repeats.
+// What is known of one point, combined over its repeats.
 struct Observation {
-  // From best to worst, but for the last.
+  // The first three are ordered from best to worst.
   enum class Outcome { kScored, kPruned, kFailed, kRunning };
 
   UnitVector unit_vector;
   Outcome outcome = Outcome::kRunning;
-  double loss = 0;          // the objective, such that lower is better; of a pruned point, its last value
-  std::int64_t epochs = 0;  // that a pruned point lasted
+  double loss = 0;          // the objective, converted so that lower is better; if pruned, its last value
+  std::int64_t epochs = 0;  // how many epochs a pruned point ran
 };
 
+// Every point of the sweep so far, including those that are running and those of earlier runs.
 struct SearchHistory {
-  std::unordered_set<std::int64_t> taken;  // the keys of all points so far
-  std::vector<Observation> observations;   // in the order of their first trials; only for methods that learn
+  std::unordered_set<std::int64_t> taken;  // each point's `Space::key_of`
+  std::vector<Observation> observations;   // oldest first; empty unless `learns(method)`
 };
 
-// Chooses the points to try. It does no I/O, and its answer depends on nothing but the evidence and its seed.
+// Chooses the points to try. `Search` owns the sampler, and turns its points into trials.
+//
+// `next` may run on a background thread and may be slow, but calls never overlap, and the history does not
+// change during one. It must not throw or do I/O. Its result must depend only on the history and the seed,
+// because a resumed sweep makes a new sampler and must get the same points. Members may serve as a cache.
+//
+// To add a sampler:
+// - Implement this interface, and return it from `make_sampler`. Usually that means choosing a `UnitVector`,
+//   converting it with `UnitCube::coordinates_at`, and trying again if it is excluded or taken. Draw from
+//   base/random.h. A model needs only a function like `propose_by_tpe`, given to `ModelBasedSampler`.
+// - Add it to `Method` and `kMethodNames` in model/search_settings.h, to `learns` if it needs results, and to
+//   schemas/sweep.schema.json.
+// - Run tests/search/conformance_test.cpp, which checks every method in `kMethodNames`.
 class Sampler {
  public:
   virtual ~Sampler() = default;
 
-  // An allowed place that is not taken; nothing once there is none. Evidence only grows between calls.
+  // Returns an allowed point whose key is not in `history.taken`, or nullopt if none is left, which ends the
+  // search. Between calls the history gains points and results, and never loses a point.
   virtual std::optional<Coordinates> next(const SearchHistory& history) = 0;
 };
 
-// Methods that learn begin with this many Sobol points.
+// Model-based methods start with this many Sobol points.
 inline constexpr std::size_t kFirstPoints = 10;
 
 // The cube must outlive the sampler.

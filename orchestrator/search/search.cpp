@@ -9,7 +9,7 @@ namespace sweep {
 
 namespace {
 
-// NaN unless all ran to their end, or levelled off.
+// Returns NaN unless every trial completed or was stopped by the patience rule.
 double mean_of_final_values(std::span<const TrialResult> results) {
   double sum = 0;
   for (const TrialResult& result : results) sum += result.has_final_value() ? result.objective : NAN;
@@ -34,7 +34,8 @@ Search::Search(const SweepSpec& spec, const History& history)
       first_trials.push_back(&trial);
     }
     if (spec.repeats > 1) stored_repeats.emplace(trial.key, trial.repeat);
-    has_reached_target_ |= spec.meets_target(mean_of_final_values(record(trial.key, trial.repeat, trial.result)));
+    has_reached_target_ |=
+        spec.meets_target(mean_of_final_values(record(trial.key, trial.repeat, trial.result)));
   }
   if (spec.repeats == 1) return;
   for (const PastTrial* first : first_trials) {
@@ -93,13 +94,14 @@ std::optional<Trial> Search::next() {
   const QueuedTrial queued = std::move(queued_.front());
   queued_.pop_front();
   --trials_left_;
-  Trial trial{next_number_++, spec_.space.key_of(queued.coordinates), spec_.space.point_at(queued.coordinates)};
+  Trial trial{next_number_++, spec_.space.key_of(queued.coordinates),
+              spec_.space.point_at(queued.coordinates)};
   trial.repeat = queued.repeat;
   trial.seed = trial_seed(spec_.seed, trial.point, trial.repeat);
   return trial;
 }
 
-// A point is what most of its repeats are, and the worse on a tie.
+// A point's outcome is the most common one among its finished repeats. A tie goes to the worse outcome.
 void Search::update_observation(const PointResults& point) {
   using Outcome = Observation::Outcome;
   const auto outcome_of = [](const TrialResult& result) {

@@ -9,7 +9,7 @@
 namespace sweep {
 namespace {
 
-// Streams that no model's proposal uses, since those are numbered by their trial.
+// Model-based samplers number their random streams by the count of points, so they never reach these.
 constexpr std::uint64_t kDrawStream = 1ULL << 62;
 constexpr std::uint64_t kScanStream = 1ULL << 63;
 
@@ -28,20 +28,25 @@ class SequenceSampler : public Sampler {
   }
 
  private:
-  bool mark_produced(const Coordinates& coordinates) { return produced_.insert(space_.key_of(coordinates)).second; }
+  // Returns false if the sequence has produced this point before.
+  bool mark_produced(const Coordinates& coordinates) {
+    return produced_.insert(space_.key_of(coordinates)).second;
+  }
 
   std::optional<Coordinates> next_in_sequence() {
-    // Without positions to scan, drawing is the only way.
+    // If the positions overflow, `scan` cannot be the fallback, so draw for much longer.
     const int max_draws = space_.positions() ? 200 : 100'000;
     UnitVector unit_vector(cube_.size());
     for (int draws = 0; draws < max_draws; ++draws) {
       draw_(unit_vector);
-      if (auto coordinates = cube_.coordinates_at(unit_vector); coordinates && mark_produced(*coordinates)) return coordinates;
+      if (auto coordinates = cube_.coordinates_at(unit_vector); coordinates && mark_produced(*coordinates))
+        return coordinates;
     }
     return scan();
   }
 
-  // Nearly all is used up or excluded, or what is left is unlikely: walk on from a random position.
+  // Finds a new point in grid order, from a random start. This is for when drawing fails, because nearly all
+  // points are used or excluded, or the remaining ones are improbable.
   std::optional<Coordinates> scan() {
     if (!space_.positions()) return std::nullopt;
     const auto start =
@@ -69,8 +74,8 @@ class SequenceSampler : public Sampler {
   std::optional<Coordinates> current_;
 };
 
-// Owen's scrambling: each bit is flipped or not by a hash of those before it. That keeps the sequence's
-// evenness, and breaks up the patterns between its dimensions.
+// Owen scrambling: a hash of the higher bits decides whether each bit is flipped. That keeps the sequence
+// evenly spread, and breaks up the patterns between its dimensions.
 std::uint64_t scramble(std::uint64_t bits, std::uint64_t key) {
   constexpr int kLeadingBits = 24;
   std::uint64_t flips = mix_bits(key ^ bits) >> kLeadingBits;
@@ -84,18 +89,19 @@ std::uint64_t scramble(std::uint64_t bits, std::uint64_t key) {
 }  // namespace
 
 std::unique_ptr<Sampler> make_random_sampler(const UnitCube& cube, std::int64_t seed) {
-  return std::make_unique<SequenceSampler>(cube, seed,
-                                           [random = Random(seed, kDrawStream)](UnitVector& unit_vector) mutable {
-                                             for (double& unit_value : unit_vector) unit_value = random.uniform();
-                                           });
+  return std::make_unique<SequenceSampler>(
+      cube, seed, [random = Random(seed, kDrawStream)](UnitVector& unit_vector) mutable {
+        for (double& unit_value : unit_vector) unit_value = random.uniform();
+      });
 }
 
 std::unique_ptr<Sampler> make_sobol_sampler(const UnitCube& cube, std::int64_t seed) {
-  // Boost leaves out the sequence's first point, the origin, without which no run of 2^n points is even.
+  // Boost skips the sequence's first point, the origin. Put it back, or 2^n points are not evenly spread.
   auto draw = [seed, engine = boost::random::sobol(std::max<std::size_t>(cube.size(), 1)),
                is_first = true](UnitVector& unit_vector) mutable {
     Random keys(seed, kDrawStream);
-    for (double& unit_value : unit_vector) unit_value = Random::unit_of_bits(scramble(is_first ? 0 : engine(), keys.bits()));
+    for (double& unit_value : unit_vector)
+      unit_value = Random::unit_of_bits(scramble(is_first ? 0 : engine(), keys.bits()));
     is_first = false;
   };
   return std::make_unique<SequenceSampler>(cube, seed, std::move(draw));

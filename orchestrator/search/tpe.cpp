@@ -13,13 +13,15 @@ constexpr std::size_t kMaxGood = 25;
 constexpr std::size_t kCandidates = 24;
 constexpr int kMaxDraws = 500;
 
-// One dimension of the bump around a point. Densities are relative to the parameter's own distribution.
+// One dimension of the kernel around an observed point: a truncated normal, or for unordered choices a
+// categorical. A NaN centre makes it uniform. Densities are relative to the parameter's own distribution.
 class ParzenKernel {
  public:
   ParzenKernel(const Dimension& dimension, double bandwidth, double resample_chance)
       : dimension_(dimension),
-        // Narrower than a cell, it could never reach a neighbour.
-        bandwidth_(std::max(bandwidth, dimension.cells() > 0 ? 0.4 / static_cast<double>(dimension.cells()) : 0)),
+        // A kernel much narrower than a cell would never reach the next choice.
+        bandwidth_(
+            std::max(bandwidth, dimension.cells() > 0 ? 0.4 / static_cast<double>(dimension.cells()) : 0)),
         resample_chance_(resample_chance),
         untruncated_log_peak_(-std::log(bandwidth_ * std::sqrt(2 * std::numbers::pi))) {}
 
@@ -37,9 +39,10 @@ class ParzenKernel {
     if (std::isnan(centre)) return 0;
     if (!dimension_.is_ordered()) {
       const std::int64_t cell = dimension_.cell_at(centre);
-      return std::log(resample_chance_ + (1 - resample_chance_) / (dimension_.edge_of(cell + 1) - dimension_.edge_of(cell)));
+      return std::log(resample_chance_ +
+                      (1 - resample_chance_) / (dimension_.edge_of(cell + 1) - dimension_.edge_of(cell)));
     }
-    // The part of the bump that lies past an end is given to the rest. Most bumps are far from both.
+    // Renormalise for the mass outside [0, 1]. That is negligible for most kernels, so skip the CDF for them.
     constexpr double kFar = 5;
     double outside = 0;
     for (const double distance : {centre / bandwidth_, (1 - centre) / bandwidth_})
@@ -47,9 +50,9 @@ class ParzenKernel {
     return outside == 0 ? untruncated_log_peak_ : untruncated_log_peak_ - std::log1p(-outside);
   }
 
-  // Adds the logarithm of the density at `unit_value` to each bump's sum.
+  // Adds each mixture component's log density at `unit_value` to its element of `sums`.
   void add_log_densities(double unit_value, std::span<const double> centres, std::span<const double> peaks,
-                std::span<double> sums) const {
+                         std::span<double> sums) const {
     if (std::isnan(unit_value)) return;
     const double elsewhere = std::log(resample_chance_);
     const double scale = -0.5 / (bandwidth_ * bandwidth_);
@@ -67,15 +70,15 @@ class ParzenKernel {
  private:
   const Dimension& dimension_;
   double bandwidth_;
-  double resample_chance_;  // the chance of a fresh draw, for unordered choices
+  double resample_chance_;  // for unordered choices: the chance of a uniform draw instead of the centre
   double untruncated_log_peak_;
 };
 
-// A bump for each point, and a flat one for all that is untried.
+// A mixture with one component around each point, and one uniform component as the prior.
 class ParzenEstimator {
  public:
-  ParzenEstimator(const UnitCube& cube, const std::vector<const Observation*>& points, std::vector<double> weights,
-          double bandwidth)
+  ParzenEstimator(const UnitCube& cube, const std::vector<const Observation*>& points,
+                  std::vector<double> weights, double bandwidth)
       : weights_(std::move(weights)) {
     weights_.push_back(std::reduce(weights_.begin(), weights_.end()) / static_cast<double>(points.size()));
     total_ = std::reduce(weights_.begin(), weights_.end());
@@ -95,10 +98,12 @@ class ParzenEstimator {
 
   UnitVector draw(Random& random) const {
     std::size_t component = 0;
-    for (double left = random.uniform() * total_; component + 1 < weights_.size() && (left -= weights_[component]) > 0;)
+    for (double left = random.uniform() * total_;
+         component + 1 < weights_.size() && (left -= weights_[component]) > 0;)
       ++component;
     UnitVector unit_vector(kernels_.size());
-    for (std::size_t d = 0; d < unit_vector.size(); ++d) unit_vector[d] = kernels_[d].draw(centres_[d][component], random);
+    for (std::size_t d = 0; d < unit_vector.size(); ++d)
+      unit_vector[d] = kernels_[d].draw(centres_[d][component], random);
     return unit_vector;
   }
 
@@ -119,11 +124,12 @@ class ParzenEstimator {
   std::vector<double> weights_;
   double total_ = 0;
   std::vector<ParzenKernel> kernels_;
-  std::vector<std::vector<double>> centres_;  // by dimension, then by bump
-  std::vector<std::vector<double>> peaks_;
+  std::vector<std::vector<double>> centres_;  // by dimension, then by component
+  std::vector<std::vector<double>> peaks_;    // the log density at each of those centres
 };
 
-// It narrows as results add up, though never so far that the search stalls, and is wider in more dimensions.
+// The bandwidth shrinks with more results, down to a floor that keeps the search from stalling. It grows with
+// the number of dimensions.
 double bandwidth_for(std::size_t dimensions, std::size_t results) {
   return std::max(0.03, 0.2 * std::sqrt(10 / static_cast<double>(results)) *
                             std::pow(static_cast<double>(dimensions) / 4, 0.25));
@@ -137,7 +143,8 @@ std::optional<Coordinates> propose_by_tpe(const RankedObservations& observations
       ranked.begin() +
       static_cast<std::ptrdiff_t>(std::min(
           kMaxGood, static_cast<std::size_t>(std::ceil(kGoodFraction * static_cast<double>(ranked.size())))));
-  while (!ranks_before(*(split - 1), ranked.back())) --split;  // what ties with the worst is not good
+  // A point that ties with the worst does not count as good.
+  while (!ranks_before(*(split - 1), ranked.back())) --split;
   const std::vector<const Observation*> good(ranked.begin(), split);
   std::vector<const Observation*> others(split, ranked.end());
   others.insert(others.end(), observations.running().begin(), observations.running().end());
@@ -146,7 +153,8 @@ std::optional<Coordinates> propose_by_tpe(const RankedObservations& observations
   std::iota(rank_weights.rbegin(), rank_weights.rend(), 1.0);
   const double bandwidth = bandwidth_for(observations.cube().size(), ranked.size());
   const ParzenEstimator good_density(observations.cube(), good, rank_weights, bandwidth);
-  const ParzenEstimator other_density(observations.cube(), others, std::vector<double>(others.size(), 1), bandwidth);
+  const ParzenEstimator other_density(observations.cube(), others, std::vector<double>(others.size(), 1),
+                                      bandwidth);
 
   std::optional<Coordinates> best;
   double best_score = -HUGE_VAL;

@@ -5,9 +5,9 @@
 
 namespace sweep {
 
-// The tree-structured Parzen estimator, multivariate: of some draws near the best points, the one that is
-// most like them and least like the others. Running points count among the others, which keeps parallel
-// trials apart.
+// The multivariate tree-structured Parzen estimator. It draws candidates near the best points, and proposes
+// the untried one with the highest ratio of their density to that of the other points, or nullopt if it finds
+// none. Running trials count among the others, which keeps parallel trials apart.
 std::optional<Coordinates> propose_by_tpe(const RankedObservations& observations, Random& random);
 
 }  // namespace sweep

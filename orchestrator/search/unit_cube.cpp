@@ -41,16 +41,15 @@ Dimension::Dimension(const Space& space, std::size_t axis) : axis_(axis) {
 
 double Dimension::edge_of(std::int64_t cell) const {
   if (!edges_.empty()) return edges_[static_cast<std::size_t>(cell)];
-  if (distribution_)
-    return distribution_->cdf(first_value_ + (static_cast<double>(cell) - 0.5) * spacing_);
+  if (distribution_) return distribution_->cdf(first_value_ + (static_cast<double>(cell) - 0.5) * spacing_);
   return static_cast<double>(cell) / static_cast<double>(cells_);
 }
 
 std::int64_t Dimension::cell_at(double unit_value) const {
-  const std::int64_t cell = !edges_.empty() ? std::ranges::upper_bound(edges_, unit_value) - edges_.begin() - 1
-                            : distribution_
-                                ? std::llround((distribution_->quantile(unit_value) - first_value_) / spacing_)
-                                : static_cast<std::int64_t>(unit_value * static_cast<double>(cells_));
+  const std::int64_t cell =
+      !edges_.empty() ? std::ranges::upper_bound(edges_, unit_value) - edges_.begin() - 1
+      : distribution_ ? std::llround((distribution_->quantile(unit_value) - first_value_) / spacing_)
+                      : static_cast<std::int64_t>(unit_value * static_cast<double>(cells_));
   return std::clamp<std::int64_t>(cell, 0, cells_ - 1);
 }
 
@@ -87,7 +86,8 @@ std::optional<UnitVector> UnitCube::snap_to_cells(UnitVector unit_vector) const 
   for (std::size_t i = 0; i < size(); ++i) {
     const Dimension& dimension = dimensions_[i];
     if (dimension.cells() > 0)
-      unit_vector[i] = dimension.unit_value_of(coordinates[dimension.axis()] = dimension.coordinate_at(unit_vector[i]));
+      unit_vector[i] =
+          dimension.unit_value_of(coordinates[dimension.axis()] = dimension.coordinate_at(unit_vector[i]));
   }
   if (!space_.constraints().apply_to(coordinates)) return std::nullopt;
   for (std::size_t i = 0; i < size(); ++i) {

@@ -7,22 +7,22 @@
 
 namespace sweep {
 
-// A place in the cube: for each dimension a number from 0 to 1, or NaN where the parameter is absent.
+// A point in the unit cube: for each dimension a number from 0 to 1, or NaN if the parameter is absent.
 using UnitVector = std::vector<double>;
 
-// An axis that varies, scaled so that a uniform number is a draw from its distribution. Each choice has a
-// cell.
+// Maps one axis of the space to the interval from 0 to 1, so that a uniform number there is a draw from the
+// parameter's distribution. A discrete axis divides the interval into cells, one for each choice.
 class Dimension {
  public:
   Dimension(const Space& space, std::size_t axis);
 
   std::size_t axis() const { return axis_; }
-  bool is_ordered() const { return is_ordered_; }
-  std::int64_t cells() const { return cells_; }  // 0 when continuous
+  bool is_ordered() const { return is_ordered_; }  // false for a list that holds anything but numbers
+  std::int64_t cells() const { return cells_; }    // 0 when continuous
 
   std::int64_t cell_at(double unit_value) const;
   double middle_of(std::int64_t cell) const { return (edge_of(cell) + edge_of(cell + 1)) / 2; }
-  double edge_of(std::int64_t cell) const;  // the lower
+  double edge_of(std::int64_t cell) const;  // the cell's lower edge
 
   Coordinate coordinate_at(double unit_value) const;
   double unit_value_of(const Coordinate& coordinate) const;
@@ -32,14 +32,14 @@ class Dimension {
   std::int64_t cells_;
   bool is_ordered_ = true;
   std::optional<Distribution> distribution_;
-  double first_value_ = 0;  // of a rounded distribution
+  double first_value_ = 0;  // with `spacing_`, the values that a q_ distribution is rounded to
   double spacing_ = 1;
-  std::vector<std::int64_t> index_of_cell_;  // of a list, whose numbers are sorted
+  std::vector<std::int64_t> index_of_cell_;  // only for a list; numbers are in ascending order of cells
   std::vector<std::int64_t> cell_of_index_;
-  std::vector<double> edges_;  // under probabilities
+  std::vector<double> edges_;  // only for a list with `probabilities`
 };
 
-// The space as samplers see it. It must outlive the cube.
+// The space as samplers see it: one dimension for each axis that varies. The space must outlive the cube.
 class UnitCube {
  public:
   explicit UnitCube(const Space& space);
@@ -48,14 +48,17 @@ class UnitCube {
   const std::vector<Dimension>& dimensions() const { return dimensions_; }
   std::size_t size() const { return dimensions_.size(); }
 
-  // `unit_vector` has no NaN. Nothing where the place is excluded.
+  // Returns nullopt if the point is excluded. `unit_vector` must not contain NaN.
   std::optional<Coordinates> coordinates_at(const UnitVector& unit_vector) const;
-  // Faster: the units of that place, with continuous ones left as they are.
+  // Moves each discrete value to the middle of its cell, and sets absent ones to NaN. Returns nullopt if the
+  // point is excluded. This is faster than a round trip through `coordinates_at`, since it leaves continuous
+  // values as they are.
   std::optional<UnitVector> snap_to_cells(UnitVector unit_vector) const;
 
   UnitVector unit_vector_of(const Coordinates& coordinates) const;
 
-  // Of the ranges, whatever the constants and the names.
+  // A text that describes the parameters' ranges, ignoring names and constants. It is hashed into the
+  // samplers' seed, so its format must not change.
   std::string identity() const;
 
  private:

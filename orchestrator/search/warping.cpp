@@ -10,16 +10,16 @@
 namespace sweep {
 namespace {
 
-// Returns the deviation that they had.
+// Scales the values to mean 0 and standard deviation 1. Returns their original standard deviation.
 double standardise(std::vector<double>& values) {
   const auto [mean, deviation] = mean_and_deviation(values);
   for (double& value : values) value = deviation > 0 ? (value - mean) / deviation : 0;
   return deviation;
 }
 
-// The shifted logarithm, from hardly bent to strongly, under which the ascending values look most normal.
-// The shift is at least the gap from the best to the median, or the likelihood would prefer to make the best
-// a spike.
+// Transforms ascending losses by log(loss - best + shift), with the shift that makes them look most normally
+// distributed. The shift is at least the gap from the best to the median. With a smaller one, the likelihood
+// would favour turning the best loss into a spike.
 std::vector<double> log_warp(const std::vector<double>& losses) {
   const double best = losses.front();
   const auto next_best = std::ranges::upper_bound(losses, best);
@@ -48,7 +48,8 @@ std::vector<double> warped_values(const std::vector<const Observation*>& ranked)
       losses.push_back(std::clamp(each->loss, -1e150, 1e150));
   }
   std::vector<double> values = losses.empty() ? losses : log_warp(losses);
-  // The others go on from there by rank, further the more of them there are.
+  // Pruned and failed points follow the worst score in rank order. The more there are, the further they
+  // reach.
   const double worst = values.empty() ? 0 : values.back();
   const double step =
       2 / std::sqrt(static_cast<double>(ranked.size() * std::max<std::size_t>(losses.size(), 1)));

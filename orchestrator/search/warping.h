@@ -4,8 +4,9 @@
 
 namespace sweep {
 
-// Values for ranked observations that a Gaussian process can fit: standardised, with no long tail of bad
-// ones to drown the differences among the good. Pruned and failed points lie beyond the worst score.
+// Transforms ranked observations into values that a Gaussian process can fit. They are standardised, and the
+// tail of bad losses is compressed so that it does not hide the differences among good ones. Pruned and
+// failed points get values worse than every score.
 std::vector<double> warped_values(const std::vector<const Observation*>& ranked);
 
 }  // namespace sweep

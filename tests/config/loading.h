@@ -25,7 +25,7 @@ inline std::string warnings_in(const std::string& text) {
   return join(load(text).warnings, "\n");
 }
 
-// A file whose only parameter, x on line 3, is given so.
+// A sweep file whose only parameter is x, on line 3, with this definition.
 inline std::string with_x(const std::string& definition) {
   return "program: echo\nparameters:\n  x: " + definition + "\n";
 }

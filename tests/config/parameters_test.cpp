@@ -48,7 +48,7 @@ TEST(Parameters, TwoSpellingsOfANumberRunOnce) {
   EXPECT_EQ(values_of("[1e-3, 0.001]"), "1e-3");
   EXPECT_EQ(values_of("['3.10', '3.1']"), "3.10 | 3.1");
   EXPECT_THAT(warnings_in(with_x("[3.10, 3.1]")),
-              StartsWith("s.yaml:3:13: warning: 3.10 and 3.1 are one number, which runs once; quote"));
+              StartsWith("s.yaml:3:13: warning: 3.10 and 3.1 are the same number, which runs once; quote"));
 }
 
 TEST(Parameters, TheLastOneVariesFastest) {
@@ -61,7 +61,7 @@ TEST(Parameters, HugeGridsAreCountedWithoutBeingListed) {
   EXPECT_EQ(load(binary_axes(30)).spec.space.size(), 1 << 30);
   EXPECT_EQ(load(with_x("{min: 1, max: 100000000000000000}")).spec.space.size(), 100'000'000'000'000'000);
   EXPECT_THAT(error_in(binary_axes(70)),
-              StartsWith("s.yaml:65:3: error: with 'p62' the grid passes the limit"));
+              StartsWith("s.yaml:65:3: error: with 'p62' the grid exceeds the limit"));
 }
 
 TEST(Parameters, MistakesNameTheLineAndTheFix) {
@@ -90,7 +90,7 @@ TEST(Parameters, MistakesNameTheLineAndTheFix) {
 
 TEST(Parameters, LikelyMistakesGetAWarning) {
   for (const char* mistake : {"32, 64", "[0.1 0.01]", "{values: 1 2 3}", "1..5", "range(1, 4)"}) {
-    EXPECT_THAT(warnings_in(with_x(mistake)), HasSubstr("is one text")) << mistake;
+    EXPECT_THAT(warnings_in(with_x(mistake)), HasSubstr("is one string")) << mistake;
   }
   EXPECT_EQ(warnings_in(with_x("[2031-01-02, 1.2.3, '1 2']")), "");
   EXPECT_THAT(join(load(with_x("1"), {"parameters.xx=2"}).warnings, ""), HasSubstr("did you mean 'x'"));

@@ -54,7 +54,6 @@ TEST(Spaces, SkipWhatIsRuledOutOnlyInCombination) {
   EXPECT_EQ(space.first_position_from(0), 4'000'000'000'000);
 }
 
-// Against trying every combination.
 TEST(Spaces, EnumerationAndCountAgreeWithBruteForceUnderRandomRules) {
   std::mt19937 random(1);
   for (int round = 0; round < 300; ++round) {

@@ -77,7 +77,7 @@ TEST(Yaml, AliasBombsAndDeepNestingHitALimit) {
   EXPECT_THAT(error_in(bomb), HasSubstr("limit of 200,000 values"));
   EXPECT_THAT(error_in(with_x(std::string(5000, '[') + std::string(5000, ']'))),
               HasSubstr("limit of 32 levels"));
-  EXPECT_THAT(error_in(with_x("&a [*a]")), HasSubstr("inside what it names"));
+  EXPECT_THAT(error_in(with_x("&a [*a]")), HasSubstr("refers to a value that contains it"));
   EXPECT_THAT(error_of([] { read_source_file("/dev/zero"); }), HasSubstr("limit of 1 MiB"));
 }
 

@@ -24,10 +24,10 @@ std::string read_in_pieces(const std::string& output, std::mt19937& random, std:
   return transcript.text(false);
 }
 
-class FreeText : public ::testing::TestWithParam<Sample> {};
+class FreeText : public ::testing::TestWithParam<OutputSample> {};
 
 TEST_P(FreeText, IsReadOnEitherStreamHoweverItIsSplit) {
-  const Sample& sample = GetParam();
+  const OutputSample& sample = GetParam();
   std::mt19937 random(1);
   for (const std::size_t max_piece_size : {1U, 7U, 1'000'000U})
     EXPECT_EQ(read_in_pieces(sample.output, random, max_piece_size), sample.epochs);
@@ -52,8 +52,8 @@ TEST(EndlessLines, GiveTheSameHoweverTheyAreSplit) {
 TEST(Fuzzing, FindsNoCrashAndNoDependenceOnSplitting) {
   const char* rounds = std::getenv("FUZZ_ROUNDS");
   const std::vector<std::string> fragments = {"\n", "\r",  "\b",     "@sweep {", "}",
-                                           "'",  "(",   "epoch ", "1e999",    "-",
-                                           "/0", "nan", "\xff",   "\x1b[",    "99999999999999999999"};
+                                              "'",  "(",   "epoch ", "1e999",    "-",
+                                              "/0", "nan", "\xff",   "\x1b[",    "99999999999999999999"};
   std::mt19937 random(1);
   for (int left = rounds == nullptr ? 1000 : std::stoi(rounds); left > 0; --left) {
     std::string output;

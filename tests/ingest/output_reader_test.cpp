@@ -7,7 +7,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-// One object a second, from second 1.
+// Feeds one tagged line each second, starting at second 1.
 std::string read(const std::vector<std::string>& objects, const Trial& trial = {}, bool succeeds = true) {
   Transcript transcript(trial, {"loss"});
   Seconds now = 0;

@@ -6,13 +6,13 @@
 
 namespace sweep::test {
 
-struct Sample {
+struct OutputSample {
   std::string name;
   std::string output;
   std::string epochs;  // as Transcript::text gives them, without times
 };
 
-inline std::ostream& operator<<(std::ostream& out, const Sample& sample) {
+inline std::ostream& operator<<(std::ostream& out, const OutputSample& sample) {
   return out << sample.name;
 }
 
@@ -22,7 +22,7 @@ inline std::string bar(const std::string& count, const std::string& rest, bool r
          "\x1b[0m \x1b[32m\u2501\u2501\x1b[0m\x1b[37m\x1b[0m \x1b[1m0s\x1b[0m 2ms/step" + rest;
 }
 
-inline const std::vector<Sample> kSamples = {
+inline const std::vector<OutputSample> kSamples = {
     {"EscapedKey", R"({"\u006coss": 0.5})", "1 loss=0.5"},
     {"DashThatIsNoKeras", "epoch 1 loss: 0.5\n- 5s\nepoch 2 loss: 0.4\n- 7s\n", "1 loss=0.5 | 2 loss=0.4"},
     {"Keras1", "Epoch 1/2\n86s - loss: 0.41 - val_acc: 0.5\nEpoch 2/2\n500/500 [======] - 86s - loss: 0.3\n",

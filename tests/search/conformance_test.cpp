@@ -25,7 +25,7 @@ double hashed_loss(const Point& point) {
   return static_cast<double>(stable_hash(Value(point).identity()) % 1000);
 }
 
-// What every method must do.
+// The contract of `Sampler`, checked for every method.
 class EverySampler : public ::testing::TestWithParam<std::string_view> {
  protected:
   SweepSpec spec(const std::string& rest) const { return spec_with(GetParam(), rest); }
@@ -59,9 +59,9 @@ TEST_P(EverySampler, GivesTheSameTrialsWhereverItIsInterrupted) {
     EXPECT_EQ(resumed.points(), uninterrupted.points());
     SearchDriver other(hashed_loss);
     other.run(spec(space + "run_cap: 4\nseed: 8"));
-    EXPECT_EQ(
-        Value(other.trials[3].point).json() == uninterrupted.points()[3] && other.points()[0] == uninterrupted.points()[0],
-        is_grid());
+    EXPECT_EQ(Value(other.trials[3].point).json() == uninterrupted.points()[3] &&
+                  other.points()[0] == uninterrupted.points()[0],
+              is_grid());
   }
 }
 
@@ -92,7 +92,8 @@ TEST_P(EverySampler, NeverRepeatsARunningPoint) {
   for (int i = 0; i < 16; ++i) {
     const Trial trial = search.next().value();
     EXPECT_TRUE(keys.insert(trial.key).second);
-    if (i < 10) search.tell(trial, {i % 3 == 0 ? State::kPruned : State::kCompleted, hashed_loss(trial.point), i});
+    if (i < 10)
+      search.tell(trial, {i % 3 == 0 ? State::kPruned : State::kCompleted, hashed_loss(trial.point), i});
   }
 }
 
@@ -131,9 +132,8 @@ TEST_P(ModelBasedSampler, SamplesNearTheBestAndAwayFromFailures) {
   };
   SearchDriver driver(valley);
   driver.run(spec("parameters: {x: {min: 0.0, max: 1.0}, n: [3, 9, 0, 7, 2, 5, 8, 1, 6, 4]}\nrun_cap: 30"));
-  const auto is_close = [&](const Trial& trial) {
-    return valley(trial.point) < 0.03;
-  };  // a tenth of the space
+  // This holds in about a tenth of the space.
+  const auto is_close = [&](const Trial& trial) { return valley(trial.point) < 0.03; };
   EXPECT_GE(std::count_if(driver.trials.begin() + 15, driver.trials.end(), is_close), 5);
   EXPECT_LT(driver.best, 1e-3);
 }

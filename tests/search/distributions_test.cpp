@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kDraws = 2000;
 
-// A second, continuous parameter lets values of the first come again.
+// Points never repeat, so a second, continuous parameter is added to let the first one's values repeat.
 std::vector<Value> draws_of(const std::string& definition, std::string_view method = "random",
                             int count = kDraws) {
   const SweepSpec spec =
@@ -22,7 +22,7 @@ double phi(double z) {
   return 0.5 + std::erf(z / std::sqrt(2)) / 2;
 }
 
-// Kolmogorov and Smirnov's test, against each distribution function as W&B's documentation gives it.
+// The Kolmogorov-Smirnov test, against each CDF as W&B's documentation defines it.
 TEST(Distributions, DrawAsTheirDefinitionsSay) {
   using Cdf = std::function<double(double)>;
   const auto log_between = [](double low, double high) -> Cdf {

@@ -4,9 +4,9 @@
 namespace sweep::test {
 namespace {
 
-using Losses = std::vector<double>;
+using LossCurve = std::vector<double>;
 
-// Trials of a real scheduler, one at a time.
+// Runs trials one at a time through a real scheduler.
 class Pruning : public ::testing::Test {
  protected:
   void begin(const std::string& rule, const std::string& rest = "metric: loss") {
@@ -18,8 +18,9 @@ class Pruning : public ::testing::Test {
     simulation_->commit();
   }
 
-  // "completed", or the reason and how many reports it took to stop it. Each epoch reports `lines` times.
-  std::string run(const Losses& losses, int lines = 1) {
+  // Returns "completed", or the reason for pruning and the number of reports before it. Each epoch reports
+  // `lines` times.
+  std::string run(const LossCurve& losses, int lines = 1) {
     const std::int64_t number = simulation_->trial_in(0).number;
     int reports = 0;
     for (std::int64_t epoch = 1; const double loss : losses) {
@@ -30,7 +31,7 @@ class Pruning : public ::testing::Test {
       ++epoch;
     }
     simulation_->end(0, simulation_->was_asked_to_stop(0) ? Exit{.code = 0, .forced_reason = Reason::kStopped}
-                                                : Exit{.code = 0});
+                                                          : Exit{.code = 0});
     simulation_->commit();
     const Verdict verdict = store_.at(number).verdicts.back();
     EXPECT_EQ(verdict.objective.has_value(), !verdict.reason);
@@ -76,9 +77,9 @@ TEST_F(Pruning, HyperbandKeepsTheBestThirdAtEachBand) {
 
 TEST_F(Pruning, TheMedianWaitsForEnoughTrials) {
   begin("{type: median, min_trials: 3, min_iter: 2}");
-  for (const double loss : {1, 2, 9}) EXPECT_EQ(run(Losses(5, loss)), "completed");
+  for (const double loss : {1, 2, 9}) EXPECT_EQ(run(LossCurve(5, loss)), "completed");
   EXPECT_EQ(run({50, 2, 2, 2, 2}), "completed");
-  EXPECT_EQ(run(Losses(5, 3)), "median 2");
+  EXPECT_EQ(run(LossCurve(5, 3)), "median 2");
 }
 
 TEST_F(Pruning, PatienceNeedsAnImprovementOfMinDelta) {
@@ -103,10 +104,10 @@ TEST_F(Pruning, ALastEpochIsNotChecked) {
 
 TEST_F(Pruning, RepeatsArePrunedOnlyIfTheFirstTrialWas) {
   begin("hyperband", "metric: loss\nrepeats: 2");
-  EXPECT_EQ(run(Losses(4, 5)), "completed");
-  EXPECT_EQ(run(Losses(4, 6)), "completed");
-  EXPECT_EQ(run(Losses(4, 5.5)), "hyperband 1");
-  EXPECT_EQ(run(Losses(4, 1)), "hyperband 1");
+  EXPECT_EQ(run(LossCurve(4, 5)), "completed");
+  EXPECT_EQ(run(LossCurve(4, 6)), "completed");
+  EXPECT_EQ(run(LossCurve(4, 5.5)), "hyperband 1");
+  EXPECT_EQ(run(LossCurve(4, 1)), "hyperband 1");
 }
 
 TEST_F(Pruning, AFailedAttemptDoesNotCompeteWithItsRetry) {

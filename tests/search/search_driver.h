@@ -18,14 +18,15 @@ inline double number_in(const Point& point, const std::string& name) {
   return field(point, name).real();
 }
 
-// Runs trials one at a time, and keeps the history that a store would. NaN fails a trial.
+// Runs a search on a loss function, one trial at a time, and keeps the history as the store would. A NaN loss
+// fails the trial.
 class SearchDriver {
  public:
   using Function = std::function<double(const Point&)>;
 
   explicit SearchDriver(Function function) : function_(std::move(function)) {}
 
-  // A new search each time, as after a resume.
+  // Each call makes a new `Search`, as resuming a sweep does.
   void run(const SweepSpec& spec, std::size_t max_trials = SIZE_MAX) {
     Search search(spec, history_);
     for (std::optional<Trial> trial; max_trials-- > 0 && (trial = search.next());) {
