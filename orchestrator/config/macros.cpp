@@ -9,9 +9,9 @@
 namespace sweep {
 namespace {
 
-using Arguments = std::vector<std::string>;
+using WordList = std::vector<std::string>;
 using TextMacro = std::string (*)(const MacroValues&);
-using WordListMacro = Arguments (*)(const Field&);
+using WordListMacro = WordList (*)(const Field&);
 
 constexpr std::string_view kParameterPrefix = "params.";
 constexpr std::string_view kVariablePrefix = "envvar:";
@@ -38,18 +38,18 @@ const std::map<std::string_view, TextMacro>& text_macros() {
 
 const std::map<std::string_view, WordListMacro>& word_list_macros() {
   static const std::map<std::string_view, WordListMacro> kMacros = {
-      {"args", [](const Field& p) { return Arguments{"--" + assignment(p)}; }},
-      {"args_no_hyphens", [](const Field& p) { return Arguments{assignment(p)}; }},
+      {"args", [](const Field& p) { return WordList{"--" + assignment(p)}; }},
+      {"args_no_hyphens", [](const Field& p) { return WordList{assignment(p)}; }},
       {"args_no_equals",
        [](const Field& p) {
-         return Arguments{"--" + p.name, p.value.argument()};
+         return WordList{"--" + p.name, p.value.argument()};
        }},
-      {"args_append_hydra", [](const Field& p) { return Arguments{"+" + assignment(p)}; }},
-      {"args_override_hydra", [](const Field& p) { return Arguments{"++" + assignment(p)}; }},
+      {"args_append_hydra", [](const Field& p) { return WordList{"+" + assignment(p)}; }},
+      {"args_override_hydra", [](const Field& p) { return WordList{"++" + assignment(p)}; }},
       {"args_no_boolean_flags",
        [](const Field& p) {
-         if (p.value.kind() != Value::Kind::kBoolean) return Arguments{"--" + assignment(p)};
-         return p.value.real() != 0 ? Arguments{"--" + p.name} : Arguments{};
+         if (p.value.kind() != Value::Kind::kBoolean) return WordList{"--" + assignment(p)};
+         return p.value.real() != 0 ? WordList{"--" + p.name} : WordList{};
        }},
   };
   return kMacros;
@@ -127,7 +127,7 @@ bool names_absent_parameter(std::string_view word, const MacroValues& values) {
 }
 
 std::vector<std::string> expand_command(const std::vector<std::string>& words, const MacroValues& values) {
-  Arguments command;
+  WordList command;
   for (std::string_view previous; const std::string_view word : words) {
     const bool is_macro = word.starts_with("${") && word.ends_with('}');
     const std::string_view flag = std::exchange(previous, word);

@@ -22,7 +22,7 @@ PruningTracker::PruningTracker(const SweepSpec& spec, const History& history)
 }
 
 bool PruningTracker::record_losses(RecordedLosses& recorded, const Curve& curve) {
-  const std::size_t before = recorded.losses.size();
+  const std::size_t old_size = recorded.losses.size();
   for (auto each = curve.upper_bound(recorded.last_epoch); each != curve.end(); ++each) {
     recorded.last_epoch = each->first;
     recorded.losses.push_back(as_loss(spec_.objective->goal, each->second));
@@ -31,7 +31,7 @@ bool PruningTracker::record_losses(RecordedLosses& recorded, const Curve& curve)
       values.insert(std::ranges::upper_bound(values, *compared), *compared);
     }
   }
-  return recorded.losses.size() > before;
+  return recorded.losses.size() > old_size;
 }
 
 void PruningTracker::remove_losses(RecordedLosses& recorded) {
@@ -69,7 +69,7 @@ std::optional<Verdict> PruningTracker::before(const Trial& trial, const EpochRep
   RecordedLosses& recorded = recorded_[trial.number];
   if (report.supersedes) {
     remove_losses(recorded);
-    // This attempt resumes from a checkpoint. The last one may have been interrupted just before its pruning.
+    // When resuming from a checkpoint, the last attempt may have been interrupted just before its pruning.
     return report.epoch > trial.epochs ? check_trial(trial) : std::nullopt;
   }
   if (!trial.objective_curve.contains(trial.epochs)) return std::nullopt;

@@ -127,8 +127,8 @@ INSTANTIATE_TEST_SUITE_P(Both, ModelBasedSampler, ::testing::Values("tpe", "baye
 // The list is shuffled, so only a sampler that orders numbers can follow it. A third of the space fails.
 TEST_P(ModelBasedSampler, SamplesNearTheBestAndAwayFromFailures) {
   const auto valley = [](const Point& point) {
-    const double x = number_in(point, "x");
-    return x > 0.67 ? NAN : std::pow(x - 0.4, 2) + std::pow(number_in(point, "n") / 10 - 0.7, 2);
+    const double x = parameter_value(point, "x");
+    return x > 0.67 ? NAN : std::pow(x - 0.4, 2) + std::pow(parameter_value(point, "n") / 10 - 0.7, 2);
   };
   SearchDriver driver(valley);
   driver.run(spec("parameters: {x: {min: 0.0, max: 1.0}, n: [3, 9, 0, 7, 2, 5, 8, 1, 6, 4]}\nrun_cap: 30"));

@@ -96,7 +96,7 @@ TEST(Sobol, FillsEveryCellOnceWhereRandomDoesNot) {
         spec_with(method, "run_cap: 64\nparameters: {x: {min: 0.0, max: 8.0}, y: {min: 0.0, max: 8.0}}"));
     std::set<std::pair<int, int>> cells;
     for (const Trial& trial : driver.trials)
-      cells.emplace(number_in(trial.point, "x"), number_in(trial.point, "y"));
+      cells.emplace(parameter_value(trial.point, "x"), parameter_value(trial.point, "y"));
     EXPECT_EQ(cells.size() == 64, is_even);
   }
 }

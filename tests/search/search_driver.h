@@ -14,7 +14,7 @@ inline SweepSpec spec_with(std::string_view method, const std::string& rest) {
   return load("program: echo\nmetric: loss\nmethod: " + std::string(method) + "\n" + rest).spec;
 }
 
-inline double number_in(const Point& point, const std::string& name) {
+inline double parameter_value(const Point& point, const std::string& name) {
   return field(point, name).real();
 }
 
