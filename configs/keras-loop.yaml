@@ -1,8 +1,8 @@
-# The loops of keras_loop.py as a sweep, with the script unchanged: each trial runs one turn of each.
+# The loops of keras_loop.py as a sweep, with the script unchanged: each trial runs one iteration of each.
 program: keras_loop.py
 inject: globals
 preload: [tensorflow, keras]
-cwd: trial  # it saves every model under one name
+cwd: trial  # the script saves every model under one name
 metric: {name: val_accuracy, goal: maximize}
 jobs: 2
 parameters:

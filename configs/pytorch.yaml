@@ -1,5 +1,5 @@
 program: pytorch_train.py
-preload: [torch, torch._dynamo]  # the first optimiser imports the second
+preload: [torch, torch._dynamo]  # creating an optimiser imports torch._dynamo, which is slow
 metric: {name: val_acc, goal: maximize}
 parameters:
   hidden: [16, 64]

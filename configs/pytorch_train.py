@@ -1,4 +1,4 @@
-"""A PyTorch loop with argparse options, on generated data. What it prints is read as it is."""
+"""A PyTorch loop with argparse options, on generated data. `sweep` reads the metrics from its output."""
 
 import argparse
 

@@ -36,16 +36,20 @@ function(cleansweep_folder folder)
 endfunction()
 
 # Writes the files as C++ string literals, separated by commas, for a source file to include.
-# NAMED makes each a pair of the file's name and its text.
+# NAMED makes each a pair of the file's name and its text. With RELATIVE_TO, the name is the path from that folder.
 function(cleansweep_embed output)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NAMED" "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NAMED" "RELATIVE_TO" "")
   set(literals "")
   set(separator "")
   foreach(file IN LISTS arg_UNPARSED_ARGUMENTS)
     file(READ ${file} text)
     set(literal "R\"embedded(${text})embedded\"")
     if(arg_NAMED)
-      cmake_path(GET file FILENAME name)
+      if(arg_RELATIVE_TO)
+        cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${arg_RELATIVE_TO} OUTPUT_VARIABLE name)
+      else()
+        cmake_path(GET file FILENAME name)
+      endif()
       set(literal "{\"${name}\", ${literal}}")
     endif()
     string(APPEND literals "${separator}${literal}")
@@ -59,8 +63,9 @@ file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/schemas/migrations/
 cleansweep_embed(migrations.inc ${migrations})
 cleansweep_embed(sweep_schema.inc ${PROJECT_SOURCE_DIR}/schemas/sweep.schema.json)
 
-file(GLOB python_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/cleansweep/*.py)
-cleansweep_embed(python_files.inc NAMED ${python_files})
+file(GLOB_RECURSE python_files CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/python/cleansweep/*.py ${PROJECT_SOURCE_DIR}/python/entry/*.py)
+cleansweep_embed(python_files.inc ${python_files} NAMED RELATIVE_TO ${PROJECT_SOURCE_DIR}/python)
 
 find_file(CLEANSWEEP_D3 d3.min.js PATH_SUFFIXES share/nodejs/d3/dist share/javascript/d3 lib/node_modules/d3/dist)
 if(NOT CLEANSWEEP_D3)

@@ -16,14 +16,15 @@
 namespace sweep {
 namespace {
 
-// Null on any failure: advice is never a reason not to run.
+// Runs a tool of python/entry/inspect_script.py, and returns the answer of the first interpreter that gives
+// one. Returns null on any failure, because missing advice must not stop a sweep.
 Value ask_python(const std::vector<std::string>& interpreters, const std::string& tool,
                  const Fields& question) {
   try {
     const ScratchFolder scratch;
     const PythonFiles files{scratch.path()};
     files.write();
-    const Descriptor nothing = open_file("/dev/null", O_RDWR);
+    const Descriptor dev_null = open_file("/dev/null", O_RDWR);
     for (const std::string& name : interpreters) {
       const auto python =
           find_executable(name, environment_variable("PATH").value_or(""), fs::current_path());
@@ -31,9 +32,9 @@ Value ask_python(const std::vector<std::string>& interpreters, const std::string
       const Descriptor answer = open_file(scratch.path() / "answer", O_WRONLY | O_CREAT | O_TRUNC);
       const Spawned child =
           spawn({.executable = *python,
-                 .arguments = {*python, "-E", "-S", "-B", files.folder / tool, Value(question).json()},
+                 .arguments = {*python, "-E", "-S", "-B", files.inspector(), tool, Value(question).json()},
                  .cwd = fs::current_path(),
-                 .standard_streams = {nothing.get(), answer.get(), nothing.get()}});
+                 .standard_streams = {dev_null.get(), answer.get(), dev_null.get()}});
       if (child.error == 0) TEMP_FAILURE_RETRY(::waitpid(child.pid, nullptr, 0));
       if (auto value = parse_json(try_read_file(scratch.path() / "answer").value_or("")))
         return std::move(*value);
@@ -44,7 +45,7 @@ Value ask_python(const std::vector<std::string>& interpreters, const std::string
   return {};
 }
 
-// Which macro turns the parameters into --flags, if any does.
+// The name of the macro that turns the parameters into --flags, or "" if the command has none.
 std::string flags_macro(const SweepSpec& spec) {
   for (std::string name : {"args", "args_no_equals", "args_no_boolean_flags"}) {
     if (std::ranges::find(spec.command, "${" + name + "}") != spec.command.end()) return name;
@@ -52,6 +53,7 @@ std::string flags_macro(const SweepSpec& spec) {
   return "";
 }
 
+// Whether `env` hands any parameter to the script.
 bool passes_variables(const SweepSpec& spec) {
   for (const auto& [variable, text] : spec.env) {
     for (const std::string& macro : macros_in(text)) {
@@ -61,7 +63,8 @@ bool passes_variables(const SweepSpec& spec) {
   return false;
 }
 
-Fields facts_of(const LoadedSweep& sweep) {
+// What python/cleansweep/_inspect/check.py needs to know about the sweep.
+Fields describe_for_check(const LoadedSweep& sweep) {
   const SweepSpec& spec = sweep.spec;
   std::vector<std::string> sometimes_false;
   std::vector<std::string> lists;
@@ -87,17 +90,17 @@ Fields facts_of(const LoadedSweep& sweep) {
 ScriptCheck check_script(const LoadedSweep& sweep) {
   const Program& program = sweep.program;
   if (!program.script || program.script->extension() != ".py") return {};
-  // The trial's own interpreter is sure to know the script's syntax.
+  // Try the trial's own interpreter first, since another version may not parse the script.
   std::vector<std::string> interpreters = {program.interpreter};
   if (program.command.front().find("/python") != std::string::npos)
     interpreters.insert(interpreters.begin(), sweep.spec.workdir / program.command.front());
-  const Value answer = ask_python(interpreters, "sweep_check.py", facts_of(sweep));
+  const Value answer = ask_python(interpreters, "check", describe_for_check(sweep));
 
   ScriptCheck check;
-  const std::string shown = fs::proximate(*program.script);
+  const std::string script_name = fs::proximate(*program.script);
   for (const Value& finding : field(answer.fields(), "findings").items()) {
-    check.warnings.push_back(fmt::format("{}:{}:1: warning: {}", shown, finding.items().at(0).argument(),
-                                         finding.items().at(1).argument()));
+    check.warnings.push_back(fmt::format("{}:{}:1: warning: {}", script_name,
+                                         finding.items().at(0).argument(), finding.items().at(1).argument()));
   }
   for (const Value& module : field(answer.fields(), "heavy_imports").items())
     check.heavy_imports.push_back(module.argument());
@@ -106,7 +109,7 @@ ScriptCheck check_script(const LoadedSweep& sweep) {
 
 std::optional<std::string> draft_for_script(const fs::path& script) {
   const Value answer =
-      ask_python({"python3", "python"}, "sweep_draft.py", {{"script", fs::absolute(script).string()}});
+      ask_python({"python3", "python"}, "draft", {{"script", fs::absolute(script).string()}});
   return answer.is_null() ? std::nullopt : std::optional(answer.argument());
 }
 

@@ -1,5 +1,3 @@
-#include <csignal>
-
 #include "orchestrator/base/quote.h"
 #include "support/project.h"
 
@@ -15,6 +13,7 @@ class PythonScript : public Project {
     folder_.write("t.py", script);
   }
 
+  // What `sweep plan` warns about.
   std::string warnings(const std::string& settings, const std::string& script) {
     write(settings, script);
     const Result plan = sh("sweep plan s.yaml");
@@ -22,6 +21,7 @@ class PythonScript : public Project {
     return plan.err;
   }
 
+  // The file that `sweep init` drafts. It must plan without warnings, and the script must not have run.
   std::string draft(const std::string& script) {
     folder_.write("t.py", "open('was-run', 'w')\n" + script);
     const Result plan = sh("sweep init t.py 2> /dev/null && sweep plan sweep.yaml");
@@ -31,7 +31,7 @@ class PythonScript : public Project {
   }
 };
 
-// The same script must behave alike in a new process and forked from a template.
+// A script must behave the same in a new process (cold) as when forked from a template (warm).
 class Injection : public PythonScript, public ::testing::WithParamInterface<std::string> {};
 
 TEST_P(Injection, OverridesConstantsAndLoopsButNotWhatIsDerived) {
@@ -63,7 +63,7 @@ if __name__ == '__main__':
   EXPECT_EQ(folder_.read("t.py"), before);
 }
 
-TEST_P(Injection, LeavesTracebacksTrue) {
+TEST_P(Injection, KeepsTracebacksUnchanged) {
   write(GetParam() + "inject: globals\nparameters: {n: 0}",
         "import beside\nn = [\n  0]and 0\ndef f():\n    return 1 / n\nf()\n");
   folder_.write("beside.py", "");
@@ -88,7 +88,7 @@ if __name__ == '__main__':
 INSTANTIATE_TEST_SUITE_P(Start, Injection, ::testing::Values("", "preload: json\n"),
                          [](const auto& each) { return each.param.empty() ? "Cold" : "Warm"; });
 
-TEST_F(PythonScript, ThatWouldIgnoreItsParametersGetsAWarningWithTheMend) {
+TEST_F(PythonScript, ThatWouldIgnoreItsParametersGetsAWarningWithAHint) {
   const std::string grid = "parameters: {units: {min: 1, max: 625}}";
   EXPECT_THAT(
       warnings(grid, "# argv\nunits = 32"),
@@ -145,7 +145,7 @@ TEST_F(PythonScript, WithLoopsIsDraftedFromThem) {
                     Not(HasSubstr("SIZES"))));
 }
 
-TEST_F(PythonScript, IsReadOnBothStreamsAndTheLogGivesTheSame) {
+TEST_F(PythonScript, IsReadOnBothStreamsAndItsSavedLogGivesTheSameMetrics) {
   write("metric: val_loss\nscrape: 'gain is (?P<gain>\\d+)'\nparameters: {}",
         "import logging\nlogging.basicConfig(level='INFO')\nfor e in (1, 2):\n  logging.info(f'Epoch {e}/2 "
         "Val Loss: 0.{e} gain is {e}')");
@@ -158,10 +158,19 @@ TEST_F(PythonScript, IsReadOnBothStreamsAndTheLogGivesTheSame) {
   EXPECT_THAT(sh("sweep plan s.yaml --set 'scrape=(?=x)'").err, HasSubstr("RE2"));
 }
 
-TEST_F(PythonScript, ThatStartsSlowlyIsToldOfPreload) {
-  folder_.write("torch.py", "import time\ntime.sleep(0.7)");
-  write("parameters: {x: [1, 2, 3]}", "import sys, torch\nprint('@sweep {seconds: 0.001}', sys.argv)");
-  EXPECT_THAT(sh("sweep run s.yaml").err, HasSubstr("preload: [torch]"));
+// tests/views/preload_advice_test.cpp checks the thresholds. This checks that a run feeds them the script's
+// imports and its measured start-up.
+TEST_F(PythonScript, ThatStartsSlowlyIsAdvisedToPreload) {
+  folder_.write("torch.py", "import time\ntime.sleep(0.55)");
+  write("parameters: {x: [1, 2]}", "import sys, torch\nprint('@sweep {seconds: 0.001}', sys.argv)");
+  // A busy machine may stretch the rest of the trial until start-up is a small share of it. So we go by the
+  // times that were recorded, and judge only a run in which the advice was due.
+  std::string messages;
+  ASSERT_TRUE(eventually([&] {
+    messages = sh("rm -rf sweeps.db*; sweep run s.yaml").err;
+    return sql("SELECT startup_seconds >= max(0.5, seconds / 4) FROM attempts WHERE trial = 1") == "1";
+  }));
+  EXPECT_THAT(messages, HasSubstr("preload: [torch]"));
 }
 
 TEST_F(PythonScript, CanImportTheHelperAndStillRunsOutsideASweep) {
@@ -174,11 +183,128 @@ cleansweep.report({'a/b': float('nan')}, epoch=1, loss=numpy.float32(x / 2))
   output_of("sweep run s.yaml");
   EXPECT_EQ(folder_.read("sweeps.db.d/s/1/seed"), sql("SELECT trial_seed FROM trials WHERE trial = 1"));
   const std::string python =
-      "PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=" + shell_word(SOURCE_FOLDER "/python/cleansweep") + " python3 ";
+      "PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=" + shell_word(SOURCE_FOLDER "/python") + " python3 ";
   EXPECT_EQ(output_of(python + "t.py"), R"(@sweep {"a/b": NaN, "epoch": 1, "loss": 2.5})");
   EXPECT_EQ(output_of(python + "-c \"import cleansweep as c; r = c.results()[1]; print(r['params.x'], "
                                "r['metrics.loss'], r['metrics.a/b'], len(c.epochs()))\""),
             "2 1.0 nan 2");
+}
+
+TEST_F(PythonScript, HelpersDocstringExamplesRun) {
+  EXPECT_EQ(output_of("PYTHONPATH=" + shell_word(SOURCE_FOLDER "/python") +
+                      " python3 -B -c 'import doctest, cleansweep._reporting as m; "
+                      "result = doctest.testmod(m); print(result.failed, result.attempted > 0)'"),
+            "0 True");
+}
+
+// Trials run in a virtual environment, where a package named cleansweep may be installed. Each test runs with
+// a plain start, through the launcher, and forked from a template.
+class InstalledPackage : public PythonScript, public ::testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    output_of("python3 -m venv --without-pip env");
+    variables_["PATH"] = (folder_ / "env/bin").string() + ":" + variables_["PATH"];
+    site_packages_ = output_of("echo env/lib/*/site-packages");
+  }
+
+  void install(const std::string& file, const std::string& text) {
+    folder_.write(site_packages_ + "/" + file, text);
+  }
+
+  // Runs the script as a trial, after lines that use the helpers. Returns what the script itself printed.
+  std::string run_trial(const std::string& script) {
+    write(GetParam() + "metric: loss\nparameters: {x: 7}",
+          "import cleansweep, sys\nfrom cleansweep import *\nx = 1\n"
+          "report(loss=cleansweep.params()['x'])\n" +
+              script);
+    const Result run = sh("sweep run s.yaml");
+    EXPECT_EQ(run.status, 0) << run.err;
+    EXPECT_EQ(sql("SELECT objective FROM trials"), "7.0");
+    EXPECT_EQ(sql("SELECT warm FROM attempts"), GetParam().starts_with("preload") ? "1" : "0");
+    return output_of("sweep logs 0 | sed /^@sweep/d");
+  }
+
+  std::string site_packages_;
+};
+
+TEST_P(InstalledPackage, IsNotNeeded) {
+  EXPECT_EQ(run_trial("print(cleansweep.__name__, '/sweeps.db.d/' in cleansweep.__file__)"),
+            "cleansweep True");
+}
+
+TEST_P(InstalledPackage, OfAnotherReleaseIsUsedAsItIs) {
+  output_of("cp -r " + shell_word(SOURCE_FOLDER "/python/cleansweep") + " " + site_packages_);
+  const std::string init = "cleansweep/__init__.py";
+  install(init, folder_.read(site_packages_ + "/" + init) + "def seed(): return 'newer'\n");
+  install("cleansweep/_trial/__init__.py", "raise SystemExit('the built-in code must run instead')");
+  EXPECT_EQ(run_trial("print(cleansweep.seed())"), "newer");
+}
+
+TEST_P(InstalledPackage, OfTheFirstReleaseIsASingleFile) {
+  install("cleansweep.py",
+          "params = lambda: {'x': 7}\nreport = lambda loss: print('@sweep', {'loss': loss})\n"
+          "seed = trial_dir = keras_callback = lightning_callback = results = epochs = lambda: 'older'");
+  EXPECT_EQ(run_trial("print(cleansweep.seed())"), "older");
+}
+
+TEST_P(InstalledPackage, OfAnotherProjectKeepsItsSubmodulesAndGainsTheHelpers) {
+  install("cleansweep/__init__.py", "from cleansweep.core import own\n__all__ = ['own']");
+  install("cleansweep/core.py", "own = 'theirs'");
+  install("cleansweep/extra.py", "from .core import own");
+  EXPECT_EQ(run_trial("import cleansweep.extra\nprint(own, cleansweep.extra.own)"), "theirs theirs");
+}
+
+TEST_P(InstalledPackage, ThatFailsToImportIsReplacedByTheBuiltInOne) {
+  install("cleansweep/__init__.py", "import missing_dependency");
+  EXPECT_THAT(run_trial(""), AllOf(HasSubstr("missing_dependency"), HasSubstr("the built-in one is used")));
+}
+
+TEST_P(InstalledPackage, IsFoundBySpawnedChildrenWithTheHelpers) {
+  install("cleansweep/__init__.py", "own = 'theirs'");
+  EXPECT_EQ(run_trial(R"(
+import multiprocessing
+def look(_):
+    return cleansweep.own, cleansweep.params()
+if __name__ == '__main__':
+    with multiprocessing.get_context('spawn').Pool(1) as pool:
+        print(*pool.map(look, [0])[0])
+)"),
+            "theirs {'x': 7}");
+}
+
+TEST_P(InstalledPackage, WithTheNameOfOneOfOurFilesIsNotHidden) {
+  const std::string names =
+      "launch inject preload template check draft script entry import_shim _trial _reporting";
+  output_of("for name in " + names + "; do echo 'is_mine = True' > " + site_packages_ + "/$name.py; done");
+  EXPECT_EQ(run_trial("print(all(__import__(name).is_mine for name in '" + names + "'.split()))"), "True");
+}
+
+INSTANTIATE_TEST_SUITE_P(Start, InstalledPackage,
+                         ::testing::Values("", "inject: globals\n", "preload: json\n"), [](const auto& each) {
+                           return each.param.empty() ? "Plain" : each.param.substr(0, each.param.find(':'));
+                         });
+
+TEST_F(PythonScript, BesideAModuleNamedCleansweepIsStillCheckedAndInjected) {
+  folder_.write("cleansweep.py", "own = 'mine'");
+  EXPECT_THAT(warnings("inject: globals\nparameters: {x: 7, y: 1}",
+                       "import cleansweep\nx = 1\nprint(cleansweep.own, x)"),
+              HasSubstr("'y' is not set at the top level"));
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(output_of("sweep logs 0"), "mine 7");
+}
+
+// Slurm jobs of the earlier release may still be running from its files.
+TEST_F(PythonScript, LeavesAnEarlierReleasesFilesAloneAndRepairsItsOwn) {
+  write("inject: globals\nparameters: {x: [1, 2]}", "import cleansweep\nx = 0\ncleansweep.report(loss=x)");
+  output_of("sweep run s.yaml --set run_cap=1");
+  const std::string python = "sweeps.db.d/s/python/";
+  output_of(": > $(echo " + python + "*/entry/launch.py)");
+  const std::vector<std::string> old_files = {"sweep_launch.py", "helper/cleansweep.py"};
+  for (const std::string& file : old_files) folder_.write(python + file, "raise SystemExit('old')");
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(output_of("sweep logs 1"), R"(@sweep {"loss": 2})");
+  for (const std::string& file : old_files) EXPECT_EQ(folder_.read(python + file), "raise SystemExit('old')");
+  EXPECT_EQ(output_of("find " + python + " -name '*.tmp'"), "");
 }
 
 }  // namespace

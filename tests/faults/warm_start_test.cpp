@@ -9,7 +9,8 @@ using ::testing::AllOf;
 
 class WarmStart : public Project {
  protected:
-  // heavy.py notes each import of it in `imports`.
+  // Writes a sweep of t.py that preloads heavy.py. Each import of heavy.py adds its process id to the file
+  // `imports`. The script has its parameter's value in `x`.
   void write(const std::string& settings, const std::string& script, const std::string& heavy = "") {
     folder_.write("s.yaml", "program: t.py\npreload: heavy\n" + settings + "\n");
     folder_.write("heavy.py", "import os\nprint(os.getpid(), file=open('" + (folder_ / "imports").string() +
@@ -17,6 +18,7 @@ class WarmStart : public Project {
     folder_.write("t.py", "import os, signal, subprocess, sys, time\nx = sys.argv[1][4:]\n" + script + "\n");
   }
 
+  // With this text as heavy.py, the sweep must succeed with cold starts, and give the reason.
   void expect_cold(const std::string& heavy, const std::string& reason, const std::string& options = "") {
     write("parameters: {x: [1, 2]}", "", heavy);
     const Result result = sh("rm -rf sweeps.db*; sweep run s.yaml " + options);
@@ -27,7 +29,7 @@ class WarmStart : public Project {
   }
 };
 
-TEST_F(WarmStart, ImportsOnceAndNoTrialTouchesTheNext) {
+TEST_F(WarmStart, ImportsOnceAndKeepsTrialsIsolated) {
   write("parameters: {x: [1, 2, 3]}",
         "import heavy\nheavy.seen.append(x)\nos.environ['LEFT'] = os.environ.get('LEFT', '') + "
         "x\nprint(heavy.seen, os.environ['LEFT'])",
@@ -39,7 +41,7 @@ TEST_F(WarmStart, ImportsOnceAndNoTrialTouchesTheNext) {
   EXPECT_THAT(survivors(), ElementsAre());
 }
 
-TEST_F(WarmStart, LooksToTheScriptLikeAColdOne) {
+TEST_F(WarmStart, LooksLikeAColdStartToTheScript) {
   write("cwd: trial\nenv: {MINE: '${x}'}\nparameters: {x: 'a b'}", R"(
 import atexit, gzip, threading, heavy
 print(__name__, __file__, sys.argv, sys.path, os.getcwd(), sys.stdin.read(), os.getpgid(0) == os.getpid(), sorted(os.listdir('/proc/self/fd')))
@@ -61,7 +63,7 @@ sys.exit(3))");
   EXPECT_EQ(output_of("zcat sweeps.db.d/s/0/unclosed.gz"), "zipped");
 }
 
-TEST_F(WarmStart, SeedsGeneratorsAnew) {
+TEST_F(WarmStart, ReseedsRandomGenerators) {
   write("parameters: {x: [1, 2, 3]}",
         "import random, numpy\nprint(random.random(), numpy.random.rand(), sep='\\n')",
         "import random, numpy.random");
@@ -86,7 +88,7 @@ TEST_F(WarmStart, UsesTheUsersOwnEnvironmentThroughAWrapper) {
   EXPECT_EQ(sql("SELECT sum(warm) FROM attempts"), "2");
 }
 
-TEST_F(WarmStart, GivesWayToColdStartsAndSaysWhy) {
+TEST_F(WarmStart, FallsBackToColdStartsAndSaysWhy) {
   expect_cold("import missing", "No module named 'missing'");
   expect_cold("import threading, time\nthreading.Thread(target=time.sleep, args=[1000], daemon=True).start()",
               "threads running");
@@ -97,7 +99,7 @@ TEST_F(WarmStart, GivesWayToColdStartsAndSaysWhy) {
   expect_cold("", "does not run a .py file", "--set 'command=echo ${args}'");
 }
 
-TEST_F(WarmStart, KeepsLimitsAndSignals) {
+TEST_F(WarmStart, EnforcesLimitsAndReportsSignals) {
   write("timeout: 3s\nmemory: 100MB\nparameters: {x: [crash, hang, hog, fine]}",
         "if x == 'crash': os.kill(os.getpid(), signal.SIGUSR1)\nif x == 'hog': block = b'x' * 200 * "
         "10**6\nif x != 'fine': signal.pause()");
@@ -106,7 +108,7 @@ TEST_F(WarmStart, KeepsLimitsAndSignals) {
   EXPECT_EQ(folder_.lines("imports").size(), 1);
 }
 
-TEST_F(WarmStart, EndsEachTrialsTreeAndAllOnAKill) {
+TEST_F(WarmStart, LeavesNoProcessesAfterATrialOrAKill) {
   write("parameters: {x: [1, 2]}", R"(
 if x == '2': assert not os.path.exists('/proc/' + open('stray').read())
 open('stray', 'w').write(str(subprocess.Popen(['sleep', '1000'], start_new_session=True).pid))

@@ -20,7 +20,8 @@ class Frameworks : public Project {
   void run(const std::string& file, const std::string& options) {
     const Result result = sh("sweep run " + shell_word(file) + " " + options);
     EXPECT_EQ(result.status, 0) << result.err;
-    // The doctor's begin "warning: Trial", and it is right to notice the tests that run beside this one.
+    // Allow only the doctor's warnings, which begin "warning: Trial". Tests that run in parallel really do
+    // slow this one down.
     EXPECT_THAT(result.err, Not(::testing::ContainsRegex("warning: [^T]")));
   }
 
@@ -28,18 +29,18 @@ class Frameworks : public Project {
     run(file, options + " --sweep warm");
     run(file, options + " --sweep cold --set preload=");
     EXPECT_EQ(sql("SELECT DISTINCT sweep, warm FROM attempts ORDER BY 1"), "cold|0\nwarm|1");
-    const auto figures = [&](const std::string& name) {
+    const auto metrics_of = [&](const std::string& name) {
       return sql(
           "SELECT trial, epoch, name, quote(value) FROM metrics WHERE name NOT LIKE '%seconds' AND sweep = "
           "'" +
           name + "' ORDER BY 1, 2, 3");
     };
-    EXPECT_NE(figures("warm"), "");
-    EXPECT_EQ(figures("warm"), figures("cold"));
+    EXPECT_NE(metrics_of("warm"), "");
+    EXPECT_EQ(metrics_of("warm"), metrics_of("cold"));
   }
 
-  // Each script saves its library's own record as history.json. Gives how many values that has, how
-  // many of them we stored within the tolerance, and our count of epochs.
+  // Each script saves its library's own record as history.json. Returns three counts, as "A|B|C": the values
+  // in that file, those of them that we stored within the tolerance, and the epochs that we stored.
   std::string compare_with_history(const std::string& sweep, int trial, double tolerance) {
     const std::string which = "sweep = '" + sweep + "' AND trial = " + std::to_string(trial);
     return sql("SELECT count(*), sum(abs(m.value - v.value) <= " + std::to_string(tolerance) +
@@ -51,7 +52,7 @@ class Frameworks : public Project {
   }
 };
 
-TEST_F(Frameworks, KerasIsStoredAsItsHistoryHasItColdAndWarm) {
+TEST_F(Frameworks, KerasMetricsMatchItsHistoryColdAndWarm) {
   run_cold_and_warm(kScripts + "keras.yaml", "");
   // Two fits of 3 and 1 epochs, with 4 metrics: printed to four places, or exact through the callback.
   EXPECT_EQ(compare_with_history("warm", 0, 0.000051), "16|16|4");
@@ -91,7 +92,7 @@ TEST_F(Frameworks, LightningReportsThroughItsBarOrOurCallback) {
   EXPECT_EQ(compare_with_history("lightning", 1, 0), "3|3|3");
 }
 
-TEST_F(Frameworks, XGBoostAndLightGbmAreStoredAsTheyRecord) {
+TEST_F(Frameworks, XGBoostAndLightGbmMetricsMatchTheirOwnRecords) {
   run(kScripts + "boosting.yaml", "");
   EXPECT_EQ(compare_with_history("boosting", 0, 0.00001), "10|10|5");
   EXPECT_EQ(compare_with_history("boosting", 1, 0.00001), "10|10|5");
@@ -99,7 +100,7 @@ TEST_F(Frameworks, XGBoostAndLightGbmAreStoredAsTheyRecord) {
 
 TEST_F(Frameworks, TheHelperInstallsWithPipAndFeedsPandas) {
   run(kConfigs + "shell.yaml", "");
-  output_of("cp -r " + shell_word(SOURCE_FOLDER "/worker/python") +
+  output_of("cp -r " + shell_word(SOURCE_FOLDER "/python") +
             " source && python -m pip install -q --no-index --no-build-isolation --target site ./source");
   EXPECT_EQ(
       output_of(

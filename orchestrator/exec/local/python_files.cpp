@@ -1,28 +1,77 @@
 #include "orchestrator/exec/local/python_files.h"
 
-#include <array>
+#include <fmt/format.h>
+
+#include <random>
 #include <string_view>
+
+#include "orchestrator/base/error.h"
 
 namespace sweep {
 namespace {
 
 struct EmbeddedFile {
-  std::string_view name;
+  std::string_view name;  // the path from python/
   std::string_view text;
 };
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): its length comes from the build
-constexpr EmbeddedFile kFiles[] = {
+constexpr EmbeddedFile kEmbeddedPython[] = {
 #include "python_files.inc"
 };
 
+constexpr std::string_view kImportShim = "entry/import_shim.py";
+
+// The subfolder for this build's files, named by a hash of them.
+fs::path release_folder(const fs::path& folder) {
+  static const std::string kHash = [] {
+    std::string all;
+    for (const auto& [name, text] : kEmbeddedPython) all.append(name).append(text);
+    return fmt::format("{:08x}", static_cast<std::uint32_t>(std::hash<std::string>()(all)));
+  }();
+  return folder / kHash;
+}
+
+// Writes a temporary file and renames it, so that no reader sees a part of the text.
+void replace_whole_file(const fs::path& path, std::string_view text) {
+  // A process id would not do as the suffix: two nodes may have the same one.
+  const fs::path temporary = fmt::format("{}.{:08x}.tmp", path.string(), std::random_device()());
+  std::error_code error;
+  try {
+    write_file(temporary, text);
+    fs::rename(temporary, path, error);
+    if (error) throw_system_error("cannot write " + path.string(), error.value());
+  } catch (const EnvironmentError&) {
+    fs::remove(temporary, error);
+    throw;
+  }
+}
+
 }  // namespace
 
+fs::path PythonFiles::launcher() const {
+  return release_folder(folder) / "entry/launch.py";
+}
+
+fs::path PythonFiles::trial_template() const {
+  return release_folder(folder) / "entry/template.py";
+}
+
+fs::path PythonFiles::inspector() const {
+  return release_folder(folder) / "entry/inspect_script.py";
+}
+
+fs::path PythonFiles::helper_folder() const {
+  return release_folder(folder) / "path";
+}
+
 void PythonFiles::write() const {
-  make_folders(helper_folder());
-  for (const auto& [name, text] : kFiles) {
-    const fs::path file = (name.starts_with("sweep_") ? folder : helper_folder()) / name;
-    if (try_read_file(file) != text) write_file(file, text);
+  for (const auto& [name, text] : kEmbeddedPython) {
+    const fs::path file =
+        name == kImportShim ? helper_folder() / "cleansweep.py" : release_folder(folder) / name;
+    if (try_read_file(file) == text) continue;
+    make_folders(file.parent_path());
+    replace_whole_file(file, text);
   }
 }
 

@@ -1,22 +1,28 @@
 #pragma once
 
-// The Python files beside this one, and the helper module, are built into `sweep` and written out when
-// needed. So they work with any interpreter, with nothing installed there.
-
 #include "orchestrator/base/file.h"
 
 namespace sweep {
 
+// The code under python/ is built into `sweep` and written out when needed, so it works with any interpreter
+// and nothing has to be installed. python/entry/README.md says how it is loaded.
+//
+// The files go in a subfolder of `folder` that is named after their contents. A release therefore never
+// changes the files of another one, from which Slurm jobs may still be running.
 struct PythonFiles {
   fs::path folder;
 
-  fs::path launcher() const { return folder / "sweep_launch.py"; }
-  fs::path trial_template() const { return folder / "sweep_template.py"; }
+  // The script that runs a user's script with its parameters injected.
+  fs::path launcher() const;
+  // The script that preloads modules and forks trials.
+  fs::path trial_template() const;
+  // The script that checks a user's script, or drafts a sweep file from it.
+  fs::path inspector() const;
+  // The folder to put on a trial's PYTHONPATH. It makes `cleansweep` importable, and no other name.
+  fs::path helper_folder() const;
 
-  // Holds the helper module and nothing else, since it goes on every trial's PYTHONPATH.
-  fs::path helper_folder() const { return folder / "helper"; }
-
-  // Throws EnvironmentError.
+  // Writes the files that are missing or damaged. Several processes or nodes may call it at once, because
+  // each file appears whole. Throws EnvironmentError.
   void write() const;
 };
 

@@ -1,4 +1,4 @@
-"""Imports a template's modules, and finds out whether trials forked from it would be true to a cold start."""
+"""Imports a template's modules, and checks that trials forked from it would behave as after a cold start."""
 
 from __future__ import annotations
 
@@ -11,15 +11,16 @@ import time
 import warnings
 from typing import Any
 
-from sweep_inject import literal
+from .inject import literal
 
-# Read by libraries' native code as it loads, where we cannot watch.
+# Libraries read these variables from native code as they load, where we cannot see the lookup.
 READ_AT_IMPORT = re.compile(r"THREADS|^(CUDA|TF|XLA|JAX|KERAS|KMP|OMP|MKL|TORCH|PYTORCH|LD)_|^PYTHON")
+# A fork keeps only the calling thread. The libraries that start these threads cope with that.
 THREADS_SAFE_TO_LOSE = {"jemalloc_bg_thd"}
 
 
-class Unsafe(Exception):
-    """Says why trials must start cold."""
+class CannotPreload(Exception):
+    """Trials must start cold. The message says why, and is shown to the user."""
 
 
 def _imports_any(statement: ast.stmt, modules: list[str]) -> bool:
@@ -35,8 +36,8 @@ def _writes_environ(node: ast.AST) -> bool:
     return (assigns or updates) and "'environ'" in ast.dump(getattr(node, "value"))
 
 
-def _setting(statement: ast.stmt) -> tuple[Any, Any, bool] | None:
-    """The name and value in `os.environ[name] = value` or its setdefault, and whether it overwrites."""
+def _environ_assignment(statement: ast.stmt) -> tuple[Any, Any, bool] | None:
+    """For `os.environ[name] = value` or its setdefault, returns the name, the value and whether it overwrites."""
     if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Subscript):
         key: Any = statement.targets[0].slice
         key = key.value if type(key).__name__ == "Index" else key  # before Python 3.9
@@ -48,61 +49,69 @@ def _setting(statement: ast.stmt) -> tuple[Any, Any, bool] | None:
     return None
 
 
-def _refuse_other_copies(statement: ast.stmt, modules: list[str]) -> None:
+def _check_path_insertion(statement: ast.stmt, modules: list[str]) -> None:
+    """Raises if the statement adds a folder to sys.path that holds another copy of a preloaded module."""
     if "attr='path'" not in ast.dump(statement) or "attr='insert'" not in ast.dump(statement):
         return
     for folder in (literal(node) for node in ast.walk(statement) if isinstance(node, ast.Constant)):
         for stem in (os.path.join(str(folder), module.split(".")[0]) for module in modules):
             if os.path.isdir(stem) or os.path.isfile(stem + ".py"):
-                raise Unsafe(f"line {statement.lineno} of the script puts {stem} on its path; use PYTHONPATH instead")
+                raise CannotPreload(f"line {statement.lineno} of the script puts {stem} on its path; "
+                                    "use PYTHONPATH instead")
 
 
-def adopt_early_settings(script: str, modules: list[str]) -> None:
-    """Scripts choose Keras's backend, say, just before they import it. Here the import comes first."""
+def apply_early_environment(script: str, modules: list[str]) -> None:
+    """Sets the environment variables that the script sets before it imports the modules.
+
+    A script may choose Keras's backend, say, just before importing Keras. The template imports Keras before the
+    script runs, so it must make that choice itself.
+    """
     with open(script, "rb") as file:
         body = ast.parse(file.read(), script).body
     last = max((i for i, statement in enumerate(body) if _imports_any(statement, modules)), default=len(body))
     for statement in body[:last]:
         if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
             continue
-        _refuse_other_copies(statement, modules)
+        _check_path_insertion(statement, modules)
         if not any(map(_writes_environ, ast.walk(statement))):
             continue
-        name, value, overwrites = _setting(statement) or (None, None, False)
+        name, value, overwrites = _environ_assignment(statement) or (None, None, False)
         if not isinstance(name, str) or not isinstance(value, str):
-            raise Unsafe(f"line {statement.lineno} of the script works out a variable before its imports; "
-                         "set it under 'env' instead")
+            raise CannotPreload(f"line {statement.lineno} of the script computes an environment variable "
+                                "before its imports; set it under 'env' instead")
         if overwrites or name not in os.environ:
             os.environ[name] = value
 
 
 def import_modules(modules: list[str], per_trial: list[str]) -> None:
-    read = {name for name in per_trial if READ_AT_IMPORT.search(name)}
+    """Imports the modules. Raises CannotPreload if one fails, or may have read a variable named in `per_trial`."""
+    read_variables = {name for name in per_trial if READ_AT_IMPORT.search(name)}
     environ_type: Any = type(os.environ)
-    usual_lookup = environ_type.__getitem__
+    original_lookup = environ_type.__getitem__
 
     def watched_lookup(environ: Any, name: str) -> Any:
         if name in per_trial:
-            read.add(name)
-        return usual_lookup(environ, name)
+            read_variables.add(name)
+        return original_lookup(environ, name)
 
     environ_type.__getitem__ = watched_lookup
     try:
         for module in modules:
-            if not read:
+            if not read_variables:
                 importlib.import_module(module)
     except BaseException as error:
-        if not read:
-            raise Unsafe(f"importing {module} failed ({type(error).__name__}: {error})") from None
+        if not read_variables:
+            raise CannotPreload(f"importing {module} failed ({type(error).__name__}: {error})") from None
     finally:
-        environ_type.__getitem__ = usual_lookup
-    if read:
-        raise Unsafe(f"{min(read)} differs between trials, and may be read as modules are imported")
+        environ_type.__getitem__ = original_lookup
+    if read_variables:
+        raise CannotPreload(f"{min(read_variables)} differs between trials, and may be read as modules are imported")
 
 
 def fork() -> int:
+    """Calls os.fork without its deprecation warning."""
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DeprecationWarning)  # about threads, which check_forkable looks at
+        warnings.simplefilter("ignore", DeprecationWarning)  # it warns of threads, which check_forkable rules out
         return os.fork()
 
 
@@ -113,7 +122,7 @@ def _other_threads() -> list[str]:
             with open(f"/proc/self/task/{task}/comm") as file:
                 names += [file.read().strip()] if int(task) != os.getpid() else []
         except OSError:
-            pass  # it has just ended
+            pass  # the thread has just ended
     return [name for name in names if name not in THREADS_SAFE_TO_LOSE]
 
 
@@ -124,9 +133,10 @@ def _has_started_cuda() -> bool:
 
 
 def check_forkable() -> None:
+    """Raises CannotPreload if the imports left state behind that a fork would break: CUDA, or threads."""
     if _has_started_cuda():
-        raise Unsafe("the imports start CUDA, which does not survive a fork; preload fewer modules")
-    # Libraries that are ready for a fork, such as OpenBLAS, end their threads at the first one.
+        raise CannotPreload("the imports start CUDA, which does not survive a fork; preload fewer modules")
+    # Fork-safe libraries such as OpenBLAS stop their threads at a fork, so fork once before counting threads.
     child = fork()
     if child == 0:
         os._exit(0)
@@ -136,5 +146,5 @@ def check_forkable() -> None:
         time.sleep(0.01)
     threads = _other_threads()
     if threads:
-        raise Unsafe(f"the imports leave threads running ({', '.join(sorted(set(threads)))}), "
-                     "which a fork would lose; preload fewer modules")
+        raise CannotPreload(f"the imports leave threads running ({', '.join(sorted(set(threads)))}), "
+                            "which a fork would lose; preload fewer modules")

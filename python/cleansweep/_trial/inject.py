@@ -7,7 +7,7 @@ from typing import Any, Iterator, NamedTuple
 
 
 class Site(NamedTuple):
-    """A place where the script gives a name its value or, in a loop, its values."""
+    """A place where the script gives a name a value: an assignment, or a `for` loop over several values."""
 
     target: ast.Name
     expression: ast.expr
@@ -23,30 +23,36 @@ class Site(NamedTuple):
 
 
 def called_name(node: ast.AST) -> str:
+    """Returns "fit" for `fit(...)` or `model.fit(...)`, and "" for a node that is not such a call."""
     function = getattr(node, "func", None)
     return str(getattr(function, "attr", getattr(function, "id", "")))
 
 
 def mentions_names(node: ast.AST) -> bool:
+    """Whether the expression uses any variable or function."""
     return any(isinstance(part, ast.Name) for part in ast.walk(node))
 
 
-def literal(node: ast.AST | None, otherwise: Any = None) -> Any:
+def literal(node: ast.AST | None, default: Any = None) -> Any:
+    """Returns the value of a literal such as `[32, 64]`, or `default` for any other node."""
     try:
-        return otherwise if node is None else ast.literal_eval(node)
+        return default if node is None else ast.literal_eval(node)
     except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-        return otherwise
+        return default
 
 
 def is_literal(node: ast.AST) -> bool:
+    """Whether the node is a literal, which may be `None`."""
     return literal(node, NotImplemented) is not NotImplemented
 
 
 def is_main_guard(statement: ast.stmt) -> bool:
+    """Whether the statement is `if __name__ == '__main__':`."""
     return isinstance(statement, ast.If) and "'__main__'" in ast.dump(statement.test)
 
 
 def _bindings(target: ast.expr, value: ast.expr) -> Iterator[Site]:
+    """Yields the sites of an assignment, pairing up both sides of `a, b = 1, 2`."""
     if isinstance(target, ast.Name):
         yield Site(target, value)
     elif isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple) and len(target.elts) == len(value.elts):
@@ -55,6 +61,7 @@ def _bindings(target: ast.expr, value: ast.expr) -> Iterator[Site]:
 
 
 def _loop_sites(loop: ast.For, target: ast.expr, values: ast.expr) -> Iterator[Site]:
+    """Yields the sites of a loop's header, looking through `enumerate` and `itertools.product`."""
     arguments = getattr(values, "args", [])
     if isinstance(target, ast.Name):
         yield Site(target, values, loop)
@@ -78,8 +85,11 @@ def _all_sites(body: list[ast.stmt]) -> Iterator[Site]:
             yield from _all_sites(statement.body)
 
 
-def sites(tree: ast.Module) -> Iterator[Site]:
-    """A name's first assignment, and later ones of a constant: `lr = lr * 2` must still double it."""
+def find_sites(tree: ast.Module) -> Iterator[Site]:
+    """Yields the sites to override: loops, each name's first assignment, and later assignments of a constant.
+
+    A later `lr = lr * 2` is left out, because it must still double the injected value.
+    """
     seen: set[str] = set()
     for site in _all_sites(tree.body):
         if site.name not in seen or site.is_loop or not mentions_names(site.expression):
@@ -88,6 +98,8 @@ def sites(tree: ast.Module) -> Iterator[Site]:
 
 
 class _Replacer(ast.NodeTransformer):
+    """Replaces nodes with literals at the same lines, so that tracebacks stay correct."""
+
     def __init__(self, replacements: dict[ast.AST, Any]) -> None:
         self.replacements = replacements
 
@@ -101,8 +113,9 @@ class _Replacer(ast.NodeTransformer):
 
 
 def inject(tree: ast.Module, parameters: dict[str, Any]) -> None:
+    """Changes the tree so that each parameter has the trial's value. A loop over it runs once."""
     replacements: dict[ast.AST, Any] = {}
-    for site in sites(tree):
+    for site in find_sites(tree):
         if site.name in parameters:
             value = parameters[site.name]
             example = literal(site.expression)

@@ -1,4 +1,4 @@
-"""Drafts a sweep file from a script's options, or else from its loops and constants. Answers in JSON."""
+"""Drafts a sweep file from a script's options, or else from its loops and constants."""
 
 from __future__ import annotations
 
@@ -6,18 +6,20 @@ import ast
 import json
 import math
 import re
-import sys
 from typing import Any
 
-from sweep_inject import called_name, literal
-from sweep_script import Script
+from .._trial.inject import called_name, literal
+from .script import Script
 
-MOST_GUESSED_AXES = 2
+MAX_GUESSED_AXES = 2
+MAX_VALUES = 50  # a longer list is probably data
+# Names of counters and results, which should not become parameters.
 NOT_A_SETTING = re.compile(
     r"^_|^[a-z]$|best|count|total|correct|running|history|results|^(epoch|step|fold|batch|idx)$", re.I)
 
 
 def to_yaml(value: Any) -> str:
+    """Writes a value as YAML on one line. A string is quoted unless it would be read back as the same string."""
     if isinstance(value, (list, tuple)):
         return "[" + ", ".join(map(to_yaml, value)) + "]"
     is_plain = isinstance(value, str) and re.fullmatch(r"(?!(true|false|null)$)[A-Za-z_][\w./-]*", value, re.I)
@@ -25,17 +27,19 @@ def to_yaml(value: Any) -> str:
 
 
 def is_scalar(value: Any) -> bool:
+    """Whether the value is a string, an integer, a boolean or a finite float."""
     return isinstance(value, (int, str)) or (isinstance(value, float) and math.isfinite(value))
 
 
 def is_setting(value: Any) -> bool:
+    """Whether the value could be a parameter: a scalar, or a short list of such values."""
     if isinstance(value, (list, tuple)):
-        return 0 < len(value) <= 50 and all(map(is_setting, value))
+        return 0 < len(value) <= MAX_VALUES and all(map(is_setting, value))
     return is_scalar(value)
 
 
 def values_around(name: str, value: Any) -> list[Any]:
-    """A first grid for the usual suspects."""
+    """Suggests values around the script's own for a learning rate, dropout or width. Returns [] for other names."""
     if isinstance(value, float) and re.fullmatch(r"lr|learning.?rate", name, re.I) and value > 0:
         return [float(f"{value * factor:.3g}") for factor in (0.3, 1, 3)]
     if isinstance(value, float) and "drop" in name.lower():
@@ -46,18 +50,22 @@ def values_around(name: str, value: Any) -> list[Any]:
 
 
 class Draft:
+    """The `parameters` section of a drafted file. At most `guesses` constants are widened into lists."""
+
     def __init__(self, guesses: int) -> None:
         self.lines: list[str] = []
         self.notes: list[str] = []
-        self.guesses = guesses
+        self.guesses_left = guesses
 
     def add_choices(self, name: str, values: Any, note: str = "") -> None:
+        """Adds a parameter with exactly these values."""
         self.lines.append(f"  {to_yaml(name)}: {to_yaml(values)}" + (f"  # {note}" if note else ""))
 
     def add_setting(self, name: str, value: Any, choices: Any = None) -> None:
-        guess = values_around(name, value) if self.guesses > 0 else []
+        """Adds a parameter at the script's own value, or with a guessed list around it."""
+        guess = values_around(name, value) if self.guesses_left > 0 else []
         if guess:
-            self.guesses -= 1
+            self.guesses_left -= 1
             self.add_choices(name, guess, f"a guess, around the script's {to_yaml(value)}")
         elif is_scalar(value):
             self.add_choices(name, value, f"or any of {to_yaml(choices)}" if is_setting(choices) else "")
@@ -65,14 +73,17 @@ class Draft:
             self.lines.append(f"  {to_yaml(name)}: {{value: {to_yaml(value)}}}")
 
     def add_note(self, name: str, note: str) -> None:
+        """Adds a commented-out parameter that the user has to look at."""
         self.notes.append(f"#  {to_yaml(name)}: {note}")
 
     def text(self) -> str:
+        """Returns the section as YAML."""
         return "\n".join(["parameters:" if self.lines else "parameters: {}", *self.lines, *self.notes]) + "\n"
 
 
 def draft_from_options(script: Script) -> Draft:
-    draft = Draft(MOST_GUESSED_AXES)
+    """Drafts a parameter for each argparse option."""
+    draft = Draft(MAX_GUESSED_AXES)
     for option in (option for module in script.with_local_modules() for option in module.options()):
         flags = [flag for flag in option.flags if isinstance(flag, str)]
         name = next((flag[2:] for flag in flags if flag.startswith("--")), None)
@@ -94,37 +105,42 @@ def draft_from_options(script: Script) -> Draft:
 
 
 def loop_values(node: ast.expr, constants: dict[str, Any]) -> Any:
+    """Returns the values that a loop runs over, or None if they are not known."""
     if isinstance(node, ast.Name):
         return constants.get(node.id)
     if isinstance(node, ast.Call) and called_name(node) == "range" and len(node.args) == 3:
         bounds = [literal(each) for each in node.args]
-        return list(range(*bounds)[:51]) if all(type(each) is int for each in bounds) and bounds[2] else None
+        is_valid = all(type(each) is int for each in bounds) and bounds[2] != 0
+        return list(range(*bounds)[:MAX_VALUES + 1]) if is_valid else None
     return literal(node)
 
 
-def trains(loop: ast.For) -> bool:
+def is_training_loop(loop: ast.For) -> bool:
+    """Guesses whether the loop trains a model, from the names of the functions that it calls."""
     return any(re.search("fit|train|backward|step|run|main|experiment", called_name(node)) for node in ast.walk(loop))
 
 
 def draft_from_top_level(script: Script) -> Draft:
+    """Drafts a list for each training loop, and a parameter for each top-level constant."""
     constants = script.constants()
     loops = {site.name: loop_values(site.expression, constants) for site in script.sites
-             if site.loop is not None and trains(site.loop)}
+             if site.loop is not None and is_training_loop(site.loop)}
     loops = {name: values for name, values in loops.items()
              if isinstance(values, (list, tuple)) and is_setting(values) and name not in ("phase", "split", "mode")}
-    draft = Draft(0 if loops else MOST_GUESSED_AXES)
+    draft = Draft(0 if loops else MAX_GUESSED_AXES)
     for name, values in loops.items():
-        draft.add_choices(name, values, "each trial runs one turn of this loop")
-    walked = {getattr(site.expression, "id", "") for site in script.sites if site.is_loop}
+        draft.add_choices(name, values, "each trial runs one iteration of this loop")
+    looped_over = {getattr(site.expression, "id", "") for site in script.sites if site.is_loop}
     counters = {getattr(node.target, "id", "") for node in ast.walk(script.tree)
                 if isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add)}
     for name, value in constants.items():
-        if is_setting(value) and name not in {*loops, *walked, *counters} and not NOT_A_SETTING.search(name):
+        if is_setting(value) and name not in {*loops, *looped_over, *counters} and not NOT_A_SETTING.search(name):
             draft.add_setting(name, value)
     return draft
 
 
 def guess_metric(script: Script) -> str:
+    """Returns the `metric` line. It is commented out unless the script calls Keras's `fit`."""
     fits = [call for call in script.calls if called_name(call) == "fit"]
     if {"keras", "tensorflow"} & set(script.heavy_imports()) and fits:
         validates = any((each.arg or "").startswith("validation_") for call in fits for each in call.keywords)
@@ -132,8 +148,9 @@ def guess_metric(script: Script) -> str:
     return "# metric: {name: val_loss, goal: minimize}"
 
 
-def main() -> None:
-    script = Script(json.loads(sys.argv[1])["script"])
+def answer(question: dict[str, Any]) -> str:
+    """Returns the part of a sweep file that follows `program`, for the script that `question` names."""
+    script = Script(question["script"])
     has_options = any(module.options() for module in script.with_local_modules())
     draft = draft_from_options(script) if has_options else draft_from_top_level(script)
     text = ""
@@ -144,8 +161,4 @@ def main() -> None:
     if script.heavy_imports():
         text += f"# preload: {to_yaml(script.heavy_imports())}  # import once, and fork each trial\n"
     text += f"\n# `sweep read LOG` shows the metrics that are found in the script's output.\n{guess_metric(script)}\n"
-    print(json.dumps(f"{text}\n{draft.text()}"))
-
-
-if __name__ == "__main__":
-    main()
+    return f"{text}\n{draft.text()}"

@@ -1,4 +1,4 @@
-"""What a training script shows of itself without being run."""
+"""Facts about a training script, taken from its syntax tree."""
 
 from __future__ import annotations
 
@@ -7,32 +7,38 @@ import os
 import re
 from typing import Any, Iterator, NamedTuple
 
-from sweep_inject import called_name, is_literal, literal, sites
+from .._trial.inject import called_name, find_sites, is_literal, literal
 
+# Modules that are slow to import, and so are worth preloading.
 HEAVY_MODULES = ["tensorflow", "keras", "torch", "torchvision", "lightning", "pytorch_lightning", "jax",
                  "transformers", "sklearn", "xgboost", "lightgbm", "pandas"]
+# Signs that a script reads its command line with something other than argparse.
 OTHER_ARGUMENT_READERS = re.compile(
     r"\bargv\b|\b(click|fire|typer|tyro|hydra|absl|docopt|getopt|optparse|sacred|jsonargparse|simple_parsing|"
     r"configargparse|HfArgumentParser|LightningCLI|from_cli|FLAGS|wandb)\b")
-# Calls that write the file named by a text among their arguments.
+# Functions that write a file, whose name is one of their string arguments.
 WRITERS = {"save", "save_weights", "save_model", "save_pretrained", "savefig", "savez", "savetxt", "to_csv",
            "to_json", "to_pickle", "dump", "export", "ModelCheckpoint", "CSVLogger"}
 FILE_KEYWORDS = {"filepath", "filename", "path", "mode"}
+MAX_LOCAL_MODULES = 200
 
 
 class Option(NamedTuple):
-    """An argparse option. `settings` has the source of each keyword's value."""
+    """An argparse option. `settings` maps each keyword of its add_argument call to the value's syntax tree."""
 
     flags: list[str]
     settings: dict[str | None, ast.expr]
     line: int
 
     def setting(self, keyword: str) -> Any:
+        """Returns the keyword's literal value, or for `type` the type's name. Returns None if it is not known."""
         node = self.settings.get(keyword)
         return node.id if isinstance(node, ast.Name) and keyword == "type" else literal(node)
 
 
 class Script:
+    """A parsed script. The constructor raises OSError or SyntaxError if the file cannot be read or parsed."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         with open(path, "rb") as file:
@@ -40,9 +46,10 @@ class Script:
         self.tree = ast.parse(source, path)
         self.calls = [node for node in ast.walk(self.tree) if isinstance(node, ast.Call)]
         self.calls.sort(key=lambda call: (call.lineno, call.col_offset))
-        self.sites = list(sites(self.tree))
+        self.sites = list(find_sites(self.tree))
 
     def imports(self) -> list[str]:
+        """Returns every dotted name that may be an imported module."""
         names = []
         for node in ast.walk(self.tree):
             if isinstance(node, ast.Import):
@@ -52,14 +59,15 @@ class Script:
         return names
 
     def heavy_imports(self) -> list[str]:
+        """Returns the imported packages that are worth preloading."""
         packages = {name.split(".")[0] for name in self.imports()}
         return [module for module in HEAVY_MODULES if module in packages]
 
     def with_local_modules(self) -> list[Script]:
-        """Scripts often keep their options in a module beside them."""
+        """Returns this script, then the modules that it imports from its folder. Options often live in those."""
         found = {self.path: self}
         unread = [self]
-        while unread and len(found) < 200:
+        while unread and len(found) < MAX_LOCAL_MODULES:
             for name in unread.pop().imports():
                 stem = os.path.join(os.path.dirname(self.path), *name.split("."))
                 for path in (stem + ".py", os.path.join(stem, "__init__.py")):
@@ -69,14 +77,16 @@ class Script:
         return list(found.values())
 
     def mentions(self, pattern: str | re.Pattern[str]) -> bool:
-        """In its names and texts, not in its comments."""
+        """Whether the pattern matches the dump of the syntax tree, which has names and strings but no comments."""
         return re.search(pattern, ast.dump(self.tree)) is not None
 
     def options(self) -> list[Option]:
+        """Returns the options of all add_argument calls, in the file's order."""
         return [Option(list(map(literal, call.args)), {each.arg: each.value for each in call.keywords}, call.lineno)
                 for call in self.calls if called_name(call) == "add_argument"]
 
     def constants(self) -> dict[str, Any]:
+        """Returns the first literal value of each top-level name."""
         found: dict[str, Any] = {}
         for site in self.sites:
             if not site.is_loop and is_literal(site.expression):
@@ -84,7 +94,7 @@ class Script:
         return found
 
     def fixed_outputs(self, varying: list[str]) -> Iterator[tuple[str, int]]:
-        """Each file that every trial would write, with the line that writes it."""
+        """Yields each file that every trial would write, with its line. Names in `varying` differ by trial."""
         constants = {name: value for name, value in self.constants().items() if name not in varying}
         for call in self.calls:
             arguments = call.args + [each.value for each in call.keywords if each.arg in FILE_KEYWORDS]
