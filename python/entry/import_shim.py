@@ -23,9 +23,12 @@ def _load_builtin(name: str) -> types.ModuleType:
     loader = importlib.machinery.SourceFileLoader(name, os.path.join(_BUILTIN, "__init__.py"))
     spec = importlib.machinery.ModuleSpec(name, loader, origin=loader.path)
     spec.submodule_search_locations = [_BUILTIN]
-    package = sys.modules[name] = types.ModuleType(name)
+    package = types.ModuleType(name)
     vars(package).update(__spec__=spec, __loader__=loader, __package__=name, __file__=loader.path, __path__=[_BUILTIN])
+    setattr(spec, "_initializing", True)  # as importlib does: it makes other threads' imports wait
+    sys.modules[name] = package
     loader.exec_module(package)
+    setattr(spec, "_initializing", False)
     return package
 
 
@@ -58,9 +61,12 @@ def _add_helpers(unrelated: types.ModuleType) -> None:
         vars(unrelated)["__all__"] = [*unrelated.__all__, *_HELPERS]
 
 
+_shim = sys.modules[__name__]
 _package = _import_installed() or _load_builtin("cleansweep")
 if not all(hasattr(_package, name) for name in _HELPERS):
+    sys.modules["cleansweep"] = _shim  # so that other threads' imports wait for the helpers
     _add_helpers(_package)
+    sys.modules["cleansweep"] = _package
 
 
 def __getattr__(name: str) -> object:

@@ -190,6 +190,18 @@ cleansweep.report({'a/b': float('nan')}, epoch=1, loss=numpy.float32(x / 2))
             "2 1.0 nan 2");
 }
 
+TEST_F(PythonScript, CanImportTheHelperFromSeveralThreadsAtOnce) {
+  write("parameters: {}", R"(
+from concurrent.futures import ThreadPoolExecutor
+def seed(_):
+    import cleansweep
+    return cleansweep.seed()
+print(len(set(ThreadPoolExecutor(8).map(seed, range(8)))))
+)");
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(output_of("sweep logs 0"), "1");
+}
+
 TEST_F(PythonScript, HelpersDocstringExamplesRun) {
   EXPECT_EQ(output_of("PYTHONPATH=" + shell_word(SOURCE_FOLDER "/python") +
                       " python3 -B -c 'import doctest, cleansweep._reporting as m; "
