@@ -66,7 +66,7 @@ TEST_F(Detaching, HangupAndTermLeaveTheJobsAndStopCancelsThemLater) {
     if (signal == SIGTERM) run = &start("sweep resume");
     // It tells of a reason only once it is listening, to Slurm and to signals.
     output_of("scontrol hold " + job_of(2));
-    ASSERT_TRUE(eventually([&] { return run->err().find("JobHeld") != std::string::npos; }));
+    ASSERT_TRUE(eventually([&] { return run->has_printed("JobHeld"); }));
     run->signal(signal);
     const Result result = run->wait();
     EXPECT_EQ(result.status, 128 + signal);
@@ -143,7 +143,7 @@ TEST_F(Detaching, AWrongRequestOnResumingLetsRunningTrialsFinish) {
     run.signal(SIGHUP);
     run.wait();
     Job& again = start("sweep resume -j 2 --set " + mistake);
-    ASSERT_TRUE(eventually([&] { return again.err().find("artition") != std::string::npos; }));
+    ASSERT_TRUE(eventually([&] { return again.has_printed("artition"); }));
     folder_.write("go", "");
     EXPECT_EQ(again.wait().status, 3);
     EXPECT_EQ(sql("SELECT state FROM trials"), "completed\ninterrupted");

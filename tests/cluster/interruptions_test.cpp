@@ -69,7 +69,7 @@ TEST_F(Interruptions, TheControllerRestarts) {
   ASSERT_TRUE(sql_gives("SELECT count(*) FROM epochs", "2"));
   output_of("slurm-daemon stop slurmctld; touch go0");
   ASSERT_TRUE(sql_gives("SELECT state FROM trials", "completed\nrunning\nqueued"));
-  ASSERT_TRUE(eventually([&] { return run.err().find("submissions pause") != std::string::npos; }));
+  ASSERT_TRUE(eventually([&] { return run.has_printed("submissions pause"); }));
   output_of("slurm-daemon start slurmctld");
   ASSERT_TRUE(sql_gives("SELECT count(*) FROM epochs", "3"));
   output_of("touch go1 go2");
@@ -93,19 +93,25 @@ TEST_F(Interruptions, TheControllerRestartsUnderSteps) {
 TEST_F(Interruptions, ADrainedPartitionOnlyPausesSubmissions) {
   write_sweep(kOnSlurm + "parameters: {x: [0, 1]}", "report 1 1; scontrol update partition=main state=drain");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(eventually([&] { return run.err().find("inactive or drain") != std::string::npos; }));
+  ASSERT_TRUE(eventually([&] { return run.has_printed("inactive or drain"); }));
   output_of("scontrol update partition=main state=up");
   EXPECT_EQ(run.wait().status, 0);
   EXPECT_EQ(sql("SELECT state FROM attempts"), "completed\ncompleted");
 }
 
-TEST_F(Interruptions, SuspensionDoesNotCountForTheTimeout) {
-  write_sweep(kOnSlurm + "timeout: 6s\nparameters: {x: 1}", "report 1 1; await go");
+// The timeout runs on the same clock, which Limits.TimeSpentSuspendedDoesNotCountForTheTimeout shows.
+TEST_F(Interruptions, SuspensionStopsTheTrialsClock) {
+  write_sweep(kOnSlurm + "parameters: {x: 1}", "echo $$ > pid; report 1 1; await go");
+  const Seconds began = monotonic_seconds();
   Job& run = start("sweep run s.yaml");
   ASSERT_TRUE(is_under_way());
   output_of("scontrol suspend 1");
-  ASSERT_TRUE(sql_gives("SELECT (julianday() - julianday(started_at)) * 86400 > 7 FROM attempts", "1"));
+  ASSERT_TRUE(eventually([&] { return is_suspended("pid"); }));
+  const Seconds pause = hold_pause(began);
   output_of("touch go; scontrol resume 1");
+  ASSERT_TRUE(sql_gives("SELECT state FROM trials", "completed"));
+  const Seconds time_outside_pause = monotonic_seconds() - began - pause;
+  EXPECT_LE(std::stod(sql("SELECT seconds FROM trials")), time_outside_pause);
   EXPECT_EQ(run.wait().status, 0);
 }
 

@@ -81,7 +81,7 @@ TEST_F(Doctor, WarnsOnceWhileTheTrialRunsAndNamesAGpusHeat) {
   variables_["STAND_IN_GPU"] = folder_ / "gpu";
   variables_["SWEEP_SENSOR_ROOT"] = folder_ / "empty";
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(eventually([&] { return run.err().find("gpu_throttle") != std::string::npos; })) << run.err();
+  ASSERT_TRUE(eventually([&] { return run.has_printed("gpu_throttle"); })) << run.err();
   folder_.write("done", "");
   const std::string said = run.wait().err;
   EXPECT_THAT(said, HasSubstr("warning: Trial 0 is 4.0\u00D7 slower from epoch 5"));

@@ -117,8 +117,7 @@ TEST_F(Running, NanNeverWinsAndJsonStaysValid) {
 TEST_F(Running, AMisnamedMetricIsSaidAtOnceWithTheNamesSeen) {
   write_sweep("metric: val_loss\nparameters: {x: [1, 2]}", "report 1 1; [ $x = 1 ] || await never");
   const Job& run = start("sweep run s.yaml");
-  EXPECT_TRUE(eventually(
-      [&] { return run.err().find("never reported 'val_loss'; it reported loss") != std::string::npos; }));
+  EXPECT_TRUE(eventually([&] { return run.has_printed("never reported 'val_loss'; it reported loss"); }));
   EXPECT_EQ(sql("SELECT reason FROM trials WHERE trial = 0"), "no_metric");
 }
 

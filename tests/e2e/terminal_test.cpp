@@ -1,5 +1,4 @@
 #include "orchestrator/base/quote.h"
-#include "orchestrator/platform/process_table.h"
 #include "support/project.h"
 
 namespace sweep::test {
@@ -15,9 +14,6 @@ class OnATerminal : public Project {
   std::string screen() { return tmux("capture-pane -p"); }
   bool shows(const std::string& text) {
     return eventually([&] { return screen().find(text) != std::string::npos; });
-  }
-  bool is_stopped(const std::string& pid_file) {
-    return output_of("cut -d' ' -f3 /proc/$(cat " + pid_file + ")/stat") == "T";
   }
 };
 
@@ -63,21 +59,24 @@ TEST_F(OnATerminal, CtrlCInterruptsAndASecondKills) {
 }
 
 TEST_F(OnATerminal, CtrlZSuspendsTheWholeTreeAndItsClock) {
-  write_sweep("timeout: 4s\nparameters: {x: 1}",
+  write_sweep("parameters: {x: 1}",
               "mkfifo go; echo $$ > leader; setsid sh -c 'echo $$ > daemon; touch ready; exec sleep 1000' & "
               "read line < go; report 1 1");
+  const Seconds began = monotonic_seconds();
   type("sweep run s.yaml");
   ASSERT_TRUE(appears("ready"));
   tmux("send-keys C-z");
   ASSERT_TRUE(shows("Stopped"));
-  ASSERT_TRUE(eventually([&] { return is_stopped("leader") && is_stopped("daemon"); }));
+  ASSERT_TRUE(eventually([&] { return is_suspended("leader") && is_suspended("daemon"); }));
+  const Seconds pause = hold_pause(began);
   EXPECT_THAT(output_of("sweep status"), HasSubstr("1 running"));
-  // The pause has to outlast the timeout to show that it is not counted.
-  type("sleep 4; fg");
-  ASSERT_TRUE(eventually([&] { return !is_stopped("daemon"); }));
+  type("fg");
+  ASSERT_TRUE(eventually([&] { return !is_suspended("daemon"); }));
   folder_.write("go", "\n");
   ASSERT_TRUE(shows("finished"));
-  EXPECT_EQ(sql("SELECT state, seconds < 4 FROM trials"), "completed|1");
+  const Seconds time_outside_pause = monotonic_seconds() - began - pause;
+  EXPECT_EQ(sql("SELECT state FROM trials"), "completed");
+  EXPECT_LE(std::stod(sql("SELECT seconds FROM trials")), time_outside_pause);
 }
 
 TEST_F(OnATerminal, ClosingItInterruptsTheSweep) {

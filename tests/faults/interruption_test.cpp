@@ -21,6 +21,28 @@ class Interruption : public Project {
 
   void signal_trial(int signal) { ::kill(std::stoi(folder_.read("pid")), signal); }
 
+  // Like start_and_reach_second_trial(), and then sends SIGTERM to the trial and, once it is dead, to the
+  // orchestrator. The promise under test covers signals at most half a second apart, so this starts again
+  // if the machine was too slow to deliver them that quickly.
+  Job& signal_trial_then_orchestrator(const std::string& setup, const std::string& settings) {
+    Job* run = nullptr;
+    EXPECT_TRUE(eventually([&] {
+      run = &start_and_reach_second_trial(setup, settings);
+      const Seconds first_signal_at = monotonic_seconds();
+      signal_trial(SIGTERM);
+      EXPECT_TRUE(eventually([&] { return !is_alive("pid"); }));
+      run->signal(SIGTERM);
+      EXPECT_TRUE(eventually([&] { return run->has_printed("Stopping") || run->has_exited(); }));
+      if (monotonic_seconds() - first_signal_at < 0.5) return true;
+      run->signal(SIGKILL);
+      run->wait();
+      EXPECT_TRUE(eventually([&] { return survivors().empty(); }));
+      output_of("rm -rf ./*");
+      return false;
+    }));
+    return *run;
+  }
+
   void expect_interrupted_then_resume(const std::string& reason = "stopped") {
     EXPECT_EQ(output_of("sweep query --format csv 'SELECT state, reason FROM results' | xargs"),
               "state,reason completed, interrupted," + reason);
@@ -71,12 +93,8 @@ TEST_F(Interruption, AChildMayUseTheGracePeriodAfterItsWrapperHasDied) {
 }
 
 TEST_F(Interruption, AChildKeepsItsGracePeriodWhenItsWrapperIsSignalledFirst) {
-  Job& run = start_and_reach_second_trial(
+  Job& run = signal_trial_then_orchestrator(
       "(trap 'await release; touch saved; exit' TERM; touch ready; await never) & await ready", "grace: 1h");
-  signal_trial(SIGTERM);
-  ASSERT_TRUE(eventually([&] { return !is_alive("pid"); }));
-  run.signal(SIGTERM);
-  ASSERT_TRUE(eventually([&] { return run.err().find("Stopping") != std::string::npos; }));
   folder_.write("release", "");
   EXPECT_EQ(run.wait().status, 143);
   EXPECT_TRUE(folder_.has("saved"));
@@ -96,10 +114,7 @@ TEST_F(Interruption, SigtermToTheOrchestratorThenTheTrial) {
 class TrialSignalledFirst : public Interruption, public ::testing::WithParamInterface<const char*> {};
 
 TEST_P(TrialSignalledFirst, IsInterruptedAndSpendsNoRetry) {
-  Job& run = start_and_reach_second_trial(GetParam(), "retries: 1");
-  signal_trial(SIGTERM);
-  ASSERT_TRUE(eventually([&] { return !is_alive("pid"); }));
-  run.signal(SIGTERM);
+  Job& run = signal_trial_then_orchestrator(GetParam(), "retries: 1");
   EXPECT_EQ(run.wait().status, 143);
   EXPECT_EQ(sql("SELECT sum(failures) FROM trial_record"), "0");
   expect_interrupted_then_resume();
@@ -177,16 +192,25 @@ TEST_F(Interruption, TheWorkerResumesToTheSameFigures) {
   folder_.write("s.yaml",
                 "program: sweep-worker\nparameters: {data: spirals, units: 64, dropout: 0.2, epochs: 200, "
                 "checkpoint_every: 1}");
-  folder_.write("started", "");
-  output_of("sweep run s.yaml --sweep calm");
-  Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(eventually([&] { return folder_.lines("sweeps.db.d/s/0/attempt-1.log").size() > 5; }));
-  run.signal(SIGTERM);
-  ASSERT_EQ(run.wait().status, 143);
+  output_of("sweep run s.yaml --sweep uninterrupted");
+  // The worker does not wait for the signal, so this starts again if it got to its last epoch first.
+  ASSERT_TRUE(eventually([&] {
+    Job& run = start("sweep run s.yaml");
+    const auto logged_epochs = [&] { return folder_.lines("sweeps.db.d/s/0/attempt-1.log").size(); };
+    EXPECT_TRUE(eventually([&] { return logged_epochs() > 5; }));
+    run.signal(SIGTERM);
+    const int status = run.wait().status;
+    if (logged_epochs() >= 200) {
+      output_of("sweep delete --sweep s");
+      return false;
+    }
+    EXPECT_EQ(status, 143);
+    return true;
+  }));
   output_of("sweep resume");
   EXPECT_EQ(sql("SELECT count(*), count(DISTINCT attempt) FROM epochs WHERE sweep = 's'"), "200|2");
   EXPECT_EQ(sql("SELECT epoch, name, quote(value) FROM metrics WHERE sweep = 's' ORDER BY 1, 2"),
-            sql("SELECT epoch, name, quote(value) FROM metrics WHERE sweep = 'calm' ORDER BY 1, 2"));
+            sql("SELECT epoch, name, quote(value) FROM metrics WHERE sweep = 'uninterrupted' ORDER BY 1, 2"));
   EXPECT_EQ(output_of("ls sweeps.db.d/s/0 | xargs"), "attempt-1.log attempt-2.log");
 }
 

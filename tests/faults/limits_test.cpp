@@ -1,3 +1,6 @@
+#include <csignal>
+
+#include "orchestrator/platform/process_table.h"
 #include "support/project.h"
 
 namespace sweep::test {
@@ -16,19 +19,45 @@ os._exit(0)
 
 using Limits = Project;
 
-TEST_F(Limits, TimeoutEndsEvenATrialThatTalksAndExitsZero) {
-  write_sweep("timeout: 2s\nparameters: {x: [1, 2]}",
-              "trap 'exit 0' TERM; while [ $x = 1 ]; do echo alive; sleep 0.05; done");
-  EXPECT_THAT(sh("sweep run s.yaml").err, HasSubstr("ran past 'timeout'"));
-  EXPECT_EQ(sql("SELECT state, reason FROM trials"), "failed|timeout\ncompleted|");
+TEST_F(Limits, TimeoutEndsEvenATrialThatPrintsAndExitsZero) {
+  Result result;
+  EXPECT_TRUE(passes_with_some_limit([&](Seconds limit) {
+    write_sweep("timeout: " + std::to_string(limit) + "s\nparameters: {x: [1, 2]}",
+                "trap 'exit 0' TERM; while [ $x = 1 ]; do echo alive; sleep 0.05; done");
+    result = sh("rm -rf sweeps.db*; sweep run s.yaml");
+    return sql("SELECT state, reason, exit_code FROM attempts") == "failed|timeout|0\ncompleted||0";
+  })) << result.err;
+  EXPECT_THAT(result.err, HasSubstr("ran past 'timeout'"));
+}
+
+TEST_F(Limits, TimeSpentSuspendedDoesNotCountForTheTimeout) {
+  write_sweep("timeout: 1s\nparameters: {x: 1}", "await never");
+  const Seconds began = monotonic_seconds();
+  Job& run = start("sweep run s.yaml");
+  // On an overloaded machine the timeout can come first. The bounds below hold then too.
+  ASSERT_TRUE(eventually([&] { return folder_.has("started") || run.has_exited(); }));
+  run.signal(SIGTSTP);
+  ASSERT_TRUE(eventually([&] { return run.has_exited() || process_info(run.pid()).value().is_suspended; }));
+  const Seconds pause = hold_pause(began);
+  run.signal(SIGCONT);
+  EXPECT_EQ(run.wait().status, 1);
+  const Seconds time_outside_pause = monotonic_seconds() - began - pause;
+  EXPECT_EQ(sql("SELECT state, reason FROM trials"), "failed|timeout");
+  EXPECT_THAT(std::stod(sql("SELECT seconds FROM trials")),
+              ::testing::AllOf(::testing::Ge(1), ::testing::Le(time_outside_pause)));
 }
 
 TEST_F(Limits, StallTimeoutEndsOnlyASilentTrial) {
-  write_sweep("stall_timeout: 2s\njobs: 2\nparameters: {x: [1, 2]}",
-              "[ $x = 1 ] && { trap 'sleep 1; touch stalled; exit' TERM; await never; }; until [ -e stalled "
-              "]; do printf . >&2; sleep 0.05; done");
-  EXPECT_EQ(sh("sweep run s.yaml").status, 1);
-  EXPECT_EQ(sql("SELECT state, reason FROM trials"), "failed|stalled\ncompleted|");
+  Result result;
+  EXPECT_TRUE(passes_with_some_limit([&](Seconds limit) {
+    // The second trial keeps printing for twice the limit.
+    const std::string dots = std::to_string(static_cast<int>(2 * limit / 0.05));
+    write_sweep("stall_timeout: " + std::to_string(limit) + "s\njobs: 2\nparameters: {x: [1, 2]}",
+                "[ $x = 1 ] && await never; for i in $(seq " + dots + "); do printf . >&2; sleep 0.05; done");
+    result = sh("rm -rf sweeps.db*; sweep run s.yaml");
+    return sql("SELECT state, reason FROM trials") == "failed|stalled\ncompleted|";
+  })) << result.err;
+  EXPECT_EQ(result.status, 1);
 }
 
 TEST_F(Limits, MemoryCountsTheWholeTreeAndTheNextTrialIsUnharmed) {
@@ -43,6 +72,7 @@ TEST_F(Limits, MemoryCountsTheWholeTreeAndTheNextTrialIsUnharmed) {
 
 TEST_F(Limits, MemoryCountsSharedPagesOnce) {
   folder_.write("hog.py", kHog);
+  // The trial lives for longer than the longest interval between memory checks, which is 2 s.
   write_sweep("memory: 200MB\nparameters: {x: 1}", "exec python3 hog.py 100 4 2.5");
   output_of("sweep run s.yaml");
 }

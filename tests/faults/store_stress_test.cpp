@@ -54,20 +54,47 @@ TEST_F(StoreStress, ManySweepsCanCreateTheDatabaseTogether) {
   EXPECT_EQ(sql("SELECT count(*) FROM metrics"), "60");
 }
 
-TEST_F(StoreStress, AWriteLockOfThirtySecondsCostsNoTrialEpochOrTime) {
-  write_sweep("parameters: {x: [1, 2, 3]}",
-              "await locked; for e in 1 2 3 4 5; do sleep 0.2; report $e $x; done; touch done-$x");
+// A trial that reports 100 epochs, each only after the one before has reached its log. The orchestrator
+// therefore read each line between two times that the trial knows. From those, the trial writes the least and
+// the greatest possible length of each later epoch to the file `bounds`.
+constexpr const char* kTrialThatBoundsItsEpochs = R"(
+import os, time
+log, logged_bytes = os.environ["SWEEP_TRIAL_DIR"] + "/attempt-1.log", 0
+sent, logged = [], []
+for epoch in range(1, 101):
+    time.sleep(0.002)
+    sent.append(time.monotonic())
+    logged_bytes += os.write(1, b'@sweep {"epoch": %d, "loss": 1}\n' % epoch)
+    while os.path.getsize(log) < logged_bytes: time.sleep(0.0005)
+    logged.append(time.monotonic())
+with open("bounds", "a") as bounds:
+    for i in range(1, 100):
+        print(os.environ["SWEEP_TRIAL"], i + 1, sent[i] - logged[i - 1], logged[i] - sent[i - 1], sep="|", file=bounds)
+)";
+
+TEST_F(StoreStress, AWriteLockLosesNoTrialOrEpochAndDistortsNoTime) {
+  folder_.write("epochs.py", kTrialThatBoundsItsEpochs);
+  write_sweep("parameters: {x: [1, 2, 3]}", "await locked; python3 epochs.py && touch done-$x");
   Job& run = start("sweep run s.yaml");
   ASSERT_TRUE(appears("started"));
-  // Every trial has to run while the lock is held.
-  output_of(
-      "sqlite3 -cmd '.timeout 60000' sweeps.db 'BEGIN IMMEDIATE' '.shell touch locked; sleep 30; until [ -e "
-      "done-3 ]; do sleep 0.1; done' COMMIT");
-  const Result result = run.wait();
-  EXPECT_EQ(result.status, 0);
-  EXPECT_THAT(result.err, HasSubstr("write lock"));
-  // A loop that waited for SQLite would see epochs a second late, or all at once.
-  EXPECT_EQ(sql("SELECT count(*), sum(seconds BETWEEN 0.1 AND 0.9) >= 12 FROM epochs"), "15|1");
+  Job& lock_holder = start(
+      "sqlite3 -bail -cmd '.timeout 60000' sweeps.db 'BEGIN IMMEDIATE' "
+      "'.shell touch locked; until [ -e unlock ]; do sleep 0.02; done' COMMIT");
+  ASSERT_TRUE(eventually([&] { return run.has_printed("write lock"); }));
+  // Each try at the lock takes a second. An event loop that waited for those would never get through 300
+  // epochs before this gives up.
+  ASSERT_TRUE(appears("done-3"));
+  EXPECT_EQ(sql("SELECT count(*) FROM epochs"), "0");
+  folder_.write("unlock", "");
+  EXPECT_EQ(lock_holder.wait().status, 0);
+  EXPECT_EQ(run.wait().status, 0);
+  EXPECT_EQ(sql("SELECT state, epochs FROM trials"), "completed|100\ncompleted|100\ncompleted|100");
+  EXPECT_EQ(
+      output_of("sqlite3 sweeps.db 'CREATE TEMP TABLE bounds (trial INT, epoch INT, low REAL, high REAL)' "
+                "'.import bounds bounds' "
+                "'SELECT count(*), sum(seconds BETWEEN low AND high) FROM epochs JOIN bounds USING (trial, "
+                "epoch)'"),
+      "297|297");
 }
 
 TEST_F(StoreStress, AThirdCtrlCLeavesALockedDatabaseBehind) {
@@ -78,7 +105,7 @@ TEST_F(StoreStress, AThirdCtrlCLeavesALockedDatabaseBehind) {
   ASSERT_TRUE(appears("locked"));
   for (const char* answer : {"Stopping", "Killing"}) {
     run.signal(SIGINT);
-    ASSERT_TRUE(eventually([&] { return run.err().find(answer) != std::string::npos; }));
+    ASSERT_TRUE(eventually([&] { return run.has_printed(answer); }));
   }
   run.signal(SIGINT);
   EXPECT_EQ(run.wait().status, 130);

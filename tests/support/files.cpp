@@ -4,7 +4,6 @@
 #include <thread>
 
 #include "orchestrator/base/text.h"
-#include "orchestrator/base/units.h"
 
 namespace sweep::test {
 
@@ -32,6 +31,19 @@ bool eventually(const std::function<bool()>& condition) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   return false;
+}
+
+bool passes_with_some_limit(const std::function<bool(Seconds limit)>& attempt) {
+  for (int half_seconds = 1; half_seconds <= 64; half_seconds *= 2) {
+    if (attempt(0.5 * half_seconds)) return true;
+  }
+  return false;
+}
+
+Seconds hold_pause(Seconds start) {
+  const Seconds paused_at = monotonic_seconds();
+  std::this_thread::sleep_for(std::chrono::duration<Seconds>(2 * (paused_at - start)));
+  return monotonic_seconds() - paused_at;
 }
 
 std::string error_of(const std::function<void()>& action) {

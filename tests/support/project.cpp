@@ -42,6 +42,14 @@ void Job::signal(int signal) const {
   if (!has_ended_) ::kill(pid_, signal);
 }
 
+bool Job::has_printed(const std::string& text) const {
+  return err().find(text) != std::string::npos;
+}
+
+bool Job::has_exited() const {
+  return has_ended_ || process_info(pid_).value().is_zombie;
+}
+
 Result Job::wait() {
   int status = 0;
   has_ended_ = eventually([&] { return ::waitpid(pid_, &status, WNOHANG) == pid_; });
@@ -110,6 +118,11 @@ std::vector<std::string> Project::survivors() const {
 bool Project::is_alive(const std::string& pid_file) const {
   const auto process = process_info(std::stoi(folder_.read(pid_file)));
   return process && !process->is_zombie;
+}
+
+bool Project::is_suspended(const std::string& pid_file) const {
+  const auto process = process_info(std::stoi(folder_.read(pid_file)));
+  return process && process->is_suspended;
 }
 
 fs::path build_folder() {

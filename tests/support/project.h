@@ -33,6 +33,8 @@ class Job {
   void signal(int signal) const;
   std::string out() const { return streams_.read("out"); }
   std::string err() const { return streams_.read("err"); }
+  bool has_printed(const std::string& text) const;  // to standard error
+  bool has_exited() const;
   Result wait();
 
  private:
@@ -72,6 +74,7 @@ class Project : public ::testing::Test {
   // The live processes that this test started, directly or not, other than its jobs.
   std::vector<std::string> survivors() const;
   bool is_alive(const std::string& pid_file) const;
+  bool is_suspended(const std::string& pid_file) const;
 
   bool has_user_namespaces() { return sh("unshare --map-root-user --mount --uts true").status == 0; }
 
