@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <map>
+#include <sstream>
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
@@ -31,9 +33,19 @@ std::vector<fs::path> manual_pages() {
 
 class Manual : public Project {
  protected:
-  std::string schema_says(const std::string& file) {
-    return output_of("python3 " + shell_line({kSource / "tests/support/check_schema.py",
-                                              kSource / "schemas/sweep.schema.json", file}));
+  // Expects the JSON Schema's verdict on each YAML text to be "valid" or "invalid", as given. One call checks
+  // them all, because importing jsonschema is slow.
+  void expect_schema_verdicts(const std::map<std::string, std::string>& verdict_by_text) {
+    std::vector<std::string> command = {"python3", kSource / "tests/support/check_schema.py",
+                                        kSource / "schemas/sweep.schema.json"};
+    for (const auto& [text, verdict] : verdict_by_text)
+      command.push_back(folder_.write("checked/" + std::to_string(command.size()) + ".yaml", text));
+    std::istringstream verdicts(output_of(shell_line(command)));
+    for (const auto& [text, expected] : verdict_by_text) {
+      std::string verdict;
+      verdicts >> verdict;
+      EXPECT_EQ(verdict, expected) << text;
+    }
   }
 };
 
@@ -85,12 +97,13 @@ TEST_F(Manual, SweepFilesOfThePagesRun) {
                   "import os\nos.environ['SWEEP_PARAMS']\nunits1 = units2 = units3 = dropout = EPOCHS = "
                   "1\nprint('val_accuracy: 0.5')");
   int count = 0;
+  std::map<std::string, std::string> verdicts;
   for (const fs::path& page : manual_pages()) {
     for (const std::string& block : code_blocks(page, "yaml")) {
       SCOPED_TRACE(block);
       const bool has_final_value = block.find("parameters:") != std::string::npos;
       folder_.write("s.yaml", block + (has_final_value ? "" : "program: train.py\nparameters: {x: 1}\n"));
-      EXPECT_EQ(schema_says("s.yaml"), "valid");
+      verdicts[folder_.read("s.yaml")] = "valid";
       output_of(!has_final_value
                     ? "sweep plan s.yaml"
                     : "rm -rf sweeps.db* && sweep run s.yaml --set run_cap=1 --set executor=local "
@@ -99,6 +112,7 @@ TEST_F(Manual, SweepFilesOfThePagesRun) {
     }
   }
   EXPECT_GE(count, 5);
+  expect_schema_verdicts(verdicts);
 }
 
 TEST_F(Manual, LinksLeadSomewhere) {
@@ -128,16 +142,19 @@ TEST_F(Manual, ShippedFilesPlanWithoutWarningsAndFitTheSchema) {
   for (const auto& entry : fs::directory_iterator(kSource / "configs")) {
     if (entry.path().extension() == ".yaml") files.push_back(entry.path());
   }
+  std::map<std::string, std::string> verdicts;
   for (const fs::path& file : files) {
     const Result plan = sh("sweep plan " + shell_word(file.string()));
     EXPECT_EQ(plan.status, 0);
     EXPECT_EQ(plan.err, "");
-    EXPECT_EQ(schema_says(file), "valid") << file;
+    verdicts[try_read_file(file).value()] = "valid";
   }
+  expect_schema_verdicts(verdicts);
   EXPECT_EQ(output_of("sweep schema") + "\n", try_read_file(kSource / "schemas/sweep.schema.json"));
 }
 
 TEST_F(Manual, SchemaAndParserAgreeOnWhatIsValid) {
+  std::map<std::string, std::string> parser_verdicts;
   for (const std::string setting : {"jobs: 2",
                                     "jobs: 0",
                                     "gpus: 0.5",
@@ -168,8 +185,9 @@ TEST_F(Manual, SchemaAndParserAgreeOnWhatIsValid) {
                                     "  y: {distribution: cauchy}",
                                     "  y: {parameters: {z: [1, 2]}}"}) {
     folder_.write("s.yaml", "program: echo\nparameters:\n  x: 1\n" + setting);
-    EXPECT_EQ(schema_says("s.yaml"), sh("sweep plan s.yaml").status == 0 ? "valid" : "invalid") << setting;
+    parser_verdicts[folder_.read("s.yaml")] = sh("sweep plan s.yaml").status == 0 ? "valid" : "invalid";
   }
+  expect_schema_verdicts(parser_verdicts);
 }
 
 // Each fixture was dumped from the release that introduced its schema. Whatever it is migrated to,

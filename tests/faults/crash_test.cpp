@@ -14,16 +14,15 @@
 namespace sweep::test {
 namespace {
 
-constexpr int kPoints = 24;
-
 std::int64_t setting(const std::string& variable, std::int64_t usual) {
   return parse_integer(environment_variable(variable).value_or("")).value_or(usual);
 }
 
 class Crash : public Project {
  protected:
-  Crash() {
-    write_sweep("metric: loss\njobs: 3\nparameters: {x: {min: 1, max: " + std::to_string(kPoints) + "}}",
+  void write_grid(std::size_t points) {
+    points_ = points;
+    write_sweep("metric: loss\njobs: 3\nparameters: {x: {min: 1, max: " + std::to_string(points) + "}}",
                 "(setsid sleep 1000 &); report 1 0; sleep 0.00$((x % 10)); report 2 0; report 3 $x");
   }
 
@@ -68,16 +67,18 @@ class Crash : public Project {
   void expect_to_finish() {
     output_of("sweep run s.yaml");
     expect_finished_trials_unchanged();
-    ASSERT_EQ(finished_.size(), kPoints);
+    ASSERT_EQ(finished_.size(), points_);
     ASSERT_EQ(sql("SELECT count(*), sum(state = 'running') FROM attempts WHERE state != 'interrupted'"),
-              std::to_string(kPoints) + "|0");
+              std::to_string(points_) + "|0");
   }
 
+  std::size_t points_ = 0;
   std::map<std::string, std::string> finished_;
   std::map<std::string, int> kills_by_moment_;
 };
 
 TEST_F(Crash, AtRandomMoments) {
+  write_grid(24);
   // The length of a whole run here sets the scale, so that kills fall in every phase on any machine.
   const Seconds began = monotonic_seconds();
   expect_to_finish();
@@ -104,6 +105,7 @@ TEST_F(Crash, AtRandomMoments) {
 
 // Chance seldom hits the few milliseconds of the migration, so strace kills at its writes, one after another.
 TEST_F(Crash, AtTheWritesThatCreateTheDatabase) {
+  write_grid(3);
   for (int write = 1; kills_by_moment_["after"] == 0; write += 1 + write / 8) {
     SCOPED_TRACE(write);
     start_afresh();

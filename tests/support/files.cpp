@@ -1,5 +1,6 @@
 #include "support/files.h"
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
 
@@ -26,11 +27,14 @@ std::vector<std::string> TempFolder::lines(const std::string& name) const {
 }
 
 bool eventually(const std::function<bool()>& condition) {
-  for (const Seconds deadline = monotonic_seconds() + 120; monotonic_seconds() < deadline;) {
-    if (condition()) return true;
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  const Seconds began = monotonic_seconds();
+  while (!condition()) {
+    const Seconds waited = monotonic_seconds() - began;
+    if (waited > 120) return false;
+    // Many conditions start a process, so long waits poll less often and leave the CPUs to other tests.
+    std::this_thread::sleep_for(std::chrono::duration<Seconds>(std::clamp(waited / 20, 0.001, 0.1)));
   }
-  return false;
+  return true;
 }
 
 bool passes_with_some_limit(const std::function<bool(Seconds limit)>& attempt) {
