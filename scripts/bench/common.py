@@ -1,4 +1,4 @@
-"""What the benchmarks share."""
+"""Helpers that the benchmarks share."""
 
 import functools
 import importlib.util
@@ -21,17 +21,17 @@ for epoch in 1 2 3 4 5 6 7 8 9 10; do echo "@sweep {\\"epoch\\": $epoch, \\"loss
 os.environ.pop("SWEEP_DB", None)
 
 
-def in_scripts_shell(line: str) -> None:
-    """With the functions and lists of scripts/common.sh."""
+def run_with_common_sh(line: str) -> None:
+    """Runs a shell command line that may use the functions and package lists of scripts/common.sh."""
     subprocess.run(["bash", "-c", "source scripts/common.sh && " + line], cwd=HERE.parents[1], check=True,
                    stdout=sys.stderr)
 
 
 def install(package: str) -> None:
-    in_scripts_shell(f"install_packages {package}")
+    run_with_common_sh(f"install_packages {package}")
 
 
-def spread(ratios: list[float]) -> str:
+def median_and_range(ratios: list[float]) -> str:
     return f"{statistics.median(ratios):.2f} (from {min(ratios):.2f} to {max(ratios):.2f})"
 
 
@@ -41,13 +41,16 @@ def write_trivial_sweep(folder: Path, trials: int) -> None:
     (folder / "s.yaml").write_text(f"program: trial.sh\nmetric: loss\nparameters: {{x: {{min: 1, max: {trials}}}}}\n")
 
 
-def stored(folder: Path, query: str) -> float:
+def query_number(folder: Path, query: str) -> float:
     with closing(sqlite3.connect(folder / "sweeps.db")) as database:
         return float(database.execute(query).fetchone()[0])
 
 
-def run_watching_memory(command: list[str], folder: Path) -> tuple[float, float]:
-    """Its seconds and its own peak megabytes. The kernel's account at the exit would include ours, from the fork."""
+def measure_time_and_memory(command: list[str], folder: Path) -> tuple[float, float]:
+    """Returns the command's seconds and its peak megabytes.
+
+    The peak is polled from /proc, because ru_maxrss would include this process's memory from before the exec.
+    """
     began = time.perf_counter()
     peak = 0
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
@@ -60,21 +63,21 @@ def run_watching_memory(command: list[str], folder: Path) -> tuple[float, float]
     return time.perf_counter() - began, peak * 1024 / 1e6
 
 
-def seconds_of(command: list[str], folder: Path, given: str = "") -> float:
+def time_command(command: list[str], folder: Path, stdin: str = "") -> float:
     began = time.perf_counter()
-    subprocess.run(command, cwd=folder, input=given, text=True, check=True,
+    subprocess.run(command, cwd=folder, input=stdin, text=True, check=True,
                    stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     return time.perf_counter() - began
 
 
 @functools.cache
 def frameworks_python(*which: str) -> str:
-    """A Python with Keras and PyTorch, or with Optuna, which is installed if need be."""
+    """The path of a Python that has Keras and PyTorch, or Optuna if given "optuna". Installs them if needed."""
     return subprocess.check_output([HERE.parent / "frameworks", *which], text=True).strip() + "/bin/python"
 
 
 def use_optuna_python() -> None:
-    """Starts this program again, if need be, under a Python that has Optuna."""
+    """Restarts this program under a Python that has Optuna, unless this one has it."""
     if importlib.util.find_spec("optuna") is None:
         python = frameworks_python("optuna")
         os.execv(python, [python, *sys.argv])

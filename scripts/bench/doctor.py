@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Induces each cause of a slowdown that any machine allows, and prints what `sweep doctor` makes of them.
+"""Induces each kind of slowdown that needs no special hardware, and prints the causes that `sweep doctor` finds.
 
 It needs an idle machine, and a temporary folder on a real disk.
 """
@@ -35,30 +35,30 @@ Sweep = dict[str, Any]
 
 
 def causes_found(sweep: Sweep, hogs: int, verbose: bool) -> list[str]:
-    """For each trial, the cause of its worst finding."""
+    """Runs the sweep, and returns the cause of each trial's worst finding. Starts CPU hogs when a trial asks."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "s.yaml").write_text(json.dumps(sweep))
         run = subprocess.Popen([SWEEP, "run", "s.yaml"], cwd=folder, stdout=subprocess.DEVNULL,
                                stderr=subprocess.DEVNULL)
-        started: list[subprocess.Popen[bytes]] = []
+        hog_processes: list[subprocess.Popen[bytes]] = []
         try:
             while run.poll() is None:
-                if not started and (folder / "hog wanted").exists():
-                    started = [subprocess.Popen(["md5sum", "/dev/zero"]) for _ in range(hogs)]
+                if not hog_processes and (folder / "hog wanted").exists():
+                    hog_processes = [subprocess.Popen(["md5sum", "/dev/zero"]) for _ in range(hogs)]
                 time.sleep(0.05)
         finally:
-            for process in [run, *started]:
+            for process in [run, *hog_processes]:
                 process.terminate()
                 process.wait()
         if run.returncode != 0:
             raise SystemExit(f"this sweep failed: {json.dumps(sweep)}")
 
-        def ask(command: str) -> Any:
+        def sweep_json(command: str) -> Any:
             return json.loads(subprocess.check_output([SWEEP, command, "--format", "json"], cwd=folder))
 
-        causes = ["nothing"] * ask("status")["total"]
-        for finding in sorted(ask("doctor")["findings"], key=lambda each: float(each["ratio"])):
+        causes = ["nothing"] * sweep_json("status")["total"]
+        for finding in sorted(sweep_json("doctor")["findings"], key=lambda each: float(each["ratio"])):
             if verbose:
                 print(sweep["parameters"].get("fault"), finding["summary"], finding["evidence"], file=sys.stderr)
             for trial in finding["trials"]:
@@ -66,23 +66,23 @@ def causes_found(sweep: Sweep, hogs: int, verbose: bool) -> list[str]:
         return causes
 
 
-def synthetic(chance: random.Random, fault: str, python: str = sys.executable) -> Sweep:
+def synthetic_sweep(rng: random.Random, fault: str, python: str = sys.executable) -> Sweep:
     return {"command": [python, str(HERE / "slow_trial.py"), "${args}"],
-            "parameters": {"fault": fault, "onset": chance.randint(4, 8), "epochs": chance.randint(12, 16),
-                           "severity": round(chance.uniform(2.5, 5), 1),
-                           "length": round(chance.uniform(0.1, 0.25), 2)}}
+            "parameters": {"fault": fault, "onset": rng.randint(4, 8), "epochs": rng.randint(12, 16),
+                           "severity": round(rng.uniform(2.5, 5), 1),
+                           "length": round(rng.uniform(0.1, 0.25), 2)}}
 
 
-def faulty(chance: random.Random, fault: str) -> Sweep:
-    sweep = synthetic(chance, fault, frameworks_python() if fault == "graph" else sys.executable)
+def faulty_sweep(rng: random.Random, fault: str) -> Sweep:
+    sweep = synthetic_sweep(rng, fault, frameworks_python() if fault == "graph" else sys.executable)
     if fault == "jobs":
         sweep["jobs"] = 3 * CPUS
         sweep["parameters"]["seed"] = list(range(3 * CPUS))
     return sweep
 
 
-def healthy(chance: random.Random) -> dict[str, Sweep]:
-    plain, saving = synthetic(chance, "none"), synthetic(chance, "checkpoints")
+def healthy_sweeps(rng: random.Random) -> dict[str, Sweep]:
+    plain, saving = synthetic_sweep(rng, "none"), synthetic_sweep(rng, "checkpoints")
     plain["parameters"].update(length=[0.03, 0.08, 0.2], seed=list(range(10)))
     saving["parameters"].update(onset=1, seed=list(range(10)))
     worker = {"program": "sweep-worker",
@@ -105,23 +105,23 @@ def print_table(table: dict[str, Counter[str]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5, help="of each fault")
-    parser.add_argument("--seed", type=int, default=0, help="draws each fault's onset, severity and epoch length")
+    parser.add_argument("--rounds", type=int, default=5, help="how many times to induce each fault")
+    parser.add_argument("--seed", type=int, default=0, help="for drawing each fault's onset, severity and epoch length")
     parser.add_argument("--verbose", action="store_true", help="print every finding")
     args = parser.parse_args()
-    chance = random.Random(args.seed)
+    rng = random.Random(args.seed)
     table: dict[str, Counter[str]] = defaultdict(Counter)
     for fault in [*CAUSE_OF] * args.rounds:
-        hogs = chance.randint(2 * CPUS + 1, 4 * CPUS)
-        # One vote for each sweep, however many trials it has.
-        table[fault][chance.choice(causes_found(faulty(chance, fault), hogs, args.verbose))] += 1
-    for name, sweep in healthy(chance).items():
+        hogs = rng.randint(2 * CPUS + 1, 4 * CPUS)
+        # Count one random trial of each sweep, so that sweeps with many trials do not weigh more.
+        table[fault][rng.choice(causes_found(faulty_sweep(rng, fault), hogs, args.verbose))] += 1
+    for name, sweep in healthy_sweeps(rng).items():
         table[name].update(causes_found(sweep, 0, args.verbose))
     print_table(table)
     right = sum(table[fault][cause] for fault, cause in CAUSE_OF.items())
-    well = sum((row for name, row in table.items() if name not in CAUSE_OF), Counter[str]())
+    healthy = sum((row for name, row in table.items() if name not in CAUSE_OF), Counter[str]())
     print(f"\nthe right cause: {right} of {len(CAUSE_OF) * args.rounds}")
-    print(f"healthy trials with a finding: {well.total() - well['nothing']} of {well.total()}")
+    print(f"healthy trials with a finding: {healthy.total() - healthy['nothing']} of {healthy.total()}")
 
 
 if __name__ == "__main__":

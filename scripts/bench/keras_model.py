@@ -24,7 +24,7 @@ def train_with_keras(x: Any, y: Any, epochs: int) -> None:
 
 
 def train_in_graph_mode(x: Any, y: Any, epochs: int) -> None:
-    """As TensorFlow 1 did it: every model is added to the one default graph."""
+    """Trains in the style of TensorFlow 1, where every model is added to the one default graph."""
     v1 = tf.compat.v1
     layer = inputs = v1.placeholder(tf.float32, (None, x.shape[1]))
     labels = v1.placeholder(tf.int64, (None,))
@@ -49,7 +49,7 @@ def main() -> None:
     parser.add_argument("--times", type=int, default=1)
     parser.add_argument("--style", choices=["keras", "clear_session", "graph", "nothing"], default="keras")
     parser.add_argument("--epochs", type=int, default=2)
-    parser.add_argument("--number", help="ignored; it makes each trial a point of its own")
+    parser.add_argument("--number", help="ignored; it only gives each trial different parameters")
     options = parser.parse_args()
     if options.style == "nothing":
         return

@@ -1,4 +1,4 @@
-"""The peer of model_loop.py: trains a model for each point of a JSON list, in one process."""
+"""The baseline for model_loop.py: trains a model for each point of a JSON list, in one process."""
 
 import json
 import sys
@@ -9,7 +9,7 @@ import numpy as np
 from fashion import load_fashion_mnist
 
 images, labels = load_fashion_mnist()
-split = np.load("weights.npz")  # sweep-worker's, for the same rows
+split = np.load("weights.npz")  # written by sweep-worker, so that both use the same rows
 training, held_out = ((images[split[rows]].astype(np.float32) / 255, labels[split[rows]])
                       for rows in ("train_rows", "validation_rows"))
 accuracies = []

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""How many trials each method needs to reach the best 1% of a grid that has been run, replayed from its results."""
+"""Replays a finished grid's results, and counts the trials that each method needs to reach its best 1%."""
 
 import argparse
 import json
@@ -7,7 +7,7 @@ import statistics
 import subprocess
 
 from common import SWEEP
-from oracle import Point, run_sweep
+from replay import Point, run_sweep
 
 
 def main() -> None:

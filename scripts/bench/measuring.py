@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What measuring costs, as a share of one core, while two busy trials run."""
+"""Measures the CPU time that reading the sensors costs, as a share of one core, while two busy trials run."""
 
 import argparse
 import json
@@ -27,7 +27,7 @@ while True:
 
 
 def cpu_seconds(pid: int) -> tuple[float, float]:
-    """Of the thread that measures, and of all the orchestrator's threads."""
+    """Returns the CPU seconds of the orchestrator's monitor thread, and of all its threads."""
     threads = [((task / "comm").read_text(), int((task / "schedstat").read_text().split()[0]) / 1e9)
                for task in Path(f"/proc/{pid}/task").iterdir()]
     return sum(used for name, used in threads if name == "monitor\n"), sum(used for _, used in threads)
@@ -54,14 +54,14 @@ def measure(length: float, threads: int, seconds: float) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=15, help="for each row")
+    parser.add_argument("--seconds", type=float, default=15, help="how long to measure each row")
     parser.add_argument("--bystanders", type=int, default=400, help="idle processes, as on a desktop")
     args = parser.parse_args()
-    bystanders = [subprocess.Popen(["cat"], stdin=subprocess.PIPE) for _ in range(args.bystanders)]
-    print("    epoch  threads  measuring  orchestrator  epochs a reading")
+    idle = [subprocess.Popen(["cat"], stdin=subprocess.PIPE) for _ in range(args.bystanders)]
+    print("    epoch  threads  measuring  orchestrator    epochs/reading")
     for length, threads in [(2, 1), (2, 64), (0.2, 1), (0.2, 64), (0.02, 1)]:
         print(measure(length, threads, args.seconds), flush=True)
-    for process in bystanders:
+    for process in idle:
         process.communicate()
 
 

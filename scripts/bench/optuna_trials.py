@@ -10,7 +10,7 @@ FLAGS = sys.stdin.read().split()
 
 
 def objective(trial: optuna.Trial) -> float:
-    # Its grid sampler reads every earlier trial for each new one, which would be no fair measure of storing.
+    # Optuna's grid sampler reads every earlier trial for each new one. Random sampling keeps that out of the time.
     trial.suggest_int("x", 1, len(FLAGS))
     for line in subprocess.check_output(["./trial.sh", FLAGS[trial.number]], text=True).splitlines():
         report = json.loads(line.removeprefix("@sweep"))

@@ -1,21 +1,22 @@
 #!/usr/bin/env python3
-"""What isolation and recording cost: 625 trivial trials of ten epochs, two at a time, beside other ways to run them."""
+"""Times 625 trivial trials of ten epochs, two at a time, with sweep and with other ways to run them."""
 
 import argparse
 import statistics
 import tempfile
 from pathlib import Path
 
-from common import HERE, SWEEP, frameworks_python, install, seconds_of, spread, stored, write_trivial_sweep
+from common import (HERE, SWEEP, frameworks_python, install, median_and_range, query_number, time_command,
+                    write_trivial_sweep)
 
 TRIALS = 625
 FLAGS = "".join(f"--x={x + 1}\n" for x in range(TRIALS))
 
 
-def one_round(folder: Path, commands: dict[str, list[str]]) -> dict[str, float]:
+def run_round(folder: Path, commands: dict[str, list[str]]) -> dict[str, float]:
     write_trivial_sweep(folder, TRIALS)
-    times = {name: seconds_of(command, folder, FLAGS) for name, command in commands.items()}
-    if stored(folder, "SELECT count(*) FROM metrics") != 10 * TRIALS:
+    times = {name: time_command(command, folder, FLAGS) for name, command in commands.items()}
+    if query_number(folder, "SELECT count(*) FROM metrics") != 10 * TRIALS:
         raise SystemExit("not every epoch was stored")
     return times
 
@@ -32,10 +33,10 @@ def main() -> None:
         commands["Optuna"] = [frameworks_python("optuna"), str(HERE / "optuna_trials.py")]
     # Nothing is deleted until the end, since the file system would still be busy with it in the next round.
     with tempfile.TemporaryDirectory() as scratch:
-        rounds = [one_round(Path(tempfile.mkdtemp(dir=scratch)), commands) for _ in range(options.rounds)]
+        rounds = [run_round(Path(tempfile.mkdtemp(dir=scratch)), commands) for _ in range(options.rounds)]
     for name in commands:
         print(f"{name:9} {statistics.median(each[name] for each in rounds):6.2f} s  "
-              f"{spread([each[name] / each['xargs'] for each in rounds])} times xargs")
+              f"{median_and_range([each[name] / each['xargs'] for each in rounds])} times xargs")
 
 
 if __name__ == "__main__":

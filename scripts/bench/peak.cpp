@@ -1,4 +1,4 @@
-// Prints the floating-point operations a second of a loop of nothing but multiply-adds. epoch.py builds it.
+// Prints one core's peak FLOP/s, measured with a loop of nothing but multiply-adds. epoch.py builds it.
 
 #include <algorithm>
 #include <chrono>
@@ -13,22 +13,22 @@ using Vector = float __attribute__((vector_size(16)));
 #endif
 
 int main() {
-  constexpr int kChains = 12;
+  constexpr int kChains = 12;  // independent sums, enough to hide the latency of a multiply-add
   constexpr int kSteps = 5'000'000;
   constexpr int kLanes = sizeof(Vector) / sizeof(float);
-  volatile float unknown = 0.5F;
+  volatile float opaque = 0.5F;  // keeps the compiler from folding or dropping the loop
   double best = 0;
   for (int round = 0; round < 20; ++round) {
-    const float half = unknown;
+    const float half = opaque;
     Vector chains[kChains] = {};
-    for (Vector& chain : chains) chain += unknown;
+    for (Vector& chain : chains) chain += opaque;
     const auto start = std::chrono::steady_clock::now();
     for (int step = 0; step < kSteps; ++step) {
 #pragma GCC unroll 12
       for (Vector& chain : chains) chain = chain * half + half;
     }
     for (const Vector& chain : chains) {
-      for (int lane = 0; lane < kLanes; ++lane) unknown = chain[lane] / 2;
+      for (int lane = 0; lane < kLanes; ++lane) opaque = chain[lane] / 2;
     }
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     best = std::max(best, 2.0 * kLanes * kChains * kSteps / time.count());

@@ -1,4 +1,4 @@
-"""Things to minimise: standard test functions, and tables of recorded training runs."""
+"""Problems to minimise: standard test functions, and tables of recorded training runs."""
 
 import csv
 import gzip
@@ -13,7 +13,7 @@ class Problem(NamedTuple):
     name: str
     parameters: dict[str, Any]  # as in a sweep file: a list, or {min, max}
     regret: Callable[[dict[str, Any]], float]  # how far a point is from the best
-    least_regret: float  # that counts: two methods that both find the best are equal
+    min_regret: float  # smaller regrets count as this, so that two methods that both find the best are equal
 
 
 def branin(x: Vector) -> float:
@@ -48,20 +48,20 @@ def styblinski_tang(x: Vector) -> float:
     return sum(v ** 4 - 16 * v * v + 5 * v for v in x) / 2
 
 
-def function(shape: Callable[[Vector], float], box: list[tuple[float, float]], least: float) -> Problem:
-    parameters = {f"x{i}": {"min": float(low), "max": float(high)} for i, (low, high) in enumerate(box)}
-    return Problem(f"{shape.__name__}, {len(box)} dimensions", parameters,
-                   lambda point: shape([point[name] for name in parameters]) - least, 1e-3)
+def function(formula: Callable[[Vector], float], bounds: list[tuple[float, float]], minimum: float) -> Problem:
+    parameters = {f"x{i}": {"min": float(low), "max": float(high)} for i, (low, high) in enumerate(bounds)}
+    return Problem(f"{formula.__name__}, {len(bounds)} dimensions", parameters,
+                   lambda point: formula([point[name] for name in parameters]) - minimum, 1e-3)
 
 
 def functions() -> list[Problem]:
-    """The boxes of Ackley and Rastrigin are shifted, so that trying the middle is not enough."""
+    """The bounds of Ackley and Rastrigin are shifted, so that trying the middle is not enough."""
     return [function(branin, [(-5, 10), (0, 15)], 0.397887), function(hartmann6, [(0, 1)] * 6, -3.32237),
             function(rosenbrock, [(-5, 10)] * 4, 0), function(ackley, [(-20, 45)] * 5, 0),
             function(rastrigin, [(-3.5, 6.7)] * 4, 0), function(styblinski_tang, [(-5, 5)] * 10, -391.6617)]
 
 
-def typed(text: str) -> Any:
+def number_or_text(text: str) -> Any:
     try:
         return float(text)
     except ValueError:
@@ -69,11 +69,11 @@ def typed(text: str) -> Any:
 
 
 def table(path: Path) -> Problem:
-    """A row for each point, with its `value` last. HPOLib's values are errors, and the others' accuracies."""
+    """Reads a CSV with one row a point and the value last. HPOLib's values are errors; the rest are accuracies."""
     with gzip.open(path, "rt") as file:
         (*names, _), *rows = csv.reader(file)
     sign = 1 if path.name.startswith("hpolib") else -1
-    losses = {tuple(map(typed, row[:-1])): sign * float(row[-1]) for row in rows}
+    losses = {tuple(map(number_or_text, row[:-1])): sign * float(row[-1]) for row in rows}
     best, second = sorted(set(losses.values()))[:2]
     parameters = {name: sorted({point[i] for point in losses}) for i, name in enumerate(names)}
     return Problem(path.name.split(".")[0], parameters,

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What early stopping saves and loses on recorded learning curves, each corpus run as a sweep in random order."""
+"""Measures what early stopping saves and loses on recorded learning curves. Each corpus is a sweep in random order."""
 
 import argparse
 import csv
@@ -9,7 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from oracle import run_sweep
+from replay import run_sweep
 
 RULES: dict[str, dict[str, Any]] = {
     "hyperband": {"type": "hyperband", "min_iter": 1},
@@ -21,7 +21,7 @@ RULES: dict[str, dict[str, Any]] = {
 QUERY = "SELECT sum(epochs) AS epochs, min(objective) AS best, sum(state = 'pruned') AS pruned FROM trials"
 
 
-def judge(curves: list[list[float]], rule: dict[str, Any], seeds: int) -> str:
+def evaluate_rule(curves: list[list[float]], rule: dict[str, Any], seeds: int) -> str:
     shares, losses, late_shares = [], [], []
     best, all_epochs = min(min(curve) for curve in curves), sum(map(len, curves))
     for seed in range(seeds):
@@ -47,7 +47,7 @@ def main() -> None:
     print(f"{'':42} epochs  if stopped late  median loss  worst    within 1%")
     for corpus, models in corpora.items():
         for name, rule in RULES.items():
-            print(f"{corpus:16} {name:24}", judge([*models.values()], rule, args.seeds), flush=True)
+            print(f"{corpus:16} {name:24}", evaluate_rule([*models.values()], rule, args.seeds), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""The page of a large sweep: its size, and the time to write it and to use it, beside sqlite3 printing the metrics."""
+"""Measures a large sweep's HTML report: its size, and the time to write, load and sort it."""
 
 import argparse
 import importlib
@@ -13,7 +13,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from common import HERE, SWEEP, seconds_of
+from common import HERE, SWEEP, time_command
 
 sys.path.append(str(HERE.parents[1] / "tests" / "web"))
 
@@ -43,8 +43,8 @@ def make_sweep(folder: Path, trials: int) -> None:
     (folder / "trial.sh").write_text(SCRIPT)
     (folder / "trial.sh").chmod(0o755)
     (folder / "s.yaml").write_text(f"{SWEEP_FILE}run_cap: {trials}\n")
-    seconds_of([SWEEP, "run", "s.yaml", "-j2", "--db", "sweeps.db"], folder)
-    # These instant epochs share their sensor readings. Real ones have one each, which is far more to read.
+    time_command([SWEEP, "run", "s.yaml", "-j2", "--db", "sweeps.db"], folder)
+    # These epochs are so quick that they share sensor readings. Give each its own, as real epochs would have.
     with closing(sqlite3.connect(folder / "sweeps.db")) as database, database:
         database.executescript("""
             DELETE FROM usage_record;
@@ -59,8 +59,8 @@ def make_sweep(folder: Path, trials: int) -> None:
 
 
 def seconds_until_usable(page: Path) -> tuple[float, float]:
-    """From asking for the file to the first frame with the table; and from a click to the frame that answers it."""
-    browser = importlib.import_module("chromium").start_chromium()  # only once Selenium is installed
+    """Returns the seconds until the table is first drawn, and the seconds from a click until it is drawn sorted."""
+    browser = importlib.import_module("chromium").start_chromium()  # imported late: scripts/browser installs Selenium
     after_frame = "requestAnimationFrame(() => setTimeout(arguments[0]))"
     try:
         began = time.perf_counter()
@@ -88,12 +88,12 @@ def main() -> None:
         if not (folder / "sweeps.db").exists():
             folder.mkdir(exist_ok=True)
             make_sweep(folder, options.trials)
-        rounds = [(seconds_of(["sqlite3", "-csv", "sweeps.db", "SELECT * FROM metrics"], folder),
-                   seconds_of([SWEEP, "report", "--db", "sweeps.db"], folder),
+        rounds = [(time_command(["sqlite3", "-csv", "sweeps.db", "SELECT * FROM metrics"], folder),
+                   time_command([SWEEP, "report", "--db", "sweeps.db"], folder),
                    *seconds_until_usable(folder / "report.html")) for _ in range(options.rounds)]
-        peer, written, usable, sorted_in = (statistics.median(column) for column in zip(*rounds))
+        sqlite, written, usable, sorted_in = (statistics.median(column) for column in zip(*rounds))
         print(f"page       {os.path.getsize(folder / 'report.html') / 1e6:.1f} MB")
-    print(f"written    {written:.2f} s, {written / peer:.2f} of sqlite3's {peer:.2f} s")
+    print(f"written    {written:.2f} s, {written / sqlite:.2f} of sqlite3's {sqlite:.2f} s")
     print(f"usable     {usable:.2f} s")
     print(f"sorted in  {sorted_in:.2f} s")
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""How close each method gets to the best point in 50 and 100 trials, beside Optuna's multivariate TPE."""
+"""Measures how close each method gets to the best point in 50 and 100 trials, against Optuna's multivariate TPE."""
 
 import argparse
 import functools
@@ -15,10 +15,10 @@ from typing import Any
 
 import problems
 from common import SWEEP, use_optuna_python
-from oracle import Point, run_sweep
+from replay import Point, run_sweep
 
 BUDGETS = (50, 100)
-TICKING_TRIAL = """
+STEADY_TRIAL = """
 while [ "$SWEEP_TRIAL" = 0 ] && [ ! -e last ]; do sleep 0.05; echo '@sweep {"value": 0}'; done
 [ "$SWEEP_TRIAL" != 300 ] || touch last
 echo "@sweep {\\"value\\": ${1#*=}}"
@@ -32,23 +32,23 @@ def all_problems(tables: Path | None) -> list[problems.Problem]:
 
 
 def optuna_point(trial: Any, parameters: dict[str, Any]) -> Point:
-    """Numeric choices are given as ordered indexes, which is Optuna at its best."""
-    def suggest(name: str, given: Any) -> Any:
-        if isinstance(given, dict):
-            return trial.suggest_float(name, given["min"], given["max"])
-        if isinstance(given[0], str):
-            return trial.suggest_categorical(name, given)
-        return given[trial.suggest_int(name, 0, len(given) - 1)]
-    return {name: suggest(name, given) for name, given in parameters.items()}
+    """Numeric choices are given as ordered indexes, with which Optuna does best."""
+    def suggest(name: str, domain: Any) -> Any:
+        if isinstance(domain, dict):
+            return trial.suggest_float(name, domain["min"], domain["max"])
+        if isinstance(domain[0], str):
+            return trial.suggest_categorical(name, domain)
+        return domain[trial.suggest_int(name, 0, len(domain) - 1)]
+    return {name: suggest(name, domain) for name, domain in parameters.items()}
 
 
 def search(problem: problems.Problem, method: str, seed: int, trials: int) -> list[tuple[float, float]]:
-    """Each trial's regret, and when it was asked for."""
-    found = []
+    """Runs a search. Returns each trial's regret and the time at which it was evaluated."""
+    history = []
 
     def evaluate(point: Point) -> float:
-        found.append((problem.regret(point), time.perf_counter()))
-        return found[-1][0]
+        history.append((problem.regret(point), time.perf_counter()))
+        return history[-1][0]
 
     if method == "optuna":
         import optuna
@@ -59,12 +59,12 @@ def search(problem: problems.Problem, method: str, seed: int, trials: int) -> li
     else:
         run_sweep({"method": method, "metric": "value", "seed": seed, "run_cap": trials,
                    "parameters": problem.parameters}, lambda point: [evaluate(point)])
-    return found
+    return history
 
 
 def regrets(tables: Path | None, index: int, method: str, seed: int) -> list[float]:
-    found = search(all_problems(tables)[index], method, seed, max(BUDGETS))
-    return [min(found[:budget])[0] for budget in BUDGETS]
+    history = search(all_problems(tables)[index], method, seed, max(BUDGETS))
+    return [min(history[:budget])[0] for budget in BUDGETS]
 
 
 def compare_regret(tables: Path | None, methods: list[str], seeds: range) -> None:
@@ -75,7 +75,7 @@ def compare_regret(tables: Path | None, methods: list[str], seeds: range) -> Non
         for index, problem in enumerate(all_problems(tables)):
             runs = {method: pool.starmap(regrets, [(tables, index, method, seed) for seed in seeds])
                     for method in methods}
-            mean = {(method, budget): max(problem.least_regret, statistics.mean(run[budget] for run in runs[method]))
+            mean = {(method, budget): max(problem.min_regret, statistics.mean(run[budget] for run in runs[method]))
                     for method, budget in columns}
             print(f"{problem.name:36}", *(f"{mean[column]:11.3g}" for column in columns), flush=True)
             ratios["functions" if "dimensions" in problem.name else "tables"].append(
@@ -94,11 +94,11 @@ def compare_speed(methods: list[str]) -> None:
         print(f"{method:8} {statistics.median(b - a for a, b in zip(times, times[1:])) * 1e3:7.1f} ms", flush=True)
 
 
-def compare_disturbance(methods: list[str]) -> None:
+def compare_timing_error(methods: list[str]) -> None:
     print("Epochs of 50 ms in one trial, timed by the orchestrator while it chooses 300 others")
     for method in methods:
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "trial.sh").write_text(TICKING_TRIAL)
+            Path(folder, "trial.sh").write_text(STEADY_TRIAL)
             Path(folder, "s.yaml").write_text(json.dumps(
                 {"command": "sh trial.sh ${args}", "method": method, "metric": "value", "run_cap": 301, "jobs": 2,
                  "parameters": problems.functions()[-1].parameters}))
@@ -119,7 +119,7 @@ def main() -> None:
     use_optuna_python()
     if args.speed:
         compare_speed(args.methods)
-        compare_disturbance([method for method in args.methods if method != "optuna"])
+        compare_timing_error([method for method in args.methods if method != "optuna"])
     else:
         compare_regret(args.tables, args.methods, range(*args.seeds))
 

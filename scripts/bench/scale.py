@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Whether a sweep slows or grows as it goes: 100,000 trivial trials, a million epochs."""
+"""Measures whether a long sweep gets slower or uses more memory: 100,000 trivial trials, a million epochs."""
 
 import argparse
 import os
@@ -9,18 +9,18 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import SWEEP, run_watching_memory, seconds_of, stored, write_trivial_sweep
+from common import SWEEP, measure_time_and_memory, query_number, time_command, write_trivial_sweep
 
 SPAN = 1000
 
 
-def seconds_from(folder: Path, first: int) -> float:
-    return stored(folder, "SELECT (julianday(max(started_at)) - julianday(min(started_at))) * 86400 FROM attempts "
-                          f"WHERE trial BETWEEN {first} AND {first + SPAN - 1}")
+def seconds_for_span(folder: Path, first: int) -> float:
+    return query_number(folder, "SELECT (julianday(max(started_at)) - julianday(min(started_at))) * 86400 "
+                                f"FROM attempts WHERE trial BETWEEN {first} AND {first + SPAN - 1}")
 
 
 def seconds_to_resume(folder: Path, trials: int) -> float:
-    """Until one more trial has run and been stored."""
+    """Times `sweep resume` until one more trial has run and been stored."""
     began = time.perf_counter()
     with subprocess.Popen([SWEEP, "resume", f"--set=run_cap={trials}"], cwd=folder, text=True,
                           stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
@@ -41,14 +41,14 @@ def main() -> None:
         folder = options.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
         write_trivial_sweep(folder, 2 * trials)
-        seconds, megabytes = run_watching_memory([SWEEP, "run", "s.yaml", "-j2", f"--set=run_cap={trials}"], folder)
-        print(f"{stored(folder, 'SELECT count(*) FROM epochs'):,.0f} epochs in {seconds:.0f} s, "
+        seconds, megabytes = measure_time_and_memory([SWEEP, "run", "s.yaml", "-j2", f"--set=run_cap={trials}"], folder)
+        print(f"{query_number(folder, 'SELECT count(*) FROM epochs'):,.0f} epochs in {seconds:.0f} s, "
               f"{os.path.getsize(folder / 'sweeps.db') / 1e6:.0f} MB on the disk; the orchestrator {megabytes:.0f} MB")
-        costs = [seconds_from(folder, first) for first in range(0, trials - SPAN + 1, SPAN)]
+        costs = [seconds_for_span(folder, first) for first in range(0, trials - SPAN + 1, SPAN)]
         print(f"the last thousand cost {costs[-1] / costs[0]:.2f} of the first; "
               f"the last ten thousand, {statistics.median(costs[-10:]) / statistics.median(costs[:10]):.2f}")
         for command in ["status", "top"]:
-            times = [seconds_of([SWEEP, command], folder) for _ in range(5)]
+            times = [time_command([SWEEP, command], folder) for _ in range(5)]
             print(f"{command:7}{1000 * statistics.median(times):4.0f} ms")
         times = [seconds_to_resume(folder, trials + more) for more in range(1, 6)]
         print(f"resume {1000 * statistics.median(times):4.0f} ms, to the end of its first trial")

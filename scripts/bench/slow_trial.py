@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A trial that does real work in each epoch, and from --onset on really suffers from --fault."""
+"""A trial that does real work in each epoch, and is slowed by a real --fault from epoch --onset on."""
 
 import argparse
 import hashlib
@@ -26,7 +26,7 @@ def blocks_in(seconds: float) -> float:
 
 
 def compute_among_spinners(blocks: float, threads: int) -> None:
-    """As an OpenMP team too large for the machine does: those that are done spin at the barrier."""
+    """Imitates an OpenMP team that is too large for the machine, whose finished threads spin at the barrier."""
     done = threading.Event()
 
     def spin() -> None:
@@ -84,14 +84,14 @@ def main() -> None:
     parser.add_argument("--fault", default="none")
     parser.add_argument("--onset", type=int, default=5)
     parser.add_argument("--severity", type=float, default=3, help="about how many times slower it gets")
-    parser.add_argument("--length", type=float, default=0.2, help="of a healthy epoch, in seconds")
+    parser.add_argument("--length", type=float, default=0.2, help="the seconds that a healthy epoch takes")
     parser.add_argument("--epochs", type=int, default=12)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     folder = Path(os.environ["SWEEP_TRIAL_DIR"])
     blocks = blocks_in(args.length)
     extra = args.severity - 1
-    hoard: list[bytes] = []
+    leaked: list[bytes] = []
     graph_epoch = growing_graph(10 + int(2 * args.severity)) if args.fault == "graph" else None
 
     for epoch in range(1, args.epochs + 1):
@@ -105,8 +105,8 @@ def main() -> None:
         else:
             compute(blocks * (3 if epoch == 1 else 1))
         if fault == "leak":
-            hoard += [os.urandom(len(BLOCK)) for _ in range(int(blocks * extra / (args.epochs - args.onset + 1) / 4))]
-            for block in hoard * 4:
+            leaked += [os.urandom(len(BLOCK)) for _ in range(int(blocks * extra / (args.epochs - args.onset + 1) / 4))]
+            for block in leaked * 4:
                 hashlib.md5(block)
         elif fault == "work":
             compute(blocks * extra)

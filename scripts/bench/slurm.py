@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""What following a cluster costs the orchestrator and the controller. The cluster is simulated."""
+"""Measures the orchestrator's CPU time, memory and calls to Slurm, on a simulated cluster."""
 
 import argparse
 import json
 import subprocess
 
-from common import HERE, in_scripts_shell
+from common import HERE, run_with_common_sh
 
 BUILD = ('install_packages "${build_packages[@]}" "${test_packages[@]}" && '
          "configure release -DCLEANSWEEP_TESTS=ON && build release slurm_simulation")
@@ -19,12 +19,12 @@ def main() -> None:
     parser.add_argument("--real-time", action="store_true", help="wait for the clock, and do not jump ahead")
     options = parser.parse_args()
     root = HERE.parents[1]
-    in_scripts_shell(BUILD)
+    run_with_common_sh(BUILD)
     figures = json.loads(subprocess.check_output(
         [root / "build/tests/bin/slurm_simulation", str(options.trials), str(options.jobs), str(options.epoch),
          "real" if options.real_time else "fast"], stderr=subprocess.DEVNULL))
     if figures["completed"] != options.trials:
-        raise SystemExit(f"only {figures['completed']} trials were stored whole")
+        raise SystemExit(f"only {figures['completed']} trials were stored completely")
     minutes = figures["minutes"]
     print(f"{options.trials:,} trials, {figures['in_flight']:,} in flight, over {minutes:,.0f} simulated minutes")
     print(f"CPU      {figures['cpu_seconds']:.1f} s, {figures['cpu_seconds'] / minutes / 60:.2%} of one core")

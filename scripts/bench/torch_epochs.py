@@ -1,4 +1,4 @@
-"""The peer of epoch.py: a plain PyTorch loop over tensors in memory. With --make, it writes the table instead."""
+"""The baseline for epoch.py: a plain PyTorch loop over tensors in memory. With --make, it writes the table instead."""
 
 import argparse
 import json

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""One Keras model trained again and again: in a loop, and as a sweep with cold and with warm starts."""
+"""Trains one Keras model many times: in a loop, and as a sweep with cold and with warm starts."""
 
 import argparse
 import json
@@ -30,13 +30,13 @@ def timed(command: list[str]) -> tuple[float, str]:
     return time.perf_counter() - began, result.stdout
 
 
-def in_a_loop(style: str, models: int, epochs: int) -> Series:
+def run_loop(style: str, models: int, epochs: int) -> Series:
     total, output = timed(["python3", MODEL, f"--style={style}", f"--times={models}", f"--epochs={epochs}"])
     rows = [json.loads(line) for line in output.splitlines()]
     return Series(total, [row["seconds"] for row in rows], [row["megabytes"] for row in rows])
 
 
-def as_a_sweep(style: str, models: int, epochs: int, is_warm: bool) -> Series:
+def run_as_sweep(style: str, models: int, epochs: int, is_warm: bool) -> Series:
     with tempfile.TemporaryDirectory() as folder:
         parameters = {"style": style, "epochs": epochs, "number": {"min": 1, "max": models}}
         preload = ["tensorflow", "keras"] if is_warm else []
@@ -48,12 +48,13 @@ def as_a_sweep(style: str, models: int, epochs: int, is_warm: bool) -> Series:
     return Series(total, [row["seconds"] for row in rows], [row["peak_rss_bytes"] / 1e6 for row in rows])
 
 
-def show(name: str, series: Series, peer: Series) -> None:
-    def ends(values: list[float]) -> tuple[float, float]:
+def show(name: str, series: Series, baseline: Series) -> None:
+    def first_and_last(values: list[float]) -> tuple[float, float]:
         return statistics.median(values[:5]), statistics.median(values[-5:])
 
     print("{:22} {:6.0f} s {:6.2f} x   {:5.2f} -> {:5.2f} s   {:5.0f} -> {:5.0f} MB".format(
-        name, series.total, series.total / peer.total, *ends(series.seconds), *ends(series.megabytes)), flush=True)
+        name, series.total, series.total / baseline.total,
+        *first_and_last(series.seconds), *first_and_last(series.megabytes)), flush=True)
 
 
 def main() -> None:
@@ -65,15 +66,15 @@ def main() -> None:
     os.environ["PATH"] = f"{Path(frameworks_python()).parent}:{os.environ['PATH']}"
 
     print("                         total  / loop   a model, first five -> last five (medians)")
-    loop = in_a_loop("keras", *size)
+    loop = run_loop("keras", *size)
     show("loop", loop, loop)
-    show("loop, clear_session()", in_a_loop("clear_session", *size), loop)
-    show("sweep, warm", as_a_sweep("keras", *size, is_warm=True), loop)
-    show("sweep, cold", as_a_sweep("keras", *size, is_warm=False), loop)
-    graph_loop = in_a_loop("graph", *size)
+    show("loop, clear_session()", run_loop("clear_session", *size), loop)
+    show("sweep, warm", run_as_sweep("keras", *size, is_warm=True), loop)
+    show("sweep, cold", run_as_sweep("keras", *size, is_warm=False), loop)
+    graph_loop = run_loop("graph", *size)
     show("graph-mode loop", graph_loop, graph_loop)
-    show("graph-mode sweep, warm", as_a_sweep("graph", *size, is_warm=True), graph_loop)
-    empty = as_a_sweep("nothing", *size, is_warm=True)
+    show("graph-mode sweep, warm", run_as_sweep("graph", *size, is_warm=True), graph_loop)
+    empty = run_as_sweep("nothing", *size, is_warm=True)
     print(f"a warm trial that does nothing, from fork to exit: {1000 * statistics.median(empty.seconds):.0f} ms")
 
 

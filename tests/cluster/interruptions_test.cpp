@@ -5,12 +5,13 @@ namespace {
 
 class Interruptions : public Cluster {
  protected:
-  // There are no retries to spend, so a failure would be final.
-  void expect_to_go_on_after(const std::string& line, const std::string& reason,
-                             const std::string& settings = kOnSlurm) {
-    write_long_trial(settings);
+  // Interrupts a running trial with the shell command `line`, which may use $job and $node. The sweep has no
+  // retries, so the trial can only complete if it was recorded as interrupted, not as failed.
+  void expect_restart_after(const std::string& line, const std::string& reason,
+                            const std::string& settings = kOnSlurm) {
+    write_checkpointing_sweep(settings);
     Job& run = start("sweep run s.yaml");
-    ASSERT_TRUE(is_under_way());
+    ASSERT_TRUE(wait_for_first_epoch());
     output_of("job=" + job_of(0) + " node=" + sql("SELECT host FROM attempts") + "; " + line);
     const Result result = run.wait();
     EXPECT_EQ(result.status, 0) << result.err;
@@ -25,39 +26,39 @@ class Interruptions : public Cluster {
   }
 };
 
-TEST_F(Interruptions, AnOutsideScancel) {
-  expect_to_go_on_after("scancel $job", "cancelled");
+TEST_F(Interruptions, AnExternalScancel) {
+  expect_restart_after("scancel $job", "cancelled");
   expect_checkpoint_kept();
 }
 
 TEST_F(Interruptions, Preemption) {
-  expect_to_go_on_after("srun -p urgent -N2 -c2 true", "preempted");
+  expect_restart_after("srun -p urgent -N2 -c2 true", "preempted");
   expect_checkpoint_kept();
 }
 
 TEST_F(Interruptions, ARequeue) {
-  expect_to_go_on_after("scontrol requeue $job", "preempted",
-                        "executor: slurm\nslurm: {poll: 1s, options: --requeue}\n");
+  expect_restart_after("scontrol requeue $job", "preempted",
+                       "executor: slurm\nslurm: {poll: 1s, options: --requeue}\n");
   expect_checkpoint_kept();
 }
 
 TEST_F(Interruptions, TheJobsTimeLimit) {
-  expect_to_go_on_after("scontrol update job=$job EndTime=now+1seconds", "time_limit",
-                        "executor: slurm\nslurm: {poll: 1s, time: 1h}\n");
+  expect_restart_after("scontrol update job=$job EndTime=now+1seconds", "time_limit",
+                       "executor: slurm\nslurm: {poll: 1s, time: 1h}\n");
   expect_checkpoint_kept();
 }
 
 TEST_F(Interruptions, ANodeThatStops) {
-  expect_to_go_on_after("slurm-daemon stop $node", "node_failure");
+  expect_restart_after("slurm-daemon stop $node", "node_failure");
   EXPECT_EQ(sql("SELECT count(DISTINCT host) FROM attempts"), "2");
 }
 
 TEST_F(Interruptions, TheAllocationsTimeLimitLeavesTheSweepResumable) {
-  write_long_trial();
+  write_checkpointing_sweep();
   output_of("sbatch -t 60 --wrap 'exec sweep run s.yaml'");
-  ASSERT_TRUE(is_under_way());
+  ASSERT_TRUE(wait_for_first_epoch());
   output_of("scontrol update job=1 EndTime=now+1seconds");
-  ASSERT_TRUE(queue_becomes(""));
+  ASSERT_TRUE(wait_for_queue(""));
   EXPECT_EQ(sql("SELECT state, reason FROM trials"), "interrupted|time_limit") << folder_.read("slurm-1.out");
   output_of("sweep resume");
   EXPECT_EQ(sql("SELECT DISTINCT epoch FROM epochs"), "1\n2\n3");
@@ -77,7 +78,7 @@ TEST_F(Interruptions, TheControllerRestarts) {
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.err, HasSubstr("Unable to contact slurm controller"));
   EXPECT_EQ(sql("SELECT state, count(*) FROM attempts GROUP BY 1"), "completed|3");
-  EXPECT_EQ(jobs_ever(), "3");
+  EXPECT_EQ(submitted_job_count(), "3");
 }
 
 TEST_F(Interruptions, TheControllerRestartsUnderSteps) {
@@ -104,7 +105,7 @@ TEST_F(Interruptions, SuspensionStopsTheTrialsClock) {
   write_sweep(kOnSlurm + "parameters: {x: 1}", "echo $$ > pid; report 1 1; await go");
   const Seconds began = monotonic_seconds();
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(is_under_way());
+  ASSERT_TRUE(wait_for_first_epoch());
   output_of("scontrol suspend 1");
   ASSERT_TRUE(eventually([&] { return is_suspended("pid"); }));
   const Seconds pause = hold_pause(began);
@@ -115,7 +116,7 @@ TEST_F(Interruptions, SuspensionStopsTheTrialsClock) {
   EXPECT_EQ(run.wait().status, 0);
 }
 
-TEST_F(Interruptions, ATrialThatNeverGetsFurtherIsSetAside) {
+TEST_F(Interruptions, ATrialThatIsAlwaysInterruptedAtTheSameEpochIsGivenUp) {
   write_sweep(kOnSlurm + "parameters: {x: 1}", "report 1 1; scancel $SLURM_JOB_ID; await never");
   const Result result = sh("sweep run s.yaml");
   EXPECT_EQ(result.status, 3);

@@ -15,9 +15,9 @@ TEST_F(Cluster, BothNodesAreUsedInBothModes) {
       kOnSlurm + "jobs: 4\nparameters: {x: [1, 2, 3, 4]}",
       R"(touch $SWEEP_NAME$x; for i in 1 2 3 4; do await $SWEEP_NAME$i; done; report 1 "$SWEEP_THREADS")");
   output_of("sweep run s.yaml --sweep jobs");
-  EXPECT_EQ(jobs_ever(), "4");
+  EXPECT_EQ(submitted_job_count(), "4");
   output_of("sbatch --wait -N2 -c2 --mem=1000 --wrap 'sweep run s.yaml --sweep steps -j 9'");
-  EXPECT_EQ(jobs_ever(), "5");
+  EXPECT_EQ(submitted_job_count(), "5");
   EXPECT_THAT(folder_.read("slurm-5.out"), HasSubstr("only 4 of the 9 jobs fit"));
   EXPECT_EQ(sql("SELECT sweep, host, count(*), min(slurm_job LIKE '5._') FROM attempts WHERE state = "
                 "'completed' GROUP BY 1, 2"),
@@ -26,7 +26,7 @@ TEST_F(Cluster, BothNodesAreUsedInBothModes) {
   EXPECT_EQ(output_of("ls sweeps.db.d/jobs/slurm"), "job.sh\nstop");
 }
 
-TEST_F(Cluster, OneSeedGivesTheFiguresOfALocalRun) {
+TEST_F(Cluster, TheSameSeedGivesTheSameMetricsAsALocalRun) {
   folder_.write("s.yaml", R"(program: sweep-worker
 method: random
 run_cap: 4
@@ -37,13 +37,13 @@ metric: val_loss
 parameters: {units: [8, 16], dropout: {min: 0.0, max: 0.5}, data: spirals, train_size: 200, epochs: 3})");
   output_of("sweep run s.yaml --sweep here");
   output_of("sweep run s.yaml --sweep there --set executor=slurm");
-  const std::string figures =
+  const std::string metrics =
       "SELECT params, epoch, name, quote(value) FROM metrics JOIN trials USING (sweep, trial) WHERE sweep = ";
-  EXPECT_EQ(sql(figures + "'there' ORDER BY 1, 2, 3"), sql(figures + "'here' ORDER BY 1, 2, 3"));
+  EXPECT_EQ(sql(metrics + "'there' ORDER BY 1, 2, 3"), sql(metrics + "'here' ORDER BY 1, 2, 3"));
   EXPECT_EQ(sql("SELECT count(*) FROM metrics WHERE sweep = 'there' AND name = 'val_loss'"), "12");
 }
 
-TEST_F(Cluster, LimitsBecomeOptionsInAnAwkwardFolder) {
+TEST_F(Cluster, LimitsBecomeOptionsAndSpecialCharactersInPathsAreSafe) {
   write_sweep(
       "executor: slurm\nslurm: {partition: urgent, account: lab, options: --comment='a b'}\n"
       "threads: 2\nmemory: 0.5GiB\ntimeout: 1h\nparameters: {x: 1}",
@@ -53,7 +53,7 @@ TEST_F(Cluster, LimitsBecomeOptionsInAnAwkwardFolder) {
   EXPECT_EQ(output_of("sqlite3 a*/s.db 'SELECT value FROM metrics'"), "2.0");
 }
 
-TEST_F(Cluster, RefusalsComeInSlurmsWordsAndLeaveNothingQueued) {
+TEST_F(Cluster, RejectionsQuoteSlurmAndLeaveNothingQueued) {
   write_sweep(kOnSlurm + "jobs: 3\nparameters: {x: [1, 2, 3, 4]}", "report 1 1");
   output_of("mkdir $LOGIN_ONLY/project && cp trial.sh $LOGIN_ONLY/project");
   for (const auto& [line, words] : std::map<std::string, std::string>{

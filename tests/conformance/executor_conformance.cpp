@@ -8,10 +8,10 @@ void ExecutorConformance::write_python_sweep(const std::string& settings, const 
 x = sys.argv[1].split("=", 1)[1]
 attempt = int(os.environ["SWEEP_ATTEMPT"])
 def report(epoch, loss): print("@sweep", json.dumps({"epoch": epoch, "loss": loss}))
-def mark(name, line=""): print(line, file=open(name, "a"), flush=True)
+def append(name, line=""): print(line, file=open(name, "a"), flush=True)
 def wait(name):
     while not os.path.exists(name): time.sleep(0.02)
-mark("started", x)
+append("started", x)
 )" + script + "\n");
 }
 
@@ -23,7 +23,7 @@ parameters: {x: [1e-5, "$(touch pwned); 'a' \"b\" %j"]})",
 values = [os.environ[name] for name in ["GREETING", "SWEEP_NAME", "SWEEP_TRIAL", "SWEEP_ATTEMPT"]]
 sys.stderr.write(" ".join([x, *values]) + "\n")
 for epoch, loss in enumerate([float("nan"), -float("inf"), 0.1 + 0.2]): report(epoch, loss))");
-  output_of(run_line());
+  output_of(run_command());
   EXPECT_THAT(sh("sweep logs 0").out, HasSubstr("1e-5 hello s 0 1\n"));
   EXPECT_THAT(sh("sweep logs 1").out, HasSubstr("$(touch pwned); 'a' \"b\" %j hello s 1 1\n"));
   EXPECT_FALSE(folder_.has("pwned"));
@@ -36,14 +36,14 @@ for epoch, loss in enumerate([float("nan"), -float("inf"), 0.1 + 0.2]): report(e
             GetParam().is_warm ? "completed|0|1|1|64|1|1" : "completed|0|1|1|64|1|0");
 }
 
-TEST_P(ExecutorConformance, TellsFailuresApartAndRetries) {
+TEST_P(ExecutorConformance, DistinguishesFailureReasonsAndRetries) {
   write_python_sweep(
       "jobs: 3\nretries: 1\nmemory: 200MiB\nparameters: {x: [exit, signal, memory, silent, flaky]}", R"(
 if x == "exit": sys.exit("no such dataset")
 if x == "signal": os.kill(os.getpid(), signal.SIGKILL)
-if x == "memory": hoard = b"x" * (300 << 20); wait("never")
+if x == "memory": block = b"x" * (300 << 20); wait("never")
 if x == "flaky": report(1, 0.5); sys.exit(attempt == 1))");
-  EXPECT_EQ(sh(run_line()).status, 1);
+  EXPECT_EQ(sh(run_command()).status, 1);
   EXPECT_EQ(sql("SELECT state, reason, attempts FROM trials"),
             "failed|exit_code|2\nfailed|signal|2\nfailed|memory|2\nfailed|no_metric|2\ncompleted||2");
   EXPECT_EQ(sql("SELECT DISTINCT error_tail FROM attempts WHERE trial = 0"), "no such dataset");
@@ -52,23 +52,23 @@ if x == "flaky": report(1, 0.5); sys.exit(attempt == 1))");
 TEST_P(ExecutorConformance, EndsATrialAtItsTimeoutEvenIfItIgnoresSigterm) {
   write_python_sweep("timeout: 1s\ngrace: 0.2s\nparameters: {x: 1}",
                      "signal.signal(signal.SIGTERM, signal.SIG_IGN); wait('never')");
-  EXPECT_EQ(sh(run_line()).status, 1);
+  EXPECT_EQ(sh(run_command()).status, 1);
   EXPECT_EQ(sql("SELECT state, reason, attempts FROM trials"), "failed|timeout|1");
 }
 
-TEST_P(ExecutorConformance, StopsGentlyAndGoesOnFromACheckpoint) {
+TEST_P(ExecutorConformance, StopsGracefullyAndResumesFromACheckpoint) {
   write_python_sweep("parameters: {x: [1, 2]}", R"(
 if x == "1" and attempt == 1:
-    signal.signal(signal.SIGTERM, lambda *_: (report(2, 0.2), mark("saved"), sys.exit()))
+    signal.signal(signal.SIGTERM, lambda *_: (report(2, 0.2), append("saved"), sys.exit()))
     report(1, 0.1); wait("never")
 report(3, 0.3))");
-  Job& run = start(run_line());
+  Job& run = start(run_command());
   ASSERT_TRUE(sql_gives("SELECT state, epochs FROM trials", "running|1"));
   output_of("sweep stop");
   EXPECT_EQ(run.wait().status, 130);
   EXPECT_EQ(folder_.lines("saved").size(), 1);
   EXPECT_EQ(sql("SELECT state, reason, epochs FROM trials"), "interrupted|stopped|2");
-  output_of(run_line());
+  output_of(run_command());
   EXPECT_EQ(sql("SELECT epoch, attempt FROM epochs WHERE trial = 0"), "1|1\n2|1\n3|2");
 }
 
@@ -77,20 +77,19 @@ TEST_P(ExecutorConformance, PrunesATrialThatWouldNeverEnd) {
                      R"(
 for epoch in [1, 2, 3]: report(epoch, float(x) / epoch if x != "2" else 0.1)
 if x == "9": wait("never"))");
-  output_of(run_line());
+  output_of(run_command());
   EXPECT_EQ(sql("SELECT state, reason, epochs FROM trials"),
             "completed||3\ncompleted||3\npruned|hyperband|1");
 }
 
-TEST_P(ExecutorConformance, KeepsToItsJobsAndLeavesNoProcess) {
+TEST_P(ExecutorConformance, RespectsTheJobsLimitAndLeavesNoProcess) {
   write_python_sweep("jobs: 2\nparameters: {x: [0, 1, 2, 3]}", R"(
-mark("log", "in"); mark("in" + x); wait(f"in{int(x) ^ 1}")
+append("log", "in"); append("in" + x); wait(f"in{int(x) ^ 1}")
 subprocess.Popen(["sleep", "600"], start_new_session=True)
-report(1, 1); mark("log", "out"))");
-  output_of(run_line());
-  EXPECT_EQ(
-      output_of("awk '{ n += $1 == \"in\" ? 1 : -1; if (n > most) most = n } END { print most, NR }' log"),
-      "2 8");
+report(1, 1); append("log", "out"))");
+  output_of(run_command());
+  EXPECT_EQ(output_of("awk '{ n += $1 == \"in\" ? 1 : -1; if (n > max) max = n } END { print max, NR }' log"),
+            "2 8");
   EXPECT_TRUE(eventually([&] { return survivors().empty(); }));
 }
 

@@ -6,9 +6,9 @@
 namespace sweep::test {
 namespace {
 
-using Planning = Project;
+using CommandLine = Project;
 
-TEST_F(Planning, ShowsCommandsAndWritesNothing) {
+TEST_F(CommandLine, PlanShowsCommandsAndWritesNothing) {
   folder_.write("s.yaml", "program: gone.py\nparameters: {a: {min: 1, max: 30}, b: ['x y', true]}");
   EXPECT_EQ(
       json_of("sweep plan s.yaml --limit 2").json(),
@@ -18,7 +18,7 @@ TEST_F(Planning, ShowsCommandsAndWritesNothing) {
   EXPECT_EQ(output_of("ls"), "s.yaml");
 }
 
-TEST_F(Planning, EveryCommandHasHelpWithAnExample) {
+TEST_F(CommandLine, EveryCommandHasHelpWithAnExample) {
   output_of("sweep --help | sed -n '/^Commands:/,/^$/s/^  \\([a-z]\\+\\) .*/\\1/p' > commands");
   ASSERT_GE(folder_.lines("commands").size(), 16);
   for (const std::string& command : folder_.lines("commands")) {
@@ -26,8 +26,8 @@ TEST_F(Planning, EveryCommandHasHelpWithAnExample) {
   }
 }
 
-TEST_F(Planning, AWrongCallGetsAMendAndStatusTwo) {
-  for (const auto& [call, mend] :
+TEST_F(CommandLine, AUsageErrorGetsAHintAndStatusTwo) {
+  for (const auto& [arguments, hint] :
        std::vector<std::pair<std::string, std::string>>{{"staus", "did you mean 'status'"},
                                                         {"top --wehre x", "did you mean '--where'"},
                                                         {"show", "TRIAL is required"},
@@ -35,15 +35,15 @@ TEST_F(Planning, AWrongCallGetsAMendAndStatusTwo) {
                                                         {"list --format xml", "table, json or csv"},
                                                         {"delete", "--sweep NAME"},
                                                         {"", "Commands:"}}) {
-    const Result result = sh("sweep " + call);
-    EXPECT_EQ(result.status, 2) << call;
-    EXPECT_THAT(result.err, HasSubstr(mend));
+    const Result result = sh("sweep " + arguments);
+    EXPECT_EQ(result.status, 2) << arguments;
+    EXPECT_THAT(result.err, HasSubstr(hint));
   }
 }
 
-class Finished : public Project {
+class FinishedSweep : public Project {
  protected:
-  Finished() {
+  FinishedSweep() {
     write_sweep(
         "metric: {name: acc, goal: maximize}\nparameters: {x: {min: 0.1, max: 0.3, step: 0.1}, epochs: 7, "
         "loss: [[1, 2]], LR: a, lr: 1e-3}",
@@ -51,15 +51,17 @@ class Finished : public Project {
     output_of("sweep run s.yaml");
   }
 
+  // The rows as CSV, without the header.
   std::string query(const std::string& sql) {
     return output_of("sweep query --format csv " + shell_word(sql) + " | tail -n +2");
   }
+  // The numbers of the trials that `sweep top` lists, in order.
   std::string top(const std::string& options) {
     return output_of("sweep top --format csv " + options + " | tail -n +2 | cut -d, -f1 | xargs");
   }
 };
 
-TEST_F(Finished, StatusAndListCount) {
+TEST_F(FinishedSweep, StatusAndListCountTrials) {
   const Value status = json_of("sweep status");
   EXPECT_EQ(field(status.fields(), "total").json(), "3");
   EXPECT_EQ(
@@ -74,7 +76,7 @@ TEST_F(Finished, StatusAndListCount) {
   EXPECT_THAT(sh("sweep status --db x.db --sweep othre").err, HasSubstr("did you mean 'other'"));
 }
 
-TEST_F(Finished, TopRanksAndFilters) {
+TEST_F(FinishedSweep, TopRanksAndFilters) {
   EXPECT_EQ(top(""), "2 1 0");
   EXPECT_EQ(top("-n 1"), "2");
   EXPECT_EQ(top("--by loss"), "0 1 2");
@@ -88,7 +90,7 @@ TEST_F(Finished, TopRanksAndFilters) {
   EXPECT_THAT(sh("sweep top --by los").err, HasSubstr("did you mean 'loss'"));
 }
 
-TEST_F(Finished, ABareNameIsTheFixedColumnThenTheParameterThenTheMetric) {
+TEST_F(FinishedSweep, ABareNameIsTheFixedColumnThenTheParameterThenTheMetric) {
   EXPECT_EQ(
       query(
           R"(SELECT epochs, "params.epochs", loss, "metrics.loss", acc, "params.LR", "params.lr:2" FROM results WHERE trial = 0)"),
@@ -99,9 +101,9 @@ TEST_F(Finished, ABareNameIsTheFixedColumnThenTheParameterThenTheMetric) {
   EXPECT_EQ(json_of("sweep query 'SELECT 2 AS z, NULL AS a'").json(), R"([{"z": 2, "a": null}])");
 }
 
-TEST_F(Finished, WrongOrWritingSqlIsRefused) {
+TEST_F(FinishedSweep, SqlThatIsInvalidOrWritesIsRefused) {
   const std::string before = sql(".dump");
-  for (const auto& [statement, mend] : std::vector<std::pair<std::string, std::string>>{
+  for (const auto& [statement, hint] : std::vector<std::pair<std::string, std::string>>{
            {"SELEC 1", "syntax error"},
            {"SELECT \"params.y\" FROM results", "did you mean 'params.x'"},
            {"SELECT params.x FROM results", "as \"params.x\""},
@@ -116,14 +118,14 @@ TEST_F(Finished, WrongOrWritingSqlIsRefused) {
            {"PRAGMA user_version = 9", "only read"}}) {
     const Result result = sh("sweep query " + shell_word(statement));
     EXPECT_EQ(result.status, 2) << statement;
-    EXPECT_THAT(result.err, HasSubstr(mend));
+    EXPECT_THAT(result.err, HasSubstr(hint));
     EXPECT_EQ(result.out, "");
   }
   EXPECT_EQ(sql(".dump"), before);
   EXPECT_FALSE(folder_.has("made.db"));
 }
 
-TEST_F(Finished, ExportGivesTrialsOrEpochs) {
+TEST_F(FinishedSweep, ExportGivesTrialsOrEpochs) {
   EXPECT_EQ(output_of("sweep export | head -1"),
             "trial,state,reason,objective,epochs,seconds,attempts,current,trial_seed,params.x,params.epochs,"
             "params.loss,params.LR,params.lr:2,"
@@ -133,7 +135,7 @@ TEST_F(Finished, ExportGivesTrialsOrEpochs) {
   EXPECT_EQ(sh("sweep export > /dev/full").status, 3);
 }
 
-TEST_F(Finished, ShowGivesOneTrial) {
+TEST_F(FinishedSweep, ShowGivesOneTrial) {
   EXPECT_THAT(output_of("sweep show 1"),
               ::testing::AllOf(StartsWith("Trial 1 of s: completed"),
                                HasSubstr("./trial.sh --x=0.2 --epochs=7 '--loss=[1, 2]'")));
@@ -142,7 +144,7 @@ TEST_F(Finished, ShowGivesOneTrial) {
   EXPECT_THAT(sh("sweep show 3").err, HasSubstr("0 to 2"));
 }
 
-TEST_F(Finished, RerunRepeatsTheTrialAndStoresNothing) {
+TEST_F(FinishedSweep, RerunRepeatsTheTrialAndStoresNothing) {
   const std::string before = sql(".dump") + output_of("find sweeps.db.d");
   EXPECT_EQ(output_of("sweep rerun 1"), output_of("sweep logs 1"));
   EXPECT_EQ(output_of("sweep rerun 1 --dir kept > /dev/null && ls kept | wc -l"), "1");
@@ -152,7 +154,7 @@ TEST_F(Finished, RerunRepeatsTheTrialAndStoresNothing) {
   EXPECT_THAT(survivors(), ElementsAre());
 }
 
-TEST_F(Finished, DeleteRemovesOneSweepWhole) {
+TEST_F(FinishedSweep, DeleteRemovesAllOfOneSweep) {
   output_of("sweep run s.yaml --sweep kept && sweep delete --sweep s");
   EXPECT_EQ(output_of("ls sweeps.db.d"), "kept");
   EXPECT_EQ(sql("SELECT (SELECT count(*) FROM metric_record), count(*), min(sweep) FROM metrics"),

@@ -4,9 +4,10 @@
 namespace sweep::test {
 namespace {
 
-// `epoch N SECONDS` reports an epoch of that length, and returns once it has a reading of its own. Those
-// come tenths of a second apart at the least, so the clock agrees with any stated time below that.
-constexpr const char* kMeasuredEpochs = R"sh(
+// The shell function `epoch N SECONDS` reports an epoch of that length, and waits until the epoch has a
+// sensor reading of its own. Readings are at least a few tenths of a second apart, so the real time that
+// passes is never less than the short times that the tests report.
+constexpr const char* kEpochFunction = R"sh(
 epoch() {
   echo "@sweep {\"epoch\": $1, \"seconds\": $2, \"loss\": 0.$1, \"val_seconds\": $2}"
   until [ "$SWEEP_TRIAL_DIR" != "$PWD/sweeps.db.d/s/$SWEEP_TRIAL" ] || [ "$(sqlite3 -cmd '.timeout 9000' sweeps.db \
@@ -16,6 +17,7 @@ epoch() {
 
 class Doctor : public Project {
  protected:
+  // The values of these keys in the command's first finding, each followed by a space.
   std::string first_finding(const std::string& command, const std::vector<std::string>& keys) {
     const Value diagnosis = json_of(command + " --format json");
     std::string text;
@@ -24,12 +26,12 @@ class Doctor : public Project {
     return text;
   }
 
-  // Its times are stated. Point 2 slows at epoch 5, unless the file `cured` exists.
-  void write_stepping_sweep() {
+  // The trials report made-up epoch times. Those of x=2 rise at epoch 5, unless the file `healthy` exists.
+  void write_sweep_with_slowdown() {
     write_sweep("metric: loss\nparameters: {x: [1, 2]}", R"sh(
       echo "$SWEEP_SEED" >> seeds
       for n in 1 2 3 4 5 6 7 8; do
-        t=1.5; [ $x = 2 ] && [ $n -ge 5 ] && [ ! -e cured ] && t=6
+        t=1.5; [ $x = 2 ] && [ $n -ge 5 ] && [ ! -e healthy ] && t=6
         echo "@sweep {\"epoch\": $n, \"seconds\": $t, \"loss\": 0.$n, \"accuracy\": 0}"
       done)sh");
   }
@@ -39,12 +41,12 @@ TEST_F(Doctor, MeasuresTheWholeTreeAndStoresNullForMissingSensors) {
   folder_.write("child.py", R"(
 import os, threading, time
 for _ in range(5): threading.Thread(target=threading.Event().wait, daemon=True).start()
-hoard = b"x" * (64 << 20)
+block = b"x" * (64 << 20)
 while time.process_time() < 0.4: pass
 open("ready", "w").close()
 time.sleep(1000)
 )");
-  write_sweep("parameters: {x: 1}", kMeasuredEpochs + std::string(R"sh(
+  write_sweep("parameters: {x: 1}", kEpochFunction + std::string(R"sh(
     epoch 1 0.1
     (setsid python3 child.py &)
     await ready
@@ -71,8 +73,8 @@ TEST_F(Doctor, QuickEpochsShareAReadingAndARestartReplacesIt) {
       "4|4|1|1|1");
 }
 
-TEST_F(Doctor, WarnsOnceWhileTheTrialRunsAndNamesAGpusHeat) {
-  write_sweep("gpus: 1\nparameters: {x: 1}", kMeasuredEpochs + std::string(R"sh(
+TEST_F(Doctor, WarnsOnceWhileTheTrialRunsAndNamesGpuThrottling) {
+  write_sweep("gpus: 1\nparameters: {x: 1}", kEpochFunction + std::string(R"sh(
     gpu() { echo "3000 99 $1 $2 $$" > next; mv next gpu; }
     gpu 1900 0; for n in 1 2 3 4; do epoch $n 0.05; done
     gpu 600 64; for n in 5 6 7 8; do epoch $n 0.2; done
@@ -83,9 +85,9 @@ TEST_F(Doctor, WarnsOnceWhileTheTrialRunsAndNamesAGpusHeat) {
   Job& run = start("sweep run s.yaml");
   ASSERT_TRUE(eventually([&] { return run.has_printed("gpu_throttle"); })) << run.err();
   folder_.write("done", "");
-  const std::string said = run.wait().err;
-  EXPECT_THAT(said, HasSubstr("warning: Trial 0 is 4.0\u00D7 slower from epoch 5"));
-  EXPECT_EQ(said.find("slower from"), said.rfind("slower from"));
+  const std::string messages = run.wait().err;
+  EXPECT_THAT(messages, HasSubstr("warning: Trial 0 is 4.0\u00D7 slower from epoch 5"));
+  EXPECT_EQ(messages.find("slower from"), messages.rfind("slower from"));
   EXPECT_EQ(first_finding("sweep doctor", {"trial", "kind", "epoch", "ratio", "cause"}),
             "0 step 5 4.0 gpu_throttle ");
   EXPECT_EQ(
@@ -95,14 +97,14 @@ TEST_F(Doctor, WarnsOnceWhileTheTrialRunsAndNamesAGpusHeat) {
   output_of("sweep export --trace trace.json");
   const Value counts =
       json_of("python3 " + shell_word(SOURCE_FOLDER "/tests/support/check_trace.py") + " trace.json");
-  for (const auto& [sort, count] :
+  for (const auto& [category, count] :
        {std::pair("trial", 1), {"epoch", 9}, {"phase", 9}, {"GPU clock (MHz)", 10}})
-    EXPECT_EQ(field(counts.fields(), sort).integer(), count) << sort;
+    EXPECT_EQ(field(counts.fields(), category).integer(), count) << category;
   EXPECT_GE(field(counts.fields(), "finding").integer(), 1);
 }
 
 TEST_F(Doctor, MarksDisturbedTrialsInTopAndShow) {
-  write_stepping_sweep();
+  write_sweep_with_slowdown();
   output_of("sweep run s.yaml");
   const Value top = json_of("sweep top --format json");
   EXPECT_TRUE(field(top.items().at(0).fields(), "disturbed").is_null());
@@ -114,12 +116,12 @@ TEST_F(Doctor, MarksDisturbedTrialsInTopAndShow) {
 }
 
 TEST_F(Doctor, ConfirmsWithTheSameSeedAndStoresNothing) {
-  write_stepping_sweep();
+  write_sweep_with_slowdown();
   output_of("sweep run s.yaml");
   const std::string stored = "sqlite3 sweeps.db .dump; find sweeps.db.d -type f | sort | xargs cksum";
   const std::string before = output_of(stored);
   EXPECT_THAT(output_of("sweep doctor --confirm 1"), HasSubstr("came back at epoch 5"));
-  folder_.write("cured", "");
+  folder_.write("healthy", "");
   EXPECT_THAT(output_of("sweep doctor --confirm 1 --format json"), HasSubstr(R"("verdict": "machine")"));
   const std::vector<std::string> seeds = folder_.lines("seeds");
   EXPECT_THAT(seeds, ElementsAre(Not(seeds.at(1)), seeds.at(1), seeds.at(1), seeds.at(1)));
@@ -143,7 +145,7 @@ TEST_F(Doctor, ConfirmsOnlyAloneAndLeavesNothingWhenInterrupted) {
   EXPECT_THAT(survivors(), ElementsAre());
 }
 
-TEST_F(Doctor, ExaminesLogsWithoutADatabase) {
+TEST_F(Doctor, DiagnosesLogsWithoutADatabase) {
   folder_.write(
       "slow.log",
       "Epoch 1/3\n - 90s - loss: 0.5\nEpoch 2/3\n - 60s - loss: 0.4\nEpoch 3/3\n - 60s - loss: 0.3\n");
@@ -155,18 +157,18 @@ TEST_F(Doctor, ExaminesLogsWithoutADatabase) {
       first_finding("sweep doctor --log odd.log --scrape 'took (?P<seconds>.*)'", {"kind", "epoch", "ratio"}),
       "step 5 3.0 ");
   EXPECT_FALSE(folder_.has("sweeps.db"));
-  for (const auto& [options, mend] : {std::pair("--log odd.log", "--scrape"),
+  for (const auto& [options, hint] : {std::pair("--log odd.log", "--scrape"),
                                       {"--log none.log", "No such file"},
                                       {"--baseline fresh.log", "go with --log"},
                                       {"--log slow.log --scrape '('", "--scrape"}}) {
     const Result result = sh(std::string("sweep doctor ") + options);
     EXPECT_EQ(result.status, 2);
-    EXPECT_THAT(result.err, HasSubstr(mend));
+    EXPECT_THAT(result.err, HasSubstr(hint));
   }
 }
 
-TEST_F(Doctor, ATraceNestsWhateverTimesWereStatedAndSparesTheDatabase) {
-  write_stepping_sweep();
+TEST_F(Doctor, ATraceNestsWhateverTimesWereReportedAndNeverReplacesTheDatabase) {
+  write_sweep_with_slowdown();
   output_of(
       "sweep run s.yaml -j 2 --set 'parameters.x=[1, 2, 3, 4, 5]' && sweep export --trace - > trace.json");
   EXPECT_THAT(

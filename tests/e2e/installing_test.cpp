@@ -6,7 +6,7 @@ namespace {
 
 using Installing = Project;
 
-TEST_F(Installing, WorksFromAnyPrefixAndOnceMoved) {
+TEST_F(Installing, WorksFromAnyPrefixAndAfterAMove) {
   output_of("cmake --install " + shell_word(build_folder().string()) +
             " --prefix first && mv first 'a b' && mkdir empty");
   output_of("cd empty && PATH=\"$PWD/../a b/bin\" && sweep init && sweep run sweep.yaml --set run_cap=1");
@@ -24,7 +24,7 @@ TEST_F(Installing, WorksFromAnyPrefixAndOnceMoved) {
 
 class Completion : public Project, public ::testing::WithParamInterface<std::string> {};
 
-TEST_P(Completion, FinishesWordsInARealShell) {
+TEST_P(Completion, CompletesWordsInARealShell) {
   const std::map<std::string, std::pair<std::string, std::string>> shells = {
       {"bash", {"bash --norc", "source <(sweep completion bash)"}},
       {"zsh", {"zsh -f", "autoload compinit; compinit -u; source <(sweep completion zsh)"}},
@@ -40,8 +40,9 @@ TEST_P(Completion, FinishesWordsInARealShell) {
   output_of("tmux -S socket -f /dev/null new-session -d -x 200 -y 50 " + shell);
   type(shell_word(setup + "; echo set'up'") + " Enter");
   ASSERT_TRUE(shows("setup"));
-  // A mark follows the tab, since fish also shows guesses that it has not inserted.
-  for (const auto& [typed, whole] :
+  // A Z is typed after the tab to mark the cursor, since fish also shows suggestions that it has not
+  // inserted.
+  for (const auto& [typed, completed] :
        std::map<std::string, std::string>{{"sweep imp", "sweep importance "},
                                           {"sweep top --pare", "sweep top --pareto "},
                                           {"sweep top --format=j", "sweep top --format=json "},
@@ -53,7 +54,7 @@ TEST_P(Completion, FinishesWordsInARealShell) {
                                           {"sweep top --db other.db --sweep m", "--sweep my-grid "},
                                           {"sweep top --db=other.db --by l", "--by loss "}}) {
     type("C-u " + shell_word(typed) + " Tab Z");
-    ASSERT_TRUE(shows(whole + "Z")) << output_of("tmux -S socket capture-pane -p");
+    ASSERT_TRUE(shows(completed + "Z")) << output_of("tmux -S socket capture-pane -p");
   }
 }
 

@@ -11,6 +11,7 @@ namespace {
 
 const fs::path kSource = SOURCE_FOLDER;
 
+// The contents of the Markdown page's fenced code blocks in this language.
 std::vector<std::string> code_blocks(const fs::path& page, const std::string& language) {
   const std::string text = try_read_file(page).value();
   const std::string fence = "```" + language + "\n";
@@ -58,8 +59,8 @@ TEST_F(Manual, ExampleQueriesWorkInPlainSqlite) {
   for (const std::string& query : queries) EXPECT_NE(sql("\n" + query), "") << query;
 }
 
-// In a project that has all the files, parameters and trials that the examples speak of.
-TEST_F(Manual, CommandsOfThePagesAndOfTheHelpRun) {
+// The test first creates all the files, parameters and trials that the examples mention.
+TEST_F(Manual, ExampleCommandsInTheDocsAndTheHelpRun) {
   write_sweep(
       "metric: {name: val_accuracy, goal: maximize}\njobs: 2\nparameters: {units: {min: 1, max: 226}, "
       "dropout: [0.1, 0.2], optimizer: adam}",
@@ -80,8 +81,8 @@ TEST_F(Manual, CommandsOfThePagesAndOfTheHelpRun) {
   int count = 0;
   for (const std::string_view example : split(examples, '\n')) {
     std::string line(trim(example.substr(0, std::min(example.find(" | "), example.find(" #")))));
-    if (line.empty() || line.starts_with("sweep serve"))
-      continue;  // which never ends, and has a suite of its own
+    // `sweep serve` never exits, and has a test suite of its own.
+    if (line.empty() || line.starts_with("sweep serve")) continue;
     if (line.starts_with("sweep init")) line = "cd $(mktemp -d -p .) && cp ../*.py . && " + line;
     if (line.starts_with("sweep-worker")) line += " --epochs=1 --train_size=0.1";
     output_of(line);
@@ -90,8 +91,8 @@ TEST_F(Manual, CommandsOfThePagesAndOfTheHelpRun) {
   EXPECT_GT(count, 55);
 }
 
-TEST_F(Manual, SweepFilesOfThePagesRun) {
-  // It reads every parameter, whatever the page calls them.
+TEST_F(Manual, ExampleSweepFilesRun) {
+  // This script accepts whatever parameters an example has.
   for (const char* script : {"train.py", "keras_loop.py"})
     folder_.write(script,
                   "import os\nos.environ['SWEEP_PARAMS']\nunits1 = units2 = units3 = dropout = EPOCHS = "
@@ -101,21 +102,20 @@ TEST_F(Manual, SweepFilesOfThePagesRun) {
   for (const fs::path& page : manual_pages()) {
     for (const std::string& block : code_blocks(page, "yaml")) {
       SCOPED_TRACE(block);
-      const bool has_final_value = block.find("parameters:") != std::string::npos;
-      folder_.write("s.yaml", block + (has_final_value ? "" : "program: train.py\nparameters: {x: 1}\n"));
+      const bool is_whole_file = block.find("parameters:") != std::string::npos;
+      folder_.write("s.yaml", block + (is_whole_file ? "" : "program: train.py\nparameters: {x: 1}\n"));
       verdicts[folder_.read("s.yaml")] = "valid";
-      output_of(!has_final_value
-                    ? "sweep plan s.yaml"
-                    : "rm -rf sweeps.db* && sweep run s.yaml --set run_cap=1 --set executor=local "
-                      "--set gpus= --set preload=");
-      count += has_final_value ? 1 : 0;
+      output_of(!is_whole_file ? "sweep plan s.yaml"
+                               : "rm -rf sweeps.db* && sweep run s.yaml --set run_cap=1 --set executor=local "
+                                 "--set gpus= --set preload=");
+      count += is_whole_file ? 1 : 0;
     }
   }
   EXPECT_GE(count, 5);
   expect_schema_verdicts(verdicts);
 }
 
-TEST_F(Manual, LinksLeadSomewhere) {
+TEST_F(Manual, LinksAndAnchorsExist) {
   for (const fs::path& page : manual_pages()) {
     const std::string text = try_read_file(page).value();
     for (auto start = text.find("]("); start != std::string::npos; start = text.find("](", start + 1)) {
@@ -133,7 +133,7 @@ TEST_F(Manual, LinksLeadSomewhere) {
   }
 }
 
-TEST_F(Manual, ShippedFilesPlanWithoutWarningsAndFitTheSchema) {
+TEST_F(Manual, ShippedFilesPlanWithoutWarningsAndMatchTheSchema) {
   output_of("sweep init");
   std::vector<fs::path> files = {
       folder_ / "sweep.yaml", folder_.write("readme.yaml", code_blocks(kSource / "README.md", "yaml").at(0))};
@@ -190,9 +190,9 @@ TEST_F(Manual, SchemaAndParserAgreeOnWhatIsValid) {
   expect_schema_verdicts(parser_verdicts);
 }
 
-// Each fixture was dumped from the release that introduced its schema. Whatever it is migrated to,
-// the views must answer as they did, and the sweep must be able to go on.
-TEST_F(Manual, DatabasesOfEveryReleaseOpenWholeAndResume) {
+// Each fixture was dumped from the release that introduced its schema. After migration, the views must
+// return the same rows as before, and the sweep must resume.
+TEST_F(Manual, DatabasesOfEveryReleaseMigrateWithoutLossAndResume) {
   for (const auto& entry : fs::directory_iterator(kSource / "tests/store/fixtures")) {
     if (entry.path().extension() != ".sql") continue;
     SCOPED_TRACE(entry.path());

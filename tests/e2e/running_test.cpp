@@ -11,14 +11,15 @@ using Running = Project;
 TEST_F(Running, InitThenRunWorksInAnEmptyFolder) {
   const Result result = sh("sweep init && sweep run sweep.yaml -j 2");
   EXPECT_EQ(result.status, 0) << result.err;
-  EXPECT_THAT(result.err, Not(::testing::ContainsRegex("warning: [^T]")));  // "Trial" starts the doctor's
+  // On a busy machine the doctor may warn of a slow trial. Its warnings start with "Trial".
+  EXPECT_THAT(result.err, Not(::testing::ContainsRegex("warning: [^T]")));
   EXPECT_THAT(result.out, StartsWith("trial  val_accuracy  units  dropout"));
   EXPECT_EQ(sql("SELECT count(*), sum(epochs), max(objective) > 0.6 FROM trials WHERE state = 'completed'"),
             "9|90|1");
   EXPECT_EQ(sh("sweep init").status, 2);
 }
 
-TEST_F(Running, InitWithAScriptRunsAsItIs) {
+TEST_F(Running, InitWithAScriptWritesAFileThatRunsUnedited) {
   folder_.write("my: train.py", "open('ran', 'w')");
   output_of("sweep init 'my: train.py' && sweep run sweep.yaml");
   EXPECT_TRUE(folder_.has("ran"));
@@ -49,9 +50,9 @@ TEST_F(Running, ATrialSeesItsEnvironment) {
       R"(echo "$SWEEP_NAME $SWEEP_TRIAL $SWEEP_ATTEMPT $SWEEP_PARAMS $SWEEP_TRIAL_DIR $(pwd -P) $OMP_NUM_THREADS $MINE $SWEEP_SEED")");
   output_of("sweep run s.yaml");
   const std::string seed = sql("SELECT trial_seed FROM trials");
-  const std::string own = folder_ / "sweeps.db.d/n/0";
+  const std::string trial_folder = folder_ / "sweeps.db.d/n/0";
   EXPECT_EQ(output_of("sweep logs 0"),
-            "n 0 1 {\"x\": \"a\"} " + own + " " + own + " 3 a-0-" + seed + " " + seed);
+            "n 0 1 {\"x\": \"a\"} " + trial_folder + " " + trial_folder + " 3 a-0-" + seed + " " + seed);
 }
 
 TEST_F(Running, MacrosGiveAFreePortAndAFileOfParameters) {
@@ -65,16 +66,16 @@ TEST_F(Running, MacrosGiveAFreePortAndAFileOfParameters) {
   EXPECT_EQ(output_of("sweep logs 0"), R"({"x": 1})");
 }
 
-TEST_F(Running, ValuesStayTextAndFoldersStayShort) {
-  std::string nasty = "$(touch pwned); '\" DROP TABLE x; \x1b[2J";
-  while (nasty.size() < 300) nasty += "/../long";
-  std::string parameters = "parameters:\n  x: [" + json_quote(nasty) + ", b]\n";
+TEST_F(Running, ValuesAreNeverInterpretedOrUsedInFolderNames) {
+  std::string awkward = "$(touch pwned); '\" DROP TABLE x; \x1b[2J";
+  while (awkward.size() < 300) awkward += "/../long";
+  std::string parameters = "parameters:\n  x: [" + json_quote(awkward) + ", b]\n";
   for (int i = 0; i < 39; ++i) parameters += "  p" + std::to_string(i) + ": 1\n";
   write_sweep(parameters, "printf %s \"$x\" > \"$SWEEP_TRIAL_DIR/seen\"");
   EXPECT_THAT(sh("sweep run s.yaml; sweep show 0 >&2; sweep plan s.yaml >&2").err, Not(HasSubstr("\x1b")));
-  EXPECT_EQ(folder_.read("sweeps.db.d/s/0/seen"), nasty);
+  EXPECT_EQ(folder_.read("sweeps.db.d/s/0/seen"), awkward);
   EXPECT_EQ(folder_.read("sweeps.db.d/s/1/seen"), "b");
-  EXPECT_EQ(sql("SELECT params ->> 'x' FROM trials WHERE trial = 0"), nasty);
+  EXPECT_EQ(sql("SELECT params ->> 'x' FROM trials WHERE trial = 0"), awkward);
   EXPECT_FALSE(folder_.has("pwned"));
 }
 
@@ -86,7 +87,7 @@ TEST_F(Running, ACommandLargerThanASocketsBufferArrivesWhole) {
   EXPECT_EQ(folder_.read("last").size(), value.size() + 4);
 }
 
-TEST_F(Running, ACrashIsRecordedWithItsSignalAndTheSweepGoesOn) {
+TEST_F(Running, ACrashIsRecordedWithItsSignalAndTheSweepContinues) {
   write_sweep(
       "parameters: {x: [1, 2, 3, 4]}",
       "ulimit -c 0; case $x in 1) echo 'bad pointer' >&2; kill -SEGV $$;; 2) exit 9;; 3) kill -9 $$;; esac");
@@ -97,7 +98,7 @@ TEST_F(Running, ACrashIsRecordedWithItsSignalAndTheSweepGoesOn) {
             "failed|signal||11\nfailed|exit_code|9|\nfailed|signal||9\ncompleted||0|");
 }
 
-TEST_F(Running, AProgramThatCannotStartFailsWithTheMend) {
+TEST_F(Running, AProgramThatCannotStartFailsWithAHint) {
   folder_.write("t.sh", "#!/bin/sh\r\ntrue\r\n");
   folder_.write("s.yaml", "program: t.sh\nparameters: {}");
   EXPECT_THAT(sh("sweep run s.yaml").err, HasSubstr("Windows line ends"));
@@ -114,7 +115,7 @@ TEST_F(Running, NanNeverWinsAndJsonStaysValid) {
     EXPECT_FALSE(json_of(command).is_null());
 }
 
-TEST_F(Running, AMisnamedMetricIsSaidAtOnceWithTheNamesSeen) {
+TEST_F(Running, AMisnamedMetricIsReportedAtOnceWithTheNamesSeen) {
   write_sweep("metric: val_loss\nparameters: {x: [1, 2]}", "report 1 1; [ $x = 1 ] || await never");
   const Job& run = start("sweep run s.yaml");
   EXPECT_TRUE(eventually([&] { return run.has_printed("never reported 'val_loss'; it reported loss"); }));
@@ -143,11 +144,11 @@ TEST_F(Running, AnAttemptKeepsItsCommandHostAndCommit) {
 }
 
 TEST_F(Running, ResumeKeepsOverridesAndWorksFromAnyFolderAfterAMove) {
-  write_sweep("parameters: {x: [1, 2]}", "pwd > where; [ $x != 6 ] || [ -e mended ]");
+  write_sweep("parameters: {x: [1, 2]}", "pwd > where; [ $x != 6 ] || [ -e fixed ]");
   EXPECT_EQ(
       sh("mkdir a && mv s.yaml trial.sh a && cd a && sweep run s.yaml --set 'parameters.x=[5, 6]'").status,
       1);
-  output_of("mv a b && touch b/mended && rm b/where && sweep resume --retry-failed --db b/sweeps.db");
+  output_of("mv a b && touch b/fixed && rm b/where && sweep resume --retry-failed --db b/sweeps.db");
   EXPECT_THAT(folder_.lines("b/started"), ElementsAre("5", "6", "6"));
   EXPECT_THAT(folder_.lines("b/where"), ElementsAre(folder_ / "b"));
 }

@@ -5,32 +5,33 @@ namespace {
 
 using Searching = Project;
 
-const std::string kPoints = "SELECT group_concat(params || state || epochs, ' ') FROM trials";
+const std::string kAllTrialsQuery = "SELECT group_concat(params || state || epochs, ' ') FROM trials";
 
-// Its loss falls for six epochs, towards a floor that is lowest at x = 0.3.
-const std::string kValley = R"sh(
+// A script whose loss falls for six epochs, towards a floor that is lowest at x = 0.3.
+const std::string kQuadraticLoss = R"sh(
   awk -v x=$x 'BEGIN { for (n = 1; n <= 6; n++) printf "@sweep {\"epoch\": %d, \"loss\": %.9f}\n", n, (x - 0.3) ^ 2 + 1 / n }'
 )sh";
 
-TEST_F(Searching, KilledOrNotOneJobGivesTheSameTrialsWithPruning) {
+TEST_F(Searching, WithOneJobAKillAndResumeGivesTheSameTrialsAndPruning) {
   write_sweep(
       "method: bayes\nmetric: loss\nrun_cap: 15\nearly_terminate: hyperband\nparameters: {x: {min: 0.0, max: "
       "1.0}}",
-      "[ -e hang ] && [ $SWEEP_TRIAL-$SWEEP_ATTEMPT = 12-1 ] && touch hanging && await never\n" + kValley);
+      "[ -e hang ] && [ $SWEEP_TRIAL-$SWEEP_ATTEMPT = 12-1 ] && touch hanging && await never\n" +
+          kQuadraticLoss);
   output_of("sweep run s.yaml");
-  const std::string whole = sql(kPoints);
-  EXPECT_THAT(whole, HasSubstr("pruned1"));
+  const std::string uninterrupted = sql(kAllTrialsQuery);
+  EXPECT_THAT(uninterrupted, HasSubstr("pruned1"));
   output_of("sweep delete --sweep s; touch hang");
   Job& run = start("sweep run s.yaml");
   ASSERT_TRUE(appears("hanging"));
   run.signal(SIGKILL);
   run.wait();
   output_of("sweep resume");
-  EXPECT_EQ(sql(kPoints), whole);
+  EXPECT_EQ(sql(kAllTrialsQuery), uninterrupted);
 }
 
 TEST_F(Searching, AnotherMethodOrAHigherCapBuildsOnWhatIsStored) {
-  write_sweep("metric: loss\nparameters: {x: [0.1, 0.5, 2]}", kValley);
+  write_sweep("metric: loss\nparameters: {x: [0.1, 0.5, 2]}", kQuadraticLoss);
   output_of("sweep run s.yaml");
   const std::string sampled =
       "sweep run s.yaml --set 'parameters.x={min: 0.0, max: 1.0}' --set method=tpe -j 2 ";
@@ -40,7 +41,7 @@ TEST_F(Searching, AnotherMethodOrAHigherCapBuildsOnWhatIsStored) {
   EXPECT_THAT(output_of("sweep status"), HasSubstr("14: 14 completed"));
 }
 
-TEST_F(Searching, AnUnchangedScriptIsStoppedAndKeepsItsEpochs) {
+TEST_F(Searching, AScriptThatPrintsPlainTextIsPrunedAndKeepsItsEpochs) {
   write_sweep(
       "metric: {name: val_loss, summary: best}\nearly_terminate: {type: hyperband, min_iter: 2, strict: "
       "true}\n"
@@ -61,7 +62,7 @@ TEST_F(Searching, AnUnchangedScriptIsStoppedAndKeepsItsEpochs) {
   EXPECT_THAT(sh("sweep run s.yaml").err, HasSubstr("nothing is left"));
 }
 
-TEST_F(Searching, TrialsThatLevelOffAreNotLost) {
+TEST_F(Searching, TrialsStoppedOnAPlateauAreStillRanked) {
   write_sweep("metric: loss\nearly_terminate: {type: patience, patience: 2}\nparameters: {x: [2, 1]}",
               "for n in 1 2 3 4 5 6; do [ $x = 3 ] && report $n $((20 - n)) || report $n $x; done");
   EXPECT_THAT(output_of("sweep run s.yaml --format csv"), HasSubstr("\n1,1.0,3,"));
@@ -69,7 +70,7 @@ TEST_F(Searching, TrialsThatLevelOffAreNotLost) {
               HasSubstr("Trial 1 has the best loss (1)"));
 }
 
-TEST_F(Searching, ALevelledOffTrialCountsByItsSummaryAndReachesTheTarget) {
+TEST_F(Searching, ATrialStoppedOnAPlateauCountsByItsSummaryAndReachesTheTarget) {
   write_sweep(
       "metric: {name: loss, summary: best, target: 1}\nearly_terminate: {type: patience, patience: "
       "2}\nparameters: {x: [1, 2]}",
@@ -90,7 +91,7 @@ TEST_F(Searching, PrunedTrialsRunAgainUnderAnotherGoalOrOnRequest) {
   EXPECT_EQ(sql(states), "completed,completed,completed,completed");
 }
 
-TEST_F(Searching, StopsAtTheTargetUntilItIsMoved) {
+TEST_F(Searching, StopsAtTheTargetUntilTheTargetChanges) {
   write_sweep("metric: {name: loss, target: 3}\nparameters: {x: [5, 4, 3, 2, 1]}", "report 1 $x");
   EXPECT_THAT(sh("sweep run s.yaml").err, HasSubstr("target is reached"));
   output_of("sweep resume");
@@ -102,13 +103,14 @@ TEST_F(Searching, StopsAtTheTargetUntilItIsMoved) {
 
 TEST_F(Searching, WithoutACapItRunsUntilStopped) {
   write_sweep("method: random\nparameters: {x: {min: 0.0, max: 1.0}}",
-              "[ $SWEEP_TRIAL = 3 ] && touch far && await never; true");
+              "[ $SWEEP_TRIAL = 3 ] && touch fourth-started && await never; true");
   EXPECT_TRUE(field(json_of("sweep plan s.yaml --format json").fields(), "trials").is_null());
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(appears("far"));
+  ASSERT_TRUE(appears("fourth-started"));
   output_of("sweep stop");
   EXPECT_THAT(run.wait().err, HasSubstr("chosen by random until stopped"));
-  EXPECT_THAT(output_of("sweep status"), ::testing::AllOf(HasSubstr("stopped"), HasSubstr("4 so far")));
+  EXPECT_THAT(output_of("sweep status"),
+              ::testing::AllOf(HasSubstr("stopped"), HasSubstr("4 so far")));
   EXPECT_THAT(output_of("sweep plan s.yaml --limit 1"), HasSubstr("--x=" + folder_.lines("started").at(0)));
 }
 

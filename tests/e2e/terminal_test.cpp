@@ -4,7 +4,7 @@
 namespace sweep::test {
 namespace {
 
-// An interactive shell in a real terminal.
+// Types into an interactive shell in a real terminal, which tmux provides.
 class OnATerminal : public Project {
  protected:
   OnATerminal() { tmux("-f /dev/null new-session -d -x 80 -y 30 'bash --norc'"); }
@@ -17,7 +17,7 @@ class OnATerminal : public Project {
   }
 };
 
-TEST_F(OnATerminal, RunShowsProgressThenLeaders) {
+TEST_F(OnATerminal, RunShowsProgressThenTheBestTrials) {
   write_sweep("metric: loss\nparameters: {x: [3, 4, 5]}", "report 7 $x; [ $x = 3 ] || await go");
   type("sweep run s.yaml");
   ASSERT_TRUE(shows("trial 1    epoch 7")) << screen();
@@ -28,7 +28,7 @@ TEST_F(OnATerminal, RunShowsProgressThenLeaders) {
   EXPECT_THAT(screen(), ::testing::AllOf(HasSubstr("trial  loss  x"), Not(HasSubstr("so far"))));
 }
 
-TEST_F(OnATerminal, NoColorIsHonouredAndLogsCannotDriveTheTerminal) {
+TEST_F(OnATerminal, NoColorIsHonouredAndEscapeCodesInLogsAreRemoved) {
   write_sweep("parameters: {x: [1, 2]}", R"(printf '\033[31mred\033[0m\n' >&2; [ $x = 2 ])");
   type("NO_COLOR=1 sweep run s.yaml; sweep logs 0; echo status $?");
   ASSERT_TRUE(shows("red\nstatus 0"));
@@ -47,11 +47,11 @@ TEST_F(OnATerminal, ShowDrawsCurvesThatFitTheWidth) {
 
 TEST_F(OnATerminal, CtrlCInterruptsAndASecondKills) {
   write_sweep("grace: 1h\nparameters: {x: [1, 2]}",
-              "trap 'touch asked' TERM; trap 'touch saw-ctrl-c' INT; touch ready; await never");
+              "trap 'touch got-sigterm' TERM; trap 'touch saw-ctrl-c' INT; touch ready; await never");
   type("sweep run s.yaml; echo status $?");
   ASSERT_TRUE(appears("ready"));
   tmux("send-keys C-c");
-  ASSERT_TRUE(appears("asked"));
+  ASSERT_TRUE(appears("got-sigterm"));
   tmux("send-keys C-c");
   ASSERT_TRUE(shows("status 130"));
   EXPECT_EQ(sql("SELECT trial, state, reason, signal FROM attempts"), "0|interrupted|stopped|9");
@@ -79,7 +79,7 @@ TEST_F(OnATerminal, CtrlZSuspendsTheWholeTreeAndItsClock) {
   EXPECT_LE(std::stod(sql("SELECT seconds FROM trials")), time_outside_pause);
 }
 
-TEST_F(OnATerminal, ClosingItInterruptsTheSweep) {
+TEST_F(OnATerminal, ClosingTheTerminalInterruptsTheSweep) {
   write_sweep("parameters: {x: [1, 2]}", "trap 'touch saved; exit' TERM; touch ready; await never");
   type("sweep run s.yaml");
   ASSERT_TRUE(appears("ready"));
@@ -89,7 +89,7 @@ TEST_F(OnATerminal, ClosingItInterruptsTheSweep) {
   EXPECT_TRUE(folder_.has("saved"));
 }
 
-TEST_F(OnATerminal, ATrialThatWantsTheTerminalFailsInsteadOfHanging) {
+TEST_F(OnATerminal, ATrialThatReadsTheTerminalFailsInsteadOfHanging) {
   write_sweep("parameters: {x: 1}", "read password < /dev/tty");
   type("sweep run s.yaml; echo status $?");
   EXPECT_TRUE(shows("status 1"));

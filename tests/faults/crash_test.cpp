@@ -14,10 +14,11 @@
 namespace sweep::test {
 namespace {
 
-std::int64_t setting(const std::string& variable, std::int64_t usual) {
-  return parse_integer(environment_variable(variable).value_or("")).value_or(usual);
+std::int64_t integer_from_environment(const std::string& variable, std::int64_t fallback) {
+  return parse_integer(environment_variable(variable).value_or("")).value_or(fallback);
 }
 
+// Kills the orchestrator with SIGKILL, and checks what it leaves behind.
 class Crash : public Project {
  protected:
   void write_grid(std::size_t points) {
@@ -26,20 +27,21 @@ class Crash : public Project {
                 "(setsid sleep 1000 &); report 1 0; sleep 0.00$((x % 10)); report 2 0; report 3 $x");
   }
 
-  void start_afresh() {
+  void remove_sweep() {
     output_of("rm -rf sweeps.db* started");
     finished_.clear();
   }
 
-  void expect_all_sound() {
+  // No process is left, the database is intact, and every completed trial has all of its results.
+  void expect_consistent_state() {
     ASSERT_TRUE(eventually([&] { return survivors().empty(); })) << join(survivors(), " ");
     const Result status = sh("sweep status");
     if (status.status == 2) {  // killed before the sweep was stored
       ASSERT_THAT(folder_.lines("started"), ElementsAre()) << status.err;
-      ++kills_by_moment_[folder_.has("sweeps.db") ? "while creating the database" : "before it existed"];
+      ++kills_by_phase_[folder_.has("sweeps.db") ? "while creating the database" : "before it existed"];
       return;
     }
-    ++kills_by_moment_["after"];
+    ++kills_by_phase_["after"];
     ASSERT_EQ(status.status, 0) << status.err;
     ASSERT_THAT(status.out, Not(HasSubstr("running")));
     ASSERT_EQ(
@@ -64,7 +66,7 @@ class Crash : public Project {
     finished_ = now;
   }
 
-  void expect_to_finish() {
+  void expect_run_to_finish() {
     output_of("sweep run s.yaml");
     expect_finished_trials_unchanged();
     ASSERT_EQ(finished_.size(), points_);
@@ -73,49 +75,51 @@ class Crash : public Project {
   }
 
   std::size_t points_ = 0;
-  std::map<std::string, std::string> finished_;
-  std::map<std::string, int> kills_by_moment_;
+  std::map<std::string, std::string> finished_;  // for each completed point, its row and how often it started
+  std::map<std::string, int> kills_by_phase_;
 };
 
 TEST_F(Crash, AtRandomMoments) {
   write_grid(24);
-  // The length of a whole run here sets the scale, so that kills fall in every phase on any machine.
+  // Delays are fractions of the time that a whole run takes, so that kills fall in every phase on any
+  // machine.
   const Seconds began = monotonic_seconds();
-  expect_to_finish();
-  const Seconds whole = monotonic_seconds() - began;
+  expect_run_to_finish();
+  const Seconds run_seconds = monotonic_seconds() - began;
 
-  std::mt19937 random(static_cast<unsigned>(setting("CRASH_SEED", 1)));
-  for (std::int64_t left = setting("CRASH_KILLS", 40); left > 0;) {
-    start_afresh();
-    for (int round = 0; round < 4 && left > 0; ++round) {
+  std::mt19937 random(static_cast<unsigned>(integer_from_environment("CRASH_SEED", 1)));
+  for (std::int64_t kills_left = integer_from_environment("CRASH_KILLS", 40); kills_left > 0;) {
+    remove_sweep();
+    for (int round = 0; round < 4 && kills_left > 0; ++round) {
       Job& run = start("sweep run s.yaml");
-      const double share = std::pow(std::uniform_real_distribution(0.1, 0.9)(random), 2);
-      std::this_thread::sleep_for(std::chrono::duration<Seconds>(whole * share));
+      const double fraction = std::pow(std::uniform_real_distribution(0.1, 0.9)(random), 2);
+      std::this_thread::sleep_for(std::chrono::duration<Seconds>(run_seconds * fraction));
       run.signal(SIGKILL);
       const Result result = run.wait();
       if (result.status == 0) break;
       ASSERT_EQ(result.status, 128 + SIGKILL) << result.err;
-      --left;
-      ASSERT_NO_FATAL_FAILURE(expect_all_sound());
+      --kills_left;
+      ASSERT_NO_FATAL_FAILURE(expect_consistent_state());
     }
-    ASSERT_NO_FATAL_FAILURE(expect_to_finish());
+    ASSERT_NO_FATAL_FAILURE(expect_run_to_finish());
   }
-  for (const auto& [moment, kills] : kills_by_moment_) std::cout << kills << " kills " << moment << "\n";
+  for (const auto& [phase, kills] : kills_by_phase_) std::cout << kills << " kills " << phase << "\n";
 }
 
-// Chance seldom hits the few milliseconds of the migration, so strace kills at its writes, one after another.
+// A random kill seldom hits the few milliseconds in which the database is created. So strace kills at the
+// first write, then at the second, and so on in growing steps.
 TEST_F(Crash, AtTheWritesThatCreateTheDatabase) {
   write_grid(3);
-  for (int write = 1; kills_by_moment_["after"] == 0; write += 1 + write / 8) {
+  for (int write = 1; kills_by_phase_["after"] == 0; write += 1 + write / 8) {
     SCOPED_TRACE(write);
-    start_afresh();
+    remove_sweep();
     const Result result = sh("strace -o /dev/null -e trace=pwrite64 -e inject=pwrite64:signal=KILL:when=" +
                              std::to_string(write) + " env ASAN_OPTIONS=detect_leaks=0 sweep run s.yaml");
     ASSERT_EQ(result.status, 128 + SIGKILL) << result.err;
-    ASSERT_NO_FATAL_FAILURE(expect_all_sound());
-    ASSERT_NO_FATAL_FAILURE(expect_to_finish());
+    ASSERT_NO_FATAL_FAILURE(expect_consistent_state());
+    ASSERT_NO_FATAL_FAILURE(expect_run_to_finish());
   }
-  EXPECT_GT(kills_by_moment_["while creating the database"], 10);
+  EXPECT_GT(kills_by_phase_["while creating the database"], 10);
 }
 
 }  // namespace

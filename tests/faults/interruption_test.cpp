@@ -8,7 +8,8 @@ namespace {
 
 class Interruption : public Project {
  protected:
-  // Of three trials, the second waits in its first attempt, after `setup`.
+  // Starts a sweep of three trials, and returns once the second is waiting for the file `go`. Only its first
+  // attempt waits, after running the shell commands in `setup`. `launcher` goes before `sweep`.
   Job& start_and_reach_second_trial(const std::string& setup, const std::string& settings = "",
                                     const std::string& launcher = "") {
     write_sweep("metric: loss\nparameters: {x: [1, 2, 3]}\n" + settings,
@@ -55,7 +56,7 @@ class Interruption : public Project {
   }
 };
 
-TEST_F(Interruption, AScriptThatCatchesItAndExitsZeroIsNotCompleted) {
+TEST_F(Interruption, AScriptThatCatchesSigtermAndExitsZeroIsNotCompleted) {
   Job& run = start_and_reach_second_trial("trap 'touch saved; exit 0' TERM");
   run.signal(SIGINT);
   const Result result = run.wait();
@@ -66,9 +67,9 @@ TEST_F(Interruption, AScriptThatCatchesItAndExitsZeroIsNotCompleted) {
 }
 
 TEST_F(Interruption, ASecondCtrlCKillsAtOnce) {
-  Job& run = start_and_reach_second_trial("trap 'touch asked' TERM", "grace: 1h");
+  Job& run = start_and_reach_second_trial("trap 'touch got-sigterm' TERM", "grace: 1h");
   run.signal(SIGINT);
-  ASSERT_TRUE(appears("asked"));
+  ASSERT_TRUE(appears("got-sigterm"));
   run.signal(SIGINT);
   EXPECT_EQ(run.wait().status, 130);
   expect_interrupted_then_resume();
@@ -101,19 +102,20 @@ TEST_F(Interruption, AChildKeepsItsGracePeriodWhenItsWrapperIsSignalledFirst) {
 }
 
 TEST_F(Interruption, SigtermToTheOrchestratorThenTheTrial) {
-  Job& run =
-      start_and_reach_second_trial("trap 'touch asked; trap \"exit 1\" TERM' TERM", "retries: 1\ngrace: 1h");
+  Job& run = start_and_reach_second_trial("trap 'touch got-sigterm; trap \"exit 1\" TERM' TERM",
+                                          "retries: 1\ngrace: 1h");
   run.signal(SIGTERM);
-  ASSERT_TRUE(appears("asked"));
+  ASSERT_TRUE(appears("got-sigterm"));
   ASSERT_TRUE(eventually([&] { return signal_trial(SIGTERM), !is_alive("pid"); }));
   EXPECT_EQ(run.wait().status, 143);
   EXPECT_EQ(sql("SELECT sum(failures) FROM trial_record"), "0");
   expect_interrupted_then_resume();
 }
 
+// The parameter is the shell code that sets up the trial's SIGTERM handler.
 class TrialSignalledFirst : public Interruption, public ::testing::WithParamInterface<const char*> {};
 
-TEST_P(TrialSignalledFirst, IsInterruptedAndSpendsNoRetry) {
+TEST_P(TrialSignalledFirst, IsInterruptedAndUsesNoRetry) {
   Job& run = signal_trial_then_orchestrator(GetParam(), "retries: 1");
   EXPECT_EQ(run.wait().status, 143);
   EXPECT_EQ(sql("SELECT sum(failures) FROM trial_record"), "0");
@@ -127,7 +129,7 @@ INSTANTIATE_TEST_SUITE_P(
         "exec python3 -c \"import os, signal as s; s.signal(15, lambda *_: exit(0)), "
         "print(os.getpid(), file=open('pid', 'w'), flush=True), print('@sweep {loss: 9}'), s.pause()\""));
 
-TEST_F(Interruption, SweepStopWaitsForTheEnd) {
+TEST_F(Interruption, SweepStopWaitsUntilTheTrialsHaveEnded) {
   Job& run = start_and_reach_second_trial("true");
   output_of("sweep stop");
   EXPECT_THAT(survivors(), ElementsAre());
@@ -143,18 +145,18 @@ TEST_F(Interruption, NohupIsHonoured) {
   EXPECT_EQ(run.wait().status, 0);
 }
 
-TEST_F(Interruption, AKilledOrchestratorIsKnownAtOnceEvenIfItsPidIsReused) {
+TEST_F(Interruption, AKilledOrchestratorIsDetectedAtOnceEvenIfItsPidIsReused) {
   Job& run = start_and_reach_second_trial("true");
   run.signal(SIGKILL);
   run.wait();
-  Job& bystander = start("sleep 1000");
-  sql("UPDATE run_record SET pid = " + std::to_string(bystander.pid()));
+  Job& unrelated = start("sleep 1000");
+  sql("UPDATE run_record SET pid = " + std::to_string(unrelated.pid()));
   EXPECT_THAT(output_of("sweep status"), HasSubstr("1 completed, 1 interrupted, 1 pending"));
   EXPECT_EQ(sql("SELECT state, epochs FROM trials WHERE trial = 1"), "running|1");
   output_of("sweep stop");
   expect_interrupted_then_resume("lost");
-  bystander.signal(SIGUSR1);
-  EXPECT_EQ(bystander.wait().status, 128 + SIGUSR1);
+  unrelated.signal(SIGUSR1);
+  EXPECT_EQ(unrelated.wait().status, 128 + SIGUSR1);
 }
 
 TEST_F(Interruption, ALaterAttemptKeepsTheEpochsBeforeItsCheckpoint) {
@@ -177,10 +179,10 @@ TEST_F(Interruption, EpochsThatWereLoggedButNotCommittedAreRecovered) {
       "[ $SWEEP_ATTEMPT = 2 ] && exit; report 1 9; await locked; report 2 8; report 3 5; await never");
   Job& run = start("sweep run s.yaml");
   ASSERT_TRUE(sql_gives("SELECT epochs FROM trials", "1"));
-  Job& holder =
+  Job& lock_holder =
       start("sqlite3 -cmd '.timeout 60000' sweeps.db 'BEGIN IMMEDIATE' '.shell touch locked; sleep 1000'");
   ASSERT_TRUE(eventually([&] { return folder_.lines("sweeps.db.d/s/0/attempt-1.log").size() == 3; }));
-  for (Job* job : {&run, &holder}) {
+  for (Job* job : {&run, &lock_holder}) {
     job->signal(SIGKILL);
     job->wait();
   }
@@ -188,7 +190,7 @@ TEST_F(Interruption, EpochsThatWereLoggedButNotCommittedAreRecovered) {
   EXPECT_EQ(sql("SELECT objective, epochs, (SELECT count(seconds) FROM epochs) FROM trials"), "5.0|3|1");
 }
 
-TEST_F(Interruption, TheWorkerResumesToTheSameFigures) {
+TEST_F(Interruption, TheWorkerResumesToTheSameMetrics) {
   folder_.write("s.yaml",
                 "program: sweep-worker\nparameters: {data: spirals, units: 64, dropout: 0.2, epochs: 200, "
                 "checkpoint_every: 1}");

@@ -6,8 +6,8 @@
 namespace sweep::test {
 namespace {
 
-// Fills argv[1] megabytes, then forks argv[2] children that share them. Lives argv[3] seconds.
-constexpr const char* kHog = R"(
+// Allocates argv[1] megabytes, forks argv[2] children that share them, and exits after argv[3] seconds.
+constexpr const char* kMemoryHog = R"(
 import os, sys, time
 block = b"x" * (int(sys.argv[1]) * 10**6)
 for _ in range(int(sys.argv[2])):
@@ -60,8 +60,8 @@ TEST_F(Limits, StallTimeoutEndsOnlyASilentTrial) {
   EXPECT_EQ(result.status, 1);
 }
 
-TEST_F(Limits, MemoryCountsTheWholeTreeAndTheNextTrialIsUnharmed) {
-  folder_.write("hog.py", kHog);
+TEST_F(Limits, MemoryCountsTheWholeTreeAndTheNextTrialIsUnaffected) {
+  folder_.write("hog.py", kMemoryHog);
   write_sweep("memory: 150MB\nparameters: {x: [1, 2]}",
               "[ $x = 2 ] && exit; python3 hog.py 100 0 1000 & setsid python3 hog.py 100 0 1000");
   EXPECT_THAT(sh("sweep run s.yaml").err, ::testing::ContainsRegex("it reached [0-9]+ MiB, past 'memory'"));
@@ -71,7 +71,7 @@ TEST_F(Limits, MemoryCountsTheWholeTreeAndTheNextTrialIsUnharmed) {
 }
 
 TEST_F(Limits, MemoryCountsSharedPagesOnce) {
-  folder_.write("hog.py", kHog);
+  folder_.write("hog.py", kMemoryHog);
   // The trial lives for longer than the longest interval between memory checks, which is 2 s.
   write_sweep("memory: 200MB\nparameters: {x: 1}", "exec python3 hog.py 100 4 2.5");
   output_of("sweep run s.yaml");
@@ -85,7 +85,7 @@ TEST_F(Limits, MemoryDoesNotCountAVforkedChildAgain) {
 }
 
 TEST_F(Limits, TrialsThatEachLeakShowTheSamePeak) {
-  folder_.write("hog.py", kHog);
+  folder_.write("hog.py", kMemoryHog);
   // A peak is never below the guardian's own size, which the sanitizers raise to 125 MB.
   write_sweep("parameters: {x: {min: 1, max: 8}}", "exec python3 hog.py 300 0 0");
   output_of("sweep run s.yaml");
@@ -112,7 +112,7 @@ TEST_F(Limits, WhenEveryTrialFailsTheSweepStopsAndShowsWhy) {
                                HasSubstr("5 failed, 95 pending")));
 }
 
-TEST_F(Limits, AFloodLeavesABoundedLogWithItsBeginningAndEnd) {
+TEST_F(Limits, HugeOutputLeavesABoundedLogWithItsBeginningAndEnd) {
   write_sweep("log_limit: 1MiB\nparameters: {x: 1}",
               "echo first; yes ' 40%|####    | 400/1000' | tr '\\n' '\\r' | head -c 100000000; report 1 5; "
               "echo last");

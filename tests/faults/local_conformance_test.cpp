@@ -2,7 +2,7 @@
 
 namespace sweep::test {
 
-INSTANTIATE_TEST_SUITE_P(Here, ExecutorConformance,
+INSTANTIATE_TEST_SUITE_P(Local, ExecutorConformance,
                          ::testing::Values(ExecutorUnderTest{"local"},
                                            ExecutorUnderTest{"warm", "preload: [json]", "", true}));
 

@@ -6,8 +6,9 @@
 namespace sweep::test {
 namespace {
 
-// Leaves three processes that hold the trial's output open: one deaf to SIGTERM, one in its own session,
-// and one forked twice, in its own session and with its environment wiped. Their pids go in strays-$x.
+// Starts three strays: processes that would outlive the trial, ignore SIGTERM and hold its output open. The
+// second has its own session. The third has one too, is forked twice, and has its environment cleared. Their
+// pids go in the file strays-$x.
 constexpr const char* kLeaveStrays = R"(
 linger='trap "" TERM; echo $$ >> strays-$0; exec sleep 1000'
 sh -c "$linger" $x &
@@ -19,18 +20,18 @@ echo $PPID > guardian; touch ready-$x
 
 class ProcessTree : public Project {
  protected:
-  void write_straying_sweep(const std::string& settings, const std::string& before,
-                            const std::string& after) {
+  void write_sweep_with_strays(const std::string& settings, const std::string& before,
+                               const std::string& after) {
     write_sweep(settings, before + kLeaveStrays + after);
   }
 
-  int living_strays(const std::string& point) {
-    int living = 0;
+  int count_live_strays(const std::string& point) {
+    int count = 0;
     for (const std::string& pid : folder_.lines("strays-" + point)) {
       const auto process = process_info(std::stoi(pid));
-      if (process && !process->is_zombie) ++living;
+      if (process && !process->is_zombie) ++count;
     }
-    return living;
+    return count;
   }
 
   void signal_guardian(int signal) { ::kill(std::stoi(folder_.read("guardian")), signal); }
@@ -39,22 +40,23 @@ class ProcessTree : public Project {
 constexpr const char* kFailIfEarlierStraysLive =
     "for pid in $(cat strays-* 2>/dev/null); do [ -e /proc/$pid ] && exit 7; done";
 
-TEST_F(ProcessTree, IsGoneBeforeTheSlotIsUsedAgainAndHoldsNoTrialOpen) {
-  write_straying_sweep("grace: 1h\nparameters: {x: [1, 2, 3]}", kFailIfEarlierStraysLive, "");
+TEST_F(ProcessTree, StraysAreKilledBeforeTheSlotIsReusedAndDoNotDelayTheTrialsEnd) {
+  write_sweep_with_strays("grace: 1h\nparameters: {x: [1, 2, 3]}", kFailIfEarlierStraysLive, "");
   EXPECT_EQ(sh("sweep run s.yaml").status, 0);
   EXPECT_EQ(folder_.lines("strays-3").size(), 3);
   EXPECT_THAT(survivors(), ElementsAre());
 }
 
-TEST_F(ProcessTree, OfAnotherTrialIsUntouched) {
-  write_straying_sweep("jobs: 2\nparameters: {x: [1, 2]}", "", "[ $x = 1 ] && await ready-2 || await never");
+TEST_F(ProcessTree, AnotherTrialsStraysAreUntouched) {
+  write_sweep_with_strays("jobs: 2\nparameters: {x: [1, 2]}", "",
+                          "[ $x = 1 ] && await ready-2 || await never");
   start("sweep run s.yaml");
   ASSERT_TRUE(sql_gives("SELECT group_concat(state) FROM trials", "completed,running"));
-  EXPECT_EQ(living_strays("1"), 0);
-  EXPECT_EQ(living_strays("2"), 3);
+  EXPECT_EQ(count_live_strays("1"), 0);
+  EXPECT_EQ(count_live_strays("2"), 3);
 }
 
-TEST_F(ProcessTree, ThatKeepsForkingIsStillEnded) {
+TEST_F(ProcessTree, AChildThatKeepsForkingIsStillKilled) {
   write_sweep("parameters: {x: 1}",
               "setsid sh -c 'i=0; while [ $((i += 1)) -lt 2000 ]; do setsid sleep 1000 & touch ready; done' "
               "& await ready");
@@ -63,7 +65,7 @@ TEST_F(ProcessTree, ThatKeepsForkingIsStillEnded) {
 }
 
 TEST_F(ProcessTree, DiesWithAKilledOrchestratorEvenWhileSuspended) {
-  write_straying_sweep("grace: 1h\nparameters: {x: 1}", "", "await never");
+  write_sweep_with_strays("grace: 1h\nparameters: {x: 1}", "", "await never");
   Job& run = start("sweep run s.yaml");
   ASSERT_TRUE(appears("ready-1"));
   run.signal(SIGTSTP);
@@ -72,8 +74,8 @@ TEST_F(ProcessTree, DiesWithAKilledOrchestratorEvenWhileSuspended) {
   EXPECT_TRUE(eventually([&] { return survivors().empty(); }));
 }
 
-TEST_F(ProcessTree, DiesWithAKilledGuardianAndTheSweepGoesOn) {
-  write_straying_sweep("parameters: {x: [1, 2]}", kFailIfEarlierStraysLive, "[ $x = 2 ] || await never");
+TEST_F(ProcessTree, DiesWithAKilledGuardianAndTheSweepContinues) {
+  write_sweep_with_strays("parameters: {x: [1, 2]}", kFailIfEarlierStraysLive, "[ $x = 2 ] || await never");
   Job& run = start("sweep run s.yaml");
   ASSERT_TRUE(appears("ready-1"));
   signal_guardian(SIGKILL);
@@ -82,7 +84,7 @@ TEST_F(ProcessTree, DiesWithAKilledGuardianAndTheSweepGoesOn) {
   EXPECT_THAT(survivors(), ElementsAre());
 }
 
-TEST_F(ProcessTree, ThatOutlivedBothIsEndedByResume) {
+TEST_F(ProcessTree, ResumeKillsAStrayThatOutlivedOrchestratorAndGuardian) {
   write_sweep("parameters: {x: 1}",
               "[ $SWEEP_ATTEMPT = 2 ] && exit; setsid sleep 1000 & echo $! > stray; echo $PPID > guardian; "
               "touch ready; await never");
@@ -97,7 +99,7 @@ TEST_F(ProcessTree, ThatOutlivedBothIsEndedByResume) {
   EXPECT_FALSE(is_alive("stray"));
 }
 
-TEST_F(ProcessTree, OfARunningSweepSurvivesResumingACopyOfIt) {
+TEST_F(ProcessTree, ResumingACopyOfTheDatabaseKillsNothingOfTheOriginal) {
   write_sweep("parameters: {x: 1}",
               "[ $SWEEP_ATTEMPT = 2 ] && exit; echo $$ > pid; touch ready; await never");
   start("sweep run s.yaml");
@@ -116,7 +118,7 @@ TEST_F(ProcessTree, InheritsNoDescriptorsAndNoSignalSettings) {
   EXPECT_EQ(output_of("sweep logs 1"), "SigBlk:\t0000000000000000\nSigIgn:\t0000000000000000");
 }
 
-TEST_F(ProcessTree, GetsItsOwnGpuOutOfThoseVisible) {
+TEST_F(ProcessTree, GetsItsOwnGpuFromTheVisibleOnes) {
   write_sweep("jobs: 2\nparameters: {x: [1, 2]}", "echo \"$CUDA_VISIBLE_DEVICES\" > gpu-$x");
   const auto devices = [&](const std::string& variable, const std::string& options) {
     return output_of("rm -rf sweeps.db*; " + variable + " sweep run s.yaml " + options +

@@ -9,12 +9,12 @@ namespace {
 
 class StoreStress : public Project {
  protected:
-  // Root ignores permissions unless it gives up the right to.
+  // A command prefix that makes file permissions apply to root too.
   static std::string without_privileges() {
     return ::geteuid() == 0 ? "setpriv --bounding-set=-dac_override " : "";
   }
 
-  void expect_refused_untouched(const std::string& file, const std::string& message) {
+  void expect_refused_and_unchanged(const std::string& file, const std::string& message) {
     write_sweep("parameters: {x: 9}", "");
     const std::string before = folder_.read(file);
     for (const std::string command : {"run s.yaml", "status"}) {
@@ -32,7 +32,7 @@ class StoreStress : public Project {
   }
 };
 
-TEST_F(StoreStress, ASecondRunnerIsRefusedByPidButOtherSweepsShareTheFile) {
+TEST_F(StoreStress, ASecondRunIsRefusedWithTheFirstsPidButOtherSweepsShareTheFile) {
   write_sweep("parameters: {x: [1, 2]}", "[ $SWEEP_NAME = other ] || await go");
   Job& first = start("sweep run s.yaml");
   ASSERT_TRUE(appears("started"));
@@ -97,15 +97,15 @@ TEST_F(StoreStress, AWriteLockLosesNoTrialOrEpochAndDistortsNoTime) {
       "297|297");
 }
 
-TEST_F(StoreStress, AThirdCtrlCLeavesALockedDatabaseBehind) {
+TEST_F(StoreStress, AThirdCtrlCExitsWithoutWaitingForALockedDatabase) {
   write_sweep("parameters: {x: 1}", "await never");
   Job& run = start("sweep run s.yaml");
   ASSERT_TRUE(appears("started"));
   start("sqlite3 -cmd '.timeout 60000' sweeps.db 'BEGIN IMMEDIATE' '.shell touch locked; sleep 1000'");
   ASSERT_TRUE(appears("locked"));
-  for (const char* answer : {"Stopping", "Killing"}) {
+  for (const char* notice : {"Stopping", "Killing"}) {
     run.signal(SIGINT);
-    ASSERT_TRUE(eventually([&] { return run.has_printed(answer); }));
+    ASSERT_TRUE(eventually([&] { return run.has_printed(notice); }));
   }
   run.signal(SIGINT);
   EXPECT_EQ(run.wait().status, 130);
@@ -136,9 +136,10 @@ TEST_F(StoreStress, ACommitReachesTheDiskWithoutWaitingForTheNext) {
       [&] { return output_of("grep -e -wal calls | tail -1").find("sync(") != std::string::npos; }));
 }
 
+// The parameter is what the third trial runs. Its function `fill` fills the disk.
 class FullDisk : public StoreStress, public ::testing::WithParamInterface<const char*> {};
 
-TEST_P(FullDisk, StopsTheSweepWhichThenResumesWhole) {
+TEST_P(FullDisk, StopsTheSweepAndResumeLosesNothing) {
   if (!has_user_namespaces()) GTEST_SKIP() << "a small disk needs user namespaces";
   // The disk fills only once the launch is stored, so that the next write is the one under test.
   const std::string fill = R"sh(fill() {
@@ -161,9 +162,10 @@ TEST_P(FullDisk, StopsTheSweepWhichThenResumesWhole) {
             "ok\n100|5050.0|101");
 }
 
-// The trial's own write (even if it then tidies up), its log, or the database is the first to find out.
+// The first write to fail is, in order: the trial's own; the trial's own, after which it frees the space;
+// the log's; the database's.
 INSTANTIATE_TEST_SUITE_P(
-    FoundBy, FullDisk,
+    FirstWriter, FullDisk,
     ::testing::Values(
         "fill; exit 1", "fill; cp /bin/sh disk || { rm disk/filler; exit 1; }", "fill; report 1 1",
         "echo room; until [ -s $SWEEP_TRIAL_DIR/attempt-1.log ]; do sleep 0.01; done; fill; report 1 1"));
@@ -179,26 +181,26 @@ TEST_F(StoreStress, AReadOnlyFolderCanBeReadButNotRun) {
   }
 }
 
-TEST_F(StoreStress, AFileThatIsNoDatabaseIsRefused) {
+TEST_F(StoreStress, AFileThatIsNotADatabaseIsRefused) {
   folder_.write("notes.txt", std::string(5000, 'x'));
-  expect_refused_untouched("notes.txt", "is not a database");
+  expect_refused_and_unchanged("notes.txt", "is not a database");
 }
 
 TEST_F(StoreStress, AnotherProgramsDatabaseIsRefused) {
   output_of("sqlite3 optuna.db 'CREATE TABLE trials (id)'");
-  expect_refused_untouched("optuna.db", "another program's");
+  expect_refused_and_unchanged("optuna.db", "another program's");
 }
 
 TEST_F(StoreStress, ANewerDatabaseIsRefused) {
   make_finished_database("newer.db");
   output_of("sqlite3 newer.db 'PRAGMA user_version = 999'");
-  expect_refused_untouched("newer.db", "newer cleansweep");
+  expect_refused_and_unchanged("newer.db", "newer cleansweep");
 }
 
 TEST_F(StoreStress, ATruncatedDatabaseIsRefused) {
   make_finished_database("cut.db");
   output_of("truncate -s 20000 cut.db");
-  expect_refused_untouched("cut.db", ".recover");
+  expect_refused_and_unchanged("cut.db", ".recover");
 }
 
 TEST_F(StoreStress, ThereIsNoWalOnNfsOrLustre) {

@@ -1,4 +1,4 @@
-"""Prints, for each YAML file named, whether the JSON Schema given first accepts it."""
+"""Usage: check_schema.py SCHEMA YAML_FILE... Prints "valid" or "invalid" for each file, one to a line."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""Checks that a trace's slices nest, as Perfetto demands, and prints how many events of each sort it has."""
+"""Checks that a trace's slices nest, as Perfetto requires, and prints how many events of each category it has."""
 
 import json
 import sys

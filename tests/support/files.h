@@ -9,18 +9,19 @@
 
 namespace sweep::test {
 
+// A temporary folder that is removed with the object. Names are relative to it.
 class TempFolder : public ScratchFolder {
  public:
   fs::path operator/(const std::string& name) const { return path() / name; }
 
-  // Makes the folders on the way. A text that starts with #! becomes executable.
+  // Creates any missing parent folders. If the text starts with #!, the file is made executable.
   fs::path write(const std::string& name, const std::string& text) const;
-  std::string read(const std::string& name) const;  // empty when missing
-  std::vector<std::string> lines(const std::string& name) const;
+  std::string read(const std::string& name) const;                // empty when missing
+  std::vector<std::string> lines(const std::string& name) const;  // only those that end in a line break
   bool has(const std::string& name) const { return fs::exists(path() / name); }
 };
 
-// Whether the condition comes to hold. It gives up only after a time that no healthy run needs.
+// Polls until the condition holds. Returns false after two minutes, far longer than a healthy run needs.
 [[nodiscard]] bool eventually(const std::function<bool()>& condition);
 
 // Calls `attempt` with a time limit of half a second, and with twice the limit each time that it returns

@@ -15,7 +15,7 @@
 namespace sweep::test {
 namespace {
 
-constexpr const char* kScriptStart = R"(#!/bin/sh
+constexpr const char* kScriptPrelude = R"(#!/bin/sh
 x=${1#*=}
 echo "$x" >> "$SWEEP_WORKDIR/started"
 report() { echo "@sweep {\"epoch\": $1, \"loss\": $2}"; }
@@ -54,7 +54,7 @@ Result Job::wait() {
   int status = 0;
   has_ended_ = eventually([&] { return ::waitpid(pid_, &status, WNOHANG) == pid_; });
   EXPECT_TRUE(has_ended_) << "it never ended: " << err();
-  // A sanitizer's finding in a guardian changes no exit status.
+  // A sanitizer error in a guardian process does not change the exit status, so look for its report.
   EXPECT_THAT(err(), Not(::testing::AnyOf(HasSubstr("Sanitizer"), HasSubstr("runtime error:"))));
   return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), out(), err()};
 }
@@ -96,7 +96,7 @@ std::string Project::sql(const std::string& query) {
 
 void Project::write_sweep(const std::string& settings, const std::string& script) {
   folder_.write("s.yaml", "program: trial.sh\n" + settings + "\n");
-  folder_.write("trial.sh", kScriptStart + script + "\n");
+  folder_.write("trial.sh", kScriptPrelude + script + "\n");
 }
 
 bool Project::appears(const std::string& file) {
@@ -104,6 +104,7 @@ bool Project::appears(const std::string& file) {
 }
 
 bool Project::sql_gives(const std::string& query, const std::string& expected) {
+  // The database is complete once a trial has started. Before that, sqlite3 would create an empty one.
   return appears("started") && eventually([&] { return sql(query) == expected; });
 }
 

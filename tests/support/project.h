@@ -17,13 +17,15 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::StartsWith;
 
+// How a command ended, and what it printed.
 struct Result {
   int status = -1;  // as a shell reports it
   std::string out;
   std::string err;
 };
 
-// A shell command line running in the background, in a process group of its own.
+// A shell command line running in the background, in a process group of its own. The destructor kills it
+// if it is still running.
 class Job {
  public:
   Job(const std::string& line, const fs::path& cwd, const Variables& variables);
@@ -35,6 +37,8 @@ class Job {
   std::string err() const { return streams_.read("err"); }
   bool has_printed(const std::string& text) const;  // to standard error
   bool has_exited() const;
+
+  // Fails the test if the job does not end, or if a sanitizer reported an error.
   Result wait();
 
  private:
@@ -43,23 +47,26 @@ class Job {
   bool has_ended_ = false;
 };
 
-// A user's folder, with the real programs on PATH.
+// The fixture for tests that run the real programs. Each test gets an empty folder to run commands in, with
+// the built programs on PATH. Every process that the test started is killed when it ends.
 class Project : public ::testing::Test {
  protected:
   Project();
   ~Project() override;
 
-  // The job's pid is the first command's.
+  // Starts a command in the background. The shell execs it, so the job's pid is the command's own.
   Job& start(const std::string& line) {
     return jobs_.emplace_back("exec " + line, folder_.path(), variables_);
   }
+  // Runs a shell command line to its end.
   Result sh(const std::string& line) { return Job(line, folder_.path(), variables_).wait(); }
 
   // Standard output without its last line break. The command must succeed.
   std::string output_of(const std::string& line);
+  // Runs the command with `--format json` and parses its output.
   Value json_of(const std::string& line);
 
-  // Asks Debian's own sqlite3, so that nothing of ours is loaded.
+  // Queries sweeps.db with the system's sqlite3, so that the answer depends on none of our code.
   std::string sql(const std::string& query);
 
   // Writes s.yaml and its trial.sh. The script has the first parameter's value in $x, and these functions:
@@ -68,20 +75,24 @@ class Project : public ::testing::Test {
   // Every start of it adds $x to the file `started`.
   void write_sweep(const std::string& settings, const std::string& script);
 
+  // These wait, as eventually() does, until the file exists or the query returns `expected`.
   [[nodiscard]] bool appears(const std::string& file);
   [[nodiscard]] bool sql_gives(const std::string& query, const std::string& expected);
 
-  // The live processes that this test started, directly or not, other than its jobs.
+  // The names of the live processes that this test started, directly or not, other than its jobs.
   std::vector<std::string> survivors() const;
+
+  // These look at the process whose pid is in the file.
   bool is_alive(const std::string& pid_file) const;
   bool is_suspended(const std::string& pid_file) const;
 
   bool has_user_namespaces() { return sh("unshare --map-root-user --mount --uts true").status == 0; }
 
   TempFolder folder_;
-  Variables variables_;
+  Variables variables_;  // added to the environment of every command
 
  private:
+  // Every process that the test starts inherits this variable, which is how they are found.
   std::string marker() const { return "CLEANSWEEP_TEST=" + folder_.path().string(); }
 
   std::list<Job> jobs_;
@@ -90,9 +101,9 @@ class Project : public ::testing::Test {
 // The build's top folder, found from the test program so that both can be copied elsewhere.
 fs::path build_folder();
 
-// The line, to be run under another host name.
+// Wraps a command line so that it runs under another host name. This needs user namespaces.
 std::string on_host(const std::string& host, const std::string& line);
-// Words to put before a command, so that every folder seems to be on the file system with this magic number.
+// A command prefix that makes every folder seem to be on the file system with this statfs magic number.
 std::string on_file_system(const std::string& magic);
 
 }  // namespace sweep::test

@@ -1,4 +1,5 @@
-// Preloaded, it makes every folder look like one on the file system whose magic number is in $FS_MAGIC.
+// With this library in LD_PRELOAD, every folder seems to be on the file system whose magic number is in
+// $FS_MAGIC.
 
 #include <sys/vfs.h>
 

@@ -1,7 +1,7 @@
-// Stands in for libnvidia-ml.so.1 on machines without a GPU: a driver with four devices, one of them
-// forbidden. The first shows the state in the file $STAND_IN_GPU, which holds
+// A fake libnvidia-ml.so.1 for machines without a GPU. It has four devices, and denies access to the second.
+// The first reports the state in the file $STAND_IN_GPU, which holds
 //   MEBIBYTES PERCENT MHZ REASONS [PID...]
-// and the others are idle. Like an older driver, it has only the earlier name for the throttle reasons.
+// and the others are idle. Like an older driver, it has only the old name for the throttle reasons.
 
 #include <cstdio>
 #include <cstdlib>

@@ -4,9 +4,9 @@
 namespace sweep::test {
 namespace {
 
-class Pictures : public Project {
+class Plots : public Project {
  protected:
-  // Through a strict XML parser.
+  // Uses a strict XML parser, so this also checks that the file is well-formed.
   std::string text_in_svg(const std::string& file) {
     return output_of(
         "python3 -c 'import sys, xml.etree.ElementTree as E; "
@@ -15,7 +15,7 @@ class Pictures : public Project {
   }
 };
 
-TEST_F(Pictures, PerTrialFilesKeepTextAsTextAndNumbersAsNumbers) {
+TEST_F(Plots, PerTrialFilesKeepTextAsTextAndNumbersAsNumbers) {
   write_sweep("parameters: {x: [1, \"<a>&\\e[2J\\uffff\"]}\nmax_failures: 0",
               R"([ "$x" = 1 ] || exit 1
                  echo '@sweep {"epoch": 1, "seconds": 2, "=1+1": -3, "<b>&": NaN}'
@@ -36,7 +36,7 @@ TEST_F(Pictures, PerTrialFilesKeepTextAsTextAndNumbersAsNumbers) {
   EXPECT_EQ(sh("sweep export --per-trial out --epochs").status, 2);
 }
 
-TEST_F(Pictures, ShowDrawsIntoAPipeOnlyWhenAsked) {
+TEST_F(Plots, ShowDrawsIntoAPipeOnlyWhenAsked) {
   write_sweep("parameters: {x: 1}", R"(for e in 0 1 2 3 4 5 6 7 8; do
                    echo "@sweep {\"loss\": $((8 - e)), \"val_loss\": 6, \"a\\u001b[2J\": $e}"; done)");
   output_of("sweep run s.yaml");
@@ -47,7 +47,7 @@ TEST_F(Pictures, ShowDrawsIntoAPipeOnlyWhenAsked) {
   EXPECT_THAT(plots, Not(HasSubstr("\x1b")));
 }
 
-TEST_F(Pictures, ImportanceTellsTheMetricFromTheTime) {
+TEST_F(Plots, ImportanceSeparatesEffectsOnTheMetricAndOnTime) {
   write_sweep("metric: loss\nparameters: {x: [1, 2, 3, 4, 5], y: [1, 2, 3, 4], fixed: 1}",
               R"(echo "@sweep {\"loss\": ${2#*=}, \"other\": $x}")");
   output_of("sweep run s.yaml");
@@ -61,7 +61,7 @@ TEST_F(Pictures, ImportanceTellsTheMetricFromTheTime) {
   EXPECT_THAT(sh("sweep importance --by lose").err, HasSubstr("did you mean 'loss'"));
 }
 
-TEST_F(Pictures, ReportNeverReplacesTheDatabase) {
+TEST_F(Plots, ReportNeverReplacesTheDatabase) {
   write_sweep("parameters: {x: 1}", "report 1 1");
   output_of("sweep run s.yaml");
   EXPECT_EQ(sh("sweep report -o sweeps.db").status, 2);
