@@ -40,8 +40,7 @@ TEST_P(Completion, CompletesWordsInARealShell) {
   output_of("tmux -S socket -f /dev/null new-session -d -x 200 -y 50 " + shell);
   type(shell_word(setup + "; echo set'up'") + " Enter");
   ASSERT_TRUE(shows("setup"));
-  // A Z is typed after the tab to mark the cursor, since fish also shows suggestions that it has not
-  // inserted.
+  // A Z after the tab marks the cursor, since fish also shows suggestions that it has not inserted.
   for (const auto& [typed, completed] :
        std::map<std::string, std::string>{{"sweep imp", "sweep importance "},
                                           {"sweep top --pare", "sweep top --pareto "},

@@ -109,8 +109,7 @@ TEST_F(Searching, WithoutACapItRunsUntilStopped) {
   ASSERT_TRUE(appears("fourth-started"));
   output_of("sweep stop");
   EXPECT_THAT(run.wait().err, HasSubstr("chosen by random until stopped"));
-  EXPECT_THAT(output_of("sweep status"),
-              ::testing::AllOf(HasSubstr("stopped"), HasSubstr("4 so far")));
+  EXPECT_THAT(output_of("sweep status"), ::testing::AllOf(HasSubstr("stopped"), HasSubstr("4 so far")));
   EXPECT_THAT(output_of("sweep plan s.yaml --limit 1"), HasSubstr("--x=" + folder_.lines("started").at(0)));
 }
 

@@ -81,8 +81,7 @@ class Crash : public Project {
 
 TEST_F(Crash, AtRandomMoments) {
   write_grid(24);
-  // Delays are fractions of the time that a whole run takes, so that kills fall in every phase on any
-  // machine.
+  // Delays are fractions of a whole run's time, so that kills fall in every phase on any machine.
   const Seconds began = monotonic_seconds();
   expect_run_to_finish();
   const Seconds run_seconds = monotonic_seconds() - began;
