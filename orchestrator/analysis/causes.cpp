@@ -7,45 +7,50 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 
-// Each rule asks how much of the lost time its sign accounts for. A missing figure is NaN and fails every
-// comparison, so a rule that can do without one says "not the opposite".
+// Each rule asks how much of the lost time its symptom accounts for. A missing value is NaN, which fails
+// every comparison. So `x >= limit` needs the sensor, and `!(x < limit)` also passes without it.
 namespace sweep {
 namespace {
 
 using enum Sensor;
-using Answer = std::optional<Explanation>;
+using RuleResult = std::optional<Explanation>;
 
 constexpr double kMebibyte = 1 << 20;
 
-std::string percent(double share) {
+std::string format_percent(double share) {
   return fmt::format("{:.0f}%", 100 * std::min(share, 1.0));
 }
 
-std::string size(double bytes) {
+std::string format_bytes(double bytes) {
   return format_size(static_cast<std::int64_t>(bytes));
 }
 
-class Rules {
+class CauseRules {
  public:
-  explicit Rules(const Contrast& contrast)
-      : normal_(contrast.normal), slow_(contrast.slow), contrast_(contrast) {}
+  explicit CauseRules(const EpochComparison& comparison)
+      : normal_(comparison.normal), slow_(comparison.slow), comparison_(comparison) {}
 
-  // A cause comes before those that are its symptoms: a quota makes threads wait, and swap uses the disk.
+  // The first rule that matches wins, so a cause is tried before its symptoms: a quota makes threads wait for
+  // a CPU, and swap uses the disk.
   Explanation apply() const {
-    for (const auto rule : {&Rules::quota, &Rules::swap, &Rules::gpu_unused, &Rules::gpu_throttle,
-                            &Rules::gpu_contention, &Rules::run_queue, &Rules::steal, &Rules::heat,
-                            &Rules::power, &Rules::disk, &Rules::memory, &Rules::work, &Rules::waiting}) {
-      if (Answer answer = (this->*rule)()) return std::move(*answer);
+    for (const auto rule :
+         {&CauseRules::check_quota, &CauseRules::check_swap, &CauseRules::check_gpu_unused,
+          &CauseRules::check_gpu_throttle, &CauseRules::check_gpu_contention, &CauseRules::check_run_queue,
+          &CauseRules::check_steal, &CauseRules::check_thermal, &CauseRules::check_power_saving,
+          &CauseRules::check_disk, &CauseRules::check_memory_growth, &CauseRules::check_more_work,
+          &CauseRules::check_waiting}) {
+      if (RuleResult result = (this->*rule)()) return std::move(*result);
     }
-    return undecided(slow_.resources.has(kCpu) && normal_.resources.has(kCpu)
-                         ? "No one sign accounts for the time lost."
-                         : "There are no readings for these epochs.");
+    return unexplained(slow_.resources.has(kCpu) && normal_.resources.has(kCpu)
+                           ? "No single sensor accounts for the time lost."
+                           : "There are no readings for these epochs.");
   }
 
-  std::string grown_phase() const {
+  // A sentence on the phase that accounts for half of the time lost. Empty if none does.
+  std::string describe_grown_phase() const {
     for (const auto& [name, seconds] : slow_.phases) {
       const auto before = std::ranges::find(normal_.phases, name, &Metric::name);
-      if (before != normal_.phases.end() && (seconds - before->value) / lost() >= 0.5) {
+      if (before != normal_.phases.end() && (seconds - before->value) / seconds_lost() >= 0.5) {
         return fmt::format(" The phase that grew is {}, from {} to {}.", in_quotes(name),
                            format_duration(before->value), format_duration(seconds));
       }
@@ -54,21 +59,26 @@ class Rules {
   }
 
  private:
-  Seconds lost() const { return slow_.seconds - normal_.seconds; }
-  double part_explained(double normal_share, double slow_share) const {
-    return (slow_share * slow_.seconds - normal_share * normal_.seconds) / lost();
+  Seconds seconds_lost() const { return slow_.seconds - normal_.seconds; }
+  // The fraction of the time lost that is due to an activity, given its share of a normal and of a slow
+  // epoch.
+  double fraction_explained(double normal_share, double slow_share) const {
+    return (slow_share * slow_.seconds - normal_share * normal_.seconds) / seconds_lost();
   }
-  // More of the same work loses the same share, and that is no explanation.
-  double part_explained_by_rise(double normal_share, double slow_share) const {
+  // The same, but 0 unless the share itself rose. An epoch that only has more work to do waits longer in
+  // total, and that does not explain why it is slow.
+  double fraction_explained_by_rise(double normal_share, double slow_share) const {
     normal_share = std::fmax(normal_share, 0);
-    return slow_share - normal_share < 0.1 ? 0 : part_explained(normal_share, slow_share);
+    return slow_share - normal_share < 0.1 ? 0 : fraction_explained(normal_share, slow_share);
   }
-  double part_explained_by(Sensor stall) const {
-    return rise_in(stall) < 0.05 ? 0 : part_explained(normal_.rate(stall), slow_.rate(stall));
+  double fraction_explained_by(Sensor stall) const {
+    return rise_in(stall) < 0.05 ? 0 : fraction_explained(normal_.rate(stall), slow_.rate(stall));
   }
-  double part_computing() const {
+  // The fraction of the time lost that was spent running on a CPU.
+  double fraction_computing() const {
     const double cores = std::max(normal_.rate(kCpu), 1.0);
-    return part_explained(std::min(normal_.rate(kCpu) / cores, 1.0), std::min(slow_.rate(kCpu) / cores, 1.0));
+    return fraction_explained(std::min(normal_.rate(kCpu) / cores, 1.0),
+                              std::min(slow_.rate(kCpu) / cores, 1.0));
   }
   double rise_in(Sensor sensor) const { return slow_.rate(sensor) - normal_.rate(sensor); }
   double change_in(Sensor level) const { return slow_.level(level) - normal_.level(level); }
@@ -76,26 +86,26 @@ class Rules {
   bool has_fallen(Sensor clock) const { return slow_.level(clock) <= 0.85 * normal_.level(clock); }
   bool may_have_fallen(Sensor clock) const { return has_fallen(clock) || std::isnan(change_in(clock)); }
 
-  std::string fall_of(Sensor clock) const {
+  std::string describe_clock_drop(Sensor clock) const {
     if (!has_fallen(clock)) return "";
     return fmt::format(" Its clock fell from {:.0f} to {:.0f} MHz.", normal_.level(clock),
                        slow_.level(clock));
   }
 
-  std::string cpu_time() const {
-    if (std::abs(slow_.per_epoch(kCpu) - normal_.per_epoch(kCpu)) < 0.1 * lost())
+  std::string describe_cpu_time() const {
+    if (std::abs(slow_.per_epoch(kCpu) - normal_.per_epoch(kCpu)) < 0.1 * seconds_lost())
       return fmt::format("CPU time stayed near {} an epoch", format_duration(normal_.per_epoch(kCpu)));
     return fmt::format("CPU time went from {} to {} an epoch", format_duration(normal_.per_epoch(kCpu)),
                        format_duration(slow_.per_epoch(kCpu)));
   }
 
-  std::string other_programs() const {
+  std::string describe_other_programs() const {
     const std::string& names = slow_.resources.other_processes;
     return fmt::format("other programs were using {:.1f} cores{}", slow_.rate(kOtherCpu),
                        names.empty() ? "" : ": " + names);
   }
 
-  Explanation undecided(const std::string& what_is_known) const {
+  Explanation unexplained(const std::string& what_is_known) const {
     const std::vector<std::string> missing = missing_sensors(slow_.resources);
     return {Cause::kUnexplained,
             missing.empty() || !slow_.resources.has(kCpu)
@@ -103,37 +113,37 @@ class Rules {
                 : fmt::format("{} Not measured: {}.", what_is_known, join(missing, ", "))};
   }
 
-  Answer quota() const {
-    if (!(part_explained_by_rise(normal_.share_throttled(), slow_.share_throttled()) >= 0.35)) return {};
+  RuleResult check_quota() const {
+    if (!(fraction_explained_by_rise(normal_.share_throttled(), slow_.share_throttled()) >= 0.35)) return {};
     return {{Cause::kCpuQuota, fmt::format("Its control group had used up its CPU quota {} of the time.",
-                                           percent(slow_.share_throttled()))}};
+                                           format_percent(slow_.share_throttled()))}};
   }
 
-  Answer swap() const {
+  RuleResult check_swap() const {
     const bool faults_rose = slow_.rate(kMajorFaults) >= std::max(2 * normal_.rate(kMajorFaults), 10.0);
     const bool is_swapping = rise_in(kSwapIn) >= kMebibyte / 4;
-    const double stalled = part_explained_by(kMemoryPressure);
+    const double stalled = fraction_explained_by(kMemoryPressure);
     if (!faults_rose || !(stalled >= 0.3 || (is_swapping && !(stalled < 0.1)))) return {};
     std::string evidence = fmt::format("It had {:.0f} major page faults a second", slow_.rate(kMajorFaults));
     if (is_swapping)
-      evidence += fmt::format(", while the machine swapped in {}/s", size(slow_.rate(kSwapIn)));
+      evidence += fmt::format(", while the machine swapped in {}/s", format_bytes(slow_.rate(kSwapIn)));
     if (stalled > 0)
-      evidence +=
-          fmt::format("; work stalled for memory {} of the time", percent(slow_.rate(kMemoryPressure)));
+      evidence += fmt::format("; work stalled for memory {} of the time",
+                              format_percent(slow_.rate(kMemoryPressure)));
     return {{Cause::kSwap, evidence + "."}};
   }
 
-  Answer gpu_unused() const {
+  RuleResult check_gpu_unused() const {
     if (slow_.level(kGpuOwnProcesses) != 0 || !(normal_.level(kGpuOwnProcesses) > 0)) return {};
     return {{Cause::kGpuUnused, "The driver listed none of its processes on the GPU."}};
   }
 
-  Answer gpu_throttle() const {
+  RuleResult check_gpu_throttle() const {
     using namespace gpu_reason;
     if (!slow_.resources.has(kGpuReasons) || slow_.level(kGpuOwnProcesses) == 0) return {};
     const auto reasons = static_cast<std::uint64_t>(slow_.level(kGpuReasons));
     const bool is_flagged = slow_.level(kGpuThrottled) >= 0.3 && may_have_fallen(kGpuClock);
-    // A busy GPU sits at its power cap all day, so that counts only with a deep fall.
+    // A busy GPU is often at its power cap, so the cap counts only if the clock fell a lot.
     const bool is_capped =
         (reasons & kPowerCap) != 0 && slow_.level(kGpuClock) <= 0.75 * normal_.level(kGpuClock);
     if (!is_flagged && !is_capped) return {};
@@ -144,10 +154,10 @@ class Rules {
     const double celsius = slow_.level(kGpuCelsius);
     return {{Cause::kGpuThrottle, fmt::format("The GPU slowed itself {}{}.{}", reason,
                                               celsius > 0 ? fmt::format(", at {:.0f} \u00B0C", celsius) : "",
-                                              fall_of(kGpuClock))}};
+                                              describe_clock_drop(kGpuClock))}};
   }
 
-  Answer gpu_contention() const {
+  RuleResult check_gpu_contention() const {
     // Another process that only holds memory takes no time from ours.
     if (!(change_in(kGpuOtherProcesses) >= 0.5) || slow_.level(kGpuOwnProcesses) == 0 ||
         slow_.level(kGpuUse) < 0.5)
@@ -156,20 +166,23 @@ class Rules {
              fmt::format("It shared its GPU with {}.", slow_.resources.gpu_other_processes)}};
   }
 
-  Answer run_queue() const {
+  RuleResult check_run_queue() const {
     const double share = slow_.share_waiting_for_cpu(normal_.rate(kCpu));
-    if (!(part_explained_by_rise(normal_.share_waiting_for_cpu(1), share) >= 0.35)) return {};
-    // The same threads, getting no less CPU than before, queue only because they have more to do.
-    if (!contrast_.is_estimate && slow_.rate(kCpu) >= 0.9 * normal_.rate(kCpu) && !has_more_threads())
+    if (!(fraction_explained_by_rise(normal_.share_waiting_for_cpu(1), share) >= 0.35)) return {};
+    // If it has no more threads and gets as much CPU as before, the threads queue only because they have more
+    // work.
+    if (!comparison_.is_estimate && slow_.rate(kCpu) >= 0.9 * normal_.rate(kCpu) && !has_more_threads())
       return {};
-    const std::string waited = fmt::format("It waited for a CPU {} of the time", percent(share));
-    if (!slow_.resources.has(kOtherCpu)) return undecided(waited + ", but who had it is not known.");
-    const double ours = slow_.rate(kCpu) + slow_.rate(kSiblingCpu);
-    const bool we_ask_for_more = rise_in(kCpu) + rise_in(kRunQueue) + rise_in(kSiblingCpu) >= 0.5;
-    if (we_ask_for_more ? rise_in(kOtherCpu) >= 0.25 * std::max(ours, 1.0) : slow_.rate(kOtherCpu) >= 0.25)
-      return {{Cause::kCpuContention, fmt::format("{}; {}.", waited, other_programs())}};
+    const std::string waited = fmt::format("It waited for a CPU {} of the time", format_percent(share));
+    if (!slow_.resources.has(kOtherCpu))
+      return unexplained(waited + ", but what was using the CPUs is not known.");
+    const double sweep_cores = slow_.rate(kCpu) + slow_.rate(kSiblingCpu);
+    const bool has_sweep_demand_risen = rise_in(kCpu) + rise_in(kRunQueue) + rise_in(kSiblingCpu) >= 0.5;
+    if (has_sweep_demand_risen ? rise_in(kOtherCpu) >= 0.25 * std::max(sweep_cores, 1.0)
+                               : slow_.rate(kOtherCpu) >= 0.25)
+      return {{Cause::kCpuContention, fmt::format("{}; {}.", waited, describe_other_programs())}};
     const double siblings = slow_.rate(kSiblingCpu);
-    const bool is_ordinary =
+    const bool is_expected =
         siblings >= 0.1 && slow_.rate(kCpu) >= 0.6 && slow_.seconds < 2 * normal_.seconds;
     return {
         {Cause::kOversubscription,
@@ -178,91 +191,95 @@ class Rules {
              count_with_noun(std::llround(slow_.level(kThreads)), "thread"),
              siblings >= 0.1 ? fmt::format(" and the sweep's other trials used {:.1f} cores", siblings) : "",
              count_with_noun(std::llround(slow_.level(kCpus)), "CPU")),
-         "", is_ordinary}};
+         "", is_expected}};
   }
 
-  Answer steal() const {
-    if (!(part_explained_by_rise(normal_.share_stolen(), slow_.share_stolen()) >= 0.35)) return {};
+  RuleResult check_steal() const {
+    if (!(fraction_explained_by_rise(normal_.share_stolen(), slow_.share_stolen()) >= 0.35)) return {};
     return {{Cause::kCpuContention,
              fmt::format("The host gave this virtual machine's CPUs to others {} of the time.",
-                         percent(slow_.share_stolen())),
+                         format_percent(slow_.share_stolen())),
              "Move to a dedicated host, or check the machine's CPU credits. Do not rank this trial by its "
              "time."}};
   }
 
   // A lower clock makes the same work take more CPU time.
-  Answer heat() const {
+  RuleResult check_thermal() const {
     const bool is_throttling =
         has_fallen(kClock)
             ? slow_.level(kThermalEvents) > 0
             : may_have_fallen(kClock) && slow_.rate(kThermalEvents) > 2 * normal_.rate(kThermalEvents);
-    if (!is_throttling || !(part_computing() >= 0.4)) return {};
+    if (!is_throttling || !(fraction_computing() >= 0.4)) return {};
     return {{Cause::kThermal, fmt::format("The CPU throttled itself for heat {}.{}",
                                           count_with_noun(std::llround(slow_.level(kThermalEvents)), "time"),
-                                          fall_of(kClock))}};
+                                          describe_clock_drop(kClock))}};
   }
 
-  Answer power() const {
+  RuleResult check_power_saving() const {
     const bool is_unplugged = change_in(kOnMains) <= -0.5;
     if (!is_unplugged && !(change_in(kPowerSaving) >= 0.5)) return {};
     const std::string what =
         is_unplugged ? "The machine ran on its battery." : "The machine was set to save power.";
     if (has_fallen(kGpuClock) && !has_fallen(kClock))
-      return {{Cause::kPowerSaving, what + " The GPU slowed down." + fall_of(kGpuClock)}};
-    if (!may_have_fallen(kClock) || !(part_computing() >= 0.4)) return {};
-    return {
-        {Cause::kPowerSaving, what + (has_fallen(kClock) ? " The CPU slowed down." : "") + fall_of(kClock)}};
+      return {{Cause::kPowerSaving, what + " The GPU slowed down." + describe_clock_drop(kGpuClock)}};
+    if (!may_have_fallen(kClock) || !(fraction_computing() >= 0.4)) return {};
+    return {{Cause::kPowerSaving,
+             what + (has_fallen(kClock) ? " The CPU slowed down." : "") + describe_clock_drop(kClock)}};
   }
 
-  Answer disk() const {
-    const auto traffic = [](const EpochSummary& portion) {
-      return portion.per_epoch(kRead) + portion.per_epoch(kWritten);
+  RuleResult check_disk() const {
+    const auto traffic = [](const EpochSummary& summary) {
+      return summary.per_epoch(kRead) + summary.per_epoch(kWritten);
     };
-    const double speed = traffic(slow_) / slow_.seconds;
-    const double stalled = part_explained_by(kIoPressure);
-    const bool is_idle = part_computing() < 0.6;
+    const double bytes_per_second = traffic(slow_) / slow_.seconds;
+    const double stalled = fraction_explained_by(kIoPressure);
+    const bool is_idle = fraction_computing() < 0.6;
     const bool has_grown = traffic(slow_) >= 2 * traffic(normal_);
     // Copying through the page cache costs CPU time, and stalls nothing.
-    const bool is_flood = traffic(slow_) >= 5 * traffic(normal_) && speed >= 100 * kMebibyte;
+    const bool is_heavy_copying =
+        traffic(slow_) >= 5 * traffic(normal_) && bytes_per_second >= 100 * kMebibyte;
     const bool accounts_for_it =
         stalled >= (has_grown ? 0.2 : 0.5) || (has_grown && is_idle && std::isnan(stalled));
-    if (!(speed >= kMebibyte / 4) || !(is_flood || accounts_for_it)) return {};
+    if (!(bytes_per_second >= kMebibyte / 4) || !(is_heavy_copying || accounts_for_it)) return {};
     std::string evidence =
-        fmt::format("It read {} and wrote {} an epoch, against {} in all before",
-                    size(slow_.per_epoch(kRead)), size(slow_.per_epoch(kWritten)), size(traffic(normal_)));
+        fmt::format("It read {} and wrote {} an epoch, against a total of {} before",
+                    format_bytes(slow_.per_epoch(kRead)), format_bytes(slow_.per_epoch(kWritten)),
+                    format_bytes(traffic(normal_)));
     if (stalled > 0)
-      evidence += fmt::format("; work stalled for the disk {} of the time", percent(slow_.rate(kIoPressure)));
+      evidence +=
+          fmt::format("; work stalled for the disk {} of the time", format_percent(slow_.rate(kIoPressure)));
     return {{Cause::kDiskIo, evidence + ".",
              has_grown ? "" : "The disk has become slower: look for another program that uses it."}};
   }
 
-  Answer memory() const {
-    if (!contrast_.climbs_with_memory || !(part_computing() >= 0.5)) return {};
-    return {
-        {Cause::kMemoryGrowth, fmt::format("{}, while its memory grew from {} to {}.", cpu_time(),
-                                           size(normal_.level(kAnonymous)), size(slow_.level(kAnonymous)))}};
+  RuleResult check_memory_growth() const {
+    if (!comparison_.grows_with_memory || !(fraction_computing() >= 0.5)) return {};
+    return {{Cause::kMemoryGrowth,
+             fmt::format("{}, while its memory grew from {} to {}.", describe_cpu_time(),
+                         format_bytes(normal_.level(kAnonymous)), format_bytes(slow_.level(kAnonymous)))}};
   }
 
-  Answer work() const {
+  RuleResult check_more_work() const {
     if (slow_.level(kGpuOwnProcesses) > 0 && slow_.level(kGpuUse) >= 0.7 && !has_fallen(kGpuClock)) {
       if (slow_.level(kGpuOtherProcesses) >= 0.5) {
-        return undecided(fmt::format("The GPU was busy, with more work of its own or for {}.",
-                                     slow_.resources.gpu_other_processes));
+        return unexplained(fmt::format("The GPU was busy, with more work of its own or for {}.",
+                                       slow_.resources.gpu_other_processes));
       }
-      return {{Cause::kMoreWork,
-               fmt::format("The GPU stayed {} busy, at a steady clock.", percent(slow_.level(kGpuUse)))}};
+      return {{Cause::kMoreWork, fmt::format("The GPU stayed {} busy, at a steady clock.",
+                                             format_percent(slow_.level(kGpuUse)))}};
     }
-    if (!(part_computing() >= 0.6)) return {};
-    if (has_fallen(kClock)) return undecided("The CPU slowed down, with no sign of why." + fall_of(kClock));
-    // Neighbours on one core's two threads, or in one cache, can halve each other's speed.
-    const double new_neighbours = rise_in(kOtherCpu) + rise_in(kSiblingCpu);
-    if (new_neighbours >= 0.5 && slow_.seconds < 2.2 * normal_.seconds) {
-      return undecided(
-          fmt::format("{}, as {:.1f} more cores became busy beside it. That is more work, or shared cores "
+    if (!(fraction_computing() >= 0.6)) return {};
+    if (has_fallen(kClock))
+      return unexplained("The CPU slowed down, with no sign of why." + describe_clock_drop(kClock));
+    // Programs that share a core (by hyper-threading) or a cache can halve each other's speed.
+    const double newly_busy_cores = rise_in(kOtherCpu) + rise_in(kSiblingCpu);
+    if (newly_busy_cores >= 0.5 && slow_.seconds < 2.2 * normal_.seconds) {
+      return unexplained(
+          fmt::format("{}, as {:.1f} more cores became busy. Either it did more work, or it shared cores "
                       "and caches.",
-                      cpu_time(), new_neighbours));
+                      describe_cpu_time(), newly_busy_cores));
     }
-    std::string evidence = cpu_time();
+    std::string evidence = describe_cpu_time();
     if (has_more_threads())
       evidence +=
           fmt::format(", on {:.0f} threads, up from {:.0f}", slow_.level(kThreads), normal_.level(kThreads));
@@ -271,37 +288,38 @@ class Rules {
     return {{Cause::kMoreWork, evidence + "."}};
   }
 
-  Answer waiting() const {
-    if (!(part_computing() <= 0.4)) return {};
+  RuleResult check_waiting() const {
+    if (!(fraction_computing() <= 0.4)) return {};
     if (normal_.rate(kCpu) >= 1.5 && slow_.rate(kCpu) >= 0.9 &&
         slow_.level(kThreads) < normal_.level(kThreads)) {
-      return undecided(fmt::format("It kept {:.1f} cores busy, down from {:.1f}, with fewer threads.",
-                                   slow_.rate(kCpu), normal_.rate(kCpu)));
+      return unexplained(fmt::format("It kept {:.1f} cores busy, down from {:.1f}, with fewer threads.",
+                                     slow_.rate(kCpu), normal_.rate(kCpu)));
     }
-    if (!slow_.resources.has(kRunQueue) && !(part_explained_by(kCpuPressure) < 0.3))
-      return undecided(cpu_time() + ", so it waited, but whether for a CPU is not known.");
-    return {{Cause::kWaiting, cpu_time() + ", and it was not waiting for a CPU or a local disk."}};
+    if (!slow_.resources.has(kRunQueue) && !(fraction_explained_by(kCpuPressure) < 0.3))
+      return unexplained(describe_cpu_time() + ", so it waited, but whether for a CPU is not known.");
+    return {{Cause::kWaiting, describe_cpu_time() + ", and it was not waiting for a CPU or a local disk."}};
   }
 
   const EpochSummary& normal_;
   const EpochSummary& slow_;
-  const Contrast& contrast_;
+  const EpochComparison& comparison_;
 };
 
 }  // namespace
 
-Explanation explain(const Contrast& contrast) {
-  const Rules rules(contrast);
+Explanation explain_slowdown(const EpochComparison& comparison) {
+  const CauseRules rules(comparison);
   Explanation explanation =
-      contrast.slow.is_mostly_unseen()
-          ? Explanation{Cause::kUnexplained, "The times that it reported are longer than those on our clock."}
+      comparison.slow.is_mostly_unmeasured()
+          ? Explanation{Cause::kUnexplained,
+                        "The times that it reported are longer than the times that were measured."}
           : rules.apply();
-  explanation.evidence += rules.grown_phase();
+  explanation.evidence += rules.describe_grown_phase();
   return explanation;
 }
 
 std::vector<std::string> missing_sensors(const Resources& figures) {
-  constexpr std::array<std::pair<Sensor, const char*>, 14> kGroups = {{
+  constexpr std::array<std::pair<Sensor, const char*>, 14> kSensorNames = {{
       {kCpu, "cpu_time"},
       {kRunQueue, "run_queue"},
       {kAnonymous, "memory"},
@@ -318,7 +336,7 @@ std::vector<std::string> missing_sensors(const Resources& figures) {
       {kGpuOwnProcesses, "gpu_processes"},
   }};
   std::vector<std::string> missing;
-  for (const auto& [sensor, name] : kGroups) {
+  for (const auto& [sensor, name] : kSensorNames) {
     if (!figures.has(sensor) && (sensor != kGpuOwnProcesses || figures.has(kGpuMemory)))
       missing.emplace_back(name);
   }

@@ -5,17 +5,18 @@
 
 namespace sweep {
 
-struct Contrast {
+// Slow epochs, and the normal ones that they are compared with.
+struct EpochComparison {
   EpochSummary normal;
   EpochSummary slow;
-  bool climbs_with_memory = false;  // time and anonymous memory kept rising together
-  bool is_estimate = false;         // `normal` is `slow` with its hindrances taken out
+  bool grows_with_memory = false;  // time and anonymous memory kept rising together
+  bool is_estimate = false;        // `normal` is estimated from `slow`, by removing the time that it lost
 };
 
-// The cause that accounts for the time lost, or kUnexplained.
-Explanation explain(const Contrast& contrast);
+// Finds the cause that accounts for the time lost, or kUnexplained if there is none.
+Explanation explain_slowdown(const EpochComparison& comparison);
 
-// The sensors, by the names that users see, of which these figures have nothing.
+// The sensors that have no value in `figures`, by the names that users see.
 std::vector<std::string> missing_sensors(const Resources& figures);
 
 }  // namespace sweep

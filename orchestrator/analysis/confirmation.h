@@ -5,20 +5,21 @@
 
 namespace sweep {
 
-// What a second run of a trial, alone, says about a slowdown of the first.
+// The result of `sweep doctor --confirm`, which runs a slow trial again, alone, to see whether the script or
+// the machine was the cause.
 struct Confirmation {
-  enum class Culprit { kScript, kMachine, kUndecided, kNoSlowdown };
+  enum class Conclusion { kScript, kMachine, kUndecided, kNoSlowdown };
 
-  Culprit culprit = Culprit::kUndecided;
-  double ratio = NAN;  // of the rerun
+  Conclusion conclusion = Conclusion::kUndecided;
+  double ratio = NAN;  // the slowdown in the rerun
   std::string text;
 };
-std::string_view name_of(Confirmation::Culprit culprit);
+std::string_view name_of(Confirmation::Conclusion conclusion);
 
-// How far the rerun must go.
+// The number of the last epoch that the rerun must reach.
 std::int64_t epochs_to_confirm(const Timeline& original, const std::optional<Finding>& finding);
 
-// Without a finding, it compares the two runs' speeds.
+// Checks whether the finding shows in the rerun too. Without a finding, it compares the two runs' speeds.
 Confirmation confirm(const Timeline& original, const std::optional<Finding>& finding, const Timeline& rerun);
 
 }  // namespace sweep

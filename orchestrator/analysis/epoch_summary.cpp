@@ -9,26 +9,27 @@ namespace {
 
 using enum Sensor;
 
-bool spans_enough(const Resources& readings, Seconds total) {
+bool covers_enough_time(const Resources& readings, Seconds total) {
   return readings[kMeasuredSeconds] >= 0.25 * total;
 }
 
-// Readings that reach into other epochs, or into start-up, serve only if the others are too few.
+// Adds up the readings of these epochs. A reading that also covers other epochs, or start-up, is used only if
+// the rest cover too little time.
 Resources resources_of(const Timeline& timeline, EpochList epochs, Seconds total) {
   Resources inside;
-  Resources touching;
+  Resources overlapping;
   for (const UsageReport& usage : timeline.usage) {
     const auto first = std::ranges::lower_bound(epochs, usage.first_epoch, {}, &Epoch::number);
     const auto last = std::ranges::upper_bound(epochs, usage.last_epoch, {}, &Epoch::number);
     if (first >= last) continue;
-    touching.append(usage.resources);
+    overlapping.append(usage.resources);
     Seconds covered = 0;
     for (const Epoch* epoch : std::span(first, last)) covered += epoch->seconds;
-    const bool has_final_value = usage.resources[kMeasuredSeconds] <= 1.25 * covered &&
-                                 usage.resources.has(kThreads) && &usage != &timeline.usage.front();
-    if (last - first == usage.epochs && has_final_value) inside.append(usage.resources);
+    const bool is_within_epochs = usage.resources[kMeasuredSeconds] <= 1.25 * covered &&
+                                  usage.resources.has(kThreads) && &usage != &timeline.usage.front();
+    if (last - first == usage.epochs && is_within_epochs) inside.append(usage.resources);
   }
-  return spans_enough(inside, total) ? inside : touching;
+  return covers_enough_time(inside, total) ? inside : overlapping;
 }
 
 std::vector<Metric> phases_of(EpochList epochs, Seconds epoch_seconds) {
@@ -39,7 +40,7 @@ std::vector<Metric> phases_of(EpochList epochs, Seconds epoch_seconds) {
     for (const Epoch* epoch : epochs) {
       if (const double value = epoch->metric(metric.name); value >= 0) values.push_back(value);
     }
-    // A running total, or a time in another unit, is no phase.
+    // A time longer than the epoch is a running total or is in another unit, so it is not a phase.
     if (const double typical = median(values); typical <= 1.1 * epoch_seconds)
       phases.push_back({std::string(phase_of(metric.name)), typical});
   }
@@ -48,17 +49,18 @@ std::vector<Metric> phases_of(EpochList epochs, Seconds epoch_seconds) {
 
 }  // namespace
 
-bool EpochSummary::is_mostly_unseen() const {
-  return resources.has(kMeasuredSeconds) && !spans_enough(resources, seconds * static_cast<double>(epochs));
+bool EpochSummary::is_mostly_unmeasured() const {
+  return resources.has(kMeasuredSeconds) &&
+         !covers_enough_time(resources, seconds * static_cast<double>(epochs));
 }
 
 // Threads that hand work to each other, as TensorFlow's do, queue for an instant at every turn, and would be
 // no faster with more CPUs. Their waiting is a loss only as far as the trial gets fewer cores than usual.
 double EpochSummary::share_waiting_for_cpu(double usual_cores) const {
-  constexpr Seconds kShortestRealWait = 0.5e-3;
+  constexpr Seconds kMinRealWait = 0.5e-3;
   const double waiting = rate(kRunQueue);
   const double demand = std::max(rate(kCpu) + waiting, 1.0);
-  if (!(waiting < kShortestRealWait * rate(kTimeSlices))) return waiting / demand;
+  if (!(waiting < kMinRealWait * rate(kTimeSlices))) return waiting / demand;
   const double wanted = std::fmax(usual_cores, 1);
   return std::min(waiting, std::max(wanted - rate(kCpu), 0.0)) / wanted;
 }
@@ -68,7 +70,7 @@ double EpochSummary::share_stolen() const {
   return rate(kSteal) / std::max(busy + rate(kSteal), 1.0);
 }
 
-// The kernel counts throttled time on each CPU, for all in the group.
+// The kernel sums throttled time over all CPUs and over the whole cgroup, so divide by the group's demand.
 double EpochSummary::share_throttled() const {
   const double throttled = rate(kThrottled);
   return throttled / std::fmax(1, throttled + rate(kCpu) + std::fmax(rate(kSiblingCpu), 0));

@@ -6,21 +6,24 @@
 
 namespace sweep {
 
-// Some epochs of a trial, summed up for comparing with others.
+// A summary of some of a trial's epochs, to compare with other epochs.
 struct EpochSummary {
   Seconds seconds = NAN;  // the median epoch's
   std::size_t epochs = 0;
   Resources resources;
   std::vector<Metric> phases;  // the median seconds of each
 
+  // Use `level` for a gauge such as memory, and `rate` (per second) or `per_epoch` for a counter such as CPU
+  // time. All are NaN for a missing sensor.
   double level(Sensor sensor) const { return resources[sensor]; }
   double rate(Sensor sensor) const { return resources.per_second(sensor); }
   double per_epoch(Sensor sensor) const { return rate(sensor) * seconds; }
 
-  // Its readings span far less time than its epochs, as when a script states times of its own making.
-  bool is_mostly_unseen() const;
+  // Whether the sensor readings cover far less time than the epochs claim, as when a script reports made-up
+  // times.
+  bool is_mostly_unmeasured() const;
 
-  // The parts of its time that it lost in each way.
+  // The fraction of the time that was lost in the run queue, to the hypervisor, and to a cgroup's CPU quota.
   double share_waiting_for_cpu(double usual_cores) const;
   double share_stolen() const;
   double share_throttled() const;
@@ -28,7 +31,7 @@ struct EpochSummary {
 
 using EpochList = std::span<const Epoch* const>;
 
-// The epochs must be the timeline's, and ascending.
+// `epochs` must point into `timeline`, in ascending order.
 EpochSummary summarize_epochs(const Timeline& timeline, EpochList epochs);
 
 }  // namespace sweep

@@ -19,9 +19,8 @@ struct CauseInfo {
 
 constexpr std::array<CauseInfo, 15> kCauses = {{
     {Cause::kMemoryGrowth, "memory_growth", false,
-     "Something piles up inside the trial. Look for operations added to a graph in the loop, tensors kept "
-     "with "
-     "their gradients, or a list that only grows."},
+     "Something accumulates inside the trial. Look for operations added to a graph in the loop, tensors "
+     "kept with their gradients, or a list that only grows."},
     {Cause::kCpuContention, "cpu_contention", true,
      "Stop the other work or leave it some CPUs, and do not rank this trial by its time."},
     {Cause::kOversubscription, "oversubscription", true,
@@ -48,7 +47,7 @@ constexpr std::array<CauseInfo, 15> kCauses = {{
      "Look in its log for a CUDA library that failed to load, and check that the model is moved to the GPU."},
     {Cause::kWarmUp, "warm_up", false,
      "Graphs are built and caches filled in the first epoch. Where models share one process, it grows with "
-     "each of them; a fresh process for each cures that."},
+     "each of them; a fresh process for each model avoids that."},
     {Cause::kUnexplained, "unexplained", false, ""},
 }};
 static_assert(std::ranges::is_sorted(kCauses, {}, &CauseInfo::cause));
@@ -57,15 +56,15 @@ const CauseInfo& info_of(Cause cause) {
   return kCauses.at(static_cast<std::size_t>(cause));
 }
 
-std::string_view against(Baseline compared_with) {
+std::string_view describe_baseline(Baseline compared_with) {
   switch (compared_with) {
-    case Baseline::kLikeTrials:
+    case Baseline::kComparableTrials:
       return " than earlier trials of the same work";
-    case Baseline::kParameters:
+    case Baseline::kAdjustedTrials:
       return " than earlier trials, allowing for their parameters";
     case Baseline::kEstimate:
-      return " than it would be unhindered";
-    case Baseline::kBaseline:
+      return " than it would be without interference";
+    case Baseline::kBaselineLog:
       return " than the baseline";
     case Baseline::kOwnEpochs:
       break;
@@ -73,28 +72,28 @@ std::string_view against(Baseline compared_with) {
   return "";
 }
 
-std::string what_happened(const Finding& finding) {
-  const std::string who = finding.trial ? fmt::format("Trial {}", *finding.trial) : "The run";
+std::string describe_slowdown(const Finding& finding) {
+  const std::string subject = finding.trial ? fmt::format("Trial {}", *finding.trial) : "The run";
   const std::string slower =
       fmt::format("{}{} slower{}", finding.compared_with == Baseline::kEstimate ? "about " : "",
-                  format_ratio(finding.ratio()), against(finding.compared_with));
+                  format_ratio(finding.ratio()), describe_baseline(finding.compared_with));
   if (finding.kind == FindingKind::kAcrossTrials)
     return fmt::format("Trials {} are {}", format_numbers(finding.trials()), slower);
   if (finding.kind == FindingKind::kFirstEpoch) {
-    return fmt::format("{}'s first epoch is {}{}", who, slower,
+    return fmt::format("{}'s first epoch is {}{}", subject, slower,
                        finding.compared_with == Baseline::kOwnEpochs ? " than the rest" : "");
   }
   if (finding.kind == FindingKind::kRamp) {
-    return fmt::format("{} slows steadily from epoch {}, to {} by epoch {}", who, finding.epoch,
+    return fmt::format("{} slows steadily from epoch {}, to {} by epoch {}", subject, finding.epoch,
                        format_ratio(finding.ratio()), finding.last_epoch);
   }
   if (finding.has_ended && finding.epoch == finding.last_epoch)
-    return fmt::format("{} was {} in epoch {}", who, slower, finding.epoch);
+    return fmt::format("{} was {} in epoch {}", subject, slower, finding.epoch);
   if (finding.has_ended)
-    return fmt::format("{} was {} in epochs {} to {}", who, slower, finding.epoch, finding.last_epoch);
+    return fmt::format("{} was {} in epochs {} to {}", subject, slower, finding.epoch, finding.last_epoch);
   if (finding.kind == FindingKind::kStep)
-    return fmt::format("{} is {} from epoch {}", who, slower, finding.epoch);
-  return fmt::format("{} is {}, from its start", who, slower);
+    return fmt::format("{} is {} from epoch {}", subject, slower, finding.epoch);
+  return fmt::format("{} is {}, from its start", subject, slower);
 }
 
 }  // namespace
@@ -123,7 +122,7 @@ std::string Finding::headline() const {
     return fmt::format("{} {} ran without a GPU; there is no trial on one to compare with.",
                        later_trials.empty() ? "Trial" : "Trials", format_numbers(trials()));
   }
-  return fmt::format("{} ({} against {}{}).", what_happened(*this), format_duration(slow),
+  return fmt::format("{} ({} against {}{}).", describe_slowdown(*this), format_duration(slow),
                      format_duration(normal), kind == FindingKind::kFirstEpoch ? "" : " an epoch");
 }
 
@@ -135,7 +134,7 @@ std::string Finding::advice() const {
     text = "Look for something that outlives each trial and grows, such as a file, a cache or a server.";
   if (trial && !is_being_confirmed &&
       (explanation.cause == Cause::kUnexplained || explanation.cause == Cause::kMoreWork)) {
-    text += fmt::format("{}`sweep doctor --confirm {}` tells the script from the machine.",
+    text += fmt::format("{}`sweep doctor --confirm {}` shows whether the script or the machine is the cause.",
                         text.empty() ? "" : " ", trials().back());
   }
   return text;
@@ -146,16 +145,16 @@ std::string format_ratio(double ratio) {
 }
 
 std::string format_numbers(const std::vector<std::int64_t>& ascending) {
-  constexpr std::size_t kMostRuns = 8;
-  std::vector<std::string> runs;
+  constexpr std::size_t kMaxRanges = 8;
+  std::vector<std::string> number_ranges;
   for (std::size_t first = 0, last = 0; first < ascending.size(); first = ++last) {
-    if (runs.size() == kMostRuns)
-      return fmt::format("{} and {} more", join(runs, ", "), ascending.size() - first);
+    if (number_ranges.size() == kMaxRanges)
+      return fmt::format("{} and {} more", join(number_ranges, ", "), ascending.size() - first);
     while (last + 1 < ascending.size() && ascending[last + 1] == ascending[last] + 1) ++last;
-    runs.push_back(std::to_string(ascending[first]) +
-                   (last > first ? "-" + std::to_string(ascending[last]) : ""));
+    number_ranges.push_back(std::to_string(ascending[first]) +
+                            (last > first ? "-" + std::to_string(ascending[last]) : ""));
   }
-  return join(runs, ", ");
+  return join(number_ranges, ", ");
 }
 
 }  // namespace sweep

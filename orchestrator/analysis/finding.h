@@ -8,6 +8,7 @@
 
 namespace sweep {
 
+// docs/doctor.md describes each kind and each cause.
 enum class FindingKind { kStep, kRamp, kFirstEpoch, kAcrossTrials, kFromStart };
 
 enum class Cause {
@@ -32,37 +33,39 @@ enum class Cause {
 std::string_view name_of(FindingKind kind);
 std::string_view name_of(Cause cause);
 
-// Whether it lies in the machine, and not in what the script does.
+// Whether the cause is in the machine, and not in what the script does.
 bool is_external(Cause cause);
 
+// Why some epochs were slow.
 struct Explanation {
   Cause cause = Cause::kUnexplained;
   std::string evidence;
   std::string advice;        // empty for the cause's usual advice
-  bool is_ordinary = false;  // the price of running several trials at once, and no alarm
+  bool is_expected = false;  // the normal cost of running trials in parallel; not reported
 };
 
-// What a finding's `normal` is.
+// Where a finding's `normal` time comes from.
 enum class Baseline {
-  kOwnEpochs,
-  kLikeTrials,
-  kParameters,  // other trials, with the effect of the parameters taken out
-  kEstimate,    // its own time, less what the sensors say it lost
-  kBaseline,    // another log
+  kOwnEpochs,         // the trial's other epochs
+  kComparableTrials,  // earlier trials with the same workload
+  kAdjustedTrials,    // other trials, with the effect of the parameters taken out
+  kEstimate,          // its own time, minus what the sensors say it lost
+  kBaselineLog,       // the log given with --baseline
 };
 
+// One slowdown, in one trial or across several.
 struct Finding {
   std::optional<std::int64_t> trial;  // none in a saved log
   FindingKind kind = FindingKind::kStep;
   std::int64_t epoch = 1;  // the first slow one
   std::int64_t last_epoch = 1;
-  Seconds normal = 0;  // for an epoch
+  Seconds normal = 0;  // per epoch
   Seconds slow = 0;
   Explanation explanation;
   Baseline compared_with = Baseline::kOwnEpochs;
   bool has_ended = false;                  // later epochs were normal
   std::vector<std::int64_t> later_trials;  // of a drift across trials
-  bool is_being_confirmed = false;
+  bool is_being_confirmed = false;         // so the advice need not suggest --confirm
 
   double ratio() const { return slow / normal; }
   std::vector<std::int64_t> trials() const;
@@ -70,9 +73,10 @@ struct Finding {
   std::string advice() const;
 };
 
+// All that `sweep doctor` reports.
 struct Diagnosis {
   std::vector<Finding> findings;
-  std::vector<std::string> notes;
+  std::vector<std::string> notes;  // observations that are not slowdowns
   std::vector<std::string> missing_sensors;
   std::int64_t trials = 0;  // with timed epochs
   std::int64_t epochs = 0;
@@ -80,7 +84,7 @@ struct Diagnosis {
 
 std::string format_ratio(double ratio);  // "4.3×", "18×"
 
-// "3, 5-9, 12", cut short when long.
+// Formats numbers as "3, 5-9, 12". A long list ends with "and N more".
 std::string format_numbers(const std::vector<std::int64_t>& ascending);
 
 }  // namespace sweep

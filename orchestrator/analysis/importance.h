@@ -13,15 +13,15 @@ struct ScoredPoint {
   double loss = 0;  // finite; lower is better
 };
 
+// How much each parameter affects a result.
 struct Importance {
-  std::vector<double> shares;  // of each parameter, adding up to 1; none when there is an obstacle
-  double explained = NAN;      // the part of the variance that the parameters predict in unseen points
-  std::string obstacle;        // why nothing can be said: "too few trials"
+  std::vector<double> shares;   // one for each parameter, adding up to 1; empty if unavailable
+  double explained = NAN;       // the out-of-bag R-squared, or fraction of the variance explained
+  std::string why_unavailable;  // empty if there are shares; else, for example, "no parameter varies"
 };
 
-// Fits a random forest, and measures how much worse it predicts the points that each tree has not seen when
-// one parameter is shuffled. So a parameter counts with its interactions. The same input gives the same
-// result.
+// Permutation importance: fits a random forest, and measures how much its out-of-bag error grows when one
+// parameter is shuffled. A parameter's share therefore includes its interactions. It is deterministic.
 Importance estimate_importance(const std::vector<std::string>& parameters,
                                const std::vector<ScoredPoint>& points);
 

@@ -3,11 +3,12 @@
 #include <map>
 #include <set>
 
-#include "orchestrator/analysis/peers.h"
+#include "orchestrator/analysis/workload_baselines.h"
 
 namespace sweep {
 
-// Follows a run, and gives each finding once, as soon as it shows.
+// Detects slowdowns while a sweep runs. `on_usage` and `on_end` return only new findings, so that each is
+// reported once, as soon as it shows.
 class LiveDoctor {
  public:
   void on_epoch(const Trial& trial, const EpochReport& report);
@@ -15,23 +16,24 @@ class LiveDoctor {
   std::vector<Finding> on_end(const Trial& trial);
 
  private:
-  struct Followed {
+  struct MonitoredTrial {
     Timeline timeline;
-    Seconds seconds = 0;
+    Seconds seconds = 0;  // the sum of its epochs' times
     std::size_t readings_to_skip = 0;
-    std::set<Cause> told;
-    std::int64_t told_from = 0;
-    std::int64_t told_until = 0;
-    double worst = 0;
-    bool has_gap = false;  // across which a ramp would look like a step
+    std::set<Cause> reported_causes;
+    std::int64_t reported_from = 0;   // the first epoch of the latest reported finding
+    std::int64_t reported_until = 0;  // the last epoch of any finding so far
+    double worst_ratio = 0;
+    bool has_gap = false;  // epochs were dropped, and across that gap a ramp looks like a step
     bool is_slow_from_start = false;
   };
 
-  std::vector<Finding> look_at(Followed& followed, bool has_ended);
+  std::vector<Finding> check_trial(MonitoredTrial& monitored, bool has_ended);
 
-  std::map<std::int64_t, Followed> running_;
-  Peers peers_;
-  std::optional<Cause> lasting_cause_;  // which slows one trial after another
+  std::map<std::int64_t, MonitoredTrial> running_;
+  WorkloadBaselines baselines_;
+  // The cause that slowed the latest trials from their start. It is not reported again for each new trial.
+  std::optional<Cause> ongoing_cause_;
 };
 
 }  // namespace sweep

@@ -5,7 +5,8 @@
 
 namespace sweep {
 
-// A saved log has times but no readings, so its findings name likely causes and prove none.
+// Diagnoses a saved log. `baseline` is the log of a healthy run. A log has times but no sensor readings, so
+// the findings can only suggest likely causes.
 Diagnosis diagnose_log(const Timeline& log, const std::optional<Timeline>& baseline);
 
 }  // namespace sweep

@@ -9,15 +9,15 @@ std::vector<std::size_t> pareto_front(const std::vector<std::vector<double>>& ro
   std::vector<std::size_t> order(rows.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) { return rows[a] < rows[b]; });
-  // In this order, only an earlier row can beat a later one; with two columns, the latest on the front does
-  // if any does.
+  // In this order, a row can only be dominated by an earlier one. With two columns, it is enough to check the
+  // latest row of the front.
   std::vector<std::size_t> front;
   for (const std::size_t row : order) {
-    const auto beats_it = [&](std::size_t other) {
+    const auto dominates_row = [&](std::size_t other) {
       return std::ranges::equal(rows[other], rows[row], std::less_equal()) && rows[other] != rows[row];
     };
-    const auto rivals_end = rows[row].size() == 2 && !front.empty() ? front.rbegin() + 1 : front.rend();
-    if (std::none_of(front.rbegin(), rivals_end, beats_it)) front.push_back(row);
+    const auto candidates_end = rows[row].size() == 2 && !front.empty() ? front.rbegin() + 1 : front.rend();
+    if (std::none_of(front.rbegin(), candidates_end, dominates_row)) front.push_back(row);
   }
   return front;
 }

@@ -5,8 +5,8 @@
 
 namespace sweep {
 
-// The rows that no other row beats in one column while matching them in all the rest; lower is better.
-// Their indices come sorted by the columns, the first foremost.
+// The indices of the rows that no other row dominates, where lower is better in every column. They are in the
+// lexicographic order of their rows.
 std::vector<std::size_t> pareto_front(const std::vector<std::vector<double>>& rows);
 
 }  // namespace sweep

@@ -12,13 +12,13 @@ void SweepDoctor::examine(const Timeline& timeline) {
   if (examined.steady.epochs == 0) return;
   ++diagnosis_.trials;
   diagnosis_.epochs += std::ssize(timeline.epochs);
-  sensed_.overlay(examined.steady.resources);
+  sensors_seen_.overlay(examined.steady.resources);
   diagnosis_.findings.insert(diagnosis_.findings.end(), examined.findings.begin(), examined.findings.end());
 
-  auto finding = peers_.judge(timeline, examined.steady);
-  peers_.add(timeline, examined.steady, finding);
+  auto finding = baselines_.check(timeline, examined.steady);
+  baselines_.add(timeline, examined.steady, finding);
   if (!finding || !is_external(finding->explanation.cause))
-    drift_.add(*timeline.trial, work_of(timeline), examined.steady);
+    drift_.add(*timeline.trial, workload_of(timeline), examined.steady);
   if (finding) return add_slow_trial(std::move(*finding));
   has_seen_normal_trial_ = true;
   // Near the threshold, some trials of a streak fall just below it.
@@ -38,34 +38,35 @@ void SweepDoctor::end_streak() {
     std::ranges::move(streak, std::back_inserter(diagnosis_.findings));
     return;
   }
-  // A typical one of the last third speaks for all, since a drift grows.
+  // A drift grows, so the median finding of the last third represents the streak.
   std::vector<Finding> late(streak.end() - (std::ssize(streak) + 2) / 3, streak.end());
   std::ranges::sort(late, {}, &Finding::ratio);
-  Finding& all = diagnosis_.findings.emplace_back(late[late.size() / 2]);
-  all.kind = FindingKind::kAcrossTrials;
-  all.trial = streak.front().trial;
-  for (std::size_t i = 1; i < streak.size(); ++i) all.later_trials.push_back(*streak[i].trial);
+  Finding& merged = diagnosis_.findings.emplace_back(late[late.size() / 2]);
+  merged.kind = FindingKind::kAcrossTrials;
+  merged.trial = streak.front().trial;
+  for (std::size_t i = 1; i < streak.size(); ++i) merged.later_trials.push_back(*streak[i].trial);
 }
 
 Diagnosis SweepDoctor::conclude() && {
   end_streak();
   std::vector<Finding>& findings = diagnosis_.findings;
   diagnosis_.notes = notes_.texts();
-  // Like trials are the better yardstick, where they show a drift.
+  // Trials of the same workload are better evidence than a regression, so use that only if they showed no
+  // drift.
   if (std::ranges::count(findings, FindingKind::kAcrossTrials, &Finding::kind) == 0) {
-    Drift::Result drift = drift_.conclude();
-    for (const Finding& all : drift.findings) {
+    DriftDetector::DriftResult drift = drift_.conclude();
+    for (const Finding& merged : drift.findings) {
       std::erase_if(findings, [&](const Finding& each) {
-        return each.compared_with == Baseline::kLikeTrials && !is_external(each.explanation.cause) &&
-               each.trial >= all.trial && each.trial <= all.later_trials.back();
+        return each.compared_with == Baseline::kComparableTrials && !is_external(each.explanation.cause) &&
+               each.trial >= merged.trial && each.trial <= merged.later_trials.back();
       });
     }
     std::ranges::move(drift.findings, std::back_inserter(findings));
-    if (!drift.note.empty() && !peers_.has_like_trials()) diagnosis_.notes.push_back(drift.note);
+    if (!drift.note.empty() && !baselines_.has_comparable_trials()) diagnosis_.notes.push_back(drift.note);
   }
   std::ranges::stable_sort(findings, {},
                            [](const Finding& each) { return std::pair(each.trial, each.epoch); });
-  diagnosis_.missing_sensors = missing_sensors(sensed_);
+  diagnosis_.missing_sensors = missing_sensors(sensors_seen_);
   return std::move(diagnosis_);
 }
 

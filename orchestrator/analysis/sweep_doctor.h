@@ -1,12 +1,12 @@
 #pragma once
 
-#include "orchestrator/analysis/drift.h"
-#include "orchestrator/analysis/notes.h"
-#include "orchestrator/analysis/peers.h"
+#include "orchestrator/analysis/drift_detector.h"
+#include "orchestrator/analysis/note_collector.h"
+#include "orchestrator/analysis/workload_baselines.h"
 
 namespace sweep {
 
-// Diagnoses a sweep from its trials, given one at a time in the order in which they began.
+// Diagnoses a whole sweep. Call `examine` for each trial, in the order in which they began, then `conclude`.
 class SweepDoctor {
  public:
   void examine(const Timeline& timeline);
@@ -17,12 +17,13 @@ class SweepDoctor {
   void end_streak();
 
   Diagnosis diagnosis_;
-  Peers peers_;
-  Drift drift_;
-  Notes notes_;
-  Resources sensed_;
+  WorkloadBaselines baselines_;
+  DriftDetector drift_;
+  NoteCollector notes_;
+  Resources sensors_seen_;  // has a value for each sensor that any trial had
   bool has_seen_normal_trial_ = false;
-  std::vector<Finding> streak_;  // trials that are slow from their start, one after another, for one cause
+  // Consecutive trials that were slow from their start, for the same cause. They may become one finding.
+  std::vector<Finding> streak_;
   bool streak_follows_normal_trials_ = false;
   int normal_since_streak_ = 0;
 };

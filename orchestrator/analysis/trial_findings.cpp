@@ -4,39 +4,39 @@
 
 #include <algorithm>
 
-#include "orchestrator/analysis/shapes.h"
+#include "orchestrator/analysis/slow_intervals.h"
 
 namespace sweep {
 namespace {
 
-using Shape = SlowStretch::Shape;
+using Shape = SlowInterval::Shape;
 
-// Compiling a large model may well take a minute, so it takes more than that to be an alarm.
-constexpr double kOutsizedRatio = 10;
-constexpr Seconds kOutsizedLoss = 60;
+// Compiling a large model can take a minute, so a first epoch is reported only if it loses more than that.
+constexpr double kSlowFirstEpochRatio = 10;
+constexpr Seconds kSlowFirstEpochLoss = 60;
 
-// Those with a time, less the first of each attempt. That one stays if it shows no warm-up and reports all
-// that the next does, which a validation before any training would not.
+// Drops the first epoch of each attempt, unless it shows no warm-up and reports as many metrics as the next.
+// A validation pass before any training reports fewer.
 std::vector<const Epoch*> comparable_epochs(const std::vector<const Epoch*>& timed) {
   std::vector<const Epoch*> kept;
   for (std::size_t i = 0; i < timed.size(); ++i) {
     const Epoch& epoch = *timed[i];
     const bool is_first = i == 0 || timed[i - 1]->attempt != epoch.attempt;
     const Epoch* next = i + 1 < timed.size() ? timed[i + 1] : nullptr;
-    const bool is_ordinary = next == nullptr ? i == 0
-                                             : epoch.seconds <= 1.25 * next->seconds &&
-                                                   epoch.metrics.size() >= next->metrics.size();
-    if (!is_first || is_ordinary) kept.push_back(&epoch);
+    const bool is_typical = next == nullptr ? i == 0
+                                            : epoch.seconds <= 1.25 * next->seconds &&
+                                                  epoch.metrics.size() >= next->metrics.size();
+    if (!is_first || is_typical) kept.push_back(&epoch);
   }
   return kept;
 }
 
-EpochList part(EpochList epochs, Range range) {
+EpochList epochs_in(EpochList epochs, IndexRange range) {
   return epochs.subspan(range.begin, range.size());
 }
 
-// One large allocation is no leak: memory must go on rising, and the time with it.
-bool climbs_with_memory(const Timeline& timeline, EpochList slow, const EpochSummary& normal) {
+// One large allocation is not a leak: memory must keep rising, and the epoch time with it.
+bool grows_with_memory(const Timeline& timeline, EpochList slow, const EpochSummary& normal) {
   const std::size_t third = std::max<std::size_t>(1, slow.size() / 3);
   const EpochSummary early = summarize_epochs(timeline, slow.first(third));
   const EpochSummary late = summarize_epochs(timeline, slow.last(third));
@@ -46,22 +46,22 @@ bool climbs_with_memory(const Timeline& timeline, EpochList slow, const EpochSum
          late.level(Sensor::kAnonymous) - early.level(Sensor::kAnonymous) >= 0.2 * growth;
 }
 
-Finding finding_of(const Timeline& timeline, EpochList epochs, const SlowStretch& stretch) {
-  const EpochList slow = part(epochs, stretch.slow_range);
-  const bool is_ramp = stretch.shape == Shape::kRamp;
-  Contrast contrast{summarize_epochs(timeline, part(epochs, stretch.normal_range)),
-                    summarize_epochs(timeline, is_ramp ? slow.last((slow.size() + 2) / 3) : slow)};
-  contrast.climbs_with_memory = climbs_with_memory(timeline, slow, contrast.normal);
+Finding make_finding(const Timeline& timeline, EpochList epochs, const SlowInterval& interval) {
+  const EpochList slow = epochs_in(epochs, interval.slow_range);
+  const bool is_ramp = interval.shape == Shape::kRamp;
+  EpochComparison comparison{summarize_epochs(timeline, epochs_in(epochs, interval.normal_range)),
+                             summarize_epochs(timeline, is_ramp ? slow.last((slow.size() + 2) / 3) : slow)};
+  comparison.grows_with_memory = grows_with_memory(timeline, slow, comparison.normal);
   return {.trial = timeline.trial,
-          .kind = is_ramp                         ? FindingKind::kRamp
-                  : stretch.shape == Shape::kStep ? FindingKind::kStep
-                                                  : FindingKind::kFromStart,
+          .kind = is_ramp                          ? FindingKind::kRamp
+                  : interval.shape == Shape::kStep ? FindingKind::kStep
+                                                   : FindingKind::kFromStart,
           .epoch = slow.front()->number,
           .last_epoch = slow.back()->number,
-          .normal = stretch.normal,
-          .slow = stretch.slow,
-          .explanation = explain(contrast),
-          .has_ended = stretch.slow_range.end < epochs.size()};
+          .normal = interval.normal,
+          .slow = interval.slow,
+          .explanation = explain_slowdown(comparison),
+          .has_ended = interval.slow_range.end < epochs.size()};
 }
 
 // A cause that comes and goes is one finding, unless it comes back much worse.
@@ -77,12 +77,13 @@ void add_or_merge(std::vector<Finding>& findings, Finding finding) {
                          format_ratio(finding.ratio()), finding.epoch);
 }
 
-std::optional<Finding> outsized_first_epoch(const Timeline& timeline, EpochList timed,
-                                            const EpochSummary& steady) {
+std::optional<Finding> check_first_epoch(const Timeline& timeline, EpochList timed,
+                                         const EpochSummary& steady) {
   const Epoch& first = *timed.front();
-  if (first.seconds < kOutsizedRatio * steady.seconds || first.seconds - steady.seconds < kOutsizedLoss)
+  if (first.seconds < kSlowFirstEpochRatio * steady.seconds ||
+      first.seconds - steady.seconds < kSlowFirstEpochLoss)
     return std::nullopt;
-  Explanation explanation = explain({steady, summarize_epochs(timeline, timed.first(1))});
+  Explanation explanation = explain_slowdown({steady, summarize_epochs(timeline, timed.first(1))});
   if (explanation.cause == Cause::kDiskIo) {
     explanation.advice = "It probably reads or converts its data first. Do that once, outside the sweep.";
   } else if (!is_external(explanation.cause) && explanation.cause != Cause::kWaiting) {
@@ -110,13 +111,13 @@ TrialFindings examine_trial(const Timeline& timeline) {
 
   TrialFindings result;
   std::vector<const Epoch*> steady = epochs;
-  for (const SlowStretch& stretch : find_slow_stretches(times)) {
-    Finding finding = finding_of(timeline, epochs, stretch);
-    if (finding.explanation.is_ordinary) continue;
-    std::fill_n(steady.begin() + static_cast<std::ptrdiff_t>(stretch.slow_range.begin),
-                stretch.slow_range.size(), nullptr);
-    // A script that gets faster is warming up, unless the machine held it back.
-    if (stretch.shape != Shape::kSlowStart || is_external(finding.explanation.cause))
+  for (const SlowInterval& interval : find_slow_intervals(times)) {
+    Finding finding = make_finding(timeline, epochs, interval);
+    if (finding.explanation.is_expected) continue;
+    std::fill_n(steady.begin() + static_cast<std::ptrdiff_t>(interval.slow_range.begin),
+                interval.slow_range.size(), nullptr);
+    // A slow start is only a warm-up, unless the machine caused it.
+    if (interval.shape != Shape::kSlowStart || is_external(finding.explanation.cause))
       add_or_merge(result.findings, std::move(finding));
   }
   std::erase(steady, nullptr);
@@ -124,8 +125,8 @@ TrialFindings examine_trial(const Timeline& timeline) {
   result.steady = summarize_epochs(timeline, steady);
   if (timed.size() > 1) {
     result.first_epoch = timed.front()->seconds;
-    result.warm_up = result.first_epoch / std::max(result.steady.seconds, timed[1]->seconds);
-    if (auto first = outsized_first_epoch(timeline, timed, result.steady))
+    result.warm_up_ratio = result.first_epoch / std::max(result.steady.seconds, timed[1]->seconds);
+    if (auto first = check_first_epoch(timeline, timed, result.steady))
       result.findings.insert(result.findings.begin(), std::move(*first));
   }
   return result;

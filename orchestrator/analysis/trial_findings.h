@@ -4,12 +4,12 @@
 
 namespace sweep {
 
-// What one trial shows when it is compared with itself.
+// The result of comparing a trial's epochs with each other.
 struct TrialFindings {
   std::vector<Finding> findings;
-  EpochSummary steady;        // its normal epochs; the first is left out unless it is the only one
-  Seconds first_epoch = NAN;  // where there are later ones
-  double warm_up = NAN;       // how many times as long it took as those
+  EpochSummary steady;         // its normal epochs; the first is left out unless it is the only one
+  Seconds first_epoch = NAN;   // NaN unless there are later epochs
+  double warm_up_ratio = NAN;  // the first epoch's time over the later ones'
 };
 
 TrialFindings examine_trial(const Timeline& timeline);

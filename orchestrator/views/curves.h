@@ -12,45 +12,48 @@ namespace sweep {
 
 struct CurvePoint {
   std::int64_t epoch = 0;
-  double value = 0;  // one that is not finite breaks the line
+  double value = 0;  // a value that is not finite leaves a gap in the line
 };
 
 struct Series {
   std::string name;
-  std::vector<CurvePoint> dots;
-  bool is_cost = false;  // drawn from zero, so that jitter looks as small as it is
+  std::vector<CurvePoint> points;
+  bool is_cost = false;  // a time or a resource; its axis starts at zero, so that jitter looks small
 };
 
 inline constexpr const char* kEpochTimeSeries = "seconds per epoch";
 inline constexpr const char* kMemorySeries = "memory (MiB)";
 
+// A series for each metric, in the order first reported.
 std::vector<Series> metric_series(const Timeline& timeline);
 // The epochs' times, then CPU, memory and GPU, as far as they were measured.
 std::vector<Series> cost_series(const Timeline& timeline);
 
-// At most `most` dots, which must be 4 or more: both ends, and the highs and lows between them.
-std::vector<CurvePoint> thinned(std::span<const CurvePoint> dots, std::size_t most);
+// Reduces a curve to at most `max_points`, which must be 4 or more. It keeps both ends, and the local highs
+// and lows between them.
+std::vector<CurvePoint> downsample(std::span<const CurvePoint> points, std::size_t max_points);
 
-// "loss" for val_loss and train/loss, which belong on one pair of axes.
+// Strips a prefix such as "val_" or "train/", so that val_loss and train/loss share the panel "loss".
 std::string panel_title(std::string_view metric);
 
+// Series that are drawn on one pair of axes.
 struct Panel {
-  static constexpr std::size_t kMostSeries = 3;
+  static constexpr std::size_t kMaxSeries = 3;
 
   std::string title;
   std::vector<Series> series;
   std::int64_t first_epoch = INT64_MAX;
   std::int64_t last_epoch = 0;
-  double low = HUGE_VAL;  // below `high`
+  double low = HUGE_VAL;  // always below `high`, even if all the values are equal
   double high = -HUGE_VAL;
-  bool is_flat = false;
+  bool is_flat = false;  // all the values are equal
 
-  // From 0 to 1.
-  double across(std::int64_t epoch) const;
-  double up(double value) const { return (value / 2 - low / 2) / (high / 2 - low / 2); }
+  // Positions along the axes, from 0 to 1. The values are halved so that their difference cannot overflow.
+  double x_position(std::int64_t epoch) const;
+  double y_position(double value) const { return (value / 2 - low / 2) / (high / 2 - low / 2); }
 };
 
-// Groups the series that have a finite value. The panel with `foremost` comes first.
-std::vector<Panel> panels_of(std::vector<Series> series, std::string_view foremost = "");
+// Groups the series that have a finite value into panels. The panel with `main_series` comes first.
+std::vector<Panel> group_into_panels(std::vector<Series> series, std::string_view main_series = "");
 
 }  // namespace sweep

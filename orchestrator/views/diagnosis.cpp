@@ -19,23 +19,23 @@ Diagnosis diagnose_trials(const SweepReader& reader, std::int64_t first, std::in
   return std::move(doctor).conclude();
 }
 
-// Findings of one kind and cause read alike, so the first few stand for the rest.
+// Findings of the same kind and cause are much alike, so only the first few are printed in full.
 void write_findings(const std::vector<Finding>& findings, const Terminal& terminal, std::FILE* out) {
-  constexpr std::size_t kMostAlike = 3;
-  std::map<std::pair<Cause, FindingKind>, std::vector<const Finding*>> alike;
+  constexpr std::size_t kMaxPerGroup = 3;
+  std::map<std::pair<Cause, FindingKind>, std::vector<const Finding*>> groups;
   for (const Finding& finding : findings) {
-    auto& group = alike[{finding.explanation.cause, finding.kind}];
+    auto& group = groups[{finding.explanation.cause, finding.kind}];
     group.push_back(&finding);
-    if (group.size() <= kMostAlike) fmt::print(out, "{}\n\n", describe(finding, terminal));
+    if (group.size() <= kMaxPerGroup) fmt::print(out, "{}\n\n", describe(finding, terminal));
   }
-  for (const auto& [sort, group] : alike) {
-    if (group.size() <= kMostAlike) continue;
+  for (const auto& [key, group] : groups) {
+    if (group.size() <= kMaxPerGroup) continue;
     std::vector<std::int64_t> trials;
-    for (std::size_t i = kMostAlike; i < group.size(); ++i)
+    for (std::size_t i = kMaxPerGroup; i < group.size(); ++i)
       std::ranges::copy(group[i]->trials(), std::back_inserter(trials));
     fmt::print(out, "{}\n\n",
-               terminal.fold(fmt::format("The same ({}, {}) in trial{} {}. --format csv lists each.",
-                                         name_of(sort.second), name_of(sort.first),
+               terminal.wrap(fmt::format("The same ({}, {}) in trial{} {}. --format csv lists each.",
+                                         name_of(key.second), name_of(key.first),
                                          trials.size() > 1 ? "s" : "", format_numbers(trials))));
   }
 }
@@ -44,7 +44,7 @@ void write_text(const Diagnosis& diagnosis, const std::optional<Confirmation>& c
   const Terminal terminal(::fileno(out));
   write_findings(diagnosis.findings, terminal, out);
   if (confirmation)
-    return fmt::print(out, "{}\n", terminal.paint(Tone::kBold, terminal.fold(confirmation->text)));
+    return fmt::print(out, "{}\n", terminal.paint(Tone::kBold, terminal.wrap(confirmation->text)));
   if (diagnosis.findings.empty()) {
     fmt::print(
         out, "{}\n",
@@ -54,13 +54,13 @@ void write_text(const Diagnosis& diagnosis, const std::optional<Confirmation>& c
                           diagnosis.trials > 1 ? " of " + count_with_noun(diagnosis.trials, "trial") : ""));
   }
   for (const std::string& note : diagnosis.notes)
-    fmt::print(out, "{}\n", terminal.fold("Note: " + note, "", "  "));
+    fmt::print(out, "{}\n", terminal.wrap("Note: " + note, "", "  "));
   if (diagnosis.epochs == 0 || diagnosis.missing_sensors.empty()) return;
   const bool has_no_readings = diagnosis.missing_sensors == missing_sensors({});
   fmt::print(out, "{}\n",
              terminal.paint(
                  Tone::kFaint,
-                 terminal.fold(
+                 terminal.wrap(
                      has_no_readings
                          ? "Only times were known; no sensor was read."
                          : "Not measured: " + join(diagnosis.missing_sensors, ", ") +
@@ -83,7 +83,7 @@ Diagnosis diagnose(const SweepReader& reader) {
 
 std::map<std::int64_t, std::vector<Finding>> findings_by_trial(const SweepReader& reader,
                                                                const std::vector<std::int64_t>& trials) {
-  constexpr std::int64_t kMostEpochsForAll = 20'000;
+  constexpr std::int64_t kMaxEpochsForFullDiagnosis = 20'000;
   constexpr std::int64_t kNeighbours = 10;
   std::map<std::int64_t, std::vector<Finding>> found;
   const auto keep = [&](const Diagnosis& diagnosis, const std::set<std::int64_t>& wanted) {
@@ -94,7 +94,7 @@ std::map<std::int64_t, std::vector<Finding>> findings_by_trial(const SweepReader
     }
   };
   if (trials.empty()) return found;
-  if (has_more_epochs_than(reader, kMostEpochsForAll) &&
+  if (has_more_epochs_than(reader, kMaxEpochsForFullDiagnosis) &&
       std::ssize(trials) * kNeighbours < reader.last_trial()) {
     for (const std::int64_t trial : trials)
       keep(diagnose_trials(reader, trial - kNeighbours, trial), {trial});
@@ -134,9 +134,9 @@ Fields fields_of(const Diagnosis& diagnosis) {
 
 std::string describe(const Finding& finding, const Terminal& terminal, const std::string& label) {
   const Explanation& why = finding.explanation;
-  return fmt::format("{}\n{}\n{}", terminal.paint(Tone::kWarning, terminal.fold(label + finding.headline())),
-                     terminal.fold(fmt::format("{}: {}", name_of(why.cause), why.evidence), "  ", "  "),
-                     terminal.fold(finding.advice(), "  ", "  "));
+  return fmt::format("{}\n{}\n{}", terminal.paint(Tone::kWarning, terminal.wrap(label + finding.headline())),
+                     terminal.wrap(fmt::format("{}: {}", name_of(why.cause), why.evidence), "  ", "  "),
+                     terminal.wrap(finding.advice(), "  ", "  "));
 }
 
 void write_diagnosis(const Diagnosis& diagnosis, const std::optional<Confirmation>& confirmation,
@@ -145,7 +145,7 @@ void write_diagnosis(const Diagnosis& diagnosis, const std::optional<Confirmatio
   if (format == Format::kCsv) return write_rows(finding_rows(diagnosis), format, out);
   Fields all = fields_of(diagnosis);
   if (confirmation) {
-    all.push_back({"confirmation", Fields{{"verdict", name_of(confirmation->culprit)},
+    all.push_back({"confirmation", Fields{{"verdict", name_of(confirmation->conclusion)},
                                           {"ratio", std::round(confirmation->ratio * 100) / 100},
                                           {"summary", confirmation->text}}});
   }

@@ -10,22 +10,25 @@
 
 namespace sweep {
 
+// Runs the doctor over every trial of the sweep.
 Diagnosis diagnose(const SweepReader& reader);
 
-// The findings of some trials. In a large sweep they are compared with their neighbours only, to be quick.
+// The findings of the given trials. To stay fast in a large sweep, each is compared only with the trials just
+// before it.
 std::map<std::int64_t, std::vector<Finding>> findings_by_trial(const SweepReader& reader,
                                                                const std::vector<std::int64_t>& trials);
 
 // The name of the cause that slowed a trial most; null for no findings.
 Value worst_cause(const std::vector<Finding>& findings);
 
+// The fields of the JSON output, which users' scripts read.
 Fields fields_of(const Finding& finding);
 Fields fields_of(const Diagnosis& diagnosis);
 
-// The figure, the evidence and the advice, folded to the terminal's width.
+// The headline, the evidence and the advice, wrapped to the terminal's width.
 std::string describe(const Finding& finding, const Terminal& terminal, const std::string& label = "");
 
-// As CSV, only the findings.
+// The output of `sweep doctor`. CSV has only the findings.
 void write_diagnosis(const Diagnosis& diagnosis, const std::optional<Confirmation>& confirmation,
                      Format format, std::FILE* out);
 

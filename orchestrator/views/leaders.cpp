@@ -25,8 +25,9 @@ bool is_pruned(const Fields& trial) {
   return field(trial, "state").argument() == name_of(State::kPruned);
 }
 
-// A row for each leader: its first trial's columns, with the means of all its trials in their place.
-Fields load_row(const SweepReader& reader, const Ranking& ranking, const RankingRow& ranked,
+// One row of the leaderboard. With repeats, it has the first trial's columns, but the means of all the
+// repeats for the objective, the time and the metrics.
+Fields load_row(const SweepReader& reader, const Ranking& ranking, const Ranked& ranked,
                 const std::vector<Finding>& findings) {
   Fields row = reader.trial(ranked.trials.front());
   Fields metrics = reader.last_metrics(ranked.trials.front());
@@ -75,25 +76,25 @@ std::vector<Fields> load_rows(const SweepReader& reader, const Ranking& ranking)
   return rows;
 }
 
-struct Column {
+struct LeaderboardColumn {
   std::string title;
   std::string field;
   std::string member;  // within `params` or `metrics`
 };
 
-std::vector<Column> table_columns(const SweepReader& reader, const Ranking& ranking,
-                                  const std::vector<Fields>& rows) {
+std::vector<LeaderboardColumn> table_columns(const SweepReader& reader, const Ranking& ranking,
+                                             const std::vector<Fields>& rows) {
   if (rows.empty()) return {};
   const auto& objective = reader.sweep().objective;
   const bool has_outdated =
       std::ranges::any_of(rows, [](const Fields& row) { return field(row, "current").real() == 0; });
-  std::vector<Column> columns = {{"trial", "trial"}};
+  std::vector<LeaderboardColumn> columns = {{"trial", "trial"}};
   for (const Criterion& criterion : ranking.criteria) {
     columns.push_back({criterion.name, "figures", criterion.name});
     if (columns.size() == 2 && reader.sweep().repeats > 1)
       columns.insert(columns.end(), {{"spread", "spread"}, {"repeats", "repeats"}});
   }
-  if (objective && std::ranges::count(columns, objective->name, &Column::title) == 0)
+  if (objective && std::ranges::count(columns, objective->name, &LeaderboardColumn::title) == 0)
     columns.push_back({objective->name, "objective"});
   if (ranking.has_pruned) columns.push_back({"state", "state"});
   for (const auto& [name, varies] : reader.parameters()) {
@@ -107,13 +108,14 @@ std::vector<Column> table_columns(const SweepReader& reader, const Ranking& rank
                               !is_fixed_column(name) &&
                               find_field(field(rows.front(), "metrics").fields(), name) == nullptr;
     if ((varies || differs) && !is_criterion) {
-      // A bare name means the fixed column, in --where as here.
-      const bool is_taken = is_fixed_column(name) || std::ranges::count(columns, name, &Column::title) > 0;
+      // A fixed column keeps the bare name, as it does in --where, so a parameter of that name gets a prefix.
+      const bool is_taken =
+          is_fixed_column(name) || std::ranges::count(columns, name, &LeaderboardColumn::title) > 0;
       columns.push_back({is_taken ? "params." + name : name, "params", name});
     }
   }
   for (const char* name : {"epochs", "seconds", "current"}) {
-    const bool is_shown = std::ranges::find(columns, name, &Column::title) != columns.end();
+    const bool is_shown = std::ranges::find(columns, name, &LeaderboardColumn::title) != columns.end();
     if (!is_shown && (has_outdated || std::string_view(name) != "current")) columns.push_back({name, name});
   }
   if (std::ranges::any_of(rows, [](const Fields& row) { return !field(row, "disturbed").is_null(); }))
@@ -121,8 +123,8 @@ std::vector<Column> table_columns(const SweepReader& reader, const Ranking& rank
   return columns;
 }
 
-std::vector<Column> data_columns(const SweepReader& reader, Format format) {
-  std::vector<Column> columns;
+std::vector<LeaderboardColumn> data_columns(const SweepReader& reader, Format format) {
+  std::vector<LeaderboardColumn> columns;
   const auto add = [&](std::initializer_list<const char*> names) {
     for (const char* name : names) columns.push_back({name, name});
   };
@@ -139,7 +141,7 @@ std::vector<Column> data_columns(const SweepReader& reader, Format format) {
   return columns;
 }
 
-Value cell(const Fields& row, const Column& column, Format format) {
+Value cell_value(const Fields& row, const LeaderboardColumn& column, Format format) {
   const Value* value = column.member.empty() ? find_field(row, column.field)
                                              : find_path(field(row, column.field).fields(), column.member);
   if (value == nullptr) return {};
@@ -152,10 +154,10 @@ Value cell(const Fields& row, const Column& column, Format format) {
 }  // namespace
 
 void keep_pareto_front(Ranking& ranking) {
-  // One lucky repeat must not push out a point that has them all.
-  std::size_t most_repeats = 0;
-  for (const RankingRow& row : ranking.rows) most_repeats = std::max(most_repeats, row.trials.size());
-  std::erase_if(ranking.rows, [&](const RankingRow& row) { return row.trials.size() < most_repeats; });
+  // Compare only points with the most repeats, so that one lucky run cannot dominate a mean of several.
+  std::size_t max_repeats = 0;
+  for (const Ranked& row : ranking.rows) max_repeats = std::max(max_repeats, row.trials.size());
+  std::erase_if(ranking.rows, [&](const Ranked& row) { return row.trials.size() < max_repeats; });
   std::vector<std::vector<double>> losses;
   for (const RankingRow& row : ranking.rows) {
     std::ranges::transform(ranking.criteria, row.figures, std::back_inserter(losses.emplace_back()),
@@ -178,23 +180,23 @@ std::string hint_of_better_pruned(const SweepReader& reader) {
       !is_better(by.goal, pruned.rows[0].figures[0].real(), best ? best->objective : NAN))
     return "";
   return fmt::format(
-      "Trial {} has the best {} ({}), and was pruned once it levelled off; `sweep top --pruned` ranks it "
-      "too.",
+      "Trial {} has the best {} ({}), and was pruned once it stopped improving; "
+      "`sweep top --pruned` ranks it too.",
       pruned.rows[0].trials[0], printable(by.name), display_text(pruned.rows[0].figures[0]));
 }
 
 void write_leaders(const SweepReader& reader, const Ranking& ranking, Format format, std::FILE* out) {
   const std::vector<Fields> rows = load_rows(reader, ranking);
-  const std::vector<Column> columns =
+  const std::vector<LeaderboardColumn> columns =
       format == Format::kTable ? table_columns(reader, ranking, rows) : data_columns(reader, format);
   std::vector<std::string> titles(columns.size());
-  std::ranges::transform(columns, titles.begin(), &Column::title);
+  std::ranges::transform(columns, titles.begin(), &LeaderboardColumn::title);
   const auto writer = make_table_writer(format, out);
   writer->begin(titles);
   for (const Fields& row : rows) {
     std::vector<Value> cells(columns.size());
     std::ranges::transform(columns, cells.begin(),
-                           [&](const Column& column) { return cell(row, column, format); });
+                           [&](const LeaderboardColumn& column) { return cell_value(row, column, format); });
     writer->add(cells);
   }
   writer->end();

@@ -7,14 +7,14 @@
 
 namespace sweep {
 
-// The rows that no other beats on every criterion.
+// Removes every row that another row dominates on the ranking's criteria.
 void keep_pareto_front(Ranking& ranking);
 
-// Trials that `patience` stopped do not count as completed, though one of them may be the best. Empty if none
-// is.
+// A hint for the user if a trial that the `patience` pruner stopped beats every completed trial; else empty.
+// Such a trial is not ranked by default.
 std::string hint_of_better_pruned(const SweepReader& reader);
 
-// The ranked trials. The table leaves out constant parameters; CSV and JSON hold everything.
+// Writes the leaderboard. The table leaves out constant parameters; CSV and JSON hold everything.
 void write_leaders(const SweepReader& reader, const Ranking& ranking, Format format, std::FILE* out);
 
 }  // namespace sweep

@@ -14,6 +14,7 @@ class PreloadAdvice {
   // `modules` are the script's heavy imports; with none there is nothing to suggest.
   explicit PreloadAdvice(std::vector<std::string> modules) : modules_(std::move(modules)) {}
 
+  // Call it for each completed trial. It returns the advice at most once.
   std::optional<std::string> add_completed(const Exit& exit);
 
  private:

@@ -17,18 +17,18 @@ constexpr int kPanelHeight = 280;
 constexpr int kPlotWidth = 350;
 constexpr int kPlotHeight = 180;
 
-struct Pen {
+struct LineStyle {
   const char* colour;
   const char* dashes;
 };
 
-// Okabe and Ito's colours, and dashes for print.
-constexpr std::array<Pen, Panel::kMostSeries> kPens = {
+// Okabe and Ito's colour-blind-safe palette, with dashes for black-and-white print.
+constexpr std::array<LineStyle, Panel::kMaxSeries> kLineStyles = {
     {{"#0072b2", "none"}, {"#d55e00", "7 4"}, {"#009e73", "2 3"}}};
 
 // Round numbers from `low` to `high`.
-std::vector<double> ticks_between(double low, double high, double least_step) {
-  const double rough = std::max(high / 6 - low / 6, least_step);
+std::vector<double> ticks_between(double low, double high, double min_step) {
+  const double rough = std::max(high / 6 - low / 6, min_step);
   const double power = std::pow(10, std::floor(std::log10(rough)));
   const double step = power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > power ? 2 : 1);
   std::vector<double> ticks;
@@ -39,40 +39,40 @@ std::vector<double> ticks_between(double low, double high, double least_step) {
 }
 
 std::string svg_text(double x, double y, std::string_view attributes, std::string_view text,
-                     int most_columns) {
+                     int max_columns) {
   return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" {}>{}</text>)"
                      "\n",
-                     x, y, attributes, markup_text(cut_to_width(printable(text), most_columns)));
+                     x, y, attributes, markup_text(cut_to_width(printable(text), max_columns)));
 }
 
-// Each stretch of finite values starts with a dot, so that a lone one shows.
-std::string svg_line(const Panel& panel, const Series& series, const Pen& pen, std::string path) {
-  constexpr std::size_t kMostDots = 2 * kPlotWidth;
-  std::string dots;
-  for (bool is_joined = false; const auto& [epoch, value] : thinned(series.dots, kMostDots)) {
+// Each run of finite values starts with a dot, so that a single value is visible.
+std::string svg_line(const Panel& panel, const Series& series, const LineStyle& style, std::string path) {
+  constexpr std::size_t kMaxPoints = 2 * kPlotWidth;
+  std::string markers;
+  for (bool is_joined = false; const auto& [epoch, value] : downsample(series.points, kMaxPoints)) {
     const bool follows = std::exchange(is_joined, std::isfinite(value));
     if (!is_joined) continue;
-    const double x = panel.across(epoch) * kPlotWidth;
-    const double y = (1 - panel.up(value)) * kPlotHeight;
+    const double x = panel.x_position(epoch) * kPlotWidth;
+    const double y = (1 - panel.y_position(value)) * kPlotHeight;
     path += fmt::format("{}{:.1f} {:.1f}", follows ? 'L' : 'M', x, y);
     if (!follows)
-      dots += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3" fill="{}"/>)", x, y, pen.colour);
+      markers += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3" fill="{}"/>)", x, y, style.colour);
   }
   return fmt::format(R"(<path d="{}" stroke="{}" stroke-dasharray="{}" stroke-width="2" fill="none"/>{})",
-                     path, pen.colour, pen.dashes, dots) +
+                     path, style.colour, style.dashes, markers) +
          '\n';
 }
 
 std::string svg_axes(const Panel& panel) {
   std::string svg;
   for (const double tick : ticks_between(panel.low, panel.high, 0)) {
-    const double y = (1 - panel.up(tick)) * kPlotHeight;
+    const double y = (1 - panel.y_position(tick)) * kPlotHeight;
     svg += fmt::format(R"(<path d="M0 {:.1f}h{}" stroke="#e3e6ea"/>)", y, kPlotWidth);
     svg += svg_text(-6, y + 4, R"(text-anchor="end")", fmt::format("{:.7g}", tick), 12);
   }
   for (const double tick :
        ticks_between(static_cast<double>(panel.first_epoch), static_cast<double>(panel.last_epoch), 1)) {
-    svg += svg_text(panel.across(std::llround(tick)) * kPlotWidth, kPlotHeight + 18,
+    svg += svg_text(panel.x_position(std::llround(tick)) * kPlotWidth, kPlotHeight + 18,
                     R"(text-anchor="middle")", fmt::format("{:.0f}", tick), 12);
   }
   return svg + svg_text(kPlotWidth / 2.0, kPlotHeight + 34, R"(text-anchor="middle")", "epoch", 12) +
@@ -86,7 +86,7 @@ std::string svg_panel(const Panel& panel) {
   for (int i = 0; const Series& series : panel.series) {
     const bool has_legend = panel.series.size() > 1;
     if (has_legend) svg += svg_text(i * legend_width + 24, -10, "", series.name, (legend_width - 24) / 7);
-    svg += svg_line(panel, series, kPens.at(static_cast<std::size_t>(i)),
+    svg += svg_line(panel, series, kLineStyles.at(static_cast<std::size_t>(i)),
                     has_legend ? fmt::format("M{} -14h18", i * legend_width) : "");
     ++i;
   }
@@ -97,14 +97,14 @@ std::string svg_panel(const Panel& panel) {
 
 void write_svg_plots(const std::string& heading, const std::vector<std::string>& details,
                      const std::vector<Panel>& panels, std::FILE* out) {
-  constexpr int kMostPanels = 12;
+  constexpr int kMaxPanels = 12;
   std::string body = svg_text(20, 30, R"(font-size="17" font-weight="bold" fill="#1b1f24")", heading, 80);
   int top = 34;
   for (const std::string& line : details) body += svg_text(20, top += 17, R"(font-size="12")", line, 125);
-  if (panels.size() > kMostPanels)
-    body += svg_text(20, top += 17, "", fmt::format("The first {} of {} panels.", kMostPanels, panels.size()),
+  if (panels.size() > kMaxPanels)
+    body += svg_text(20, top += 17, "", fmt::format("The first {} of {} panels.", kMaxPanels, panels.size()),
                      125);
-  const int count = std::min(static_cast<int>(panels.size()), kMostPanels);
+  const int count = std::min(static_cast<int>(panels.size()), kMaxPanels);
   for (int i = 0; i < count; ++i) {
     body += fmt::format("<g transform=\"translate({} {})\">\n{}</g>\n", 70 + i % 2 * kPanelWidth,
                         top + 64 + i / 2 * kPanelHeight, svg_panel(panels[static_cast<std::size_t>(i)]));

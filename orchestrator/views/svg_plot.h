@@ -6,7 +6,7 @@
 
 namespace sweep {
 
-// A picture that stands alone: a heading, lines of small print, and up to 12 panels.
+// Writes a standalone SVG file with a heading, lines of details, and up to 12 panels.
 void write_svg_plots(const std::string& heading, const std::vector<std::string>& details,
                      const std::vector<Panel>& panels, std::FILE* out);
 

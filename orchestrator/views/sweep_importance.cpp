@@ -34,22 +34,23 @@ void sort_by_importance(SweepImportance& importance) {
   reorder(importance.for_time.shares);
 }
 
-// Parameters multiply the time, so they add up in its logarithm. Repeats count as their mean.
+// Parameters tend to multiply the time, so their effects add up in its logarithm. Repeats count as their
+// mean.
 std::vector<ScoredPoint> log_times(const SweepReader& reader, const std::vector<ListedTrial>& trials,
                                    bool is_per_epoch) {
-  const auto has_ended_well = [](const ListedTrial& trial) {
+  const auto has_result = [](const ListedTrial& trial) {
     return trial.state == State::kCompleted || trial.state == State::kPruned;
   };
-  // Start-up and warm-up would make the trials that were pruned early look slow.
+  // Use only the epochs that every trial reached. Otherwise warm-up would make trials pruned early look slow.
   std::int64_t common_epochs = INT64_MAX;
   for (const ListedTrial& trial : trials) {
-    if (has_ended_well(trial) && trial.epochs > 0) common_epochs = std::min(common_epochs, trial.epochs);
+    if (has_result(trial) && trial.epochs > 0) common_epochs = std::min(common_epochs, trial.epochs);
   }
   std::map<std::string, std::pair<const Point*, std::vector<double>>> by_point;
   for (const ListedTrial& trial : trials) {
     const double time =
         std::log(is_per_epoch ? mean_epoch_seconds(reader, trial.number, common_epochs) : trial.seconds);
-    if (!has_ended_well(trial) || !std::isfinite(time)) continue;
+    if (!has_result(trial) || !std::isfinite(time)) continue;
     auto& [point, times] = by_point[Value(trial.point).identity()];
     point = &trial.point;
     times.push_back(time);
@@ -61,7 +62,7 @@ std::vector<ScoredPoint> log_times(const SweepReader& reader, const std::vector<
   return points;
 }
 
-Value in_thousandths(double share) {
+Value round_to_thousandths(double share) {
   return std::isnan(share) ? Value() : std::round(share * 1000) / 1000;
 }
 
@@ -69,8 +70,8 @@ std::vector<Fields> share_rows(const SweepImportance& importance) {
   std::vector<Fields> rows;
   for (std::size_t i = 0; const std::string& name : importance.parameters) {
     rows.push_back({{"parameter", name},
-                    {"metric_share", in_thousandths(share_of(importance.for_metric, i))},
-                    {"time_share", in_thousandths(share_of(importance.for_time, i))}});
+                    {"metric_share", round_to_thousandths(share_of(importance.for_metric, i))},
+                    {"time_share", round_to_thousandths(share_of(importance.for_time, i))}});
     ++i;
   }
   return rows;
@@ -82,8 +83,8 @@ std::string time_label(const SweepImportance& importance) {
 
 std::vector<std::string> reliability_notes(const SweepImportance& importance) {
   const auto note = [](const std::string& subject, const Importance& estimate) {
-    if (!estimate.obstacle.empty())
-      return fmt::format("Nothing to say of {}: {}.", subject, estimate.obstacle);
+    if (!estimate.why_unavailable.empty())
+      return fmt::format("No estimate for {}: {}.", subject, estimate.why_unavailable);
     return fmt::format("The parameters explain {:.0f}% of the differences in {}{}.", 100 * estimate.explained,
                        subject, estimate.explained < 0.5 ? ", so its shares are rough" : "");
   };
@@ -94,7 +95,7 @@ std::vector<std::string> reliability_notes(const SweepImportance& importance) {
 std::string share_bar(double share, const Terminal& terminal) {
   constexpr double kLength = 20;
   if (std::isnan(share)) return "-";
-  std::string bar = fmt::format("{:3}% ", std::lround(100 * in_thousandths(share).real()));
+  std::string bar = fmt::format("{:3}% ", std::lround(100 * round_to_thousandths(share).real()));
   for (auto left = std::lround(share * kLength); left > 0; --left)
     bar += terminal.shows_unicode() ? "\u25A0" : "#";
   return bar;
@@ -132,7 +133,7 @@ SweepImportance estimate_sweep_importance(const SweepReader& reader, const std::
   SweepImportance importance{
       .parameters = varying_parameters(reader, trials),
       .metric = metric,
-      .for_metric = {.obstacle = "no trial has reported one"},
+      .for_metric = {.why_unavailable = "no trial has reported one"},
       .is_time_per_epoch = std::ranges::count(trials, State::kPruned, &ListedTrial::state) > 0};
   if (metric) {
     const Ranking ranking =
@@ -143,7 +144,7 @@ SweepImportance estimate_sweep_importance(const SweepReader& reader, const std::
     std::vector<ScoredPoint> scores;
     for (const RankingRow& row : ranking.rows) {
       if (row.figures[0].kind() == Value::Kind::kText)
-        throw UsageError(fmt::format("{} is no number; name a metric", in_quotes(*metric)));
+        throw UsageError(fmt::format("{} is not a number; name a metric", in_quotes(*metric)));
       const auto trial = std::ranges::lower_bound(trials, row.trials.front(), {}, &ListedTrial::number);
       scores.push_back({&trial->point, as_loss(ranking.criteria[0].goal, row.figures[0].real())});
     }
@@ -160,8 +161,8 @@ Fields fields_of(const SweepImportance& importance) {
   return {{"metric", importance.metric},
           {"time", time_label(importance)},
           {"parameters", std::vector<Value>(rows.begin(), rows.end())},
-          {"metric_explained", in_thousandths(importance.for_metric.explained)},
-          {"time_explained", in_thousandths(importance.for_time.explained)},
+          {"metric_explained", round_to_thousandths(importance.for_metric.explained)},
+          {"time_explained", round_to_thousandths(importance.for_time.explained)},
           {"notes", reliability_notes(importance)}};
 }
 
@@ -182,7 +183,7 @@ void write_importance(const SweepImportance& importance, Format format, std::FIL
     fmt::print(out, "\n");
   }
   for (const std::string& note : reliability_notes(importance))
-    fmt::print(out, "{}\n", terminal.fold(printable(note)));
+    fmt::print(out, "{}\n", terminal.wrap(printable(note)));
 }
 
 }  // namespace sweep

@@ -14,13 +14,13 @@ struct SweepImportance {
   std::optional<std::string> metric;
   Importance for_metric;
   Importance for_time;
-  bool is_time_per_epoch = false;  // since pruning decides how long trials last
+  bool is_time_per_epoch = false;  // set if trials were pruned, since pruning then decides their total time
 };
 
 // The objective or, without one, the metric that most people would look at.
 std::optional<std::string> main_metric(const SweepReader& reader);
 
-// Those whose values differ among the trials or will, in the file's order.
+// The parameters that the sweep file varies, or whose values differ among `trials`, in the file's order.
 std::vector<std::string> varying_parameters(const SweepReader& reader,
                                             const std::vector<ListedTrial>& trials);
 

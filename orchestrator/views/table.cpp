@@ -16,57 +16,58 @@
 namespace sweep {
 namespace {
 
-using Texts = std::vector<std::string>;
+using TextRow = std::vector<std::string>;
 
+// Buffers the first rows to choose the columns' widths, then prints each further row as it comes.
 class AlignedWriter : public RowSink {
  public:
   explicit AlignedWriter(std::FILE* out) : out_(out), terminal_(::fileno(out)) {}
 
-  void begin(const Texts& columns) override {
+  void begin(const TextRow& columns) override {
     std::ranges::transform(columns, std::back_inserter(header_), printable);
     std::ranges::transform(header_, std::back_inserter(widths_), display_width);
-    holds_text_.resize(columns.size());
+    is_text_column_.resize(columns.size());
   }
 
   void add(const std::vector<Value>& row) override {
-    Texts cells;
+    TextRow cells;
     std::ranges::transform(row, std::back_inserter(cells), display_text);
     if (has_begun_printing_) return fmt::print(out_, "{}\n", line(cells));
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      widths_[i] = std::max(widths_[i], std::min(display_width(cells[i]), kWidestColumn));
-      holds_text_[i] = holds_text_[i] || (!row[i].is_null() && !parse_real(cells[i]));
+      widths_[i] = std::max(widths_[i], std::min(display_width(cells[i]), kMaxColumnWidth));
+      is_text_column_[i] = is_text_column_[i] || (!row[i].is_null() && !parse_real(cells[i]));
     }
-    held_.push_back(std::move(cells));
-    if (held_.size() == kRowsThatSetWidths) end();
+    buffered_rows_.push_back(std::move(cells));
+    if (buffered_rows_.size() == kMaxBufferedRows) end();
   }
 
   void end() override {
     if (std::exchange(has_begun_printing_, true)) return;
     fmt::print(out_, "{}\n", terminal_.paint(Tone::kBold, line(header_)));
-    for (const Texts& cells : held_) fmt::print(out_, "{}\n", line(cells));
+    for (const TextRow& cells : buffered_rows_) fmt::print(out_, "{}\n", line(cells));
   }
 
  private:
-  static constexpr std::size_t kRowsThatSetWidths = 2000;
-  static constexpr int kWidestColumn =
-      120;  // a longer cell pushes its own row out of line, not all the others
+  static constexpr std::size_t kMaxBufferedRows = 2000;
+  // A longer cell misaligns its own row, and does not widen the column for all the others.
+  static constexpr int kMaxColumnWidth = 120;
 
-  std::string line(const Texts& cells) const {
+  std::string line(const TextRow& cells) const {
     std::string text;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const std::string padding(static_cast<std::size_t>(std::max(0, widths_[i] - display_width(cells[i]))),
                                 ' ');
-      text += (holds_text_[i] ? cells[i] + padding : padding + cells[i]) + "  ";
+      text += (is_text_column_[i] ? cells[i] + padding : padding + cells[i]) + "  ";
     }
     return text.substr(0, text.find_last_not_of(' ') + 1);
   }
 
   std::FILE* out_;
   Terminal terminal_;
-  Texts header_;
+  TextRow header_;
   std::vector<int> widths_;
-  std::vector<bool> holds_text_;
-  std::vector<Texts> held_;
+  std::vector<bool> is_text_column_;
+  std::vector<TextRow> buffered_rows_;
   bool has_begun_printing_ = false;
 };
 
@@ -74,8 +75,8 @@ class JsonWriter : public RowSink {
  public:
   explicit JsonWriter(std::FILE* out) : out_(out) {}
 
-  // A join can name two columns alike, and a JSON reader would keep only one.
-  void begin(const Texts& columns) override {
+  // A join can give two columns the same name, and a JSON parser would keep only one, so number the repeats.
+  void begin(const TextRow& columns) override {
     std::set<std::string> taken;
     for (const std::string& column : columns) {
       std::string key = column;
@@ -85,7 +86,7 @@ class JsonWriter : public RowSink {
   }
 
   void add(const std::vector<Value>& row) override {
-    Texts members(row.size());
+    TextRow members(row.size());
     for (std::size_t i = 0; i < row.size(); ++i) members[i] = keys_[i] + ": " + row[i].json();
     fmt::print(out_, "{}\n  {{{}}}", std::exchange(has_rows_, true) ? "," : "[", join(members, ", "));
   }
@@ -94,7 +95,7 @@ class JsonWriter : public RowSink {
 
  private:
   std::FILE* out_;
-  Texts keys_;
+  TextRow keys_;
   bool has_rows_ = false;
 };
 
@@ -102,13 +103,13 @@ class CsvWriter : public RowSink {
  public:
   explicit CsvWriter(std::FILE* out) : out_(out), is_terminal_(::isatty(::fileno(out)) != 0) {}
 
-  void begin(const Texts& columns) override { add({columns.begin(), columns.end()}); }
+  void begin(const TextRow& columns) override { add({columns.begin(), columns.end()}); }
 
   void add(const std::vector<Value>& row) override {
-    Texts cells;
+    TextRow cells;
     for (const Value& value : row) cells.push_back(cell(value));
-    // An empty line would be no row at all to most readers.
-    fmt::print(out_, "{}\n", cells == Texts{""} ? "\"\"" : join(cells, ","));
+    // Most CSV parsers skip an empty line, so quote a single empty cell.
+    fmt::print(out_, "{}\n", cells == TextRow{""} ? "\"\"" : join(cells, ","));
   }
 
   void end() override {}
@@ -139,7 +140,7 @@ std::unique_ptr<RowSink> make_table_writer(Format format, std::FILE* out) {
 void write_rows(const std::vector<Fields>& rows, Format format, std::FILE* out) {
   if (rows.empty() && format != Format::kJson) return;
   const auto writer = make_table_writer(format, out);
-  Texts columns;
+  TextRow columns;
   if (!rows.empty()) std::ranges::transform(rows.front(), std::back_inserter(columns), &Field::name);
   writer->begin(columns);
   for (const Fields& row : rows) {
@@ -160,7 +161,7 @@ Value display_seconds(const Value& seconds) {
 }
 
 std::string display_fields(const Fields& fields) {
-  Texts parts;
+  TextRow parts;
   for (const auto& [name, value] : fields) parts.push_back(printable(name + "=" + value.argument()));
   return join(parts, " ");
 }

@@ -57,23 +57,23 @@ int Terminal::height() const {
   return size_of(fd_).ws_row;
 }
 
-std::string Terminal::fold(std::string_view text, std::string_view first_indent,
+std::string Terminal::wrap(std::string_view text, std::string_view first_indent,
                            std::string_view indent) const {
-  constexpr int kLongestLine = 110;
-  std::string folded(first_indent);
-  if (!is_interactive_) return folded.append(text);
-  const int room = std::min(width() - 1, kLongestLine);
+  constexpr int kMaxLineWidth = 110;
+  std::string wrapped(first_indent);
+  if (!is_interactive_) return wrapped.append(text);
+  const int max_width = std::min(width() - 1, kMaxLineWidth);
   int column = display_width(first_indent);
   for (bool is_first = true; const std::string_view word : split(text, ' ')) {
     if (!std::exchange(is_first, false)) {
-      const bool fits = column + 1 + display_width(word) <= room;
-      folded += fits ? " " : "\n" + std::string(indent);
+      const bool fits = column + 1 + display_width(word) <= max_width;
+      wrapped += fits ? " " : "\n" + std::string(indent);
       column = fits ? column + 1 : display_width(indent);
     }
-    folded += word;
+    wrapped += word;
     column += display_width(word);
   }
-  return folded;
+  return wrapped;
 }
 
 std::string Terminal::paint(Tone tone, std::string_view text) const {

@@ -7,24 +7,26 @@ namespace sweep {
 
 enum class Tone { kBold, kFaint, kGood, kBad, kWarning, kAccent };
 
-// What is at the other end of a descriptor.
+// What a file descriptor can display: its size, colour and Unicode. It may also be a pipe or a file. This
+// class does not own the descriptor.
 class Terminal {
  public:
   explicit Terminal(int fd);
 
-  // It understands cursor movement.
+  // Whether it is a terminal that understands cursor movement.
   bool is_interactive() const { return is_interactive_; }
   bool is_in_foreground() const;
   bool shows_unicode() const { return shows_unicode_; }
 
+  // In characters. The size is 80 by 24 if it is unknown.
   int width() const;
   int height() const;
 
-  // Breaks printable text between words to fit the width. Into a pipe it stays one line.
-  std::string fold(std::string_view text, std::string_view first_indent = "",
+  // Wraps printable text between words to fit the width. For a pipe or a file, it stays on one line.
+  std::string wrap(std::string_view text, std::string_view first_indent = "",
                    std::string_view indent = "") const;
 
-  // Plain into a pipe, and under NO_COLOR.
+  // Adds colour or weight. The text stays plain for a pipe or a file, and under NO_COLOR.
   std::string paint(Tone tone, std::string_view text) const;
 
  private:
@@ -34,9 +36,9 @@ class Terminal {
   bool shows_unicode_ = false;
 };
 
-// For printable text. East Asian characters take two columns.
+// Widths are in terminal columns, and the text must be printable. East Asian characters take two columns.
 int display_width(std::string_view text);
-std::string cut_to_width(std::string_view text, int width);
+std::string cut_to_width(std::string_view text, int width);  // ends with "..." if it was cut
 std::string fit_to_width(std::string_view text, int width);  // cut, or padded
 
 }  // namespace sweep

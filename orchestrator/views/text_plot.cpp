@@ -13,7 +13,7 @@ namespace sweep {
 namespace {
 
 constexpr int kPlotRows = 9;
-constexpr std::array<Tone, Panel::kMostSeries> kSeriesTones = {Tone::kAccent, Tone::kWarning, Tone::kBold};
+constexpr std::array<Tone, Panel::kMaxSeries> kSeriesTones = {Tone::kAccent, Tone::kWarning, Tone::kBold};
 
 // A grid of characters, each of 2 by 4 dots.
 class DotCanvas {
@@ -22,15 +22,15 @@ class DotCanvas {
       : columns_(columns), cells_(static_cast<std::size_t>(columns * kPlotRows)) {}
 
   void draw(const Panel& panel, std::size_t series) {
-    const CurvePoint* before = nullptr;
-    for (const CurvePoint& dot : panel.series[series].dots) {
-      const CurvePoint* from = std::exchange(before, std::isfinite(dot.value) ? &dot : nullptr);
-      if (before == nullptr) continue;
-      if (from == nullptr) from = &dot;
-      const double x = panel.across(from->epoch) * (2 * columns_ - 1);
-      const double y = (1 - panel.up(from->value)) * (4 * kPlotRows - 1);
-      const double right = panel.across(dot.epoch) * (2 * columns_ - 1) - x;
-      const double down = (1 - panel.up(dot.value)) * (4 * kPlotRows - 1) - y;
+    const CurvePoint* previous = nullptr;
+    for (const CurvePoint& point : panel.series[series].points) {
+      const CurvePoint* from = std::exchange(previous, std::isfinite(point.value) ? &point : nullptr);
+      if (previous == nullptr) continue;
+      if (from == nullptr) from = &point;
+      const double x = panel.x_position(from->epoch) * (2 * columns_ - 1);
+      const double y = (1 - panel.y_position(from->value)) * (4 * kPlotRows - 1);
+      const double right = panel.x_position(point.epoch) * (2 * columns_ - 1) - x;
+      const double down = (1 - panel.y_position(point.value)) * (4 * kPlotRows - 1) - y;
       const int steps = 1 + static_cast<int>(std::max(right, std::abs(down)));
       for (int i = 0; i <= steps; ++i)
         set(std::lround(x + right * i / steps), std::lround(y + down * i / steps), series);
@@ -67,12 +67,12 @@ class DotCanvas {
   std::vector<Cell> cells_;
 };
 
-// Each name stands where its line ends, so that no colour is needed to tell them apart.
+// Puts each series' name where its line ends, so that no colour is needed to tell them apart.
 std::array<std::string, kPlotRows> end_labels(const Panel& panel, int width, const Terminal& terminal) {
   const auto last_value = [&](std::size_t series) {
-    const std::vector<CurvePoint>& dots = panel.series[series].dots;
-    return std::find_if(dots.rbegin(), dots.rend(),
-                        [](const CurvePoint& dot) { return std::isfinite(dot.value); })
+    const std::vector<CurvePoint>& points = panel.series[series].points;
+    return std::find_if(points.rbegin(), points.rend(),
+                        [](const CurvePoint& point) { return std::isfinite(point.value); })
         ->value;
   };
   std::array<std::string, kPlotRows> labels;
@@ -83,7 +83,7 @@ std::array<std::string, kPlotRows> end_labels(const Panel& panel, int width, con
   std::ranges::sort(from_top, std::greater(), last_value);
   std::size_t free_row = 0;
   for (std::size_t left = from_top.size(); const std::size_t series : from_top) {
-    const auto wanted = static_cast<std::size_t>((1 - panel.up(last_value(series))) * kPlotRows);
+    const auto wanted = static_cast<std::size_t>((1 - panel.y_position(last_value(series))) * kPlotRows);
     const std::size_t row = std::clamp(wanted, free_row, kPlotRows - left--);
     labels[row] =
         terminal.paint(kSeriesTones[series], fit_to_width(" " + printable(panel.series[series].name), width));
@@ -100,7 +100,7 @@ std::string value_at_row(const Panel& panel, int row) {
   return fmt::format("{:.{}g}", std::lerp(panel.high, panel.low, row / (kPlotRows - 1.0)), digits);
 }
 
-// Lines that are all `width` wide.
+// Returns lines that are all `width` columns wide.
 std::vector<std::string> draw_text_panel(const Panel& panel, int width, const Terminal& terminal) {
   int margin = 6;
   for (int row = 0; row < kPlotRows; ++row)
@@ -134,15 +134,15 @@ std::vector<std::string> draw_text_panel(const Panel& panel, int width, const Te
 }  // namespace
 
 std::string draw_text_plots(const std::vector<Panel>& panels, const Terminal& terminal) {
-  constexpr int kNarrowest = 38;
-  constexpr int kWidest = 64;
+  constexpr int kMinPanelWidth = 38;
+  constexpr int kMaxPanelWidth = 64;
   constexpr std::string_view kGap = "  ";
-  const int room = std::max(terminal.width() - 1, 24) + static_cast<int>(kGap.size());
-  const int abreast = std::clamp(room / (kNarrowest + static_cast<int>(kGap.size())), 1, 3);
-  const int width = std::min(room / abreast - static_cast<int>(kGap.size()), kWidest);
+  const int total_width = std::max(terminal.width() - 1, 24) + static_cast<int>(kGap.size());
+  const int panels_per_row = std::clamp(total_width / (kMinPanelWidth + static_cast<int>(kGap.size())), 1, 3);
+  const int width = std::min(total_width / panels_per_row - static_cast<int>(kGap.size()), kMaxPanelWidth);
   std::string text;
   for (std::span<const Panel> rest = panels; !rest.empty();) {
-    const auto row = rest.first(std::min(rest.size(), static_cast<std::size_t>(abreast)));
+    const auto row = rest.first(std::min(rest.size(), static_cast<std::size_t>(panels_per_row)));
     rest = rest.subspan(row.size());
     std::vector<std::string> lines(kPlotRows + 2);
     for (const Panel& panel : row) {

@@ -13,10 +13,10 @@ void TimeLeft::add_finished(Seconds duration) {
 
 std::optional<Seconds> TimeLeft::estimate(std::int64_t unfinished, Seconds spent, int jobs) const {
   if (latest_.empty() || unfinished <= 0) return std::nullopt;
-  const Seconds each =
+  const Seconds mean =
       std::accumulate(latest_.begin(), latest_.end(), 0.0) / static_cast<double>(latest_.size());
-  const auto at_once = static_cast<double>(std::min<std::int64_t>(jobs, unfinished));
-  return (each * static_cast<double>(unfinished) - std::min(spent, each * at_once)) / at_once;
+  const auto parallel_trials = static_cast<double>(std::min<std::int64_t>(jobs, unfinished));
+  return (mean * static_cast<double>(unfinished) - std::min(spent, mean * parallel_trials)) / parallel_trials;
 }
 
 }  // namespace sweep

@@ -8,12 +8,14 @@
 
 namespace sweep {
 
-// Estimates from the latest trials only, since cost tends to drift along a grid.
+// Estimates how long a run has left. It uses only the latest trials, since their cost tends to drift along a
+// grid.
 class TimeLeft {
  public:
   void add_finished(Seconds duration);
 
-  // `spent` is how long the unfinished trials have run, together. Nothing until a trial has finished.
+  // `spent` is the total time that the unfinished trials have run so far. Returns nothing until a trial has
+  // finished.
   std::optional<Seconds> estimate(std::int64_t unfinished, Seconds spent, int jobs) const;
 
  private:

@@ -14,7 +14,7 @@ namespace {
 
 using enum Sensor;
 
-struct Counter {
+struct TraceCounter {
   const char* name;
   Sensor sensor;
   bool is_rate;
@@ -22,7 +22,7 @@ struct Counter {
 };
 
 constexpr double kMebibyte = 1 << 20;
-constexpr std::array<Counter, 12> kCounters = {{
+constexpr std::array<TraceCounter, 12> kCounters = {{
     {"CPU (cores)", kCpu, true, 1},
     {"waiting for a CPU (threads)", kRunQueue, true, 1},
     {"other programs (cores)", kOtherCpu, true, 1},
@@ -37,15 +37,16 @@ constexpr std::array<Counter, 12> kCounters = {{
     {"GPU temperature (C)", kGpuCelsius, false, 1},
 }};
 
-struct Interval {
+struct TraceSpan {
   Seconds begin = 0;
   Seconds end = 0;
 };
 
-// Each reading says when its last epoch ended. The others follow one another, from the end of start-up.
-std::vector<Interval> lay_out(const std::vector<const Epoch*>& epochs, const Timeline& timeline,
-                              const AttemptSpan& attempt) {
-  std::vector<Interval> places;
+// Works out when each epoch began and ended within its attempt. A sensor reading records when its last epoch
+// ended. Other epochs are assumed to follow one another, from the end of start-up.
+std::vector<TraceSpan> lay_out_epochs(const std::vector<const Epoch*>& epochs, const Timeline& timeline,
+                                      const AttemptSpan& attempt) {
+  std::vector<TraceSpan> spans;
   Seconds cursor = std::fmax(attempt.startup, 0);
   const Seconds limit = std::isnan(attempt.seconds) ? INFINITY : attempt.seconds;
   for (const Epoch* epoch : epochs) {
@@ -54,9 +55,9 @@ std::vector<Interval> lay_out(const std::vector<const Epoch*>& epochs, const Tim
     const bool is_anchored = usage != timeline.usage.end() && usage->last_epoch == epoch->number;
     const Seconds begin = std::min(is_anchored ? std::max(cursor, usage->ended - length) : cursor, limit);
     cursor = std::min(begin + length, limit);
-    places.push_back({begin, cursor});
+    spans.push_back({begin, cursor});
   }
-  return places;
+  return spans;
 }
 
 class TraceWriter {
@@ -77,53 +78,55 @@ class TraceWriter {
     for (const Epoch& epoch : timeline.epochs) {
       if (epoch.attempt == attempt.attempt) epochs.push_back(&epoch);
     }
-    const std::vector<Interval> places = lay_out(epochs, timeline, attempt);
-    const Seconds length = std::fmax(attempt.seconds, places.empty() ? 0 : places.back().end);
-    take_lane(attempt.start, length);
-    slice(fmt::format("trial {}", attempt.trial), "trial", {0, length},
-          {{"attempt", attempt.attempt},
-           {"state", attempt.state},
-           {"params", field(reader_.trial(attempt.trial), "params")}});
-    if (attempt.startup > 0) slice("start-up", "start-up", {0, std::min(attempt.startup, length)}, {});
-    for (std::size_t i = 0; i < epochs.size(); ++i) write_epoch(timeline, *epochs[i], places[i]);
-    for (const char* name : std::exchange(counters_shown_, {})) count(name, length, 0);
+    const std::vector<TraceSpan> spans = lay_out_epochs(epochs, timeline, attempt);
+    const Seconds length = std::fmax(attempt.seconds, spans.empty() ? 0 : spans.back().end);
+    assign_lane(attempt.start, length);
+    write_slice(fmt::format("trial {}", attempt.trial), "trial", {0, length},
+                {{"attempt", attempt.attempt},
+                 {"state", attempt.state},
+                 {"params", field(reader_.trial(attempt.trial), "params")}});
+    if (attempt.startup > 0) write_slice("start-up", "start-up", {0, std::min(attempt.startup, length)}, {});
+    for (std::size_t i = 0; i < epochs.size(); ++i) write_epoch(timeline, *epochs[i], spans[i]);
+    for (const char* name : std::exchange(counters_shown_, {})) write_counter(name, length, 0);
   }
 
-  void write_epoch(const Timeline& timeline, const Epoch& epoch, Interval place) {
+  void write_epoch(const Timeline& timeline, const Epoch& epoch, TraceSpan span) {
     Fields metrics;
     for (const auto& [name, value] : epoch.metrics) metrics.push_back({name, value});
-    slice(fmt::format("epoch {}", epoch.number), "epoch", place, metrics);
-    Seconds cursor = place.begin;
+    write_slice(fmt::format("epoch {}", epoch.number), "epoch", span, metrics);
+    Seconds cursor = span.begin;
     for (const auto& [name, seconds] : epoch.metrics) {
       if (phase_of(name).empty() || !(seconds > 0 && seconds <= 1.1 * epoch.seconds)) continue;
-      const Seconds begin = std::exchange(cursor, std::min(cursor + seconds, place.end));
-      slice(std::string(phase_of(name)), "phase", {begin, cursor}, {});
+      const Seconds begin = std::exchange(cursor, std::min(cursor + seconds, span.end));
+      write_slice(std::string(phase_of(name)), "phase", {begin, cursor}, {});
     }
     for (auto each = std::ranges::lower_bound(findings_, timeline.trial, {}, &Finding::trial);
          each != findings_.end() && each->trial == timeline.trial; ++each) {
       if (const Finding& finding = *each; finding.epoch == epoch.number)
-        event(std::string(name_of(finding.explanation.cause)), "i", place.begin, fields_of(finding),
-              {{"cat", "finding"}, {"s", "t"}});
+        write_event(std::string(name_of(finding.explanation.cause)), "i", span.begin, fields_of(finding),
+                    {{"cat", "finding"}, {"s", "t"}});
     }
     const auto usage = std::ranges::lower_bound(timeline.usage, epoch.number, {}, &UsageReport::first_epoch);
     if (usage == timeline.usage.end() || usage->first_epoch != epoch.number) return;
     for (const auto& [name, sensor, is_rate, unit] : kCounters) {
       const double figure = is_rate ? usage->resources.per_second(sensor) : usage->resources[sensor];
       if (!std::isfinite(figure)) continue;
-      count(name, place.begin, figure / unit);
+      write_counter(name, span.begin, figure / unit);
       counters_shown_.insert(name);
     }
   }
 
-  // Starts are stored to the millisecond, so one attempt may seem to begin just before the last has ended.
-  void take_lane(Seconds start, Seconds length) {
+  // Puts the attempt in the first free lane. Start times are stored to the millisecond, so an attempt may
+  // seem to begin just before the previous one ended.
+  void assign_lane(Seconds start, Seconds length) {
     constexpr Seconds kSlack = 0.002;
     const auto free = std::ranges::find_if(lane_ends_, [&](Seconds end) { return end <= start + kSlack; });
     lane_ = free - lane_ends_.begin() + 1;
     if (free == lane_ends_.end()) {
       lane_ends_.push_back(0);
-      event("process_name", "M", 0, {{"name", fmt::format("{}, job {}", reader_.sweep().name, lane_)}}, {});
-      event("thread_name", "M", 0, {{"name", "trials"}}, {});
+      write_event("process_name", "M", 0, {{"name", fmt::format("{}, job {}", reader_.sweep().name, lane_)}},
+                  {});
+      write_event("thread_name", "M", 0, {{"name", "trials"}}, {});
     }
     Seconds& end = lane_ends_[static_cast<std::size_t>(lane_ - 1)];
     origin_ = std::max(start, end);
@@ -132,14 +135,16 @@ class TraceWriter {
 
   std::int64_t microseconds(Seconds time) const { return std::llround((origin_ + time) * 1e6); }
 
-  void slice(const std::string& name, const char* category, Interval place, Fields arguments) {
-    event(name, "X", place.begin, std::move(arguments),
-          {{"cat", category}, {"dur", microseconds(place.end) - microseconds(place.begin)}});
+  void write_slice(const std::string& name, const char* category, TraceSpan span, Fields arguments) {
+    write_event(name, "X", span.begin, std::move(arguments),
+                {{"cat", category}, {"dur", microseconds(span.end) - microseconds(span.begin)}});
   }
 
-  void count(const char* name, Seconds time, double value) { event(name, "C", time, {{"value", value}}, {}); }
+  void write_counter(const char* name, Seconds time, double value) {
+    write_event(name, "C", time, {{"value", value}}, {});
+  }
 
-  void event(const std::string& name, const char* type, Seconds time, Fields arguments, Fields more) {
+  void write_event(const std::string& name, const char* type, Seconds time, Fields arguments, Fields more) {
     more.insert(more.begin(),
                 {{"name", name}, {"ph", type}, {"ts", microseconds(time)}, {"pid", lane_}, {"tid", lane_}});
     more.push_back({"args", std::move(arguments)});

@@ -34,9 +34,9 @@ class EpochCollector : public RowSink {
   std::vector<std::string> columns_;
 };
 
-class TextPage {
+class TrialTextWriter {
  public:
-  explicit TextPage(std::FILE* out) : out_(out) {}
+  explicit TrialTextWriter(std::FILE* out) : out_(out) {}
 
   void write_summary(const StoredSweep& sweep, const Fields& trial) const {
     fmt::print(out_, "Trial {} of {}: {}{}\n", field(trial, "trial").argument(), printable(sweep.name),
@@ -79,11 +79,12 @@ class TextPage {
   }
 
   void write_epochs(const std::vector<Value>& epochs, const Fields& metrics) const {
-    constexpr std::size_t kMostShown = 30;
+    constexpr std::size_t kMaxEpochsShown = 30;
     if (epochs.empty()) return;
-    const std::size_t first = epochs.size() - std::min(epochs.size(), kMostShown);
-    fmt::print(out_, "\n{}",
-               first == 0 ? "" : fmt::format("The last {} epochs (--format csv gives all):\n", kMostShown));
+    const std::size_t first = epochs.size() - std::min(epochs.size(), kMaxEpochsShown);
+    fmt::print(
+        out_, "\n{}",
+        first == 0 ? "" : fmt::format("The last {} epochs (--format csv gives all):\n", kMaxEpochsShown));
     std::vector<Fields> rows;
     for (std::size_t i = first; i < epochs.size(); ++i) {
       const Fields& epoch = epochs[i].fields();
@@ -95,17 +96,17 @@ class TextPage {
   }
 
   void write_plots(const StoredSweep& sweep, const Timeline& timeline) const {
-    constexpr std::size_t kMostPanels = 6;
+    constexpr std::size_t kMaxPanels = 6;
     if (timeline.epochs.size() < 2) return;
     std::vector<Panel> panels =
-        panels_of(metric_series(timeline), sweep.objective ? sweep.objective->name : "");
-    std::erase_if(panels, [](const Panel& panel) { return panel.is_flat; });  // the table says it all
-    std::vector<Panel> costs = panels_of(cost_series(timeline));
+        group_into_panels(metric_series(timeline), sweep.objective ? sweep.objective->name : "");
+    std::erase_if(panels, [](const Panel& panel) { return panel.is_flat; });  // the table shows these
+    std::vector<Panel> costs = group_into_panels(cost_series(timeline));
     std::erase_if(costs, [](const Panel& panel) {
       return (panel.title != kEpochTimeSeries && panel.title != kMemorySeries) ||
-             panel.series[0].dots.size() < 2;
+             panel.series[0].points.size() < 2;
     });
-    const std::size_t left_out = panels.size() - std::min(panels.size(), kMostPanels - costs.size());
+    const std::size_t left_out = panels.size() - std::min(panels.size(), kMaxPanels - costs.size());
     panels.resize(panels.size() - left_out);
     std::ranges::move(costs, std::back_inserter(panels));
     fmt::print(out_, "{}", draw_text_plots(panels, Terminal(::fileno(out_))));
@@ -151,11 +152,11 @@ void write_trial(const SweepReader& reader, std::int64_t number, Format format, 
     trial.push_back({"history", std::move(collector.epochs)});
     return fmt::print(out, "{}\n", Value(std::move(trial)).json());
   }
-  const TextPage page(out);
-  page.write_summary(reader.sweep(), trial);
-  for (const Fields& attempt : attempts) page.write_attempt(attempt);
-  page.write_epochs(collector.epochs, metrics);
-  if (with_plots) page.write_plots(reader.sweep(), load_timeline(reader, number));
+  const TrialTextWriter writer(out);
+  writer.write_summary(reader.sweep(), trial);
+  for (const Fields& attempt : attempts) writer.write_attempt(attempt);
+  writer.write_epochs(collector.epochs, metrics);
+  if (with_plots) writer.write_plots(reader.sweep(), load_timeline(reader, number));
   for (const Finding& finding : findings)
     fmt::print(out, "\n{}\n", describe(finding, Terminal(::fileno(out)), "Disturbed: "));
 }

@@ -7,7 +7,7 @@
 
 namespace sweep {
 
-// All that is known of one trial. As CSV, its epochs.
+// The output of `sweep show`: all that is known of one trial. CSV has only its epochs.
 void write_trial(const SweepReader& reader, std::int64_t number, Format format, bool with_plots,
                  std::FILE* out);
 

@@ -10,7 +10,7 @@
 namespace sweep {
 
 void write_trial_picture(const SweepReader& reader, const ListedTrial& trial, std::FILE* out) {
-  constexpr std::size_t kLongestLine = 120;
+  constexpr std::size_t kMaxLineLength = 120;
   const auto& objective = reader.sweep().objective;
   std::vector<std::string> details = {fmt::format(
       "{}{}, {}{}", name_of(trial.state), trial.reason.is_null() ? "" : " (" + trial.reason.argument() + ")",
@@ -20,7 +20,7 @@ void write_trial_picture(const SweepReader& reader, const ListedTrial& trial, st
           : "")};
   for (const Field& parameter : trial.point) {
     const std::string setting = display_fields({parameter});
-    if (details.size() == 1 || details.back().size() + setting.size() > kLongestLine) {
+    if (details.size() == 1 || details.back().size() + setting.size() > kMaxLineLength) {
       details.push_back(setting);
     } else {
       details.back() += ", " + setting;
@@ -35,7 +35,7 @@ void write_trial_picture(const SweepReader& reader, const ListedTrial& trial, st
   std::vector<Series> series = metric_series(timeline);
   std::ranges::move(cost_series(timeline), std::back_inserter(series));
   write_svg_plots(fmt::format("Trial {} of {}", trial.number, reader.sweep().name), details,
-                  panels_of(std::move(series), objective ? objective->name : ""), out);
+                  group_into_panels(std::move(series), objective ? objective->name : ""), out);
 }
 
 }  // namespace sweep

@@ -6,7 +6,7 @@
 
 namespace sweep {
 
-// One trial's parameters and curves, as SVG.
+// Writes one trial's parameters and curves as an SVG file.
 void write_trial_picture(const SweepReader& reader, const ListedTrial& trial, std::FILE* out);
 
 }  // namespace sweep

@@ -15,11 +15,11 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Lt;
 
-class Importances : public ::testing::TestWithParam<int> {
+class ParameterImportance : public ::testing::TestWithParam<int> {
  protected:
   // `draw` fills in a point and returns its loss.
-  Importance of(const std::vector<std::string>& names, std::size_t count,
-                const std::function<double(Point&)>& draw) {
+  Importance estimate(const std::vector<std::string>& names, std::size_t count,
+                      const std::function<double(Point&)>& draw) {
     std::vector<Point> points(count);
     std::vector<ScoredPoint> scored(count);
     for (std::size_t i = 0; i < count; ++i) scored[i] = {&points[i], draw(points[i])};
@@ -40,8 +40,8 @@ class Importances : public ::testing::TestWithParam<int> {
   Random random_{GetParam(), 1};
 };
 
-TEST_P(Importances, OfASumAreItsVariances) {
-  const Importance found = of({"a", "b", "c", "idle"}, 600, [&](Point& p) {
+TEST_P(ParameterImportance, MatchesTheVariancesOfASum) {
+  const Importance found = estimate({"a", "b", "c", "idle"}, 600, [&](Point& p) {
     uniform(p, "idle");
     return 2 * uniform(p, "a") + 4 * uniform(p, "b") + uniform(p, "c") + 0.1 * random_.normal();
   });
@@ -51,8 +51,8 @@ TEST_P(Importances, OfASumAreItsVariances) {
 }
 
 // Ishigami's function: c has no effect by itself, and the total effects are 0.56, 0.44 and 0.24.
-TEST_P(Importances, CountInteractions) {
-  const Importance found = of({"a", "b", "c", "idle"}, 3000, [&](Point& p) {
+TEST_P(ParameterImportance, IncludesInteractions) {
+  const Importance found = estimate({"a", "b", "c", "idle"}, 3000, [&](Point& p) {
     const auto angle = [&](const char* name) { return (2 * uniform(p, name) - 1) * std::numbers::pi; };
     uniform(p, "idle");
     return std::sin(angle("a")) * (1 + 0.1 * std::pow(angle("c"), 4)) + 7 * std::pow(std::sin(angle("b")), 2);
@@ -61,8 +61,8 @@ TEST_P(Importances, CountInteractions) {
               ElementsAre(DoubleNear(0.45, 0.07), DoubleNear(0.36, 0.07), DoubleNear(0.19, 0.07), Lt(0.01)));
 }
 
-TEST_P(Importances, AreNotDrawnToManyValues) {
-  const Importance found = of({"few", "many", "real"}, 100, [&](Point& p) {
+TEST_P(ParameterImportance, IsNotBiasedTowardsManyValues) {
+  const Importance found = estimate({"few", "many", "real"}, 100, [&](Point& p) {
     choice(p, "many", 30);
     uniform(p, "real");
     return (choice(p, "few", 3) == 1 ? 3 : 0) + random_.normal();
@@ -70,8 +70,8 @@ TEST_P(Importances, AreNotDrawnToManyValues) {
   EXPECT_GT(found.shares.at(0), 0.85);
 }
 
-TEST_P(Importances, StayWithTheParameterThatOthersDependOn) {
-  const Importance found = of({"optimizer", "momentum"}, 100, [&](Point& p) {
+TEST_P(ParameterImportance, GivesAConditionalParameterNoCreditForItsParent) {
+  const Importance found = estimate({"optimizer", "momentum"}, 100, [&](Point& p) {
     const bool has_momentum = choice(p, "optimizer", 2) == 0;
     if (has_momentum) uniform(p, "momentum");
     return (has_momentum ? 1 : 0) + 0.1 * random_.normal();
@@ -79,24 +79,25 @@ TEST_P(Importances, StayWithTheParameterThatOthersDependOn) {
   EXPECT_GT(found.shares.at(0), 0.95);
 }
 
-TEST_P(Importances, SurviveAnExplodedLoss) {
+TEST_P(ParameterImportance, SurvivesAnExplodedLoss) {
   int drawn = 0;
-  const Importance found = of({"a", "idle"}, 100, [&](Point& p) {
+  const Importance found = estimate({"a", "idle"}, 100, [&](Point& p) {
     uniform(p, "idle");
     return uniform(p, "a") + (++drawn == 50 ? 1e300 : 0);
   });
   EXPECT_GT(found.shares.at(0), 0.85);
 }
 
-TEST_P(Importances, AreWithheldWhereThereIsNothingToSay) {
+TEST_P(ParameterImportance, SaysWhyItIsUnavailable) {
   const auto noise = [&](Point& p) { return 0 * uniform(p, "a") * uniform(p, "b") + random_.normal(); };
-  EXPECT_THAT(of({"a", "b"}, 200, noise).obstacle, HasSubstr("noise"));
-  EXPECT_THAT(of({"a", "b"}, 7, noise).obstacle, HasSubstr("8 points, and there are 7"));
-  EXPECT_THAT(of({}, 20, noise).obstacle, HasSubstr("no parameter"));
-  EXPECT_THAT(of({"a"}, 20, [&](Point& p) { return 0 * uniform(p, "a"); }).obstacle, HasSubstr("same value"));
+  EXPECT_THAT(estimate({"a", "b"}, 200, noise).why_unavailable, HasSubstr("noise"));
+  EXPECT_THAT(estimate({"a", "b"}, 7, noise).why_unavailable, HasSubstr("8 points, and there are 7"));
+  EXPECT_THAT(estimate({}, 20, noise).why_unavailable, HasSubstr("no parameter"));
+  EXPECT_THAT(estimate({"a"}, 20, [&](Point& p) { return 0 * uniform(p, "a"); }).why_unavailable,
+              HasSubstr("same value"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, Importances, ::testing::Values(1, 2, 3));
+INSTANTIATE_TEST_SUITE_P(Seeds, ParameterImportance, ::testing::Values(1, 2, 3));
 
 }  // namespace
 }  // namespace sweep

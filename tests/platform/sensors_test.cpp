@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "orchestrator/platform/kernel_files.h"
-#include "platform/written_machine.h"
+#include "platform/fake_machine.h"
 
 namespace sweep::test {
 namespace {
@@ -9,9 +9,9 @@ namespace {
 using ::testing::ElementsAre;
 using enum Sensor;
 
-TEST(ResourceSampler, ReadEachFileInItsOwnUnit) {
-  for (const auto cgroup : {WrittenMachine::Cgroup::kV1, WrittenMachine::Cgroup::kV2}) {
-    WrittenMachine machine(cgroup);
+TEST(ResourceSampler, ReadsEachFileInItsOwnUnit) {
+  for (const auto cgroup : {FakeMachine::Cgroup::kV1, FakeMachine::Cgroup::kV2}) {
+    FakeMachine machine(cgroup);
     machine.run(2, {.cpu = 6,
                     .run_queue = 3,
                     .other_cpu = 2,
@@ -59,22 +59,22 @@ TEST(ResourceSampler, ReadEachFileInItsOwnUnit) {
   }
 }
 
-TEST(ResourceSampler, LeaveOutWhatTheMachineLacks) {
+TEST(ResourceSampler, LeavesOutMissingSensors) {
   const TempFolder root;
   // A desktop's idle USB-C port is no sign of a battery.
   root.write("sys/class/power_supply/port/type", "USB\n");
   root.write("sys/class/power_supply/port/online", "0\n");
   root.write("proc/pressure/cpu", "nonsense\n");
-  ResourceSampler instruments({root.path(), root / "proc", "no-such-library.so"});
-  instruments.begin(0, {.guardian = 10, .leader = 11});
-  const Resources figures = instruments.take(0);
+  ResourceSampler sampler({root.path(), root / "proc", "no-such-library.so"});
+  sampler.begin(0, {.guardian = 10, .leader = 11});
+  const Resources figures = sampler.take(0);
   for (const SensorInfo& info : all_sensors())
     EXPECT_EQ(figures.has(info.sensor), info.sensor == kMeasuredSeconds || info.sensor == kCpus)
         << info.column;
 }
 
-TEST(ResourceSampler, DoNotTakeOurProcessesForForeignInAContainer) {
-  WrittenMachine machine;
+TEST(ResourceSampler, LeavesGpuProcessCountsUnknownInAContainer) {
+  FakeMachine machine;
   fs::remove(machine.root() / "proc/self/ns/pid");
   fs::create_symlink("pid:[4026532900]", machine.root() / "proc/self/ns/pid");
   machine.run(1, {.gpu = "3072 75 1410 0 90210"});

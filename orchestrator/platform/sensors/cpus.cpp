@@ -26,7 +26,7 @@ std::optional<double> quota_of(const fs::path& group) {
 }  // namespace
 
 std::vector<int> schedulable_cpus() {
-  std::array<cpu_set_t, 8> sets{};  // one holds only 1,024
+  std::array<cpu_set_t, 8> sets{};  // one cpu_set_t holds only 1,024 CPUs
   if (::sched_getaffinity(0, sizeof sets, sets.data()) != 0) return {0};
   std::vector<int> cpus;
   for (int cpu = 0; cpu < CPU_SETSIZE * std::ssize(sets); ++cpu) {
@@ -35,7 +35,7 @@ std::vector<int> schedulable_cpus() {
   return cpus;
 }
 
-std::vector<fs::path> cpu_groups(const fs::path& root) {
+std::vector<fs::path> cpu_cgroups(const fs::path& root) {
   std::vector<fs::path> groups;
   const std::string memberships = try_read_file(root / "proc/self/cgroup").value_or("");
   for (const std::string_view line : split(memberships, '\n')) {
@@ -56,12 +56,12 @@ std::vector<fs::path> cpu_groups(const fs::path& root) {
 }
 
 std::optional<double> cpu_quota(const fs::path& root) {
-  std::optional<double> tightest;
-  for (const fs::path& group : cpu_groups(root)) {
+  std::optional<double> smallest;
+  for (const fs::path& group : cpu_cgroups(root)) {
     const auto quota = quota_of(group);
-    if (quota && (!tightest || *quota < *tightest)) tightest = quota;
+    if (quota && (!smallest || *quota < *smallest)) smallest = quota;
   }
-  return tightest;
+  return smallest;
 }
 
 int usable_cpus(const fs::path& root) {

@@ -7,15 +7,16 @@
 
 namespace sweep {
 
-std::vector<int> schedulable_cpus();  // ascending
+// The CPUs in this process's affinity mask, in ascending order.
+std::vector<int> schedulable_cpus();
 
-// The folders of our control group and those above it, v1 or v2.
-std::vector<fs::path> cpu_groups(const fs::path& root = "/");
+// The folders of this process's CPU cgroup and of its ancestors, for cgroup v1 or v2.
+std::vector<fs::path> cpu_cgroups(const fs::path& root = "/");
 
-// The tightest quota among them, in CPUs.
+// The smallest CPU quota of those cgroups, in CPUs. Nothing if none has a quota.
 std::optional<double> cpu_quota(const fs::path& root = "/");
 
-// The CPUs that we may be scheduled on, or fewer under a quota.
+// The number of schedulable CPUs, or fewer under a quota. It is at least 1.
 int usable_cpus(const fs::path& root = "/");
 
 }  // namespace sweep

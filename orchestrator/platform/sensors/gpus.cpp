@@ -13,7 +13,7 @@ namespace {
 
 using enum Sensor;
 
-std::vector<std::string> devices_named_in(std::string_view list) {
+std::vector<std::string> parse_device_list(std::string_view list) {
   std::vector<std::string> devices;
   for (std::string_view entry : split(list, ',')) {
     entry = trim(entry);
@@ -25,47 +25,48 @@ std::vector<std::string> devices_named_in(std::string_view list) {
   return devices;
 }
 
-bool is_users(const GpuProcess& process, const GpuUser& user) {
-  return std::ranges::find(user.pids, process.pid) != user.pids.end();
+bool belongs_to(const GpuProcess& process, const GpuClient& client) {
+  return std::ranges::find(client.pids, process.pid) != client.pids.end();
 }
 
-// Where its processes are comes first, since CUDA and NVML may number the devices differently.
-std::vector<std::size_t> devices_of(const GpuUser& user, const std::vector<GpuState>& states) {
+// Prefers the devices that list the trial's processes, since CUDA and NVML may number devices differently.
+std::vector<std::size_t> devices_of(const GpuClient& client, const std::vector<GpuState>& states) {
   std::vector<std::size_t> used;
   std::vector<std::size_t> seen;
-  const std::vector<std::string> names = devices_named_in(user.visible.value_or(""));
+  const std::vector<std::string> names = parse_device_list(client.visible.value_or(""));
   for (std::size_t i = 0; i < states.size(); ++i) {
     const auto& processes = states[i].processes;
-    if (processes && std::ranges::any_of(*processes, [&](const auto& each) { return is_users(each, user); }))
+    if (processes &&
+        std::ranges::any_of(*processes, [&](const auto& each) { return belongs_to(each, client); }))
       used.push_back(i);
-    const auto names_it = [&](const std::string& name) {
+    const auto names_device = [&](const std::string& name) {
       return name == std::to_string(i) || states[i].uuid.starts_with(name);
     };
-    if (!user.visible || std::ranges::any_of(names, names_it)) seen.push_back(i);
+    if (!client.visible || std::ranges::any_of(names, names_device)) seen.push_back(i);
   }
   return used.empty() ? seen : used;
 }
 
-bool numbers_processes_as_the_host(const ProcessOwnership& ownership) {
+bool is_in_host_pid_namespace(const ProcessOwnership& ownership) {
   std::error_code ignored;
   // The kernel gives the first pid namespace a fixed inode.
   return fs::read_symlink(ownership.proc() / "self/ns/pid", ignored) == "pid:[4026531836]";
 }
 
-void count_processes(const std::vector<GpuProcess>& processes, const GpuUser& user,
+void count_processes(const std::vector<GpuProcess>& processes, const GpuClient& client,
                      const ProcessOwnership& ownership, Resources& levels) {
   int own = 0;
   std::vector<std::string> others;
   for (const GpuProcess& process : processes) {
-    own += is_users(process, user) ? 1 : 0;
+    own += belongs_to(process, client) ? 1 : 0;
     if (ownership.is_guarded(process.pid)) continue;
     others.push_back(ownership.describe(process.pid));
-    // It runs its clients' work, which may be ours.
+    // The MPS server runs work for its clients, which may include the trial, so the counts are unknown.
     if (others.back().starts_with("nvidia-cuda-mps")) return;
     if (process.bytes >= 0) others.back() += " " + format_size(static_cast<std::int64_t>(process.bytes));
   }
   // In a container the driver may give the host's pids, and then ours would look foreign.
-  if (own == 0 && !others.empty() && !numbers_processes_as_the_host(ownership)) return;
+  if (own == 0 && !others.empty() && !is_in_host_pid_namespace(ownership)) return;
   levels[kGpuOwnProcesses] = own;
   levels[kGpuOtherProcesses] = static_cast<double>(others.size());
   others.resize(std::min<std::size_t>(others.size(), 3));
@@ -76,16 +77,16 @@ void count_processes(const std::vector<GpuProcess>& processes, const GpuUser& us
 
 std::vector<std::string> visible_gpus(const Variables& variables) {
   if (const auto listed = effective_variable(variables, "CUDA_VISIBLE_DEVICES"))
-    return devices_named_in(*listed);
+    return parse_device_list(*listed);
   std::vector<std::string> devices(Nvml().device_count());
   for (std::size_t index = 0; index < devices.size(); ++index) devices[index] = std::to_string(index);
   return devices;
 }
 
 Resources gpu_levels(const std::vector<GpuState>& now, const std::vector<GpuState>& at_start,
-                     const GpuUser& user, const ProcessOwnership& ownership) {
+                     const GpuClient& client, const ProcessOwnership& ownership) {
   Resources levels;
-  const std::vector<std::size_t> devices = devices_of(user, now);
+  const std::vector<std::size_t> devices = devices_of(client, now);
   if (devices.empty()) return levels;
   const auto total = [&](const std::vector<GpuState>& states, double GpuState::*figure) {
     return std::accumulate(devices.begin(), devices.end(), 0.0,
@@ -101,7 +102,7 @@ Resources gpu_levels(const std::vector<GpuState>& now, const std::vector<GpuStat
   bool lists_processes = true;
   for (const std::size_t i : devices) {
     const GpuState& device = now[i];
-    levels[kGpuClock] = std::fmin(levels[kGpuClock], device.mhz);  // the slowest holds the others up
+    levels[kGpuClock] = std::fmin(levels[kGpuClock], device.mhz);  // the others wait for the slowest
     levels[kGpuCelsius] = std::fmax(levels[kGpuCelsius], device.celsius);
     if (device.reasons >= 0) reasons = reasons.value_or(0) | static_cast<std::uint64_t>(device.reasons);
     lists_processes &= device.processes.has_value();
@@ -113,7 +114,7 @@ Resources gpu_levels(const std::vector<GpuState>& now, const std::vector<GpuStat
     levels[kGpuReasons] = static_cast<double>(*reasons);
     levels[kGpuThrottled] = (*reasons & (kHeat | kHeatOrPower | kPowerBrake)) != 0 ? 1 : 0;
   }
-  if (lists_processes) count_processes(processes, user, ownership, levels);
+  if (lists_processes) count_processes(processes, client, ownership, levels);
   return levels;
 }
 

@@ -14,14 +14,15 @@ namespace sweep {
 // Without that variable, NVIDIA's management library is asked, if it is installed.
 std::vector<std::string> visible_gpus(const Variables& variables);
 
-struct GpuUser {
+// What identifies a trial's GPUs: the devices that it may use, and its processes.
+struct GpuClient {
   std::optional<std::string> visible;  // its CUDA_VISIBLE_DEVICES
   std::vector<pid_t> pids;
 };
 
-// One trial's figures, over the devices that it runs on, or else over those that it can see.
-// `at_start` is the state of the devices when it began.
+// One trial's GPU readings, combined over the devices that its processes run on or, if there are none, over
+// those that it can see. `at_start` is the state of the devices when the trial began.
 Resources gpu_levels(const std::vector<GpuState>& now, const std::vector<GpuState>& at_start,
-                     const GpuUser& user, const ProcessOwnership& ownership);
+                     const GpuClient& client, const ProcessOwnership& ownership);
 
 }  // namespace sweep

@@ -15,8 +15,8 @@ namespace {
 
 using enum Sensor;
 
-// Heat and clock limits reach a whole package, so a spread of its CPUs stands for hundreds.
-constexpr std::size_t kMostCpusRead = 16;
+// Thermal and clock limits affect a whole package, so an even sample of the CPUs is enough.
+constexpr std::size_t kMaxCpusRead = 16;
 
 fs::path cpu_folder(const fs::path& root, int cpu) {
   return root / fmt::format("sys/devices/system/cpu/cpu{}", cpu);
@@ -26,8 +26,8 @@ void add_if_readable(std::vector<fs::path>& files, const fs::path& file) {
   if (!std::isnan(read_kernel_number(file))) files.push_back(file);
 }
 
-// The `online` files of the chargers, on a machine that has a battery of its own. A mouse's does not count.
-std::vector<fs::path> find_supplies(const fs::path& root) {
+// The chargers' `online` files. Empty unless the machine has its own battery; a mouse's does not count.
+std::vector<fs::path> find_chargers(const fs::path& root) {
   std::vector<fs::path> chargers;
   bool has_battery = false;
   std::error_code ignored;
@@ -48,12 +48,12 @@ MachineSensors::MachineSensors(fs::path root, std::vector<int> cpus)
     : root_(std::move(root)),
       cpus_(std::move(cpus)),
       usable_cpus_(usable_cpus(root_)),
-      supply_files_(find_supplies(root_)) {
-  for (const fs::path& group : cpu_groups(root_)) {
+      charger_files_(find_chargers(root_)) {
+  for (const fs::path& group : cpu_cgroups(root_)) {
     if (!std::isnan(number_after(read_kernel_text(group / "cpu.stat"), "nr_throttled ")))
       quota_files_.push_back(group / "cpu.stat");
   }
-  const std::size_t count = std::min(cpus_.size(), kMostCpusRead);
+  const std::size_t count = std::min(cpus_.size(), kMaxCpusRead);
   for (std::size_t i = 0; i < count; ++i) {
     const fs::path folder = cpu_folder(root_, cpus_[i * cpus_.size() / count]);
     add_if_readable(clock_files_, folder / "cpufreq/scaling_cur_freq");
@@ -111,7 +111,7 @@ double MachineSensors::throttled_seconds() const {
 
 Resources MachineSensors::read_levels() const {
   Resources now;
-  // The fastest CPU is one at work; idle ones would drag a mean down.
+  // Use the fastest CPU, which is a busy one. Idle CPUs would lower a mean.
   for (const fs::path& file : clock_files_)
     now[kClock] = std::fmax(now[kClock], read_kernel_number(file) / 1000);
   now[kOnMains] = on_mains();
@@ -121,7 +121,7 @@ Resources MachineSensors::read_levels() const {
 
 double MachineSensors::on_mains() const {
   double online = NAN;
-  for (const fs::path& file : supply_files_) online = std::fmax(online, read_kernel_number(file));
+  for (const fs::path& file : charger_files_) online = std::fmax(online, read_kernel_number(file));
   return online > 1 ? 1 : online;  // 2 is a programmable supply
 }
 
@@ -129,7 +129,7 @@ double MachineSensors::is_saving_power() const {
   const std::string profile = read_kernel_text(root_ / "sys/firmware/acpi/platform_profile");
   if (profile == "low-power" || profile == "quiet" || profile == "cool") return 1;
   if (clock_files_.empty()) return profile.empty() ? NAN : 0;
-  // Drivers with a preference call their ordinary governor "powersave".
+  // Check the preference first: a driver that has one calls its default governor "powersave".
   const fs::path policy = clock_files_.front().parent_path();
   const std::string preference = read_kernel_text(policy / "energy_performance_preference");
   if (!preference.empty()) return preference == "power" ? 1 : 0;

@@ -7,15 +7,16 @@
 
 namespace sweep {
 
-// The machine's sensors. It finds out once which of them there are.
+// Reads the machine-wide sensors from /proc and /sys under `root`. The constructor finds out which of them
+// exist. A sensor that is missing or unreadable gives NaN.
 class MachineSensors {
  public:
-  // `cpus` are those that trials may run on; work on the others is no concern of theirs.
+  // `cpus` are those that trials may run on, in ascending order. Work on other CPUs is ignored.
   MachineSensors(fs::path root, std::vector<int> cpus);
 
-  // Sums count from boot, and kOtherCpu is the work of every process.
+  // Counters are totals since boot. Here kOtherCpu is the CPU time of every process, trials included.
   Resources read_counters() const;
-  // Clock and power. Some firmware takes long to answer.
+  // The CPU clock and the power state. Some firmware is slow to answer.
   Resources read_levels() const;
 
  private:
@@ -30,10 +31,10 @@ class MachineSensors {
   std::vector<fs::path> quota_files_;
   std::vector<fs::path> thermal_files_;
   std::vector<fs::path> clock_files_;
-  std::vector<fs::path> supply_files_;
+  std::vector<fs::path> charger_files_;
 };
 
-// The span between two readings of counters.
+// What the counters gained between two readings. Other sensors keep their value from `later`.
 Resources counted_between(const Resources& earlier, const Resources& later);
 
 }  // namespace sweep

@@ -9,29 +9,34 @@
 
 namespace sweep {
 
-// Reads the instruments on a thread of its own, since a driver or a swapping machine may keep a reader
-// waiting. It samples while attempts run, and keeps its own work to a fixed share of one core.
+// Measures running attempts on a thread of its own, since a driver or a swapping machine can block a read. It
+// samples while attempts run, and limits its own work to a fixed share of one core.
+//
+// Call it only from the event loop's thread. The loop must outlive it. The destructor waits up to a second
+// for the thread to finish, and detaches it if it is stuck.
 class Monitor {
  public:
   Monitor(EventLoop& loop, SensorSources sources);
   Monitor(const Monitor&) = delete;
   ~Monitor();
 
-  // An attempt that is over within moments costs nothing, and has no readings.
-  std::int64_t begin(const MonitoredAttempt& subject);
+  // Starts measuring an attempt, and returns its id. An attempt that ends within 20 ms is never measured, so
+  // it costs nothing.
+  std::int64_t begin(const MonitoredAttempt& attempt);
   void end(std::int64_t id);
 
-  // What it used since its last reading. Calls back on the loop, unless the attempt is ended first.
+  // Reads what the attempt has used since its last reading. `callback` runs on the event loop, unless `end`
+  // is called first.
   void read(std::int64_t id, std::function<void(const Resources&)> callback);
 
-  // How far apart one attempt's readings must be.
+  // The minimum time between two readings of one attempt. It grows with the cost of a reading.
   Seconds shortest_span() const;
 
  private:
-  struct Shared;
-  static void work(const std::shared_ptr<Shared>& shared, const SensorSources& sources);
+  struct MonitorState;
+  static void run_thread(const std::shared_ptr<MonitorState>& shared, const SensorSources& sources);
 
-  std::shared_ptr<Shared> shared_;
+  std::shared_ptr<MonitorState> shared_;
   std::int64_t next_id_ = 0;
   std::thread thread_;
 };

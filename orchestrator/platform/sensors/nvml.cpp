@@ -8,7 +8,7 @@
 namespace sweep {
 namespace {
 
-// The library's binary interface.
+// These constants and structs must match nvml.h.
 constexpr int kSuccess = 0;
 constexpr int kInsufficientSize = 7;
 constexpr int kFunctionNotFound = 13;
@@ -16,13 +16,13 @@ constexpr int kMultiprocessorClock = 1;
 constexpr int kDieTemperature = 0;
 constexpr unsigned kUuidSize = 96;
 
-struct Memory {
+struct NvmlMemory {
   unsigned long long total, free, used;
 };
-struct Utilization {
+struct NvmlUtilization {
   unsigned gpu, memory;
 };
-struct ProcessEntry {
+struct NvmlProcessInfo {
   unsigned pid;
   unsigned long long bytes;
   unsigned gpu_instance, compute_instance;
@@ -37,7 +37,7 @@ int Nvml::call(const char* function, Arguments... arguments) const {
                             : reinterpret_cast<int (*)(Arguments...)>(address)(arguments...);
 }
 
-// Never unloaded: the driver may leave threads behind.
+// The library is never unloaded, because the driver may leave threads running.
 Nvml::Nvml(const std::string& library) : library_(::dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL)) {
   is_initialized_ = call("nvmlInit_v2") == kSuccess;
   unsigned count = 0;
@@ -58,16 +58,15 @@ std::vector<GpuState> Nvml::read() const {
     GpuState& state = states.emplace_back();
     std::array<char, kUuidSize> uuid{};
     if (call("nvmlDeviceGetUUID", device, uuid.data(), kUuidSize) == kSuccess) state.uuid = uuid.data();
-    Memory memory{};
+    NvmlMemory memory{};
     if (call("nvmlDeviceGetMemoryInfo", device, &memory) == kSuccess)
       state.memory_bytes = static_cast<double>(memory.used);
-    Utilization percent{};
+    NvmlUtilization percent{};
     if (call("nvmlDeviceGetUtilizationRates", device, &percent) == kSuccess) state.use = percent.gpu / 100.0;
-    unsigned figure = 0;
-    if (call("nvmlDeviceGetClockInfo", device, kMultiprocessorClock, &figure) == kSuccess) state.mhz = figure;
-    if (call("nvmlDeviceGetPowerUsage", device, &figure) == kSuccess) state.watts = figure / 1000.0;
-    if (call("nvmlDeviceGetTemperature", device, kDieTemperature, &figure) == kSuccess)
-      state.celsius = figure;
+    unsigned value = 0;
+    if (call("nvmlDeviceGetClockInfo", device, kMultiprocessorClock, &value) == kSuccess) state.mhz = value;
+    if (call("nvmlDeviceGetPowerUsage", device, &value) == kSuccess) state.watts = value / 1000.0;
+    if (call("nvmlDeviceGetTemperature", device, kDieTemperature, &value) == kSuccess) state.celsius = value;
     unsigned long long reasons = 0;
     if (call("nvmlDeviceGetCurrentClocksEventReasons", device, &reasons) == kSuccess ||
         call("nvmlDeviceGetCurrentClocksThrottleReasons", device, &reasons) == kSuccess) {
@@ -81,14 +80,14 @@ std::vector<GpuState> Nvml::read() const {
 std::optional<std::vector<GpuProcess>> Nvml::processes_on(void* device) const {
   for (const char* function :
        {"nvmlDeviceGetComputeRunningProcesses_v3", "nvmlDeviceGetComputeRunningProcesses_v2"}) {
-    for (const unsigned room : {64U, 4096U}) {
-      std::vector<ProcessEntry> entries(room);
-      unsigned count = room;
+    for (const unsigned capacity : {64U, 4096U}) {
+      std::vector<NvmlProcessInfo> entries(capacity);
+      unsigned count = capacity;
       const int status = call(function, device, &count, entries.data());
       if (status == kInsufficientSize) continue;
       if (status != kSuccess) break;
       std::vector<GpuProcess> processes;
-      for (unsigned i = 0; i < count && i < room; ++i) {
+      for (unsigned i = 0; i < count && i < capacity; ++i) {
         processes.push_back({static_cast<pid_t>(entries[i].pid),
                              entries[i].bytes == ULLONG_MAX ? NAN : static_cast<double>(entries[i].bytes)});
       }

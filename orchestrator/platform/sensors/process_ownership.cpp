@@ -14,7 +14,7 @@ namespace sweep {
 void ProcessOwnership::add_guardian(pid_t guardian) {
   if (std::ranges::find(guardians_, guardian) != guardians_.end()) return;
   guardians_.push_back(guardian);
-  for (auto& [pid, entry] : entries_) entry.guardian = guardian_above(pid);
+  for (auto& [pid, entry] : entries_) entry.guardian = find_guardian(pid);
 }
 
 void ProcessOwnership::refresh_if_changed() {
@@ -25,27 +25,28 @@ void ProcessOwnership::refresh_if_changed() {
 }
 
 void ProcessOwnership::refresh() {
-  std::unordered_map<pid_t, Entry> present;
+  std::unordered_map<pid_t, TrackedProcess> present;
   present.reserve(entries_.size());
   const bool is_first = entries_.empty();
-  std::vector<pid_t> newcomers;
+  std::vector<pid_t> new_pids;
   for (const auto [pid, inode] : numbered_entries(proc_)) {
     const auto known = entries_.find(pid);
     if (known != entries_.end() && known->second.inode == inode) {
       present.insert(entries_.extract(known));
     } else if (const auto process = process_info(pid, proc_)) {
-      // All of a new process's work is recent. An inode may also change when the kernel's cache is dropped.
+      // A new process used all its CPU time since the last scan. A known pid with a new inode is not counted
+      // as new, since inodes also change when the kernel drops its cache.
       const bool is_old = known != entries_.end() || is_first;
       present[pid] = {inode, process->parent, 0, is_old ? process->cpu_ticks : 0};
-      newcomers.push_back(pid);
+      new_pids.push_back(pid);
     }
   }
   entries_ = std::move(present);
-  for (const pid_t pid : newcomers) entries_[pid].guardian = guardian_above(pid);
+  for (const pid_t pid : new_pids) entries_[pid].guardian = find_guardian(pid);
 }
 
-pid_t ProcessOwnership::guardian_above(pid_t pid) const {
-  // Bounded, since reused pids could make a ring of parents.
+pid_t ProcessOwnership::find_guardian(pid_t pid) const {
+  // The loop is bounded, since reused pids could form a cycle of parents.
   for (std::size_t steps = 0; steps < entries_.size(); ++steps) {
     const auto found = entries_.find(pid);
     if (found == entries_.end()) break;
@@ -75,28 +76,28 @@ std::string ProcessOwnership::describe(pid_t pid) const {
 }
 
 std::string ProcessOwnership::busiest_others(Seconds now) {
-  constexpr std::size_t kMostNamed = 3;
-  constexpr double kFewestCores = 0.1;
-  const Seconds span = now - std::exchange(last_survey_, now);
-  struct Program {
+  constexpr std::size_t kMaxNamed = 3;
+  constexpr double kMinCores = 0.1;
+  const Seconds span = now - std::exchange(last_scan_, now);
+  struct ProgramUsage {
     double cores = 0;
     int processes = 0;
     pid_t pid = 0;
   };
-  std::map<std::string, Program> by_name;
+  std::map<std::string, ProgramUsage> by_name;
   for (auto& [pid, entry] : entries_) {
     const auto process = entry.guardian == 0 ? process_info(pid, proc_) : std::nullopt;
     if (!process) continue;
     const auto ticks = process->cpu_ticks - std::exchange(entry.cpu_ticks, process->cpu_ticks);
     if (ticks <= 1) continue;
-    Program& program = by_name[printable(process->name)];
+    ProgramUsage& program = by_name[printable(process->name)];
     program.cores += static_cast<double>(ticks) * seconds_per_tick() / span;
     program.pid = ++program.processes == 1 ? pid : std::min(program.pid, pid);
   }
-  std::vector<std::pair<std::string, Program>> busiest(by_name.begin(), by_name.end());
-  std::erase_if(busiest, [&](const auto& each) { return !(each.second.cores >= kFewestCores); });
+  std::vector<std::pair<std::string, ProgramUsage>> busiest(by_name.begin(), by_name.end());
+  std::erase_if(busiest, [&](const auto& each) { return !(each.second.cores >= kMinCores); });
   std::ranges::sort(busiest, std::greater(), [](const auto& each) { return each.second.cores; });
-  busiest.resize(std::min(busiest.size(), kMostNamed));
+  busiest.resize(std::min(busiest.size(), kMaxNamed));
   std::vector<std::string> names;
   names.reserve(busiest.size());
   for (const auto& [name, program] : busiest) {

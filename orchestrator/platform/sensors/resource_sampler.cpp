@@ -14,19 +14,20 @@ ResourceSampler::ResourceSampler(const SensorSources& sources)
       nvml_(sources.nvml),
       ownership_(sources.processes) {}
 
-void ResourceSampler::begin(std::int64_t id, const MonitoredAttempt& subject) {
-  ownership_.add_guardian(subject.guardian);
-  read_shared();
+void ResourceSampler::begin(std::int64_t id, const MonitoredAttempt& attempt) {
+  ownership_.add_guardian(attempt.guardian);
+  read_counters();
   read_levels();
   Resources counters = counters_;
-  counters[kMeasuredSeconds] = subject.began;  // its processes count from their birth
-  accounts_.emplace(id, Account{{subject.guardian, subject.leader}, subject.visible_gpus, gpus_, counters});
+  counters[kMeasuredSeconds] = attempt.began;  // its processes' counters began then
+  attempts_.emplace(id,
+                    AttemptUsage{{attempt.guardian, attempt.leader}, attempt.visible_gpus, gpus_, counters});
 }
 
-// Until `gather` takes them apart, kSiblingCpu counts all our trials, and kOtherCpu the whole machine.
-void ResourceSampler::read_shared() {
+// Here kSiblingCpu counts all the trials, and kOtherCpu the whole machine. `accumulate` separates them.
+void ResourceSampler::read_counters() {
   ownership_.refresh_if_changed();
-  for (auto& [id, account] : accounts_) trials_cpu_ += account.tree.read_cpu(ownership_);
+  for (auto& [id, usage] : attempts_) trials_cpu_ += usage.tree.read_cpu(ownership_);
   counters_ = machine_.read_counters();
   counters_[kSiblingCpu] = trials_cpu_;
 }
@@ -37,44 +38,43 @@ void ResourceSampler::read_levels() {
   levels_read_at_ = monotonic_seconds();
 }
 
-void ResourceSampler::gather(Account& account) {
-  Resources span = counted_between(std::exchange(account.counters, counters_), counters_);
-  span.overlay(account.tree.read_all(ownership_.proc()));
+void ResourceSampler::accumulate(AttemptUsage& usage) {
+  Resources span = counted_between(std::exchange(usage.counters, counters_), counters_);
+  span.overlay(usage.tree.read_all(ownership_.proc()));
   span.overlay(levels_);
   if (span.has(kCpu)) {
     if (span.has(kOtherCpu)) span[kOtherCpu] = std::max(0.0, span[kOtherCpu] - span[kSiblingCpu]);
     span[kSiblingCpu] = std::max(0.0, span[kSiblingCpu] - span[kCpu]);
-    span.overlay(
-        gpu_levels(gpus_, account.gpus_at_start, {account.visible_gpus, account.tree.pids()}, ownership_));
-    span.other_processes = busiest_;
+    span.overlay(gpu_levels(gpus_, usage.gpus_at_start, {usage.visible_gpus, usage.tree.pids()}, ownership_));
+    span.other_processes = busiest_others_;
   } else {
-    // Its last work would pass for another program's.
+    // The trial has exited, and its last CPU time would be attributed to other programs.
     span[kOtherCpu] = span[kSiblingCpu] = NAN;
   }
-  account.gathered.append(span);
-  account.gathered[kResident] = span[kResident];
+  usage.accumulated.append(span);
+  usage.accumulated[kResident] = span[kResident];
 }
 
 void ResourceSampler::sample_all() {
-  read_shared();
+  read_counters();
   read_levels();
-  for (auto& [id, account] : accounts_) gather(account);
+  for (auto& [id, usage] : attempts_) accumulate(usage);
 }
 
-void ResourceSampler::survey() {
+void ResourceSampler::scan_other_programs() {
   ownership_.refresh();
-  busiest_ = ownership_.busiest_others(monotonic_seconds());
+  busiest_others_ = ownership_.busiest_others(monotonic_seconds());
 }
 
 Resources ResourceSampler::take(std::int64_t id) {
-  const auto found = accounts_.find(id);
-  if (found == accounts_.end()) return {};
-  Account& account = found->second;
-  read_shared();
-  // A sample from within the epoch is better than one from its end, when the devices rest.
-  if (!account.gathered.has(kMeasuredSeconds)) read_levels();
-  gather(account);
-  return std::exchange(account.gathered, {});
+  const auto found = attempts_.find(id);
+  if (found == attempts_.end()) return {};
+  AttemptUsage& usage = found->second;
+  read_counters();
+  // Prefer a sample from within the epoch to one from its end, when the devices are idle.
+  if (!usage.accumulated.has(kMeasuredSeconds)) read_levels();
+  accumulate(usage);
+  return std::exchange(usage.accumulated, {});
 }
 
 }  // namespace sweep

@@ -11,57 +11,59 @@ namespace sweep {
 // An attempt to measure.
 struct MonitoredAttempt {
   pid_t guardian = 0;
-  pid_t leader = 0;
-  std::optional<std::string> visible_gpus;
+  pid_t leader = 0;                         // the trial's first process
+  std::optional<std::string> visible_gpus;  // its CUDA_VISIBLE_DEVICES
   Seconds began = 0;
 };
 
-// Where the sensors are.
+// Where the sensors are read from. Tests point these at fakes.
 struct SensorSources {
   fs::path machine_root = "/";
   fs::path processes = "/proc";
   std::string nvml = "libnvidia-ml.so.1";
 };
 
-// Every sensor, and what each running attempt has used since it was last asked. Any call may block.
+// Reads every sensor, and accumulates what each running attempt has used since its last `take`. Any call may
+// block. It is not thread-safe; Monitor calls it from one thread.
 class ResourceSampler {
  public:
   explicit ResourceSampler(const SensorSources& sources);
 
-  void begin(std::int64_t id, const MonitoredAttempt& subject);
-  void end(std::int64_t id) { accounts_.erase(id); }
+  void begin(std::int64_t id, const MonitoredAttempt& attempt);
+  void end(std::int64_t id) { attempts_.erase(id); }
 
-  // What changes between readings, or is gone by the next: clocks, short-lived threads, other programs.
+  // Samples what would be missed between two readings: clocks, short-lived threads and other programs.
   void sample_all();
-  // Names the busiest other programs.
-  void survey();
+  // Finds the busiest other programs, for later readings to name.
+  void scan_other_programs();
 
-  // Without kResident when its processes are gone, and then their last moments are missing.
+  // Returns what the attempt has used since the last call. If its processes have exited, kResident is
+  // missing, and so is what they used after the last sample.
   Resources take(std::int64_t id);
 
  private:
-  struct Account {
+  struct AttemptUsage {
     TreeMeter tree;
     std::optional<std::string> visible_gpus;
     std::vector<GpuState> gpus_at_start;
-    Resources counters;  // the machine's, at the end of `gathered`
-    Resources gathered;
+    Resources counters;     // the machine's counters at the last sample
+    Resources accumulated;  // since the last `take`
   };
 
-  void read_shared();
+  void read_counters();
   void read_levels();
-  void gather(Account& account);
+  void accumulate(AttemptUsage& usage);
 
   MachineSensors machine_;
   Nvml nvml_;
   ProcessOwnership ownership_;
-  std::map<std::int64_t, Account> accounts_;
+  std::map<std::int64_t, AttemptUsage> attempts_;
   Seconds trials_cpu_ = 0;
   Resources counters_;
   Resources levels_;
   std::vector<GpuState> gpus_;
   Seconds levels_read_at_ = NAN;
-  std::string busiest_;
+  std::string busiest_others_;
 };
 
 }  // namespace sweep

@@ -14,8 +14,8 @@ Seconds cpu_of(const ProcessInfo& process) {
   return static_cast<double>(process.cpu_ticks + process.children_cpu_ticks) * seconds_per_tick();
 }
 
-// The kernel adds a child's figures to those of the parent that waits for it.
-Resources sums_of(const ProcessInfo& process, double read_bytes, double written_bytes) {
+// The kernel adds a child's counters to those of the parent that waits for it.
+Resources counters_of(const ProcessInfo& process, double read_bytes, double written_bytes) {
   Resources sums;
   sums[kCpu] = cpu_of(process);
   sums[kMinorFaults] = static_cast<double>(process.minor_faults);
@@ -25,7 +25,7 @@ Resources sums_of(const ProcessInfo& process, double read_bytes, double written_
   return sums;
 }
 
-void add(double& total, double more) {
+void add_if_known(double& total, double more) {
   if (!std::isnan(more)) total = (std::isnan(total) ? 0 : total) + more;
 }
 
@@ -37,45 +37,45 @@ Seconds TreeMeter::read_cpu(const ProcessOwnership& ownership) {
     if (!leader) return 0;
     leader_start_ = leader->start_ticks;
   }
-  std::unordered_map<pid_t, Member> present;
+  std::unordered_map<pid_t, MeteredProcess> present;
   for (const pid_t pid : ownership.descendants_of(guardian_)) {
     auto process = process_info(pid, ownership.proc());
-    // What is older than the leader is the template that it was forked from.
+    // A process older than the leader is the preloaded template that the leader was forked from.
     if (!process || process->start_ticks < *leader_start_) continue;
     const auto known = members_.extract(pid);
-    Member& member = present[pid] = known ? known.mapped() : Member();
+    MeteredProcess& member = present[pid] = known ? known.mapped() : MeteredProcess();
     member.process = std::move(*process);
   }
-  for (const auto& [pid, member] : members_) keep_figures_of(member);
+  for (const auto& [pid, member] : members_) keep_counters_of(member);
   members_ = std::move(present);
 
-  Seconds total = departed_.has(kCpu) ? departed_[kCpu] : 0;
+  Seconds total = exited_.has(kCpu) ? exited_[kCpu] : 0;
   for (const auto& [pid, member] : members_) total += cpu_of(member.process);
   total = std::max(total, cpu_);
   return total - std::exchange(cpu_, total);
 }
 
-// An orphan's figures go to the guardian, and so out of the tree.
-void TreeMeter::keep_figures_of(const Member& departed) {
-  if (departed.process.parent == guardian_)
-    departed_.append(sums_of(departed.process, departed.read_bytes, departed.written_bytes));
+// The guardian reaps an orphan, so its counters would be lost from the tree unless they are kept here.
+void TreeMeter::keep_counters_of(const MeteredProcess& exited) {
+  if (exited.process.parent == guardian_)
+    exited_.append(counters_of(exited.process, exited.read_bytes, exited.written_bytes));
 }
 
 Resources TreeMeter::read_all(const fs::path& proc) {
   Resources now;
-  Resources sums = departed_;
+  Resources sums = exited_;
   for (auto& [pid, member] : members_) {
     const fs::path folder = proc / std::to_string(pid);
     const std::string io = read_kernel_text(folder / "io");
     member.read_bytes = std::fmax(member.read_bytes, number_after(io, "read_bytes:"));
     member.written_bytes = std::fmax(member.written_bytes, number_after(io, "write_bytes:"));
-    sums.append(sums_of(member.process, member.read_bytes, member.written_bytes));
+    sums.append(counters_of(member.process, member.read_bytes, member.written_bytes));
     // In pages: the whole size, the resident part, and the part of that which files or shared memory back.
     const std::vector<double> memory = leading_numbers(read_kernel_text(folder / "statm"));
     if (memory.size() < 3 || memory[1] == 0) continue;
-    add(now[kResident], memory[1] * bytes_per_page());
-    add(now[kAnonymous], (memory[1] - memory[2]) * bytes_per_page());
-    add(now[kThreads], static_cast<double>(member.process.threads));
+    add_if_known(now[kResident], memory[1] * bytes_per_page());
+    add_if_known(now[kAnonymous], (memory[1] - memory[2]) * bytes_per_page());
+    add_if_known(now[kThreads], static_cast<double>(member.process.threads));
   }
   if (!now.has(kResident)) return {};
   for (const Sensor sensor : {kCpu, kMinorFaults, kMajorFaults, kRead, kWritten}) {
@@ -88,9 +88,9 @@ Resources TreeMeter::read_all(const fs::path& proc) {
   return now;
 }
 
-// Only threads have this figure, and it dies with them.
+// The kernel keeps the run-queue wait only for each thread, and drops it when the thread exits.
 void TreeMeter::read_run_queue(const fs::path& proc, Resources& span) {
-  std::unordered_map<pid_t, Waits> present;
+  std::unordered_map<pid_t, RunQueueWaits> present;
   for (const auto& [pid, member] : members_) {
     const fs::path tasks = proc / std::to_string(pid) / "task";
     for (const NumberedEntry& thread :
@@ -100,9 +100,9 @@ void TreeMeter::read_run_queue(const fs::path& proc, Resources& span) {
       // A kernel that does not keep these figures prints zeros.
       if (times.size() < 3 || times[0] == 0) continue;
       present[thread.number] = {times[1], times[2]};
-      const Waits earlier = waits_by_thread_[thread.number];
-      add(span[kRunQueue], std::max(0.0, times[1] - earlier.nanoseconds) * 1e-9);
-      add(span[kTimeSlices], std::max(0.0, times[2] - earlier.count));
+      const RunQueueWaits earlier = waits_by_thread_[thread.number];
+      add_if_known(span[kRunQueue], std::max(0.0, times[1] - earlier.nanoseconds) * 1e-9);
+      add_if_known(span[kTimeSlices], std::max(0.0, times[2] - earlier.count));
     }
   }
   waits_by_thread_ = std::move(present);

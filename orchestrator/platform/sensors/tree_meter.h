@@ -7,39 +7,40 @@
 
 namespace sweep {
 
-// Adds up what one attempt's processes use, over all their threads and the children that have come and gone.
+// Adds up what one attempt's processes use, over all their threads, including children that have exited.
 class TreeMeter {
  public:
   TreeMeter(pid_t guardian, pid_t leader) : guardian_(guardian), leader_(leader) {}
 
-  // Each returns what was used since it was last called.
+  // Returns the CPU time used since the last call, and updates the list of processes.
   Seconds read_cpu(const ProcessOwnership& ownership);
-  // Empty once the processes are gone. Expects `read_cpu` just before.
+  // Returns all that was used since the last call, or nothing once the processes have exited. Call `read_cpu`
+  // just before.
   Resources read_all(const fs::path& proc);
 
   std::vector<pid_t> pids() const;
 
  private:
-  struct Member {
+  struct MeteredProcess {
     ProcessInfo process;
     double read_bytes = NAN;
     double written_bytes = NAN;
   };
 
-  struct Waits {
+  struct RunQueueWaits {
     double nanoseconds = 0;
     double count = 0;
   };
 
-  void keep_figures_of(const Member& departed);
+  void keep_counters_of(const MeteredProcess& exited);
   void read_run_queue(const fs::path& proc, Resources& span);
 
   pid_t guardian_;
   pid_t leader_;
   std::optional<std::int64_t> leader_start_;
-  std::unordered_map<pid_t, Member> members_;
-  std::unordered_map<pid_t, Waits> waits_by_thread_;
-  Resources departed_;
+  std::unordered_map<pid_t, MeteredProcess> members_;
+  std::unordered_map<pid_t, RunQueueWaits> waits_by_thread_;
+  Resources exited_;
   Resources totals_;
   Seconds cpu_ = 0;
 };

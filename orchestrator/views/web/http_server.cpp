@@ -22,8 +22,8 @@ namespace http = boost::beast::http;
 using asio::ip::tcp;
 using ErrorCode = boost::system::error_code;
 
-// With any port, since a tunnel may change that.
-bool names_loopback(std::string_view host) {
+// Any port is accepted, since a tunnel may change it.
+bool is_loopback_host(std::string_view host) {
   if (const std::size_t colon = host.find_last_not_of("0123456789");
       colon != std::string_view::npos && host[colon] == ':')
     host = host.substr(0, colon);
@@ -31,25 +31,26 @@ bool names_loopback(std::string_view host) {
 }
 
 // One request and its reply.
-class Exchange : public std::enable_shared_from_this<Exchange> {
+class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
  public:
-  Exchange(tcp::socket socket, const HttpServer::Handler& handler)
+  HttpConnection(tcp::socket socket, const HttpServer::Handler& handler)
       : socket_(std::move(socket)), deadline_(socket_.get_executor()), handler_(handler) {}
 
   void start() {
-    constexpr std::uint32_t kLongestHeader = 64 << 10;  // other programs' cookies for localhost come along
-    parser_.header_limit(kLongestHeader);
-    give_up_after(std::chrono::seconds(30));
+    // Browsers also send the cookies that other programs have set for localhost.
+    constexpr std::uint32_t kMaxHeaderBytes = 64 << 10;
+    parser_.header_limit(kMaxHeaderBytes);
+    set_timeout(std::chrono::seconds(30));
     http::async_read_header(
         socket_, buffer_, parser_, [self = shared_from_this()](ErrorCode error, std::size_t) {
           self->send(
-              error ? HttpReply{.status = 400, .body = "That is no HTTP request that this server reads.\n"}
+              error ? HttpReply{.status = 400, .body = "This server could not parse that HTTP request.\n"}
                     : self->answer());
         });
   }
 
  private:
-  void give_up_after(std::chrono::seconds time) {
+  void set_timeout(std::chrono::seconds time) {
     deadline_.expires_after(time);
     deadline_.async_wait([weak = weak_from_this()](ErrorCode error) {
       if (const auto self = weak.lock(); self && !error) self->socket_.close(error);
@@ -58,10 +59,10 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
 
   HttpReply answer() const {
     const auto& request = parser_.get();
-    if (request.count(http::field::host) != 1 || !names_loopback(std::string(request[http::field::host])))
+    if (request.count(http::field::host) != 1 || !is_loopback_host(std::string(request[http::field::host])))
       return {.status = 403, .body = "Ask for this page as localhost or 127.0.0.1.\n"};
     if (request.method() != http::verb::get && request.method() != http::verb::head)
-      return {.status = 405, .body = "This server only reads.\n"};
+      return {.status = 405, .body = "This server accepts only GET and HEAD.\n"};
     const std::string target(request.target());
     return handler_({target.substr(0, target.find('?')), std::string(request[http::field::if_none_match])});
   }
@@ -74,10 +75,10 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     response_.set(http::field::cache_control, "no-store");
     response_.set("X-Content-Type-Options", "nosniff");
     response_.set("Cross-Origin-Resource-Policy", "same-origin");
-    if (!reply.version.empty()) response_.set(http::field::etag, reply.version);
+    if (!reply.etag.empty()) response_.set(http::field::etag, reply.etag);
     if (!reply.body.empty()) response_.content_length(reply.body.size());
     if (parser_.get().method() != http::verb::head) response_.body() = std::move(reply.body);
-    give_up_after(std::chrono::minutes(5));
+    set_timeout(std::chrono::minutes(5));
     http::async_write(socket_, response_, [self = shared_from_this()](ErrorCode, std::size_t) {});
   }
 
@@ -91,13 +92,13 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
 
 }  // namespace
 
-struct HttpServer::Listener {
-  explicit Listener(Handler answer) : handler(std::move(answer)) {}
+struct HttpServer::HttpListener {
+  explicit HttpListener(Handler answer) : handler(std::move(answer)) {}
 
   void accept() {
     acceptor.async_accept([this](ErrorCode error, tcp::socket socket) {
-      if (!error) std::make_shared<Exchange>(std::move(socket), handler)->start();
-      // Out of descriptors, trying again at once would spin.
+      if (!error) std::make_shared<HttpConnection>(std::move(socket), handler)->start();
+      // After an error, such as running out of descriptors, retrying at once would spin.
       pause.expires_after(std::chrono::milliseconds(error ? 100 : 0));
       pause.async_wait([this](ErrorCode) { accept(); });
     });
@@ -110,7 +111,7 @@ struct HttpServer::Listener {
   asio::signal_set signals{context, SIGINT, SIGTERM};
 };
 
-HttpServer::HttpServer(Handler handler) : listener_(std::make_unique<Listener>(std::move(handler))) {}
+HttpServer::HttpServer(Handler handler) : listener_(std::make_unique<HttpListener>(std::move(handler))) {}
 
 HttpServer::~HttpServer() = default;
 

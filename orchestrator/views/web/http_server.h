@@ -8,19 +8,21 @@
 namespace sweep {
 
 struct HttpRequest {
-  std::string path;           // without the query
-  std::string known_version;  // of what the client has
+  std::string path;  // without the query
+  std::string if_none_match;
 };
 
 struct HttpReply {
   int status = 200;
   std::string type = "text/plain";
   std::string body;
-  std::string version;
+  std::string etag;  // not sent if it is empty
 };
 
-// Answers GET and HEAD on 127.0.0.1, from one thread. It refuses a request addressed to any other name,
-// which is how a web site would reach it through the reader's browser.
+// Answers GET and HEAD on 127.0.0.1. It refuses a request whose Host is not a loopback name, since that is
+// how a web site would reach it through the user's browser (DNS rebinding).
+//
+// The handler is called on the thread that calls `run`, for one request at a time.
 class HttpServer {
  public:
   using Handler = std::function<HttpReply(const HttpRequest&)>;
@@ -28,14 +30,15 @@ class HttpServer {
   explicit HttpServer(Handler handler);
   ~HttpServer();
 
-  // Returns the port, which the system chooses for 0; nothing when it is taken. Throws EnvironmentError.
+  // Returns the port, or nothing if it is in use. For port 0 the system chooses one. Throws EnvironmentError
+  // for any other failure.
   std::optional<int> listen(int port);
-  // Until SIGINT or SIGTERM, which it returns.
+  // Serves until SIGINT or SIGTERM arrives, and returns that signal's number.
   int run();
 
  private:
-  struct Listener;
-  std::unique_ptr<Listener> listener_;
+  struct HttpListener;
+  std::unique_ptr<HttpListener> listener_;
 };
 
 }  // namespace sweep

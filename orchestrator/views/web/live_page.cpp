@@ -17,21 +17,22 @@ HttpReply LivePage::answer(const HttpRequest& request) {
   }
   if (request.path == "/") return {.type = "text/html", .body = assemble_page(title_, data_, version_)};
   const std::string tag = fmt::format("\"{}\"", version_);
-  if (request.known_version == tag) return {.status = 304, .version = tag};
-  return {.body = data_, .version = tag};
+  if (request.if_none_match == tag) return {.status = 304, .etag = tag};
+  return {.body = data_, .etag = tag};
 }
 
 void LivePage::refresh() {
-  // Watching must not slow the trials that are watched.
-  constexpr double kRestPerWork = 20;
+  // Serving must not slow the trials. While they run, wait this many times as long as a refresh took.
+  constexpr double kCooldownFactor = 20;
   read_([&](const SweepReader& reader) {
     const std::string version = fmt::format("{:x}", stable_hash(fingerprint(reader)));
     const Seconds began = monotonic_seconds();
-    if (version == version_ || (reader.sweep().activity == Activity::kRunning && began < rest_until_)) return;
+    if (version == version_ || (reader.sweep().activity == Activity::kRunning && began < next_refresh_at_))
+      return;
     data_ = pack_data(page_data(reader, options_));
     title_ = reader.sweep().name;
     version_ = version;
-    rest_until_ = monotonic_seconds() + kRestPerWork * (monotonic_seconds() - began);
+    next_refresh_at_ = monotonic_seconds() + kCooldownFactor * (monotonic_seconds() - began);
   });
 }
 

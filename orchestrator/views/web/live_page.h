@@ -5,12 +5,14 @@
 
 namespace sweep {
 
-// The page at / and its data at /data, and nothing else. No request names a file.
+// The handler of `sweep serve`. It serves the page at / and its data at /data, and never maps a request to a
+// file. If the sweep cannot be read, it answers 503.
 class LivePage {
  public:
   using Reading = std::function<void(const SweepReader&)>;
 
-  // `read` opens the sweep anew each time, so that no connection is held between requests.
+  // `read` opens the sweep and passes it to its argument. It is called for each request, so that no database
+  // connection is held between requests.
   LivePage(std::function<void(const Reading&)> read, PageOptions options)
       : read_(std::move(read)), options_(options) {}
 
@@ -24,7 +26,7 @@ class LivePage {
   std::string title_;
   std::string version_;
   std::string data_;
-  Seconds rest_until_ = 0;
+  Seconds next_refresh_at_ = 0;
 };
 
 }  // namespace sweep

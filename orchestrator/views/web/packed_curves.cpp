@@ -10,12 +10,12 @@
 namespace sweep {
 namespace {
 
-constexpr std::size_t kMostMetricsOnPage = 64;
-constexpr std::size_t kDotsOnPage = 1'000'000;
-constexpr std::size_t kFewestDots = 6;
-constexpr std::size_t kMostDotsOfSeries = 1000;
+constexpr std::size_t kMaxMetricsOnPage = 64;
+constexpr std::size_t kMaxPointsOnPage = 1'000'000;
+constexpr std::size_t kMinPointsPerSeries = 6;
+constexpr std::size_t kMaxPointsPerSeries = 1000;
 
-void append_figure(std::string& json, double value, int digits) {
+void append_number(std::string& json, double value, int digits) {
   if (!std::isfinite(value)) {
     json += "null";
     return;
@@ -26,28 +26,28 @@ void append_figure(std::string& json, double value, int digits) {
       std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::general, digits).ptr);
 }
 
-// Enough for a line's shape, however little it moves.
-int digits_for(const std::vector<CurvePoint>& dots) {
+// The significant digits needed to keep the curve's shape, however small its range.
+int digits_for(const std::vector<CurvePoint>& points) {
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
-  for (const CurvePoint& dot : dots)
-    std::tie(low, high) = std::pair(std::fmin(low, dot.value), std::fmax(high, dot.value));
+  for (const CurvePoint& point : points)
+    std::tie(low, high) = std::pair(std::fmin(low, point.value), std::fmax(high, point.value));
   return static_cast<int>(
       std::fmax(5, std::fmin(12, 3 + std::ceil(std::log10(std::abs(high) / (high - low))))));
 }
 
-void append_dots(std::string& json, const std::vector<CurvePoint>& dots, bool is_thinned) {
-  const int digits = digits_for(dots);
+void append_points(std::string& json, const std::vector<CurvePoint>& points, bool is_thinned) {
+  const int digits = digits_for(points);
   json += '[';
-  for (const CurvePoint& dot : dots) {
-    json += &dot == &dots.front() ? '[' : ',';
-    append_figure(json, dot.value,
-                  &dot == &dots.back() ? std::max(digits, 9) : digits);  // the table shows it
+  for (const CurvePoint& point : points) {
+    json += &point == &points.front() ? '[' : ',';
+    // The last value gets more digits, because the table shows it.
+    append_number(json, point.value, &point == &points.back() ? std::max(digits, 9) : digits);
   }
-  if (dots.back().epoch != std::ssize(dots)) {
+  if (points.back().epoch != std::ssize(points)) {
     json += "],";
-    for (const CurvePoint& dot : dots)
-      json.append(1, &dot == &dots.front() ? '[' : ',').append(fmt::format_int(dot.epoch).c_str());
+    for (const CurvePoint& point : points)
+      json.append(1, &point == &points.front() ? '[' : ',').append(fmt::format_int(point.epoch).c_str());
   }
   json += is_thinned ? "],true]" : "]]";
 }
@@ -62,37 +62,38 @@ CurvePacker::CurvePacker(const SweepReader& reader, const std::optional<std::str
     names.insert(names.begin(), *main_metric);
   }
   const auto& objective = reader.sweep().objective;
-  for (const std::string& name : std::span(names).first(std::min(names.size(), kMostMetricsOnPage))) {
+  for (const std::string& name : std::span(names).first(std::min(names.size(), kMaxMetricsOnPage))) {
     const Goal goal = objective && objective->name == name ? objective->goal : guess_goal(name);
-    metric_numbers_[name] = described_.size();
-    described_.emplace_back(Fields{{"name", name}, {"panel", panel_title(name)}, {"goal", name_of(goal)}});
+    metric_numbers_[name] = series_.size();
+    series_.emplace_back(Fields{{"name", name}, {"panel", panel_title(name)}, {"goal", name_of(goal)}});
   }
-  metrics_left_out_ = std::ssize(names) - std::ssize(described_);
-  constexpr std::size_t kUsualCosts = 3;
-  dots_per_series_ = std::max(kFewestDots, kDotsOnPage / (described_.size() + kUsualCosts) / (trials + 1));
+  metrics_left_out_ = std::ssize(names) - std::ssize(series_);
+  constexpr std::size_t kTypicalCostSeries = 3;
+  points_per_series_ =
+      std::max(kMinPointsPerSeries, kMaxPointsOnPage / (series_.size() + kTypicalCostSeries) / (trials + 1));
 }
 
 PackedCurves CurvePacker::pack(const Timeline& timeline, bool is_notable) {
   PackedCurves packed{"{"};
   const auto add = [&](std::size_t number, const Series& series) {
-    const std::size_t most = std::min(kMostDotsOfSeries, dots_per_series_ * (is_notable    ? 20
-                                                                             : number == 0 ? 3
-                                                                                           : 1));
+    const std::size_t max_points = std::min(kMaxPointsPerSeries, points_per_series_ * (is_notable    ? 20
+                                                                                       : number == 0 ? 3
+                                                                                                     : 1));
     packed.json += fmt::format("{}\"{}\":", packed.json.size() > 1 ? "," : "", number);
-    append_dots(packed.json, thinned(series.dots, most), series.dots.size() > most);
+    append_points(packed.json, downsample(series.points, max_points), series.points.size() > max_points);
   };
   for (const Series& series : metric_series(timeline)) {
     if (const auto known = metric_numbers_.find(series.name); known != metric_numbers_.end())
       add(known->second, series);
   }
   for (const Series& series : cost_series(timeline)) {
-    const auto [entry, is_new] = cost_numbers_.emplace(series.name, described_.size());
-    if (is_new) described_.emplace_back(Fields{{"name", series.name}, {"panel", series.name}});
+    const auto [entry, is_new] = cost_numbers_.emplace(series.name, series_.size());
+    if (is_new) series_.emplace_back(Fields{{"name", series.name}, {"panel", series.name}});
     add(entry->second, series);
     if (series.name != kEpochTimeSeries) continue;
-    std::vector<double> times(series.dots.size());
-    std::ranges::transform(series.dots, times.begin(), &CurvePoint::value);
-    packed.typical_epoch = median(times);
+    std::vector<double> times(series.points.size());
+    std::ranges::transform(series.points, times.begin(), &CurvePoint::value);
+    packed.median_epoch = median(times);
   }
   packed.json += '}';
   return packed;

@@ -7,29 +7,32 @@
 
 namespace sweep {
 
+// One trial's curves, as the page reads them.
 struct PackedCurves {
-  // By the series' number: [values, epochs, is thinned]. Epochs that count from 1 are left out.
+  // An object that maps each series' number to [values, epochs, is_thinned]. The last two are left out when
+  // they are not needed, as for epochs that are simply 1, 2, 3 and so on.
   std::string json;
-  Seconds typical_epoch = NAN;
+  Seconds median_epoch = NAN;
 };
 
-// Fits the curves of all the trials into a page of a size that can be mailed.
+// Downsamples the curves of all the trials, so that the page stays small enough to email.
 class CurvePacker {
  public:
   CurvePacker(const SweepReader& reader, const std::optional<std::string>& main_metric, std::size_t trials);
 
+  // A notable trial keeps more points.
   PackedCurves pack(const Timeline& timeline, bool is_notable);
 
-  // Complete once every trial is packed.
-  Value describe_series() const { return described_; }
+  // Each series' name, panel and goal, by its number. It is complete only once every trial is packed.
+  Value describe_series() const { return series_; }
   std::int64_t metrics_left_out() const { return metrics_left_out_; }
 
  private:
-  std::vector<Value> described_;
+  std::vector<Value> series_;
   std::map<std::string, std::size_t> metric_numbers_;  // the main metric is 0
   std::map<std::string, std::size_t> cost_numbers_;
   std::int64_t metrics_left_out_ = 0;
-  std::size_t dots_per_series_;
+  std::size_t points_per_series_;
 };
 
 }  // namespace sweep

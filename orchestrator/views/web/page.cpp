@@ -43,9 +43,9 @@ std::string import_map() {
 }  // namespace
 
 std::string pack_data(std::string_view json) {
-  constexpr std::size_t kLargest = 500'000'000;  // about the longest string that browsers hold
+  constexpr std::size_t kMaxJsonBytes = 500'000'000;  // about the longest string that browsers hold
   constexpr int kGzipWindow = 16 + MAX_WBITS;
-  if (json.size() > kLargest)
+  if (json.size() > kMaxJsonBytes)
     throw UsageError("this sweep is too large for a page; use `sweep query` or `sweep export`");
   z_stream stream{.next_in = reinterpret_cast<const Bytef*>(json.data()),
                   .avail_in = static_cast<uInt>(json.size())};

@@ -19,27 +19,27 @@
 namespace sweep {
 namespace {
 
-constexpr std::int64_t kLeadersOnPage = 5;
+constexpr std::int64_t kTopTrialsOnPage = 5;
 
-// The trials that a reader is likely to open, which therefore get more room.
-std::set<std::int64_t> notable_trials(const std::vector<ListedTrial>& trials, const Ranking& leaders,
+// The trials that a user is likely to open. They keep more of their curves and logs.
+std::set<std::int64_t> notable_trials(const std::vector<ListedTrial>& trials, const Ranking& top,
                                       const Diagnosis& diagnosis) {
-  constexpr std::size_t kMostOfOneSort = 40;
+  constexpr std::size_t kMaxNotablePerKind = 40;
   std::set<std::int64_t> notable;
-  for (const RankingRow& leader : leaders.rows) notable.insert(leader.trials.front());
+  for (const Ranked& row : top.rows) notable.insert(row.trials.front());
   for (const Finding& finding :
-       std::span(diagnosis.findings).first(std::min(diagnosis.findings.size(), kMostOfOneSort)))
+       std::span(diagnosis.findings).first(std::min(diagnosis.findings.size(), kMaxNotablePerKind)))
     notable.insert(finding.trial.value_or(0));
   std::map<State, std::size_t> taken;
   for (const ListedTrial& trial : trials) {
     if ((trial.state == State::kFailed || trial.state == State::kRunning) &&
-        ++taken[trial.state] <= kMostOfOneSort)
+        ++taken[trial.state] <= kMaxNotablePerKind)
       notable.insert(trial.number);
   }
   return notable;
 }
 
-// As `top --pruned` ranks it.
+// Gives a pruned trial the objective that `sweep top --pruned` ranks it by.
 ListedTrial with_pruned_score(ListedTrial trial, const Timeline& timeline, const StoredSweep& sweep) {
   if (trial.state != State::kPruned || !sweep.objective) return trial;
   Curve curve;
@@ -52,9 +52,9 @@ ListedTrial with_pruned_score(ListedTrial trial, const Timeline& timeline, const
   return trial;
 }
 
-Value describe_leaders(const Ranking& leaders) {
+Value describe_top_trials(const Ranking& top) {
   std::vector<Value> rows;
-  for (const RankingRow& row : leaders.rows) {
+  for (const Ranked& row : top.rows) {
     rows.emplace_back(Fields{{"trials", std::vector<Value>(row.trials.begin(), row.trials.end())},
                              {"value", row.figures.front()},
                              {"spread", row.spread}});
@@ -91,15 +91,16 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
   const std::vector<ListedTrial> trials = list_trials(reader, options.with_outdated);
   const std::vector<std::string> parameters = varying_parameters(reader, trials);
   const std::optional<std::string> metric = main_metric(reader);
-  const Ranking leaders =
-      metric ? rank_trials(reader,
-                           {.count = kLeadersOnPage, .by = {*metric}, .with_outdated = options.with_outdated})
-             : Ranking();
+  const Ranking top =
+      metric
+          ? rank_trials(reader,
+                        {.count = kTopTrialsOnPage, .by = {*metric}, .with_outdated = options.with_outdated})
+          : Ranking();
 
   CurvePacker packer(reader, metric, trials.size());
   std::vector<std::string> described(trials.size());
   const auto describe_trial = [&](std::size_t index, const Timeline& timeline, bool is_notable) {
-    const std::size_t log_bytes = options.without_logs ? 0 : log_allowance(is_notable ? 1 : trials.size());
+    const std::size_t log_bytes = options.without_logs ? 0 : max_log_bytes(is_notable ? 1 : trials.size());
     described[index] = trial_data(reader, with_pruned_score(trials[index], timeline, reader.sweep()),
                                   parameters, packer.pack(timeline, is_notable), log_bytes);
   };
@@ -111,7 +112,7 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
       describe_trial(static_cast<std::size_t>(trial - trials.begin()), timeline, false);
   });
   const Diagnosis diagnosis = std::move(doctor).conclude();
-  const std::set<std::int64_t> notable = notable_trials(trials, leaders, diagnosis);
+  const std::set<std::int64_t> notable = notable_trials(trials, top, diagnosis);
   for (std::size_t i = 0; i < trials.size(); ++i) {
     const bool is_notable = notable.contains(trials[i].number);
     if (is_notable || described[i].empty())
@@ -127,7 +128,7 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
                    {"hasOutdated", options.with_outdated},
                    {"hasLogs", !options.without_logs},
                    {"metric", metric},
-                   {"leaders", describe_leaders(leaders)},
+                   {"leaders", describe_top_trials(top)},
                    {"hint", hint_of_better_pruned(reader)},
                    {"parameters", describe_parameters(parameters, trials)},
                    {"constants", constant_parameters(reader, parameters, trials)},

@@ -11,7 +11,7 @@ struct PageOptions {
   bool without_logs = false;
 };
 
-// All that the page shows, as JSON. page/data.js reads it; it is no public format.
+// All that the page shows, as JSON. Only page/data.js reads it, so the format is free to change.
 std::string page_data(const SweepReader& reader, const PageOptions& options);
 
 }  // namespace sweep

@@ -13,17 +13,19 @@
 namespace sweep {
 namespace {
 
-Value end_of_log(const fs::path& path, std::size_t bytes) {
-  constexpr std::size_t kMostLines = 40;
-  // A trial can put anything in its log's place, and the page may be mailed.
+Value read_log_tail(const fs::path& path, std::size_t bytes) {
+  constexpr std::size_t kMaxLines = 40;
+  // A trial could replace its log with a FIFO, or with a link to a private file that would then be in the
+  // page.
   const Descriptor file = try_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
   if (!file) return {};
   const std::int64_t start =
       std::max<std::int64_t>(0, ::lseek(file.get(), 0, SEEK_END) - static_cast<std::int64_t>(bytes));
   const std::string text = read_at(file, start, bytes);
   const std::size_t first_break = text.find('\n');
-  const bool drops_part_line = start > 0 && first_break != std::string::npos && first_break + 1 < text.size();
-  return last_lines(std::string_view(text).substr(drops_part_line ? first_break + 1 : 0), kMostLines);
+  const bool drops_partial_line =
+      start > 0 && first_break != std::string::npos && first_break + 1 < text.size();
+  return last_lines(std::string_view(text).substr(drops_partial_line ? first_break + 1 : 0), kMaxLines);
 }
 
 Value describe_attempt(const Fields& attempt) {
@@ -37,14 +39,14 @@ Value describe_attempt(const Fields& attempt) {
 
 }  // namespace
 
-std::size_t log_allowance(std::size_t trials) {
+std::size_t max_log_bytes(std::size_t trials) {
   return std::clamp<std::size_t>(4'000'000 / trials, 200, 16'000);
 }
 
 std::string trial_data(const SweepReader& reader, const ListedTrial& trial,
                        const std::vector<std::string>& parameters, const PackedCurves& curves,
                        std::size_t log_bytes) {
-  // As text, since a browser would round a 64-bit seed.
+  // Values are sent as text, since JavaScript would round a 64-bit seed.
   std::vector<Value> values;
   for (const std::string& name : parameters) {
     const Value* value = find_path(trial.point, name);
@@ -66,10 +68,10 @@ std::string trial_data(const SweepReader& reader, const ListedTrial& trial,
                                   {"objective", trial.objective},
                                   {"seconds", trial.seconds},
                                   {"epochs", trial.epochs},
-                                  {"epochSeconds", curves.typical_epoch},
+                                  {"epochSeconds", curves.median_epoch},
                                   {"attempts", std::move(described)},
                                   {"command", shell_line(command)},
-                                  {"log", log_bytes == 0 ? Value() : end_of_log(log, log_bytes)}})
+                                  {"log", log_bytes == 0 ? Value() : read_log_tail(log, log_bytes)}})
                          .json();
   json.back() = ',';
   return json + R"("curves":)" + curves.json + '}';

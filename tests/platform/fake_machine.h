@@ -8,12 +8,12 @@
 
 namespace sweep::test {
 
-// A laptop with a GPU, as /proc and /sys trees and the stand-in NVML, read by the real instruments.
-// The trial is process 11, under guardian 10.
-class WrittenMachine {
+// A fake laptop with a GPU: /proc and /sys trees in a temporary folder, and the fake NVML library. The real
+// ResourceSampler reads them. The trial is process 11, under guardian 10.
+class FakeMachine {
  public:
   // What happens during one epoch, and the state that the machine is in.
-  struct Epoch {
+  struct FakeEpoch {
     Seconds seconds = 10;
     Seconds cpu = 10;
     Seconds run_queue = 0;
@@ -32,24 +32,26 @@ class WrittenMachine {
 
   enum class Cgroup { kV1, kV2 };
 
-  explicit WrittenMachine(Cgroup cgroup = Cgroup::kV2);
-  ~WrittenMachine();
+  explicit FakeMachine(Cgroup cgroup = Cgroup::kV2);
+  ~FakeMachine();
 
-  void run(int count, const Epoch& epoch);
+  // Simulates `count` such epochs, and adds each with its reading to the timeline.
+  void run(int count, const FakeEpoch& epoch);
   const Timeline& timeline() const { return timeline_; }
   const TempFolder& root() const { return root_; }
 
  private:
-  void write(const Epoch& epoch);
+  void write(const FakeEpoch& epoch);
 
   Cgroup cgroup_;
   TempFolder root_;
-  Epoch totals_{.cpu = 0};
-  std::optional<ResourceSampler> instruments_;
+  FakeEpoch totals_{.cpu = 0};
+  std::optional<ResourceSampler> sampler_;
   Timeline timeline_{0};
 };
 
-struct WrittenProcess {
+// A process for `write_process` to put in a fake /proc.
+struct FakeProcess {
   int pid = 0;
   int parent = 0;
   std::string name = "python";
@@ -59,6 +61,6 @@ struct WrittenProcess {
   int start = 500;
   Seconds run_queue = 0;
 };
-void write_process(const TempFolder& root, const WrittenProcess& process);
+void write_process(const TempFolder& root, const FakeProcess& process);
 
 }  // namespace sweep::test

@@ -11,24 +11,28 @@ namespace sweep {
 // Whether `count` slow epochs are slow enough, and cost enough, to be more than a machine's usual jitter.
 bool is_worth_reporting(Seconds normal, Seconds slow, std::size_t count);
 
-struct Range {
+// The half-open range [begin, end).
+struct IndexRange {
   std::size_t begin = 0;
   std::size_t end = 0;
 
   std::size_t size() const { return end - begin; }
 };
 
-struct SlowStretch {
+// A run of slow times.
+struct SlowInterval {
+  // A step is a sudden rise and a ramp a gradual one. A slow start is followed by faster times.
   enum class Shape { kStep, kRamp, kSlowStart };
 
   Shape shape = Shape::kStep;
-  Range slow_range;
-  Range normal_range;  // the nearest normal times
+  IndexRange slow_range;
+  IndexRange normal_range;  // the nearest normal times
   Seconds normal = 0;
-  Seconds slow = 0;  // of a ramp, at its top
+  Seconds slow = 0;  // for a ramp, the time at its top
 };
 
-// The times must be positive. Single slow ones that keep coming back, as for a checkpoint, are no stretch.
-std::vector<SlowStretch> find_slow_stretches(std::span<const Seconds> times);
+// The times must be positive. Single slow times that recur at even intervals, as for a checkpoint, are
+// ignored.
+std::vector<SlowInterval> find_slow_intervals(std::span<const Seconds> times);
 
 }  // namespace sweep

@@ -1,4 +1,4 @@
-#include "platform/written_machine.h"
+#include "platform/fake_machine.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 
 namespace sweep::test {
 
-void write_process(const TempFolder& root, const WrittenProcess& process) {
+void write_process(const TempFolder& root, const FakeProcess& process) {
   const std::string folder = fmt::format("proc/{}/", process.pid);
   root.write(
       folder + "stat",
@@ -25,7 +25,7 @@ void write_process(const TempFolder& root, const WrittenProcess& process) {
                          process.cpu * 300));
 }
 
-WrittenMachine::WrittenMachine(Cgroup cgroup) : cgroup_(cgroup) {
+FakeMachine::FakeMachine(Cgroup cgroup) : cgroup_(cgroup) {
   ::setenv("STAND_IN_GPU", (root_ / "gpu").c_str(), 1);
   root_.write("proc/self/cgroup", cgroup == Cgroup::kV1 ? "3:cpu,cpuacct:/job\n" : "0::/job/step\n");
   fs::create_directories(root_ / "proc/self/ns");
@@ -36,16 +36,16 @@ WrittenMachine::WrittenMachine(Cgroup cgroup) : cgroup_(cgroup) {
   root_.write("sys/class/power_supply/mouse/online", "1\n");
   write_process(root_, {.pid = 10, .parent = 1, .name = "trial-guardian"});
   write({});
-  instruments_.emplace(
+  sampler_.emplace(
       SensorSources{root_.path(), root_ / "proc", build_folder() / "tests/bin/libnvidia-ml.so.1"});
-  instruments_->begin(0, {.guardian = 10, .leader = 11, .visible_gpus = "GPU-0000"});
+  sampler_->begin(0, {.guardian = 10, .leader = 11, .visible_gpus = "GPU-0000"});
 }
 
-WrittenMachine::~WrittenMachine() {
+FakeMachine::~FakeMachine() {
   ::unsetenv("STAND_IN_GPU");
 }
 
-void WrittenMachine::write(const Epoch& epoch) {
+void FakeMachine::write(const FakeEpoch& epoch) {
   const int cpu = schedulable_cpus().front();
   write_process(root_, {.pid = 11,
                         .parent = 10,
@@ -53,7 +53,7 @@ void WrittenMachine::write(const Epoch& epoch) {
                         .major_faults = totals_.major_faults,
                         .run_queue = totals_.run_queue});
   write_process(root_, {.pid = 812, .parent = 1, .name = "ffmpeg", .cpu = totals_.other_cpu});
-  // CPU 9999 is none of ours, so its work must not count.
+  // CPU 9999 is not in the affinity mask, so its work must not count.
   root_.write("proc/stat", fmt::format("cpu  9 9 9 9 9 9 9 9 0 0\ncpu{0} {1:.0f} 0 0 77 5 0 0 {2:.0f} 0 0\n"
                                        "cpu9999 {1:.0f} 0 0 0 0 0 0 0 0 0\nintr 5 4 3\n",
                                        cpu, (totals_.cpu + totals_.other_cpu) * 100, totals_.stolen * 100));
@@ -84,20 +84,21 @@ void WrittenMachine::write(const Epoch& epoch) {
   root_.write("gpu", epoch.gpu);
 }
 
-void WrittenMachine::run(int count, const Epoch& epoch) {
+void FakeMachine::run(int count, const FakeEpoch& epoch) {
   for (int i = 0; i < count; ++i) {
-    for (const auto sum : {&Epoch::cpu, &Epoch::run_queue, &Epoch::other_cpu, &Epoch::stolen,
-                           &Epoch::throttled, &Epoch::memory_stall}) {
+    for (const auto sum : {&FakeEpoch::cpu, &FakeEpoch::run_queue, &FakeEpoch::other_cpu, &FakeEpoch::stolen,
+                           &FakeEpoch::throttled, &FakeEpoch::memory_stall}) {
       totals_.*sum += epoch.*sum;
     }
-    for (const auto sum : {&Epoch::pages_swapped_in, &Epoch::major_faults, &Epoch::thermal_events})
+    for (const auto sum :
+         {&FakeEpoch::pages_swapped_in, &FakeEpoch::major_faults, &FakeEpoch::thermal_events})
       totals_.*sum += epoch.*sum;
     write(epoch);
-    instruments_->survey();
+    sampler_->scan_other_programs();
     const auto number = std::ssize(timeline_.epochs) + 1;
-    UsageReport usage{number, number, 1, 0, instruments_->take(0)};
-    usage.resources[Sensor::kMeasuredSeconds] =
-        epoch.seconds;  // the one thing that is not read from the trees
+    UsageReport usage{number, number, 1, 0, sampler_->take(0)};
+    // No real time passes, so this is the one value that is not read from the files.
+    usage.resources[Sensor::kMeasuredSeconds] = epoch.seconds;
     timeline_.add(EpochReport{.epoch = number, .seconds = epoch.seconds});
     timeline_.add(usage);
   }

@@ -1,9 +1,9 @@
-#include "orchestrator/analysis/peers.h"
+#include "orchestrator/analysis/workload_baselines.h"
 
 #include <algorithm>
 #include <set>
 
-#include "orchestrator/analysis/shapes.h"
+#include "orchestrator/analysis/slow_intervals.h"
 #include "orchestrator/base/text.h"
 
 namespace sweep {
@@ -11,12 +11,13 @@ namespace {
 
 using enum Sensor;
 
-constexpr std::size_t kMostKindsOfWork = 2000;
-constexpr std::size_t kPeersKept = 5;  // the first, so that a slow drift does not become the norm
+constexpr std::size_t kMaxWorkloads = 2000;
+// Only the first trials of a workload are kept, so that a gradual drift does not become the baseline.
+constexpr std::size_t kMaxBaselineTrials = 5;
+// The number of trials that make a baseline reliable.
+constexpr std::size_t kMinReliableTrials = 3;
 
-constexpr std::size_t kFirmNorm = 3;
-
-bool leaves_work_alone(const std::string& name) {
+bool is_workload_neutral(const std::string& name) {
   static const std::set<std::string_view> kNames = {
       "lr",     "wd",        "momentum",   "beta1", "beta2", "eps",          "fold",           "rep",
       "repeat", "replicate", "repetition", "run",   "trial", "random_state", "label_smoothing"};
@@ -25,48 +26,49 @@ bool leaves_work_alone(const std::string& name) {
                              [&](const char* end) { return name.ends_with(end); });
 }
 
-std::string key_of(const Timeline& timeline) {
-  // A lone epoch includes the warm-up.
-  return Value(work_of(timeline)).identity() + (timeline.epochs.size() == 1 ? "1" : "");
+std::string workload_key(const Timeline& timeline) {
+  // A trial's only epoch includes the warm-up, so such trials are compared only with each other.
+  return Value(workload_of(timeline)).identity() + (timeline.epochs.size() == 1 ? "1" : "");
 }
 
 }  // namespace
 
-Point work_of(const Timeline& timeline) {
-  Point work;
+Point workload_of(const Timeline& timeline) {
+  Point workload;
   for (const auto& [full_name, value] : timeline.point) {
     std::string name = lowercase(full_name.substr(full_name.rfind('.') + 1));
     std::ranges::replace(name, '-', '_');
-    // A script that reports once has all its epochs in that report.
+    // The number of epochs does not affect one epoch's time, unless the script reports only once, at its end.
     if (is_epoch_count(name) && timeline.epochs.size() > 1) continue;
     if (name.find("dropout") != std::string::npos && value.is_number()) {
-      work.push_back({full_name, value.real() != 0});  // at 0 the layer may be skipped
-    } else if (!leaves_work_alone(name)) {
-      work.push_back({full_name, value});
+      workload.push_back({full_name, value.real() != 0});  // at 0 the layer may be skipped
+    } else if (!is_workload_neutral(name)) {
+      workload.push_back({full_name, value});
     }
   }
-  return work;
+  return workload;
 }
 
-void Peers::add(const Timeline& timeline, const EpochSummary& steady, const std::optional<Finding>& finding) {
+void WorkloadBaselines::add(const Timeline& timeline, const EpochSummary& steady,
+                            const std::optional<Finding>& finding) {
   if (finding && is_external(finding->explanation.cause)) return;
-  // A trial that has diverged may skip its steps, or crawl through them.
+  // A trial that has diverged is a bad baseline: it may skip its steps, or run them very slowly.
   if (std::ranges::any_of(timeline.epochs.back().metrics,
                           [](const Metric& each) { return std::isnan(each.value); }))
     return;
   best_cpu_clock_ = std::fmax(best_cpu_clock_, steady.level(kClock));
   best_gpu_clock_ = std::fmax(best_gpu_clock_, steady.level(kGpuClock));
-  const std::string key = key_of(timeline);
-  if (by_work_.size() == kMostKindsOfWork && !by_work_.contains(key)) return;
-  std::vector<EpochSummary>& peers = by_work_[key];
-  has_like_trials_ |= !peers.empty();
-  // Slow trials may outvote one or two that were fast by chance.
-  if (peers.size() < (finding ? kFirmNorm : kPeersKept))
-    peers.insert(std::ranges::upper_bound(peers, steady.seconds, {}, &EpochSummary::seconds), steady);
+  const std::string key = workload_key(timeline);
+  if (by_workload_.size() == kMaxWorkloads && !by_workload_.contains(key)) return;
+  std::vector<EpochSummary>& summaries = by_workload_[key];
+  has_comparable_trials_ |= !summaries.empty();
+  // Slow trials are kept too while the baseline has few, in case the first one or two were fast by chance.
+  if (summaries.size() < (finding ? kMinReliableTrials : kMaxBaselineTrials))
+    summaries.insert(std::ranges::upper_bound(summaries, steady.seconds, {}, &EpochSummary::seconds), steady);
 }
 
-// The same epochs on a machine with nothing in their way.
-EpochSummary Peers::unhindered(const EpochSummary& steady) const {
+// Estimates the same epochs on a machine with no contention, throttling or swapping.
+EpochSummary WorkloadBaselines::estimate_without_interference(const EpochSummary& steady) const {
   const double swapping = steady.rate(kMajorFaults) >= 10 ? steady.rate(kMemoryPressure) : 0;
   double speed = 1;
   for (const double share :
@@ -90,22 +92,25 @@ EpochSummary Peers::unhindered(const EpochSummary& steady) const {
   return ideal;
 }
 
-std::optional<Finding> Peers::judge(const Timeline& timeline, const EpochSummary& steady) const {
-  const auto like = by_work_.find(key_of(timeline));
-  const bool has_peers = like != by_work_.end();
-  const EpochSummary normal = has_peers ? like->second[like->second.size() / 2] : unhindered(steady);
+std::optional<Finding> WorkloadBaselines::check(const Timeline& timeline, const EpochSummary& steady) const {
+  const auto comparable = by_workload_.find(workload_key(timeline));
+  const bool has_baseline = comparable != by_workload_.end();
+  const EpochSummary normal = has_baseline ? comparable->second[comparable->second.size() / 2]
+                                           : estimate_without_interference(steady);
   Finding finding{.trial = timeline.trial,
                   .kind = FindingKind::kFromStart,
                   .epoch = timeline.epochs.front().number,
                   .last_epoch = timeline.epochs.back().number,
                   .normal = normal.seconds,
                   .slow = steady.seconds,
-                  .compared_with = has_peers ? Baseline::kLikeTrials : Baseline::kEstimate};
+                  .compared_with = has_baseline ? Baseline::kComparableTrials : Baseline::kEstimate};
   if (is_worth_reporting(normal.seconds, steady.seconds, steady.epochs)) {
-    finding.explanation = explain({.normal = normal, .slow = steady, .is_estimate = !has_peers});
-    // Without a sign from the machine, one or two trials are a weak norm.
-    const bool is_norm_firm = has_peers && (like->second.size() >= kFirmNorm || finding.ratio() >= 2);
-    if (!finding.explanation.is_ordinary && (is_external(finding.explanation.cause) || is_norm_firm))
+    finding.explanation = explain_slowdown({.normal = normal, .slow = steady, .is_estimate = !has_baseline});
+    // Unless the sensors show a cause in the machine, one or two earlier trials are too few for a mild
+    // slowdown.
+    const bool is_baseline_reliable =
+        has_baseline && (comparable->second.size() >= kMinReliableTrials || finding.ratio() >= 2);
+    if (!finding.explanation.is_expected && (is_external(finding.explanation.cause) || is_baseline_reliable))
       return finding;
   }
   // The first reading may be from before the script has reached its GPU.

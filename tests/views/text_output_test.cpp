@@ -10,7 +10,7 @@
 namespace sweep {
 namespace {
 
-std::string written(const std::vector<Fields>& rows, Format format) {
+std::string format_rows(const std::vector<Fields>& rows, Format format) {
   char* buffer = nullptr;
   std::size_t size = 0;
   std::FILE* out = ::open_memstream(&buffer, &size);
@@ -21,29 +21,30 @@ std::string written(const std::vector<Fields>& rows, Format format) {
   return text;
 }
 
-TEST(Table, AlignsByWhatATerminalShows) {
-  EXPECT_EQ(written({{{"name", "\u6216\u6216"}, {"n", 0.123456789}}, {{"name", "\x1b[2J"}, {"n", Value()}}},
-                    Format::kTable),
-            "name            n\n"
-            "\u6216\u6216     0.123457\n"
-            "\\x1b[2J         -\n");
+TEST(Table, AlignsByDisplayWidth) {
+  EXPECT_EQ(
+      format_rows({{{"name", "\u6216\u6216"}, {"n", 0.123456789}}, {{"name", "\x1b[2J"}, {"n", Value()}}},
+                  Format::kTable),
+      "name            n\n"
+      "\u6216\u6216     0.123457\n"
+      "\\x1b[2J         -\n");
 }
 
-TEST(Csv, KeepsFormulasAsTextAndNumbersWhole) {
-  EXPECT_EQ(written({{{"=a", "=1+1"},
-                      {"b", -0.123456789},
-                      {"c", "-5"},
-                      {"d", "x,\"y\"\n"},
-                      {"e", Value()},
-                      {"f", double{NAN}}}},
-                    Format::kCsv),
+TEST(Csv, EscapesFormulasAndKeepsFullPrecision) {
+  EXPECT_EQ(format_rows({{{"=a", "=1+1"},
+                          {"b", -0.123456789},
+                          {"c", "-5"},
+                          {"d", "x,\"y\"\n"},
+                          {"e", Value()},
+                          {"f", double{NAN}}}},
+                        Format::kCsv),
             "'=a,b,c,d,e,f\n'=1+1,-0.123456789,-5,\"x,\"\"y\"\"\n\",,NaN\n");
 }
 
-TEST(Json, StaysValidAndKeepsColumnsOfOneName) {
-  EXPECT_EQ(written({{{"a", double{INFINITY}}, {"a", "\xff"}}}, Format::kJson),
+TEST(Json, StaysValidAndKeepsDuplicateColumns) {
+  EXPECT_EQ(format_rows({{{"a", double{INFINITY}}, {"a", "\xff"}}}, Format::kJson),
             "[\n  {\"a\": null, \"a:2\": \"\uFFFD\"}\n]\n");
-  EXPECT_EQ(written({}, Format::kJson), "[]\n");
+  EXPECT_EQ(format_rows({}, Format::kJson), "[]\n");
 }
 
 TEST(Terminal, CutsBetweenCharacters) {
@@ -52,7 +53,7 @@ TEST(Terminal, CutsBetweenCharacters) {
   EXPECT_EQ(cut_to_width("abc", 3), "abc");
 }
 
-TEST(TimeLeft, AllowsForJobsAndForWorkUnderWay) {
+TEST(TimeLeft, AccountsForParallelJobsAndRunningTrials) {
   TimeLeft time_left;
   EXPECT_EQ(time_left.estimate(10, 0, 2), std::nullopt);
   time_left.add_finished(4);

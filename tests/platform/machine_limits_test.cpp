@@ -11,7 +11,7 @@ namespace {
 
 using ::testing::ElementsAre;
 
-TEST(CpuQuota, IsTheTightestOnTheWayUpInV2) {
+TEST(CpuQuota, IsTheSmallestAmongAncestorsInV2) {
   const TempFolder root;
   root.write("proc/self/cgroup", "0::/a/b/c\n");
   root.write("sys/fs/cgroup/a/b/c/cpu.max", "max 100000\n");
@@ -22,7 +22,7 @@ TEST(CpuQuota, IsTheTightestOnTheWayUpInV2) {
   EXPECT_EQ(usable_cpus(root.path()), 1);
 }
 
-TEST(CpuQuota, IsFoundAtTheTopInAV1Container) {
+TEST(CpuQuota, IsFoundAtTheMountRootInAV1Container) {
   const TempFolder root;
   root.write("proc/self/cgroup", "5:cpuset:/\n4:cpu,cpuacct:/docker/1234\n0::/\n");
   root.write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
