@@ -1,4 +1,4 @@
-"""A real, headless Chromium that talks to nobody by itself."""
+"""Starts a real, headless Chromium that makes no network requests of its own."""
 
 import os
 import shutil

@@ -65,22 +65,24 @@ class Page(Project):
         self.browser.execute_script("arguments[0].scrollIntoView({block: 'center', inline: 'nearest'})", element)
         return element
 
-    def kept(self, name):
+    def find_named(self, name):
+        """The element with this `data-keep` name."""
         return self.find(f'[data-keep="{name}"]')
 
     def press(self, *keys):
         self.browser.switch_to.active_element.send_keys(*keys)
 
     def open_trial(self, number):
-        self.kept(f"row {number}").click()
+        self.find_named(f"row {number}").click()
         self.expect("dialog[open] h2", [f"Trial {number}"])
 
-    def assert_sensible(self):
+    def assert_renders_cleanly(self):
+        """No JavaScript placeholder such as `undefined` shows, and the page does not scroll sideways."""
         self.assertNotRegex(self.text("main, dialog"), r"undefined|NaN|\bnull\b|\[object|false")
         self.assertEqual(self.texts("[d*=NaN], [transform*=NaN], [cx*=NaN], [y*=NaN]"), [])
         self.assertTrue(self.browser.execute_script("return document.documentElement.scrollWidth <= innerWidth"))
 
-    def test_gives_the_answer_first_and_draws_every_chart(self):
+    def test_shows_the_summary_first_and_draws_every_chart(self):
         self.report(GRID_SCRIPT, parameters=GRID)
         self.expect("#best .figure", ["110 loss in trial 0"])
         self.assertRegex(self.text("#best pre"), "trial.sh --a=1 --b=10 --kind=x$")
@@ -88,19 +90,19 @@ class Page(Project):
         self.assertEqual(self.texts("#importance tbody th")[:2], ["a", "b"])
         self.expect("#heat tbody tr:nth-child(2) button", ["210", "220", "230"])
         self.expect("#curves .legend a", ["0", "1", "2", "3", "4"])
-        self.expect("#progress .legend a", ["0"])
+        self.expect("#best-so-far .legend a", ["0"])
         self.assertIn(self.texts("#pareto .legend a")[-1], ["0", "1"])
         painted = """return [...document.querySelectorAll('canvas')].map((canvas) =>
             canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean))"""
         self.assertEqual(self.browser.execute_script(painted), [True] * 6)
-        self.assert_sensible()
+        self.assert_renders_cleanly()
 
     def test_sorts_searches_and_turns_pages(self):
         self.report(GRID_SCRIPT, parameters=GRID)
-        self.kept("sort metrics.loss").click()
+        self.find_named("sort metrics.loss").click()
         self.assertEqual(self.texts("#table td:nth-child(2)")[:3], ["430", "430", "420"])
         self.press(Keys.ENTER)
-        self.kept("Next").click()
+        self.find_named("Next").click()
         self.expect("#table td:nth-child(2)", ["420", "420", "430", "430"])
         self.find("#search").send_keys("a >= 3 b<20 kind=y")
         self.expect("#table a", ["13", "19"])
@@ -116,24 +118,24 @@ class Page(Project):
         self.expect("#shown", ["12 of 24 trials"])
         self.expect("#curves .legend a", ["12", "13", "14", "15", "16"])
         self.assertEqual(len(self.texts("#heat .unselected")), 6)
-        self.kept("cell 1 2").click()
+        self.find_named("cell 1 2").click()
         self.expect("#table a", ["10", "11"])
-        self.kept("Clear all the filters").click()
+        self.find_named("Clear all the filters").click()
         self.expect("#shown", ["24 trials"])
 
     def test_works_by_keyboard(self):
         self.report(GRID_SCRIPT, parameters=GRID)
-        self.kept("axis params.b").send_keys(Keys.UP)
+        self.find_named("axis params.b").send_keys(Keys.UP)
         self.press(Keys.SHIFT, Keys.UP)
         self.expect("#chips button", ["b 10 to 20 ×"])
         self.press(Keys.ESCAPE)
-        self.kept("axis metrics.loss").send_keys(Keys.DOWN)
+        self.find_named("axis metrics.loss").send_keys(Keys.DOWN)
         self.expect("#shown", ["6 of 24 trials"])
         self.press(Keys.ESCAPE)
-        self.kept("cell 0 0").send_keys(Keys.DOWN)
+        self.find_named("cell 0 0").send_keys(Keys.DOWN)
         self.press(Keys.ENTER)
         self.expect("#table a", ["6", "7"])
-        self.kept("row 7").send_keys(Keys.ENTER)
+        self.find_named("row 7").send_keys(Keys.ENTER)
         self.expect("dialog[open] h2", ["Trial 7"])
         self.press(Keys.ESCAPE)
         self.expect("dialog[open]", [])
@@ -143,7 +145,7 @@ class Page(Project):
                     'report "$e" 0.5 "\\"seconds\\": $((e > 10 && x == 2 ? 90 : 30))"; done; echo the end',
                     parameters={"x": [1, 2]}, retries=1)
         self.assertIn("3.0×", self.text("#doctor summary"))
-        self.assertEqual(len(self.texts("#pace .finding")), 1)
+        self.assertEqual(len(self.texts("#epoch-times .finding")), 1)
         self.open_trial(1)
         self.expect("dialog .rows td:nth-child(2)", ["failed (exit_code)", "completed"])
         self.assertIn("seconds per epoch 90", self.texts("dialog .legend"))
@@ -152,7 +154,7 @@ class Page(Project):
         self.browser.back()
         self.expect("dialog[open]", [])
 
-    def test_live_page_keeps_the_readers_choices(self):
+    def test_live_page_keeps_the_users_choices(self):
         self.write_sweep("report 1 $x; [ $x -lt 4 ] || await go; report 2 0.$((10 - x))",
                          parameters={"x": [1, 2, 3, 4, 5, 6]})
         self.start_run()
@@ -160,8 +162,8 @@ class Page(Project):
         self.expect("#table a", ["2", "1", "0", "3"])
         self.find("#search").send_keys("x>1")
         self.expect("#table a", ["2", "1", "3"])
-        self.kept("sort trial").click()
-        self.kept("axis params.x").send_keys(Keys.DOWN)
+        self.find_named("sort trial").click()
+        self.find_named("axis params.x").send_keys(Keys.DOWN)
         self.press(Keys.SHIFT, Keys.DOWN)
         self.open_trial(3)
         self.assertIn("running", self.text("dialog"))
@@ -191,7 +193,7 @@ class Page(Project):
         self.visit((self.folder / "report.html").as_uri())
         self.expect("#best .empty", ["No trial has started yet."])
         self.assertIn("--all includes them", self.text("#counts"))
-        self.assert_sensible()
+        self.assert_renders_cleanly()
 
     def test_one_trial_without_a_named_metric_or_logs(self):
         self.report("echo secret; report 1 0.5", "--no-logs", parameters={"x": 1}, metric=None)
@@ -199,13 +201,13 @@ class Page(Project):
         self.open_trial(0)
         self.assertIn("made without logs", self.text("dialog"))
         self.assertNotIn("secret", self.text("dialog"))
-        self.assert_sensible()
+        self.assert_renders_cleanly()
 
     def test_all_failed(self):
         self.report("echo no such dataset >&2; exit 4", parameters={"x": [1, 2], "y": [1, 2]}, status=1)
         self.assertIn("no such dataset", self.text("#best"))
         self.open_trial(3)
-        self.assert_sensible()
+        self.assert_renders_cleanly()
 
     def test_values_that_are_not_finite_and_conditional_parameters(self):
         self.report("report 1 1e300; report 2 NaN; report 3 $end", status=1, max_failures=0, parameters={
@@ -221,15 +223,15 @@ class Page(Project):
         self.report('[ $depth != 100 ] || { echo out of memory; exit 1; }; report 1 2; '
                     '[ $depth$x = 53 ] && report 2 1e9 || report 2 0.$x', status=1,
                     parameters={"depth": [None, 5, 10, 100], "x": [1, 2, 3]})
-        self.assertIn("Off the scale, at its edge: 1 trial", self.text("#progress"))
-        self.assertIn("0.2", self.texts("#progress text"))
+        self.assertIn("Off the scale, at its edge: 1 trial", self.text("#best-so-far"))
+        self.assertIn("0.2", self.texts("#best-so-far text"))
         self.assertIn("3 failed: out of memory", self.text("#counts"))
         self.assertEqual(self.texts("#heat td").count("failed"), 3)
         for terms, trials in [("depth<20 x=1", ["3", "6"]), ("depth=none x=1,2", ["0", "1"]), ("memory x>2", ["11"])]:
             self.find("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, terms)
             self.expect("#table a", trials)
 
-    def test_forty_parameters_on_a_phone_in_the_dark(self):
+    def test_forty_parameters_on_a_phone_in_dark_mode(self):
         set_screen(self.browser, 375, 700)
         self.report("report 1 $p7", method="random", run_cap=40,
                     parameters={f"p{i}": {"min": 0.0, "max": 1.0} for i in range(40)})
@@ -237,7 +239,7 @@ class Page(Project):
         self.assertEqual(len(self.texts("#parallel .axis")), 42)
         self.find("#theme").click()
         self.assertIn("16, 19, 23", self.find("body").value_of_css_property("background-color"))
-        self.assert_sensible()
+        self.assert_renders_cleanly()
 
     def test_says_where_curves_are_thinned(self):
         self.report("for e in $(seq 1500); do report $e $((e == 777 ? 9000 : 1)); done", parameters={"x": 1})

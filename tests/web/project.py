@@ -1,4 +1,4 @@
-"""A user's folder, with the `sweep` that the environment's SWEEP names."""
+"""A test case with a temporary project folder. It runs the `sweep` program that $SWEEP names."""
 
 import json
 import os
@@ -16,6 +16,7 @@ await() { while [ ! -e "$1" ]; do sleep 0.02; done; }
 
 
 def eventually(condition):
+    """Polls for up to a minute, and returns the condition's last result."""
     deadline = time.monotonic() + 60
     while not (result := condition()) and time.monotonic() < deadline:
         time.sleep(0.02)
@@ -29,7 +30,7 @@ class Project(unittest.TestCase):
         self.folder = Path(scratch.name)
 
     def write_sweep(self, script, **settings):
-        """Each parameter is a variable of the script."""
+        """Writes s.yaml and its Bash script, in which each parameter is a variable."""
         (self.folder / "s.yaml").write_text(json.dumps({"program": "trial.sh", "metric": "loss", **settings}))
         (self.folder / "trial.sh").write_text(SCRIPT_START + script + "\n")
         (self.folder / "trial.sh").chmod(0o755)

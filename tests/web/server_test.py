@@ -19,23 +19,23 @@ class Server(Project):
         self.sweep("run", "s.yaml")
         self.port = urlparse(self.serve()).port
 
-    def ask(self, path, method="GET", **headers):
+    def request(self, path, method="GET", **headers):
         with closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
             connection.request(method, path, headers={name.replace("_", "-"): text for name, text in headers.items()})
             reply = connection.getresponse()
             reply.text = reply.read().decode()
             return reply
 
-    def test_listens_on_loopback_alone(self):
+    def test_listens_on_loopback_only(self):
         rows = [line.split() for table in Path("/proc/net").glob("tcp*") for line in table.read_text().splitlines()]
         listening = [row[1] for row in rows if row[1].endswith(f":{self.port:04X}") and row[3] == "0A"]
         self.assertEqual(listening, [f"0100007F:{self.port:04X}"])
 
     def test_answers_only_to_loopback_names(self):
         for host in ["localhost", "LOCALHOST:9", "127.0.0.1:80", "[::1]:8000"]:
-            self.assertEqual(self.ask("/", Host=host).status, 200, host)
+            self.assertEqual(self.request("/", Host=host).status, 200, host)
         for host in ["", "example.org", "localhost.example.org", "127.0.0.1.example.org:80", "localhost:80@a.example"]:
-            self.assertEqual(self.ask("/data", Host=host).status, 403, host)
+            self.assertEqual(self.request("/data", Host=host).status, 403, host)
 
     def test_serves_no_file_and_changes_nothing(self):
         def dump():
@@ -44,29 +44,29 @@ class Server(Project):
 
         before = dump()
         for path in ["/sweeps.db", "/s.yaml", "/../s.yaml", "/%2e%2e/s.yaml", "/data/../s.yaml", f"/{self.folder}"]:
-            self.assertEqual(self.ask(path).status, 404, path)
+            self.assertEqual(self.request(path).status, 404, path)
         for method in ["POST", "PUT", "DELETE", "OPTIONS"]:
-            self.assertEqual(self.ask("/", method).status, 405)
-        self.assertIn("<h1>s</h1>", self.ask("/?x=1").text)
-        self.assertEqual(self.ask("/", "HEAD").text, "")
+            self.assertEqual(self.request("/", method).status, 405)
+        self.assertIn("<h1>s</h1>", self.request("/?x=1").text)
+        self.assertEqual(self.request("/", "HEAD").text, "")
         self.assertEqual(dump(), before)
 
     def test_sends_data_only_when_it_has_changed(self):
-        tag = self.ask("/data").getheader("ETag")
-        self.assertEqual(self.ask("/data", If_None_Match=tag).status, 304)
+        tag = self.request("/data").getheader("ETag")
+        self.assertEqual(self.request("/data", If_None_Match=tag).status, 304)
         self.sweep("run", "s.yaml", "--sweep", "another")
-        self.assertEqual(self.ask("/data", If_None_Match=tag).status, 304)
+        self.assertEqual(self.request("/data", If_None_Match=tag).status, 304)
         self.sweep("run", "s.yaml", "--set", "parameters.x=[1, 2, 3]")
-        self.assertEqual(self.ask("/data", If_None_Match=tag).status, 200)
+        self.assertEqual(self.request("/data", If_None_Match=tag).status, 200)
 
-    def test_outlasts_silent_clients_rubbish_and_a_deleted_sweep(self):
+    def test_survives_idle_clients_invalid_requests_and_a_deleted_sweep(self):
         with socket.create_connection(("127.0.0.1", self.port)), \
                 socket.create_connection(("127.0.0.1", self.port)) as noisy:
             noisy.sendall(b"\x16\x03\x01 rubbish\r\n\r\n")
             self.assertIn(b" 400 ", noisy.recv(100))
-            self.assertEqual(self.ask("/").status, 200)
+            self.assertEqual(self.request("/").status, 200)
         self.sweep("delete", "--sweep", "s")
-        reply = self.ask("/data")
+        reply = self.request("/data")
         self.assertEqual(reply.status, 503)
         self.assertIn("holds no sweep", reply.text)
         self.server.send_signal(signal.SIGTERM)

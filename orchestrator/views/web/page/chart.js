@@ -1,4 +1,5 @@
-// Crowds of marks go on a canvas, which stays quick. Axes and the few marks that stand out go on an SVG above it.
+// The shared chart code. Most marks go on a canvas, which stays fast with thousands of them. Axes and
+// highlighted marks go on an SVG above it.
 
 import {colour} from 'colours.js';
 import {suitsLogScale} from 'column.js';
@@ -16,28 +17,29 @@ export function layers(width, height, attributes) {
   return {node: html('div', {class: 'chart', style: `width: ${width}px; height: ${height}px`}, canvas, overlay), overlay, context};
 }
 
-// At most `most` of them, picked by the golden ratio, since every nth trial of a grid would share a parameter.
-export function sample(trials, most) {
-  return trials.length <= most ? trials : trials.filter(({number}) => (number * 0.6180339887) % 1 < most / trials.length);
+// Picks about `limit` trials. It spaces them by the golden ratio, since every nth trial of a grid would share
+// a parameter's value.
+export function sample(trials, limit) {
+  return trials.length <= limit ? trials : trials.filter(({number}) => (number * 0.6180339887) % 1 < limit / trials.length);
 }
 
-export function ticksOf(scale, most) {
-  if (!scale.base) return scale.ticks(most);
+export function ticksOf(scale, limit) {
+  if (!scale.base) return scale.ticks(limit);
   const leadingWith = (...digits) => scale.ticks().filter((tick) => digits.includes(tick.toExponential(0)[0]));
-  const ticks = [leadingWith('1', '2', '5'), leadingWith('1', '3')].find(({length}) => length <= most + 2) || leadingWith('1');
-  return ticks.filter((_, index) => index % Math.ceil(ticks.length / (most + 2)) === 0);
+  const ticks = [leadingWith('1', '2', '5'), leadingWith('1', '3')].find(({length}) => length <= limit + 2) || leadingWith('1');
+  return ticks.filter((_, index) => index % Math.ceil(ticks.length / (limit + 2)) === 0);
 }
 
-function scaleFor({values, isWhole, fromZero}, range) {
+function scaleFor({values, isInteger, fromZero}, range) {
   let [low = 0, high = 1] = d3.extent(values, (value) => Math.max(-1e300, Math.min(1e300, value)));
-  if (!isWhole && suitsLogScale(values)) return d3.scaleLog().domain([low, high]).range(range);
+  if (!isInteger && suitsLogScale(values)) return d3.scaleLog().domain([low, high]).range(range);
   if (fromZero) low = Math.min(low, 0);
   if (low === high) {
-    const margin = isWhole ? 1 : Math.abs(low) / 10 || 1;
+    const margin = isInteger ? 1 : Math.abs(low) / 10 || 1;
     [low, high] = [low - margin, high + margin];
   }
   const scale = d3.scaleLinear().domain([low, high]).range(range);
-  return isWhole ? scale : scale.nice(5);
+  return isInteger ? scale : scale.nice(5);
 }
 
 export function hideTooltip() {
@@ -51,11 +53,11 @@ function showTooltip({clientX, clientY}, text) {
   tip.style.top = `${Math.max(4, clientY - tip.offsetHeight - 12)}px`;
 }
 
-// An axis is {values, label, format, isWhole, fromZero}.
+// A chart with two axes. Each of `x` and `y` is {values, label, format, isWhole, fromZero}.
 export class Chart {
   constructor(width, {height = 250, description, x, y}) {
-    Object.assign(this, layers(width, height, {role: 'img', 'aria-label': description}), {spots: []});
-    const labelled = (axis, scale, most) => ticksOf(scale, most).filter((tick) => !axis.isWhole || Number.isInteger(tick))
+    Object.assign(this, layers(width, height, {role: 'img', 'aria-label': description}), {targets: []});
+    const labelled = (axis, scale, limit) => ticksOf(scale, limit).filter((tick) => !axis.isInteger || Number.isInteger(tick))
       .map((tick) => [tick, (axis.format || figure)(tick, 7)]);
     const title = (axis, scale) => shorten(axis.label, Math.floor(width / 8)) + (scale.base ? ' (log scale)' : '');
     const bottom = height - 38;
@@ -84,52 +86,52 @@ export class Chart {
     return d3.line().curve(curve).defined(([, y]) => y !== null).x(([x]) => this.x(x)).y(([, y]) => this.y(y))(points);
   }
 
-  trace(points, stroke, curve, more) {
+  addLine(points, stroke, curve, more) {
     return this.add('path', {class: 'trace', d: this.path(points, curve), stroke, ...more});
   }
 
-  // A spot is a place where the pointer finds a trial.
-  spot(trial, [x, y]) {
-    const spot = {trial, x: this.x(x), y: this.y(y)};
-    this.spots.push(spot);
-    return spot;
+  // Registers a point at which the pointer finds this trial.
+  addTarget(trial, [x, y]) {
+    const target = {trial, x: this.x(x), y: this.y(y)};
+    this.targets.push(target);
+    return target;
   }
 
-  dots(trials, place, fill) {
+  addDots(trials, pointOf, fill) {
     const radius = trials.length > 2000 ? 1.4 : trials.length > 100 ? 2.3 : 3.5;
     Object.assign(this.context, {fillStyle: fill, globalAlpha: trials.length > 100 ? 0.55 : 0.85});
     for (const trial of trials) {
-      const {x, y} = this.spot(trial, place(trial));
+      const {x, y} = this.addTarget(trial, pointOf(trial));
       this.context.beginPath();
       this.context.arc(x, y, radius, 0, 2 * Math.PI);
       this.context.fill();
     }
   }
 
-  mark([x, y], fill) {
+  addMarker([x, y], fill) {
     this.add('circle', {cx: this.x(x), cy: this.y(y), r: 4, fill, stroke: colour('card')});
   }
 
-  // Names the trial under the pointer, and opens it on a click.
-  followPointer(describe, onTrial = () => {}) {
+  // Shows a tooltip for the trial under the pointer, and opens that trial on a click.
+  enableHover(describe, onTrial = () => {}) {
     const ring = this.add('circle', {r: 0, class: 'trace', stroke: colour('text')});
     const nearest = ({clientX, clientY}) => {
       const {left, top} = this.overlay.getBoundingClientRect();
       const distance = ({x, y}) => Math.hypot(x + left - clientX, y + top - clientY);
-      return this.spots.reduce((best, spot) => (distance(spot) <= (best ? distance(best) : 20) ? spot : best), null);
+      return this.targets.reduce((best, target) => (distance(target) <= (best ? distance(best) : 20) ? target : best), null);
     };
-    const point = (event, spot) => {
-      d3.select(ring).attr('r', spot ? 6 : 0).attr('cx', spot && spot.x).attr('cy', spot && spot.y);
-      this.overlay.style.cursor = spot ? 'pointer' : '';
-      onTrial(spot && spot.trial);
-      if (spot) showTooltip(event, describe(spot.trial));
+    const point = (event, target) => {
+      d3.select(ring).attr('r', target ? 6 : 0).attr('cx', target && target.x).attr('cy', target && target.y);
+      this.overlay.style.cursor = target ? 'pointer' : '';
+      onTrial(target && target.trial);
+      if (target) showTooltip(event, describe(target.trial));
       else hideTooltip();
     };
     this.overlay.addEventListener('mousemove', (event) => point(event, nearest(event)));
     this.overlay.addEventListener('mouseleave', (event) => point(event, null));
     this.overlay.addEventListener('click', (event) => {
-      const spot = nearest(event);
-      if (spot) window.location.hash = `trial=${spot.trial.number}`;
+      const target = nearest(event);
+      if (target) window.location.hash = `trial=${target.trial.number}`;
     });
   }
 }

@@ -1,6 +1,6 @@
 import {figure} from 'format.js';
 
-const MOST_LEVELS = 12;
+const MAX_LEVELS = 12;
 const BANDS = 8;
 
 // Whether they span orders of magnitude, and would crowd at the low end of a linear scale.
@@ -9,19 +9,20 @@ export function suitsLogScale(values) {
   return low > 0 && high / low > 30 && d3.median(values) < high / 5;
 }
 
-// Numbers by value, then texts.
+// Sorts numbers first, by value, and then text.
 export function compare(a, b) {
   const [x, y] = [parseFloat(a), parseFloat(b)];
   return Number.isNaN(x) - Number.isNaN(y) || x - y || d3.ascending(a, b);
 }
 
 // A filter is {values: [...]} or {range: [low, high]}.
-export function admits(filter, value) {
+export function passesFilter(filter, value) {
   if (value === null) return false;
   return filter.values ? filter.values.includes(value) : value >= filter.range[0] && value <= filter.range[1];
 }
 
-// One property of every trial: a parameter, a metric or a cost.
+// One property of every trial: a parameter, a metric or a cost. With few distinct values it has `levels`;
+// otherwise it has a continuous `scale`.
 export class Column {
   // `of(trial)` is a finite number, a text, or null.
   constructor({key, name, of, isNumeric = true, isParameter = false, format = figure, text, goal, series}, trials) {
@@ -34,9 +35,10 @@ export class Column {
     this.hasGaps = values.length < trials.length;
     this.varies = distinct.length > 1;
     const losses = goal ? values.map((value) => this.loss(value)).sort(d3.ascending) : [];
-    const usual = losses[Math.floor(0.75 * losses.length)];
-    this.fence = usual > losses[0] ? usual + 20 * Math.max(usual - losses[0], Math.abs(usual) / 10) : Infinity;
-    if (!isNumeric || distinct.length <= (isParameter ? MOST_LEVELS : 1)) {
+    const upperQuartile = losses[Math.floor(0.75 * losses.length)];
+    const range = upperQuartile - losses[0];
+    this.outlierLimit = upperQuartile > losses[0] ? upperQuartile + 20 * Math.max(range, Math.abs(upperQuartile) / 10) : Infinity;
+    if (!isNumeric || distinct.length <= (isParameter ? MAX_LEVELS : 1)) {
       this.levels = isNumeric ? distinct.sort(d3.ascending) : distinct;
       this.levelIndex = new Map(this.levels.map((level, index) => [level, index]));
     } else {
@@ -45,18 +47,19 @@ export class Column {
     }
   }
 
-  // So much worse than the rest that it would flatten them. Charts draw it at their edge.
+  // Whether a value is so much worse than the rest that it would flatten the chart. Charts draw it at their
+  // edge.
   isOffScale(value) {
-    return this.loss(value) > this.fence;
+    return this.loss(value) > this.outlierLimit;
   }
 
-  // From 0 to 1.
+  // The value's position on an axis, from 0 to 1.
   position(value) {
     if (!this.levels) return this.scale(value);
     return this.levels.length === 1 ? 0.5 : this.levelIndex.get(value) / (this.levels.length - 1);
   }
 
-  // Numbers make a range, since later trials may fall between today's levels.
+  // Several numbers make a range filter, since later trials may have values between the current levels.
   filterOfLevels(values) {
     if (values.length === 0) return null;
     return this.isNumeric && values.length > 1 ? {range: d3.extent(values)} : {values};
@@ -67,7 +70,7 @@ export class Column {
     return {range: [low <= 0 ? -Infinity : this.scale.invert(low), high >= 1 ? Infinity : this.scale.invert(high)]};
   }
 
-  // Bands are its levels, or equal stretches of its scale.
+  // A band is one level, or one of several equal parts of the scale.
   get bandCount() {
     return this.levels ? this.levels.length : BANDS;
   }
@@ -88,15 +91,15 @@ export class Column {
     return this.filterBetween(first / BANDS, last === BANDS - 1 ? 1 : (last + 1) / BANDS - 1e-9);
   }
 
-  // The lowest and highest of our own values that pass a filter; undefined if none does.
+  // The lowest and highest of this column's values that pass a filter; undefined if none does.
   extentOf(filter) {
     if (this.levels) {
-      const passing = this.levels.filter((level) => admits(filter, level));
+      const passing = this.levels.filter((level) => passesFilter(filter, level));
       return passing.length === 0 ? undefined : [passing[0], passing[passing.length - 1]];
     }
     const [low, high] = filter.range || d3.extent(filter.values);
-    const [least, most] = this.scale.domain();
-    return low <= most && high >= least ? [Math.max(low, least), Math.min(high, most)] : undefined;
+    const [min, max] = this.scale.domain();
+    return low <= max && high >= min ? [Math.max(low, min), Math.min(high, max)] : undefined;
   }
 
   describe({values, range}) {
@@ -106,7 +109,7 @@ export class Column {
     return range[0] === -Infinity ? `${this.name} ≤ ${high}` : `${this.name} ${low} to ${high}`;
   }
 
-  // Lower is better.
+  // The value with its sign set so that lower is better.
   loss(value) {
     return this.goal === 'maximize' ? -value : value;
   }

@@ -1,14 +1,16 @@
-import {byId, html, offer, put} from 'dom.js';
+// The filter bar.
+
+import {byId, html, setChildren, setOptions} from 'dom.js';
 import {count, countOf, shorten} from 'format.js';
 import {change, setFilters, view} from 'view.js';
 
 export function connectControls() {
   byId('metric').addEventListener('change', ({target}) => change({metric: target.value, sort: null}));
   byId('state').addEventListener('change', ({target}) => change({state: target.value}));
-  let typing;
+  let debounceTimer;
   byId('search').addEventListener('input', ({target}) => {
-    clearTimeout(typing);
-    typing = setTimeout(() => change({search: target.value}), 150);
+    clearTimeout(debounceTimer);
+    debounceTimer = setTimeout(() => change({search: target.value}), 150);
   });
 }
 
@@ -18,17 +20,17 @@ function clearAll() {
 }
 
 function chip(text, label, click) {
-  const removeAndMoveOn = () => {
+  const removeAndRefocus = () => {
     click();
     (byId('chips').querySelector('button') || byId('state')).focus({preventScroll: true});
   };
-  return html('button', {class: 'chip', 'aria-label': label, 'data-keep': label, click: removeAndMoveOn}, text);
+  return html('button', {class: 'chip', 'aria-label': label, 'data-keep': label, click: removeAndRefocus}, text);
 }
 
 export function drawControls({sweep, metric, trials}) {
-  offer(byId('metric'), [...sweep.metrics, sweep.fixed.seconds].map(({key, name}) => [key, name]), metric.key);
+  setOptions(byId('metric'), [...sweep.metrics, sweep.fixed.seconds].map(({key, name}) => [key, name]), metric.key);
   const states = new Set(['', ...sweep.trials.map(({state}) => state), view.state]);
-  offer(byId('state'), [...states].map((state) => [state, state || 'any']), view.state);
+  setOptions(byId('state'), [...states].map((state) => [state, state || 'any']), view.state);
   const example = sweep.parameters.find((column) => column.isNumeric && column.of(sweep.trials[0]) !== null);
   byId('search').placeholder = example ? `Filter, as in ${example.name}>${example.text(sweep.trials[0])}` : 'Filter';
 
@@ -36,8 +38,8 @@ export function drawControls({sweep, metric, trials}) {
     const text = shorten(sweep.column(key).describe(filter), 60);
     return chip(`${text} ×`, `Remove the filter ${text}`, () => setFilters([key, null]));
   });
-  const choices = chips.length + Boolean(view.search) + Boolean(view.state);
-  put(byId('chips'), chips, choices > 1 && chip('Clear all', 'Clear all the filters', clearAll));
-  const shown = (choices > 0 ? `${count(trials.length)} of ` : '') + countOf(sweep.trials.length, 'trial');
-  if (byId('shown').textContent !== shown) put(byId('shown'), shown);
+  const filterCount = chips.length + Boolean(view.search) + Boolean(view.state);
+  setChildren(byId('chips'), chips, filterCount > 1 && chip('Clear all', 'Clear all the filters', clearAll));
+  const shown = (filterCount > 0 ? `${count(trials.length)} of ` : '') + countOf(sweep.trials.length, 'trial');
+  if (byId('shown').textContent !== shown) setChildren(byId('shown'), shown);
 }

@@ -1,3 +1,5 @@
+// Decodes the page's data, and builds the columns that the charts and the table use.
+
 import {Column} from 'column.js';
 import {duration, mebibytes} from 'format.js';
 
@@ -10,14 +12,14 @@ export function curveOf(trial, series) {
 }
 
 function parameterColumn({name, numeric}, index) {
-  const written = (trial) => trial.params[index];
+  const textOf = (trial) => trial.params[index];
   return {
     key: `params.${name}`,
     name,
     isParameter: true,
     isNumeric: numeric,
-    of: (trial) => (numeric && written(trial) !== null ? Number(written(trial)) : written(trial)),
-    text: (trial) => (written(trial) === null ? '–' : written(trial)),
+    of: (trial) => (numeric && textOf(trial) !== null ? Number(textOf(trial)) : textOf(trial)),
+    text: (trial) => (textOf(trial) === null ? '–' : textOf(trial)),
   };
 }
 
@@ -32,7 +34,7 @@ function peakMemory({attempts}) {
   return orNull(d3.max(attempts, (attempt) => attempt.peak_rss_bytes) / 2 ** 20);
 }
 
-// A program that gives up says why in its last line.
+// A program that exits with an error usually says why in its last line.
 function errorOf({state, reason, log, attempts}) {
   if (state !== 'failed') return null;
   const last = (log || '').trim().split('\n').pop();
@@ -50,7 +52,7 @@ function addColumns(sweep) {
     state: fixed('state', ({state, reason}) => (reason ? `${state} (${reason})` : state), {isNumeric: false}),
     epochs: fixed('epochs', (trial) => trial.epochs),
     seconds: fixed('time', (trial) => trial.seconds, {format: duration}),
-    pace: fixed('per epoch', (trial) => trial.epochSeconds, {format: duration}),
+    epochTime: fixed('per epoch', (trial) => trial.epochSeconds, {format: duration}),
     memory: fixed('memory', peakMemory, {format: mebibytes}),
     cause: fixed('disturbed', causeOf, {isNumeric: false}),
   };

@@ -1,4 +1,5 @@
-// Users' text reaches the page only through these, as text nodes and attribute values.
+// DOM helpers. Text from users reaches the page only through these, as text nodes and attribute values, so it
+// cannot inject markup.
 
 export const byId = (id) => document.getElementById(id);
 
@@ -7,7 +8,7 @@ function fill(node, attributes, children) {
     if (typeof value === 'function') node.addEventListener(name, value);
     else if (value !== null && value !== undefined && value !== false) node.setAttribute(name, value);
   }
-  put(node, children);
+  setChildren(node, children);
   return node;
 }
 
@@ -20,7 +21,7 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 // Replaces a node's children. Lists are flattened, and `false` and `null` are left out.
-export function put(node, ...children) {
+export function setChildren(node, ...children) {
   node.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
 }
 
@@ -30,22 +31,24 @@ export const stateKey = (state) => html('i', {class: `key ${state}`});
 export const colourKey = (colour) => html('i', {class: 'key', style: `background: ${colour}`});
 export const scrolling = (name, content) => html('div', {class: 'scrolls', 'data-keep': name}, content);
 
+// `place` says where on the page the link is, to make its `data-keep` name unique.
 export function trialLink(number, place, text = `trial ${number}`) {
   return html('a', {href: `#trial=${number}`, 'data-keep': `${place} ${number}`}, text);
 }
 
-// An open list would close if its options were replaced, so they are only when they differ.
-export function offer(select, options, chosen) {
+// Replacing the options would close an open drop-down, so they are replaced only when they differ.
+export function setOptions(select, options, chosen) {
   const signature = JSON.stringify(options);
   if (select.dataset.options !== signature) {
     select.dataset.options = signature;
-    put(select, options.map(([value, label]) => html('option', {value}, label)));
+    setChildren(select, options.map(([value, label]) => html('option', {value}, label)));
   }
   if (select.value !== chosen) select.value = chosen;
 }
 
-// Redraws, and gives each element with a `data-keep` name the focus and scrolling that its forerunner had.
-export function keepingPlace(redraw) {
+// Calls `redraw`, then restores the focus, scroll position and open state of each element with a `data-keep`
+// name.
+export function redrawKeepingState(redraw) {
   const kept = () => [...document.querySelectorAll('[data-keep]')];
   const before = new Map(kept().map((node) => [node.dataset.keep, {
     hasFocus: node === document.activeElement, isOpen: node.open, left: node.scrollLeft, top: node.scrollTop,

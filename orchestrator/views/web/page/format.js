@@ -1,11 +1,11 @@
-// Numbers as people read them. What is missing or not finite is a dash.
+// Formats numbers for people. A value that is missing or not finite becomes a dash.
 
 const orDash = (format) => (value, ...rest) => (Number.isFinite(value) ? format(value, ...rest) : '–');
 
 export const count = (number) => number.toLocaleString('en-US');
 export const countOf = (number, noun) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
-export const shorten = (text, most) => (text.length > most ? `${[...text].slice(0, most - 1).join('')}…` : text);
-export const moment = (utc) => new Date(utc).toLocaleString(undefined, {dateStyle: 'medium', timeStyle: 'short'});
+export const shorten = (text, maxLength) => (text.length > maxLength ? `${[...text].slice(0, maxLength - 1).join('')}…` : text);
+export const dateTime = (utc) => new Date(utc).toLocaleString(undefined, {dateStyle: 'medium', timeStyle: 'short'});
 
 export const figure = orDash((value, digits = 5) => {
   if (digits >= 5 && Number.isSafeInteger(value) && (Math.abs(value) < 1e7 || value % 1e5 !== 0)) return String(value);

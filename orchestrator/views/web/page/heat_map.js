@@ -1,10 +1,10 @@
-import {inkOn, meritColours} from 'colours.js';
-import {admits} from 'column.js';
-import {byId, empty, html, note, offer, scrolling} from 'dom.js';
+import {textColourOn, rankColours} from 'colours.js';
+import {passesFilter} from 'column.js';
+import {byId, empty, html, note, scrolling, setOptions} from 'dom.js';
 import {countOf} from 'format.js';
 import {change, setFilters, view} from 'view.js';
 
-const MOST_BANDS = 40;
+const MAX_BANDS = 40;
 const STEPS = {ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0]};
 
 export function connectHeatMap() {
@@ -13,22 +13,22 @@ export function connectHeatMap() {
   }
 }
 
-// It starts with the two that matter most, and then stays put while their order changes.
+// Starts with the two most important parameters, and keeps them even if later results change the ranking.
 function chooseAxes({sweep, metric}) {
-  const usable = sweep.parameters.filter((column) => column.varies && column.bandCount <= MOST_BANDS);
+  const usable = sweep.parameters.filter((column) => column.varies && column.bandCount <= MAX_BANDS);
   const ranked = sweep.importance.parameters.map(({parameter}) => usable.find(({name}) => name === parameter)).filter(Boolean);
   const chosen = (key) => usable.find((column) => column.key === key);
   const rows = chosen(view.heat.rows) || ranked[0];
   const columns = [chosen(view.heat.columns), ...ranked].find((column) => column && column !== rows);
   byId('heat-rows').closest('.choices').hidden = !columns;
   if (!columns) return null;
-  const middle = sweep.trials.some((trial) => metric.of(trial) !== null && metric.isOffScale(metric.of(trial))) ? 'median' : 'mean';
-  const summary = view.heat.summary || (sweep.status.counts.pruned > 0 ? 'best' : middle);
+  const average = sweep.trials.some((trial) => metric.of(trial) !== null && metric.isOffScale(metric.of(trial))) ? 'median' : 'mean';
+  const summary = view.heat.summary || (sweep.status.counts.pruned > 0 ? 'best' : average);
   view.heat = {...view.heat, rows: rows.key, columns: columns.key};
   const options = usable.map(({key, name}) => [key, name]);
-  offer(byId('heat-summary'), [['mean', 'Mean'], ['median', 'Median'], ['best', 'Best']], summary);
-  offer(byId('heat-rows'), options, rows.key);
-  offer(byId('heat-columns'), options, columns.key);
+  setOptions(byId('heat-summary'), [['mean', 'Mean'], ['median', 'Median'], ['best', 'Best']], summary);
+  setOptions(byId('heat-rows'), options, rows.key);
+  setOptions(byId('heat-columns'), options, columns.key);
   return {rows, columns, summary};
 }
 
@@ -50,7 +50,7 @@ function moveFocus(event, grid, {row, column}) {
   if (!STEPS[event.key]) return;
   event.preventDefault();
   const [down, right] = STEPS[event.key];
-  for (let steps = 1; steps < MOST_BANDS; steps++) {
+  for (let steps = 1; steps < MAX_BANDS; steps++) {
     const cell = (grid[row + steps * down] || [])[column + steps * right];
     if (cell && cell.button) {
       cell.button.focus();
@@ -68,9 +68,9 @@ export function heatMap(selection) {
   const filled = grid.flat().filter(({trials}) => trials.length > 0);
   if (filled.length === 0) return empty(`No finished trial has ${rows.name}, ${columns.name} and ${metric.name}.`);
 
-  const colours = meritColours(metric, filled.map(({value}) => value));
+  const colours = rankColours(metric, filled.map(({value}) => value));
   const best = filled.reduce((a, b) => (metric.loss(b.value) < metric.loss(a.value) ? b : a));
-  const passes = (trial) => [rows, columns].every(({key, of}) => !view.filters.has(key) || admits(view.filters.get(key), of(trial)));
+  const passes = (trial) => [rows, columns].every(({key, of}) => !view.filters.has(key) || passesFilter(view.filters.get(key), of(trial)));
   for (const cell of filled) {
     const filters = [[rows.key, rows.filterOfBands(cell.row)], [columns.key, columns.filterOfBands(cell.column)]];
     const isChosen = filters.every(([key, filter]) => JSON.stringify(view.filters.get(key)) === JSON.stringify(filter));
@@ -79,7 +79,7 @@ export function heatMap(selection) {
     const label = `${where}: ${summary} ${text} of ${countOf(cell.trials.length, 'trial')}`;
     cell.button = html('button', {
       class: `${cell === best ? 'best' : ''} ${cell.trials.some(passes) ? '' : 'unselected'}`,
-      style: `background: ${colours.of(cell.value)}; color: ${inkOn(colours.of(cell.value))}`,
+      style: `background: ${colours.of(cell.value)}; color: ${textColourOn(colours.of(cell.value))}`,
       tabindex: cell === best ? 0 : -1,
       title: label,
       'aria-label': label,

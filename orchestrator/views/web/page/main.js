@@ -1,22 +1,24 @@
-import {drawAnswer} from 'answer.js';
+// The entry point. Every change of the data or of the user's choices redraws the whole page.
+
 import {hideTooltip} from 'chart.js';
 import {connectControls, drawControls} from 'controls.js';
 import {learningCurves} from 'curves.js';
 import {unpack} from 'data.js';
-import {byId, keepingPlace, put} from 'dom.js';
+import {byId, redrawKeepingState, setChildren} from 'dom.js';
 import {connectHeatMap, heatMap} from 'heat_map.js';
 import {importance} from 'importance.js';
-import {followServer} from 'live.js';
+import {pollServer} from 'live.js';
 import {parallel} from 'parallel.js';
 import {bestSoFar, epochTimes, paretoFront, peakMemory} from 'scatter.js';
+import {drawSummary} from 'summary.js';
 import {trialTable} from 'table.js';
 import {connectTrialDialog, drawTrialDialog} from 'trial.js';
 import {onChange, Selection} from 'view.js';
 
 // Each takes the selection and a width, and returns what goes into the element of that id.
 const CARDS = {
-  importance, heat: heatMap, parallel, curves: learningCurves, progress: bestSoFar, pareto: paretoFront,
-  pace: epochTimes, memory: peakMemory, table: trialTable,
+  importance, heat: heatMap, parallel, curves: learningCurves, 'best-so-far': bestSoFar, pareto: paretoFront,
+  'epoch-times': epochTimes, memory: peakMemory, table: trialTable,
 };
 
 let sweep;
@@ -24,15 +26,15 @@ let drawnWidth;
 
 function draw() {
   document.querySelector('main').hidden = false;
-  byId('exploring').hidden = sweep.trials.length === 0;
+  byId('explorer').hidden = sweep.trials.length === 0;
   hideTooltip();
-  keepingPlace(() => {
-    drawAnswer(sweep);
+  redrawKeepingState(() => {
+    drawSummary(sweep);
     if (sweep.trials.length === 0) return;
     const selection = new Selection(sweep);
     drawControls(selection);
     drawnWidth = document.body.clientWidth;
-    for (const [id, card] of Object.entries(CARDS)) put(byId(id), card(selection, byId(id).clientWidth));
+    for (const [id, card] of Object.entries(CARDS)) setChildren(byId(id), card(selection, byId(id).clientWidth));
     drawTrialDialog(sweep);
   });
 }
@@ -42,7 +44,7 @@ function connectTheme() {
   const system = window.matchMedia('(prefers-color-scheme: dark)');
   const setDark = (isDark) => {
     classList.toggle('dark', isDark);
-    put(byId('theme'), isDark ? 'Light' : 'Dark');
+    setChildren(byId('theme'), isDark ? 'Light' : 'Dark');
     if (sweep) draw();
   };
   system.addEventListener('change', () => setDark(system.matches));
@@ -68,7 +70,7 @@ async function start() {
     drawTrialDialog(sweep);
   });
   new ResizeObserver(() => requestAnimationFrame(() => document.body.clientWidth !== drawnWidth && draw())).observe(document.body);
-  if (version) followServer(version, show);
+  if (version) pollServer(version, show);
 }
 
 start();

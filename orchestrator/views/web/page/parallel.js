@@ -1,12 +1,14 @@
+// The parallel coordinates plot.
+
 import {layers, sample, ticksOf} from 'chart.js';
-import {colour, meritColours} from 'colours.js';
+import {colour, rankColours} from 'colours.js';
 import {empty, note, scrolling, svg} from 'dom.js';
 import {count, shorten} from 'format.js';
 import {setFilters, view} from 'view.js';
 
-const MOST_LINES = 1200;
-const [TOP, BOTTOM, ABSENT, HEIGHT] = [38, 278, 306, 318];
-const REACH = 9;  // past both ends of an axis, so that a brush can take in the outermost values
+const MAX_LINES = 1200;
+const [TOP, BOTTOM, MISSING, HEIGHT] = [38, 278, 306, 318];
+const BRUSH_MARGIN = 9;  // past both ends of an axis, so that a brush can include the outermost values
 const heightOf = d3.scaleLinear().range([BOTTOM, TOP]);
 
 function drawLines(context, axes, trials, strokeOf, opacity) {
@@ -14,21 +16,21 @@ function drawLines(context, axes, trials, strokeOf, opacity) {
   for (const trial of trials) {
     context.strokeStyle = strokeOf(trial);
     context.beginPath();
-    let before = null;
+    let previous = null;
     for (const {column, x} of axes) {
       const value = column.of(trial);
-      // On a grid, lines would hide each other.
-      const spread = column.levels && trials.length > 30 ? ((trial.number * 0.7548776662) % 1 - 0.5) * 14 : 0;
-      const y = (value === null ? ABSENT : heightOf(column.position(value))) + spread;
-      if (before) context.bezierCurveTo(0.6 * before.x + 0.4 * x, before.y, 0.4 * before.x + 0.6 * x, y, x, y);
+      // Add jitter, or the lines of a grid would hide each other.
+      const jitter = column.levels && trials.length > 30 ? ((trial.number * 0.7548776662) % 1 - 0.5) * 14 : 0;
+      const y = (value === null ? MISSING : heightOf(column.position(value))) + jitter;
+      if (previous) context.bezierCurveTo(0.6 * previous.x + 0.4 * x, previous.y, 0.4 * previous.x + 0.6 * x, y, x, y);
       else context.moveTo(x, y);
-      before = {x, y};
+      previous = {x, y};
     }
     context.stroke();
   }
 }
 
-// Up and down choose one band, with Shift they widen the choice, and Escape drops it.
+// Up and down select one band, with Shift they widen the selection, and Escape clears it.
 function filterByKey(event, column) {
   const step = {ArrowUp: 1, ArrowDown: -1}[event.key];
   if (event.key === 'Escape') setFilters([column.key, null]);
@@ -47,9 +49,9 @@ function filterByKey(event, column) {
 }
 
 function addBrush(group, column) {
-  const brush = d3.brushY().extent([[-16, TOP - REACH], [16, BOTTOM + REACH]]);
+  const brush = d3.brushY().extent([[-16, TOP - BRUSH_MARGIN], [16, BOTTOM + BRUSH_MARGIN]]);
   const extent = view.filters.has(column.key) && column.extentOf(view.filters.get(column.key));
-  const margin = column.levels ? Math.min(REACH, (BOTTOM - TOP) / column.bandCount / 3) : 0;
+  const margin = column.levels ? Math.min(BRUSH_MARGIN, (BOTTOM - TOP) / column.bandCount / 3) : 0;
   const [low, high] = (extent || []).map((value) => heightOf(column.position(value)));
   d3.select(group).call(brush).call(brush.move, extent ? [high - margin, low + margin] : null);
   brush.on('end', () => {
@@ -82,32 +84,32 @@ function drawAxis(overlay, {column, x}, gap) {
   svg('path', {class: 'rail', d: `M0 ${TOP}V${BOTTOM}${ticks.map((tick) => `M-4 ${heightOf(column.position(tick))}h4`).join('')}`}),
   brush,
   ticks.map((tick) => label(heightOf(column.position(tick)), column.format(tick))),
-  column.hasGaps && label(ABSENT, 'none')));
+  column.hasGaps && label(MISSING, 'none')));
   addBrush(brush, column);
 }
 
-export function parallel(selection, room) {
+export function parallel(selection, availableWidth) {
   const {sweep, metric, trials} = selection;
   const columns = [...new Set([...sweep.parameters, sweep.fixed.seconds, metric])].filter((column) => !column.isEmpty);
   if (columns.length < 2) return empty('There is nothing to compare yet.');
-  const gap = Math.max(92, (room - 120) / (columns.length - 1));
+  const gap = Math.max(92, (availableWidth - 120) / (columns.length - 1));
   const axes = columns.map((column, index) => ({column, x: 68 + index * gap}));
   const height = columns.some((column) => column.hasGaps) ? HEIGHT : BOTTOM + 14;
   const width = Math.floor(120 + gap * (columns.length - 1));
   const {node, overlay, context} = layers(width, height, {role: 'group', 'aria-label': 'Parallel coordinates'});
 
-  const most = Math.min(MOST_LINES, Math.ceil(12000 / columns.length));
+  const maxLines = Math.min(MAX_LINES, Math.ceil(12000 / columns.length));
   const chosen = new Set(trials);
-  const crowd = colour('crowd');
-  drawLines(context, axes, sample(sweep.trials.filter((trial) => !chosen.has(trial)), most / 2), () => crowd, 0.07);
-  const colours = meritColours(metric, sweep.trials.map(metric.of).filter((value) => value !== null));
-  const drawn = [...new Set([...sample(trials, most), ...selection.leaders])].sort((a, b) => selection.loss(b) - selection.loss(a));
-  const strokeOf = (trial) => (metric.of(trial) === null ? crowd : colours.of(metric.of(trial)));
+  const grey = colour('muted');
+  drawLines(context, axes, sample(sweep.trials.filter((trial) => !chosen.has(trial)), maxLines / 2), () => grey, 0.07);
+  const colours = rankColours(metric, sweep.trials.map(metric.of).filter((value) => value !== null));
+  const drawn = [...new Set([...sample(trials, maxLines), ...selection.topTrials])].sort((a, b) => selection.loss(b) - selection.loss(a));
+  const strokeOf = (trial) => (metric.of(trial) === null ? grey : colours.of(metric.of(trial)));
   drawLines(context, axes, drawn, strokeOf, drawn.length > 200 ? 0.35 : 0.8);
   for (const axis of axes) drawAxis(overlay, axis, gap);
   return [
     scrolling('parallel', node),
-    note(colours.legend, metric.hasGaps && 'Grey lines have no value. ', width > room && 'It scrolls sideways. ',
+    note(colours.legend, metric.hasGaps && 'Grey lines have no value. ', width > availableWidth && 'It scrolls sideways. ',
       'Drag along an axis, or use the arrow keys on it, to filter the page. ',
       drawn.length < trials.length && `Thinned: ${count(drawn.length)} of ${count(trials.length)} lines are drawn.`),
   ];

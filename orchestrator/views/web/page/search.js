@@ -34,7 +34,7 @@ function testFor(term, sweep) {
   return (trial) => operands.length === 0 || operands[sign === '!=' ? 'every' : 'some']((each) => holds(valueOf(trial), sign, each));
 }
 
-// A test of trials, from words such as `units>=128 adam`. All must hold.
+// Turns search terms such as `units>=128 adam` into a predicate on trials. Every term must hold.
 export function searchFor(text, sweep) {
   const terms = text.toLowerCase().replace(/\s*([<>!=]+)\s*/g, '$1').split(/,?\s+/);
   const tests = terms.filter((term) => term && term !== 'and').map((term) => testFor(term, sweep));

@@ -4,13 +4,13 @@ import {count} from 'format.js';
 import {change, view} from 'view.js';
 
 const ROWS = 20;
-const MOST_OTHER_METRICS = 8;
+const MAX_OTHER_METRICS = 8;
 
 function sorted(trials, column, isDescending, selection) {
   // As in `sweep top`, a value from a trial that did not finish comes after those that did.
-  const contenders = new Set(view.sort ? [] : selection.contenders);
-  const keyed = trials.map((trial) => ({trial, value: column.of(trial), isLate: !contenders.has(trial)}));
-  keyed.sort((a, b) => a.isLate - b.isLate || (a.value === null) - (b.value === null) ||
+  const candidates = new Set(view.sort ? [] : selection.candidates);
+  const keyed = trials.map((trial) => ({trial, value: column.of(trial), isUnranked: !candidates.has(trial)}));
+  keyed.sort((a, b) => a.isUnranked - b.isUnranked || (a.value === null) - (b.value === null) ||
     (isDescending ? -1 : 1) * (column.isNumeric ? a.value - b.value : compare(a.value, b.value)));
   return keyed.map(({trial}) => trial);
 }
@@ -24,20 +24,21 @@ function cell(trial, column, {number, state, cause}) {
 }
 
 function pager(page, total) {
-  const turn = (label, to) => {
+  const pageButton = (label, to) => {
     const exists = to >= 0 && to * ROWS < total;
     return html('button', {'aria-disabled': String(!exists), 'data-keep': label, click: () => exists && change({page: to})}, label);
   };
   const span = `${count(page * ROWS + 1)} to ${count(Math.min(total, (page + 1) * ROWS))} of ${count(total)}`;
-  return total > ROWS && html('div', {class: 'pager'}, html('span', {class: 'faint'}, span), turn('Previous', page - 1), turn('Next', page + 1));
+  return total > ROWS && html('div', {class: 'pager'}, html('span', {class: 'faint'}, span),
+    pageButton('Previous', page - 1), pageButton('Next', page + 1));
 }
 
 export function trialTable(selection) {
   const {sweep, metric, trials} = selection;
   if (trials.length === 0) return empty('No trial passes these filters. Text filters look like name>=2, name=a,b or a bare word.');
-  const {number, state, epochs, seconds, pace, memory, cause} = sweep.fixed;
-  const columns = [...new Set([number, metric, ...sweep.parameters, state, ...sweep.metrics.slice(0, MOST_OTHER_METRICS),
-    epochs, seconds, pace, memory, cause])].filter((column) => !column.isEmpty);
+  const {number, state, epochs, seconds, epochTime, memory, cause} = sweep.fixed;
+  const columns = [...new Set([number, metric, ...sweep.parameters, state, ...sweep.metrics.slice(0, MAX_OTHER_METRICS),
+    epochs, seconds, epochTime, memory, cause])].filter((column) => !column.isEmpty);
   const by = (view.sort && sweep.column(view.sort.key)) || metric;
   const isDescending = view.sort ? view.sort.isDescending : metric.goal === 'maximize';
   const page = Math.min(view.page, Math.ceil(trials.length / ROWS) - 1);

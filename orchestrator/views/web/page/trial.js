@@ -1,11 +1,12 @@
-// One trial, in a dialog. The address says which, so that it can be linked to and Back closes it.
+// The dialog for one trial. The URL's fragment names the trial, so that it can be linked to and Back closes
+// it.
 
 import {Chart} from 'chart.js';
 import {colour, seriesColour} from 'colours.js';
 import {curveOf} from 'data.js';
-import {byId, colourKey, html, note, put, scrolling, stateKey} from 'dom.js';
-import {countOf, duration, figure, mebibytes, moment} from 'format.js';
-import {commandOf, findingDetails, rerunCommand, settingsOf} from 'pieces.js';
+import {byId, colourKey, html, note, scrolling, setChildren, stateKey} from 'dom.js';
+import {countOf, dateTime, duration, figure, mebibytes} from 'format.js';
+import {commandOf, findingDetails, rerunCommand, settingsOf} from 'trial_parts.js';
 
 const DASHES = ['none', '7 4', '1 4'];
 
@@ -15,14 +16,14 @@ export function connectTrialDialog() {
   dialog.addEventListener('click', ({target}) => target === dialog && dialog.close());
 }
 
-// Lines that share a pair of axes.
+// Groups the trial's metrics, or its costs, into panels of lines that share a pair of axes.
 function panelsOf(trial, sweep, isCost) {
   const panels = new Map();
   for (const [series, {name, panel, goal}] of sweep.series.entries()) {
     if (!trial.curves[series] || !goal !== isCost) continue;
     panels.set(panel, [...(panels.get(panel) || []), {name, points: curveOf(trial, series)}]);
   }
-  // Training and validation then have the same colours in every panel.
+  // Sort validation last, so that training and validation have the same colours in every panel.
   for (const lines of panels.values()) lines.sort((a, b) => d3.ascending(a.name.includes('val'), b.name.includes('val')));
   return [...panels].map(([title, lines]) => ({title: lines.length === 1 ? lines[0].name : title, lines, isCost}));
 }
@@ -32,7 +33,7 @@ function drawPanel(host, {title, lines, isCost}, findings) {
   const chart = new Chart(host.clientWidth, {
     height: 190,
     description: `${title} by epoch`,
-    x: {values: points.map(([epoch]) => epoch), label: 'epoch', isWhole: true},
+    x: {values: points.map(([epoch]) => epoch), label: 'epoch', isInteger: true},
     y: {values: points.map(([, value]) => value).filter(Number.isFinite), label: title, fromZero: isCost},
   });
   const [bottom, top] = chart.y.range();
@@ -44,16 +45,16 @@ function drawPanel(host, {title, lines, isCost}, findings) {
   const legend = lines.map(({name, points: line}, index) => {
     const stroke = seriesColour([1, 0, 2, 3, 4][index % 5]);
     const last = line[line.length - 1];
-    chart.trace(line, stroke, d3.curveLinear, {'stroke-dasharray': DASHES[index % DASHES.length]});
-    if (last[1] !== null) chart.mark(last, stroke);
+    chart.addLine(line, stroke, d3.curveLinear, {'stroke-dasharray': DASHES[index % DASHES.length]});
+    if (last[1] !== null) chart.addMarker(last, stroke);
     return html('span', {}, colourKey(stroke), `${name} `, html('b', {}, last[1] === null ? 'not finite' : figure(last[1], isCost ? 3 : 5)));
   });
-  put(host, chart.node, html('div', {class: 'legend'}, legend));
+  setChildren(host, chart.node, html('div', {class: 'legend'}, legend));
 }
 
 function attemptTable({attempts}) {
   const row = (attempt, index) => html('tr', {}, [
-    index + 1, [stateKey(attempt.state), attempt.state, attempt.reason && ` (${attempt.reason})`], moment(attempt.started_at),
+    index + 1, [stateKey(attempt.state), attempt.state, attempt.reason && ` (${attempt.reason})`], dateTime(attempt.started_at),
     attempt.host, duration(attempt.seconds), duration(attempt.cpu_seconds), mebibytes(attempt.peak_rss_bytes / 2 ** 20), attempt.detail,
   ].map((content) => html('td', {}, content)));
   const titles = ['attempt', 'state', 'started', 'host', 'time', 'CPU', 'memory', 'detail'];
@@ -79,7 +80,7 @@ export function drawTrialDialog(sweep) {
   const hosts = new Map(groups.flatMap(([, panels]) => panels).map((panel) => [panel, html('div')]));
   const {state, seconds} = sweep.fixed;
   const {scrollTop} = dialog;
-  put(dialog, html('div', {},
+  setChildren(dialog, html('div', {},
     html('div', {class: 'heading'}, html('h2', {id: 'trial-title'}, `Trial ${trial.number}`),
       html('button', {'data-keep': 'close', click: () => dialog.close()}, 'Close')),
     html('p', {}, stateKey(trial.state), [state.text(trial), trial.objective !== null && `${sweep.metric} ${figure(trial.objective, 6)}`,

@@ -1,9 +1,10 @@
-// What the reader has chosen. It names columns by their keys, so it outlives each version of the data.
+// The user's choices: the metric, the filters, the sorting and the page. They name columns by key, so they
+// survive a live update of the data.
 
-import {admits} from 'column.js';
+import {passesFilter} from 'column.js';
 import {searchFor} from 'search.js';
 
-const LEADERS = 5;
+const TOP_TRIALS = 5;
 let redraw = () => {};
 
 export const view = {metric: null, state: '', search: '', filters: new Map(), sort: null, page: 0, heat: {}};
@@ -22,7 +23,7 @@ export function setFilters(...pairs) {
   change({filters: new Map([...new Map([...view.filters, ...pairs])].filter(([, filter]) => filter))});
 }
 
-// The trials that the choices leave, and the best of them.
+// The trials that pass the filters, and the best of them. `candidates` are those that may be ranked.
 export class Selection {
   constructor(sweep) {
     this.sweep = sweep;
@@ -31,18 +32,18 @@ export class Selection {
     this.trials = this.ignoring();
     // A pruned trial's value is from an earlier epoch, so it competes only where none has completed.
     const scored = (state) => this.trials.filter((trial) => trial.state === state && this.metric.of(trial) !== null);
-    this.contenders = scored('completed').length > 0 ? scored('completed') : scored('pruned');
+    this.candidates = scored('completed').length > 0 ? scored('completed') : scored('pruned');
     const points = new Set();
     const isBestOfItsPoint = ({params}) => !points.has(params.join('\n')) && points.add(params.join('\n'));
-    this.leaders = [...this.contenders].sort((a, b) => this.loss(a) - this.loss(b)).filter(isBestOfItsPoint).slice(0, LEADERS);
+    this.topTrials = [...this.candidates].sort((a, b) => this.loss(a) - this.loss(b)).filter(isBestOfItsPoint).slice(0, TOP_TRIALS);
   }
 
-  // As if these columns had no filter.
+  // The trials that pass the filters, ignoring the filters of these columns.
   ignoring(...keys) {
     const filters = [...view.filters].map(([key, filter]) => [this.sweep.column(key), filter])
       .filter(([column]) => column && !keys.includes(column.key));
     return this.sweep.trials.filter((trial) => (!view.state || trial.state === view.state) &&
-      filters.every(([column, filter]) => admits(filter, column.of(trial))) && this.search(trial));
+      filters.every(([column, filter]) => passesFilter(filter, column.of(trial))) && this.search(trial));
   }
 
   loss(trial) {

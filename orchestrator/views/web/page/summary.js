@@ -1,10 +1,11 @@
-// The top of the page, which no filter changes.
+// The summary cards at the top of the page: the best trial, the counts and the slowdowns. Filters do not
+// affect them.
 
-import {byId, empty, html, note, put, stateKey, trialLink} from 'dom.js';
-import {count, countOf, duration, figure, moment, shorten} from 'format.js';
-import {commandOf, findingDetails, rerunCommand, settingsOf} from 'pieces.js';
+import {byId, empty, html, note, setChildren, stateKey, trialLink} from 'dom.js';
+import {count, countOf, dateTime, duration, figure, shorten} from 'format.js';
+import {commandOf, findingDetails, rerunCommand, settingsOf} from 'trial_parts.js';
 
-const MOST_FINDINGS = 30;
+const MAX_FINDINGS = 30;
 const headline = (value, ...words) => html('p', {class: 'figure'}, html('b', {}, value), ' ', words);
 
 function withoutBest(sweep) {
@@ -35,11 +36,12 @@ function bestTrial(sweep) {
   ];
 }
 
-function commonestErrors(trials) {
+// The three most common errors. Messages that differ only in their numbers count as one.
+function mostCommonErrors(trials) {
   const groups = new Map();
   for (const {error, number} of trials.filter(({state}) => state === 'failed')) {
-    const sort = error.replace(/[\d.]+/g, '0');
-    groups.set(sort, groups.get(sort) || {error, number, size: 0}).get(sort).size++;
+    const key = error.replace(/[\d.]+/g, '0');
+    groups.set(key, groups.get(key) || {error, number, size: 0}).get(key).size++;
   }
   return [...groups.values()].sort((a, b) => b.size - a.size).slice(0, 3)
     .map(({error, number, size}) => note(trialLink(number, 'error', `${count(size)} failed`), `: ${shorten(error, 90)}`));
@@ -52,7 +54,7 @@ function counts({status, trials, hasOutdated}) {
     headline(count(status.total), status.total === 1 ? 'trial' : 'trials', status.open_ended && ' so far'),
     html('div', {class: 'states'}, states.map((state) => html('i', {class: state, style: `flex: ${status.counts[state]}`}))),
     states.map((state) => html('p', {}, stateKey(state), `${count(status.counts[state])} ${state}`)),
-    commonestErrors(trials),
+    mostCommonErrors(trials),
     note(`${countOf(d3.sum(trials, (trial) => trial.epochs), 'epoch')}, and ${duration(d3.sum(trials, (trial) => trial.seconds))} of trial time. `,
       status.outdated > 0 && `${count(status.outdated)} outside the present space: ${hasOutdated ? 'included' : 'left out; --all includes them'}.`),
   ];
@@ -60,23 +62,23 @@ function counts({status, trials, hasOutdated}) {
 
 function doctor({findings, timedEpochs, doctor: {notes, missing_sensors: missing}}) {
   if (timedEpochs === 0) return empty('No trial has a timed epoch to examine.');
-  const asides = [...notes, ...(missing.length > 0 ? [`Not measured: ${missing.join(', ')}.`] : [])];
+  const remarks = [...notes, ...(missing.length > 0 ? [`Not measured: ${missing.join(', ')}.`] : [])];
   return [
     findings.length === 0 ? headline('None', `found in ${countOf(timedEpochs, 'epoch')}`)
       : headline(count(findings.length), findings.length === 1 ? 'finding' : 'findings, worst first'),
     html('div', {class: 'findings', 'data-keep': 'findings'},
-      findings.slice(0, MOST_FINDINGS).map((finding) => findingDetails(finding, 'doctor')),
-      findings.length > MOST_FINDINGS && note(html('code', {}, 'sweep doctor'), ' has the rest.'),
-      asides.length > 0 && html('details', {'data-keep': 'notes'},
-        html('summary', {class: 'faint', 'data-keep': 'notes summary'}, countOf(asides.length, 'note')),
-        asides.map((text) => html('p', {}, text)))),
+      findings.slice(0, MAX_FINDINGS).map((finding) => findingDetails(finding, 'doctor')),
+      findings.length > MAX_FINDINGS && note(html('code', {}, 'sweep doctor'), ' has the rest.'),
+      remarks.length > 0 && html('details', {'data-keep': 'notes'},
+        html('summary', {class: 'faint', 'data-keep': 'notes summary'}, countOf(remarks.length, 'note')),
+        remarks.map((text) => html('p', {}, text)))),
   ];
 }
 
-export function drawAnswer(sweep) {
+export function drawSummary(sweep) {
   const {method, state} = sweep.status;
-  put(byId('subtitle'), [sweep.description, `${method} search, ${state}`, `as of ${moment(sweep.writtenAt)}`].filter(Boolean).join(' · '));
-  put(byId('best'), html('h2', {}, 'The best'), bestTrial(sweep));
-  put(byId('counts'), html('h2', {}, 'The sweep'), counts(sweep));
-  put(byId('doctor'), html('h2', {}, 'Slowdowns'), doctor(sweep));
+  setChildren(byId('subtitle'), [sweep.description, `${method} search, ${state}`, `as of ${dateTime(sweep.writtenAt)}`].filter(Boolean).join(' · '));
+  setChildren(byId('best'), html('h2', {}, 'Best trial'), bestTrial(sweep));
+  setChildren(byId('counts'), html('h2', {}, 'The sweep'), counts(sweep));
+  setChildren(byId('doctor'), html('h2', {}, 'Slowdowns'), doctor(sweep));
 }

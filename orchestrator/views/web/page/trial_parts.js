@@ -1,4 +1,4 @@
-// What the answer and a trial's own view both show.
+// The parts that both the summary and the trial dialog show.
 
 import {html, trialLink} from 'dom.js';
 
@@ -17,7 +17,7 @@ export function commandOf(trial, place) {
     try {
       await navigator.clipboard.writeText(trial.command);
       target.textContent = 'Copied';
-    } catch (refusal) {
+    } catch (error) {
       window.getSelection().selectAllChildren(text);
       target.textContent = 'Press Ctrl-C';
     }
