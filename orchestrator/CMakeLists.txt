@@ -19,7 +19,7 @@ if(NOT TARGET yaml-cpp::yaml-cpp)
 endif()
 
 # One library from all the sources of a folder and its subfolders. Every folder may include base and model.
-# USES lists the other folders that it may include, and scripts/check-folders holds the code to that list.
+# USES lists the other folders that it may include, and scripts/check_folders.py holds the code to that list.
 function(cleansweep_folder folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)

@@ -160,7 +160,7 @@ class CauseRules {
   RuleResult check_gpu_contention() const {
     // Another process that only holds memory takes no time from ours.
     if (!(change_in(kGpuOtherProcesses) >= 0.5) || slow_.level(kGpuOwnProcesses) == 0 ||
-        slow_.level(kGpuUse) < 0.5)
+        slow_.level(kGpuUtilization) < 0.5)
       return {};
     return {{Cause::kGpuContention,
              fmt::format("It shared its GPU with {}.", slow_.resources.gpu_other_processes)}};
@@ -216,7 +216,7 @@ class CauseRules {
   }
 
   RuleResult check_power_saving() const {
-    const bool is_unplugged = change_in(kOnMains) <= -0.5;
+    const bool is_unplugged = change_in(kOnAcPower) <= -0.5;
     if (!is_unplugged && !(change_in(kPowerSaving) >= 0.5)) return {};
     const std::string what =
         is_unplugged ? "The machine ran on its battery." : "The machine was set to save power.";
@@ -260,13 +260,13 @@ class CauseRules {
   }
 
   RuleResult check_more_work() const {
-    if (slow_.level(kGpuOwnProcesses) > 0 && slow_.level(kGpuUse) >= 0.7 && !has_fallen(kGpuClock)) {
+    if (slow_.level(kGpuOwnProcesses) > 0 && slow_.level(kGpuUtilization) >= 0.7 && !has_fallen(kGpuClock)) {
       if (slow_.level(kGpuOtherProcesses) >= 0.5) {
         return unexplained(fmt::format("The GPU was busy, with more work of its own or for {}.",
                                        slow_.resources.gpu_other_processes));
       }
       return {{Cause::kMoreWork, fmt::format("The GPU stayed {} busy, at a steady clock.",
-                                             format_percent(slow_.level(kGpuUse)))}};
+                                             format_percent(slow_.level(kGpuUtilization)))}};
     }
     if (!(fraction_computing() >= 0.6)) return {};
     if (has_fallen(kClock))
@@ -330,7 +330,7 @@ std::vector<std::string> missing_sensors(const Resources& figures) {
       {kThrottled, "cpu_quota"},
       {kClock, "cpu_clock"},
       {kThermalEvents, "thermal_throttle"},
-      {kOnMains, "mains_power"},
+      {kOnAcPower, "mains_power"},
       {kPowerSaving, "power_profile"},
       {kGpuMemory, "gpu"},
       {kGpuOwnProcesses, "gpu_processes"},

@@ -72,13 +72,14 @@ void NoteCollector::check_conditions(std::int64_t trial, const EpochSummary& ste
   const auto note = [&](std::string_view text, const std::string& detail = "") {
     conditions_.try_emplace(text, MachineCondition{detail}).first->second.trials.push_back(trial);
   };
-  if (steady.level(kOnMains) < 0.5) note("The machine ran on its battery");
-  if (steady.level(kGpuOwnProcesses) == 0 && !(steady.level(kGpusAsked) >= 0)) note("The GPU went unused");
+  if (steady.level(kOnAcPower) < 0.5) note("The machine ran on its battery");
+  if (steady.level(kGpuOwnProcesses) == 0 && !(steady.level(kGpusRequested) >= 0))
+    note("The GPU went unused");
   if (!(steady.level(kGpuOwnProcesses) > 0)) return;
   if (steady.level(kGpuThrottled) >= 0.3) note("The GPU slowed itself for heat or power");
   if (steady.level(kGpuOtherProcesses) >= 0.5)
     note("Another program was on the GPU", steady.resources.gpu_other_processes);
-  if (steady.level(kGpuHeld) >= kMinNotedGpuMemory && steady.level(kGpusAsked) >= 1)
+  if (steady.level(kGpuHeld) >= kMinNotedGpuMemory && steady.level(kGpusRequested) >= 1)
     note("GPU memory was still held at the start",
          format_size(static_cast<std::int64_t>(steady.level(kGpuHeld))));
 }
@@ -101,7 +102,7 @@ std::vector<std::string> NoteCollector::texts() const {
     const bool suggests_regression = mentions(name, "acc") && metric.value < 0.01 && metric.loss_changes;
     texts.push_back(fmt::format(
         "{} never moves{} (it stays at {}). {}", in_quotes(name), in_trials(metric.constant_trials),
-        format_figure(metric.value),
+        format_number(metric.value),
         suggests_regression ? "That is how accuracy behaves on a regression; watch the loss or 'mae' instead."
         : is_everywhere     ? "Either the model learns nothing, or the metric does not measure this task."
                             : "Those settings may learn nothing."));

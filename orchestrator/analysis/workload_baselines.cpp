@@ -74,7 +74,7 @@ EpochSummary WorkloadBaselines::estimate_without_interference(const EpochSummary
   for (const double share :
        {steady.share_waiting_for_cpu(1), steady.share_stolen(), steady.share_throttled(), swapping})
     speed = std::fmin(speed, 1 - share);
-  if (steady.level(kThermalEvents) > 0 || steady.level(kOnMains) < 0.5 || steady.level(kPowerSaving) > 0.5)
+  if (steady.level(kThermalEvents) > 0 || steady.level(kOnAcPower) < 0.5 || steady.level(kPowerSaving) > 0.5)
     speed = std::fmin(speed, steady.level(kClock) / best_cpu_clock_);
   if (steady.level(kGpuThrottled) >= 0.3) speed = std::fmin(speed, steady.level(kGpuClock) / best_gpu_clock_);
 
@@ -86,7 +86,7 @@ EpochSummary WorkloadBaselines::estimate_without_interference(const EpochSummary
                               kMajorFaults, kThermalEvents, kPowerSaving, kGpuThrottled}) {
     figures[sensor] = 0;
   }
-  figures[kOnMains] = 1;
+  figures[kOnAcPower] = 1;
   figures[kClock] = best_cpu_clock_;
   figures[kGpuClock] = best_gpu_clock_;
   return ideal;
@@ -114,7 +114,7 @@ std::optional<Finding> WorkloadBaselines::check(const Timeline& timeline, const 
       return finding;
   }
   // The first reading may be from before the script has reached its GPU.
-  if (steady.level(kGpusAsked) > 0 && steady.level(kGpuOwnProcesses) == 0 && timeline.usage.size() > 1) {
+  if (steady.level(kGpusRequested) > 0 && steady.level(kGpuOwnProcesses) == 0 && timeline.usage.size() > 1) {
     finding.normal = finding.slow;
     finding.explanation = {Cause::kGpuUnused,
                            "The file asks for 'gpus', but the driver listed none of its processes."};

@@ -17,7 +17,7 @@ void say(const std::string& lines) {
 
 void warn(const std::string& message) {
   std::fflush(stdout);
-  try_write(STDERR_FILENO, Terminal(STDERR_FILENO).paint(Tone::kWarning, "warning:") + " ");
+  try_write(STDERR_FILENO, Terminal(STDERR_FILENO).paint(TextStyle::kWarning, "warning:") + " ");
   say(message);
 }
 

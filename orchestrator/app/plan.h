@@ -13,7 +13,7 @@ namespace sweep {
 class TrialPlan {
  public:
   // A model-based sampler chooses this many points before results affect it.
-  static constexpr std::size_t kPointsBeforeModel = kFirstPoints;
+  static constexpr std::size_t kStartupPoints = sweep::kStartupPoints;
 
   struct Entry {
     Trial trial;

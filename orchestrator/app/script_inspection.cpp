@@ -74,7 +74,7 @@ Fields describe_for_check(const LoadedSweep& sweep) {
     if (parameter.example().kind() == Value::Kind::kList) lists.push_back(parameter.name);
   }
   return {{"script", sweep.program.script->string()},
-          {"parameters", spec.space.outer_names()},
+          {"parameters", spec.space.top_level_names()},
           {"sometimes_false", sometimes_false},
           {"lists", lists},
           {"trials", spec.planned_trials().value_or(INT64_MAX)},

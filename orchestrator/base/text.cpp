@@ -82,7 +82,7 @@ std::optional<std::string> closest(std::string_view word, const std::vector<std:
   return best;
 }
 
-std::string suggestion(std::string_view word, const std::vector<std::string>& known) {
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& known) {
   const auto match = closest(word, known);
   return match ? fmt::format("; did you mean '{}'?", *match) : "";
 }

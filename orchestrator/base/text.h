@@ -24,7 +24,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b);
 std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& known);
 
 // Returns "; did you mean 'x'?" to append to an error, or an empty string if no known word is close.
-std::string suggestion(std::string_view word, const std::vector<std::string>& known);
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& known);
 
 // A hash that must stay the same on every machine and in every release, because seeds and folder names
 // depend on it.

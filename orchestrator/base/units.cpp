@@ -86,7 +86,7 @@ std::string format_count(std::int64_t count) {
   return fmt::format("{}", fmt::group_digits(count));
 }
 
-std::string format_figure(double value) {
+std::string format_number(double value) {
   if (std::isnan(value)) return "NaN";
   const bool is_whole = std::abs(value) < 1e15 && value == std::floor(value);
   return is_whole ? fmt::format("{:.0f}", value) : fmt::format("{:.6g}", value);

@@ -19,7 +19,7 @@ std::optional<Seconds> parse_duration(std::string_view text);   // "90", "90s", 
 std::optional<std::int64_t> parse_size(std::string_view text);  // "512MB", "4GiB", "4G"
 
 std::string format_count(std::int64_t count);  // "14,580"
-std::string format_figure(double value);       // Six significant digits; whole numbers in full.
+std::string format_number(double value);       // Six significant digits; whole numbers in full.
 std::string format_duration(Seconds seconds);  // "0.52s", "3m05s", "2d04h"
 std::string format_size(std::int64_t bytes);   // "1.5 GiB"
 

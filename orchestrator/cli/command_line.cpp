@@ -79,7 +79,7 @@ std::string explain_parse_error(const CLI::App& app, const CLI::ParseError& erro
   Texts known;
   for (const CLI::App* command : chosen.get_subcommands({})) known.push_back(command->get_name());
   for (const CLI::Option* option : chosen.get_options()) known.push_back(option->get_name());
-  const std::string hint = has_command && !word.starts_with('-') ? "" : suggestion(word, known);
+  const std::string hint = has_command && !word.starts_with('-') ? "" : did_you_mean(word, known);
   const char* problem = word.starts_with('-') ? "unknown option"
                         : has_command         ? "unexpected argument"
                                               : "unknown command";

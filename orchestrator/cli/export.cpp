@@ -5,7 +5,7 @@
 #include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/store/query.h"
 #include "orchestrator/views/trace.h"
-#include "orchestrator/views/trial_picture.h"
+#include "orchestrator/views/trial_svg.h"
 
 namespace sweep {
 namespace {
@@ -61,7 +61,7 @@ class ExportCommand : public Command {
         reader.epochs(trial.number, *make_table_writer(Format::kCsv, out));
       });
       write_output_file(stem.string() + ".svg", reader.database().path(),
-                        [&](std::FILE* out) { write_trial_picture(reader, trial, out); });
+                        [&](std::FILE* out) { write_trial_svg(reader, trial, out); });
     }
     say(fmt::format("Wrote N.csv and N.svg for {} into {}.", count_with_noun(std::ssize(trials), "trial"),
                     *folder_));

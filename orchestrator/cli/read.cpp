@@ -50,7 +50,7 @@ class ReadCommand : public Command {
           "0.41}");
     } else if (spec.objective && std::ranges::find(names, spec.objective->name) == names.end()) {
       warn(fmt::format("the file's metric {} is not among these{}", in_quotes(spec.objective->name),
-                       suggestion(spec.objective->name, names)));
+                       did_you_mean(spec.objective->name, names)));
     }
     return kDone;
   }

@@ -6,14 +6,14 @@
 
 #include "orchestrator/analysis/finding.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/views/leaders.h"
+#include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/status.h"
 #include "orchestrator/views/terminal.h"
 
 namespace sweep {
 namespace {
 
-constexpr int kLeadersShown = 5;
+constexpr int kBestTrialsShown = 5;
 
 void suggest_next_steps(const SweepReader& reader, const Counts& counts, const CommonOptions& common) {
   std::vector<std::pair<std::string, std::string>> steps;
@@ -59,15 +59,15 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
                   format_duration(duration), describe_counts(counts)));
 
   const Ranking ranking =
-      reader.sweep().objective ? rank_trials(reader, {.count = kLeadersShown}) : Ranking();
+      reader.sweep().objective ? rank_trials(reader, {.count = kBestTrialsShown}) : Ranking();
   if (!ranking.rows.empty()) say("");
   if (const auto names = reader.metric_names(); !reader.sweep().objective && !names.empty()) {
     say(fmt::format("The file names no 'metric' to rank by. Its trials reported: {}.",
                     cut_to_width(join(names, ", "), 200)));
   }
   if (!ranking.rows.empty() || common.format_or() != Format::kTable)
-    write_leaders(reader, ranking, common.format_or(), stdout);
-  if (const std::string hint = ranking.has_pruned ? "" : hint_of_better_pruned(reader); !hint.empty())
+    write_leaderboard(reader, ranking, common.format_or(), stdout);
+  if (const std::string hint = ranking.has_pruned ? "" : better_pruned_trial_hint(reader); !hint.empty())
     say(hint);
   if (!outcome.trials_set_aside.empty()) {
     std::vector<std::int64_t> trials = outcome.trials_set_aside;

@@ -25,8 +25,8 @@ class ServeCommand : public Command {
     // Another may become the latest while we serve.
     read_sweep(given, [&](const SweepReader& reader) { common.sweep = reader.sweep().name; });
 
-    LivePage page([&](const LivePage::Reading& read) { read_sweep(common, read); }, options_);
-    HttpServer server([&](const HttpRequest& request) { return page.answer(request); });
+    LivePage page([&](const LivePage::ReadCallback& read) { read_sweep(common, read); }, options_);
+    HttpServer server([&](const HttpRequest& request) { return page.handle(request); });
     std::optional<int> port = server.listen(static_cast<int>(port_.value_or(kUsualPort)));
     if (!port && !port_) port = server.listen(0);
     if (!port)

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "orchestrator/cli/read_sweep.h"
-#include "orchestrator/views/trial_page.h"
+#include "orchestrator/views/trial_details.h"
 
 namespace sweep {
 namespace {
@@ -20,7 +20,7 @@ class ShowCommand : public Command {
 
   int run(const CommonOptions& common) override {
     read_sweep(common, [&](const SweepReader& reader) {
-      write_trial(reader, trial_, common.format_or(), plots_ || ::isatty(STDOUT_FILENO) != 0, stdout);
+      write_trial_details(reader, trial_, common.format_or(), plots_ || ::isatty(STDOUT_FILENO) != 0, stdout);
     });
     return kDone;
   }

@@ -3,7 +3,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/read_sweep.h"
-#include "orchestrator/views/leaders.h"
+#include "orchestrator/views/leaderboard.h"
 
 namespace sweep {
 namespace {
@@ -47,9 +47,9 @@ class TopCommand : public Command {
                                    : ""));
       }
       if (!request_.by.empty() && !goal_) say_directions(ranking);
-      write_leaders(reader, ranking, common.format_or(), stdout);
+      write_leaderboard(reader, ranking, common.format_or(), stdout);
       const bool is_plain = request_.by.empty() && !goal_ && !request_.where && !ranking.has_pruned;
-      if (const std::string hint = is_plain ? hint_of_better_pruned(reader) : ""; !hint.empty()) say(hint);
+      if (const std::string hint = is_plain ? better_pruned_trial_hint(reader) : ""; !hint.empty()) say(hint);
     });
     return kDone;
   }

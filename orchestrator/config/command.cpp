@@ -51,7 +51,7 @@ class MacroChecker {
   void warn_unknown(const std::string& name, const Location& where) {
     std::vector<std::string> known = builtins_;
     known.insert(known.end(), parameters_.begin(), parameters_.end());
-    std::string hint = suggestion(name, known);
+    std::string hint = did_you_mean(name, known);
     if (hint.empty() && environment_variable(name))
       hint = fmt::format("; for the environment variable, write ${{envvar:{}}}", name);
     diagnostics_.warn(where, fmt::format("{} is not a macro or a parameter, and stays as written{}",

@@ -105,7 +105,7 @@ class DistributionReader {
       diagnostics_.warn(
           node_.find("distribution")->where,
           fmt::format("{} will be between {} and {}, which is probably a mistake: {}", in_quotes(node_.key),
-                      format_figure(low), format_figure(high), exponent_hint()));
+                      format_number(low), format_number(high), exponent_hint()));
     }
     return {family_, low, high};
   }

@@ -96,7 +96,7 @@ void check_keys(const Node& map, const KeySet& keys, Diagnostics& diagnostics) {
   for (const Node& entry : map.children) {
     const std::string key = in_quotes(entry.key);
     if (!keys.is_known(entry.key)) {
-      const std::string hint = suggestion(entry.key, keys.all());
+      const std::string hint = did_you_mean(entry.key, keys.all());
       if (!hint.empty() || entry.key_where.override_index >= 0) {
         diagnostics.fail(entry.key_where, fmt::format("unknown key {}{}", key, hint));
       }

@@ -119,7 +119,7 @@ std::string expand_word(std::string_view word, const MacroValues& values) {
   return replace_macros(word, [&](std::string_view name) { return text_of(name, values); });
 }
 
-bool names_absent_parameter(std::string_view word, const MacroValues& values) {
+bool uses_absent_parameter(std::string_view word, const MacroValues& values) {
   return std::ranges::any_of(macros_in(word), [&](const std::string& macro) {
     const auto parameter = parameter_of_macro(macro, values.parameters);
     return parameter && find_path(values.point, *parameter) == nullptr;
@@ -131,7 +131,7 @@ std::vector<std::string> expand_command(const std::vector<std::string>& words, c
   for (std::string_view previous; const std::string_view word : words) {
     const bool is_macro = word.starts_with("${") && word.ends_with('}');
     const std::string_view flag = std::exchange(previous, word);
-    if (names_absent_parameter(word, values)) {
+    if (uses_absent_parameter(word, values)) {
       // In `--momentum ${momentum}`, drop the flag together with its value.
       if (is_macro && flag.starts_with('-') && flag.find_first_of("=$") == std::string_view::npos)
         command.pop_back();

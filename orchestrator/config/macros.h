@@ -41,7 +41,7 @@ std::vector<std::string> macros_in(std::string_view word);
 
 // Whether the word uses a parameter that `when` removed from this point. Such a word is dropped from the
 // command, and such a variable from the environment.
-bool names_absent_parameter(std::string_view word, const MacroValues& values);
+bool uses_absent_parameter(std::string_view word, const MacroValues& values);
 
 // Unknown macros are left as written. The result of a macro is never expanded again.
 std::string expand_word(std::string_view word, const MacroValues& values);

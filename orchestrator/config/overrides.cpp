@@ -83,7 +83,7 @@ void apply(Node& root, const std::string& assignment, int index, Diagnostics& di
     std::vector<std::string> names;
     for (const Node& parameter : parameters->children) names.push_back(parameter.key);
     diagnostics.warn(where, fmt::format("this adds {}, which the file does not have{}", in_quotes(keys[1]),
-                                        suggestion(keys[1], names)));
+                                        did_you_mean(keys[1], names)));
   }
   Node* node = &root;
   for (std::size_t depth = 0; depth < keys.size(); ++depth) {

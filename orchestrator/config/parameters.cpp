@@ -102,7 +102,7 @@ void read_probabilities(const Node& list, ParameterDefinition& definition, const
   const double sum = std::reduce(shares.begin(), shares.end());
   if (!(std::abs(sum - 1) <= 0.02))
     diagnostics.fail(list.where,
-                     fmt::format("the probabilities add up to {}; make that 1", format_figure(sum)));
+                     fmt::format("the probabilities add up to {}; make that 1", format_number(sum)));
   const Choices all = std::exchange(parameter.choices, {});
   for (std::int64_t index = 0; const double share : shares) {
     const Value value = all.at(index++);

@@ -39,7 +39,7 @@ std::string read_text(const Node& node, const Diagnostics& diagnostics) {
 std::string read_choice(const Node& node, const std::vector<std::string>& choices,
                         const Diagnostics& diagnostics) {
   if (std::ranges::find(choices, node.text) == choices.end()) {
-    fail_expecting(node, "one of: " + join(choices, ", ") + suggestion(node.text, choices), diagnostics);
+    fail_expecting(node, "one of: " + join(choices, ", ") + did_you_mean(node.text, choices), diagnostics);
   }
   return node.text;
 }

@@ -84,7 +84,7 @@ void warn_if_never_checked(const Node& node, const SweepSpec& spec, Diagnostics&
 }
 
 void check_sampling(const Node& method, const SweepSpec& spec, Diagnostics& diagnostics) {
-  if (learns(spec.method) && !spec.objective) {
+  if (is_model_based(spec.method) && !spec.objective) {
     diagnostics.fail(method.where,
                      fmt::format("'{}' learns from results, so it needs a metric; add 'metric: {{name: "
                                  "val_loss, goal: minimize}}', or use 'method: random'",

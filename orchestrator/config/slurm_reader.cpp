@@ -97,7 +97,7 @@ void read_executor(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) 
   for (const Node& entry : slurm->children) {
     // This is an error and not a warning: ignoring `qos` or `gres` could run a week of jobs with wrong
     // settings.
-    if (!slurm_keys().is_known(entry.key) && suggestion(entry.key, slurm_keys().all()).empty()) {
+    if (!slurm_keys().is_known(entry.key) && did_you_mean(entry.key, slurm_keys().all()).empty()) {
       diagnostics.fail(entry.key_where,
                        fmt::format("unknown key {}; 'threads', 'memory' and 'gpus' are top-level keys, and "
                                    "sbatch's other options go under 'options', as in [--qos=long]",

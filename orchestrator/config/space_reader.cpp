@@ -54,7 +54,7 @@ class SpaceReader {
       const auto found = std::ranges::find(names, candidate);
       if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
     }
-    const std::string hint = suggestion(name, names);
+    const std::string hint = did_you_mean(name, names);
     diagnostics_.fail(where,
                       fmt::format("there is no parameter {}{}", in_quotes(name),
                                   hint.empty() ? "; add it under 'parameters', or remove it here" : hint));
@@ -167,7 +167,7 @@ class SpaceReader {
       diagnostics_.warn(item.where,
                         fmt::format("{} is never {}, so this matches nothing{}", in_quotes(entry.key),
                                     in_quotes(item.value().argument()),
-                                    item.value().is_number() ? "" : suggestion(item.text, known)));
+                                    item.value().is_number() ? "" : did_you_mean(item.text, known)));
     }
     AxisMatch match{space_.axis_of(index)};
     if (parameter.zipped.empty()) match.indices.assign(choices.begin(), choices.end());

@@ -23,7 +23,7 @@ constexpr std::size_t index_of(Stream stream) {
 // outlive it. If the printed epochs restart, as when `fit` is called again, it keeps counting upwards.
 class FreeTextParser {
  public:
-  FreeTextParser(EpochTracker& tracker, Vocabulary classifier, Scraper scraper)
+  FreeTextParser(EpochTracker& tracker, MetricNameClassifier classifier, Scraper scraper)
       : tracker_(tracker), classifier_(std::move(classifier)), scraper_(std::move(scraper)) {}
 
   void read_line(std::string_view raw_line, Stream stream, Seconds now);
@@ -36,7 +36,7 @@ class FreeTextParser {
   void add(ParsedLine parsed, std::optional<double> epoch, Seconds now);
 
   EpochTracker& tracker_;
-  Vocabulary classifier_;
+  MetricNameClassifier classifier_;
   Scraper scraper_;
   KerasBars bars_;
 

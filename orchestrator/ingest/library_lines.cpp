@@ -32,11 +32,12 @@ std::optional<ParsedLine> read_boosting_line(std::string_view line) {
   return parsed.metrics.empty() ? std::nullopt : std::optional(parsed);
 }
 
-std::optional<ParsedLine> read_dictionary_line(std::string_view line, const Vocabulary& classifier) {
+std::optional<ParsedLine> read_dictionary_line(std::string_view line,
+                                               const MetricNameClassifier& classifier) {
   const auto start = std::min(line.find("{'"), line.find("{\""));
   if (start == std::string_view::npos) return std::nullopt;
   TaggedLine object = read_metric_object(line.substr(start));
-  ParsedLine& parsed = object.reading;
+  ParsedLine& parsed = object.parsed;
   const auto is_result = [&](const Metric& metric) { return classifier.is_result(metric.name); };
   if (!object.problem.empty() || (!parsed.epoch && start > 0)) return std::nullopt;
   if (std::ranges::none_of(parsed.metrics, is_result)) return ParsedLine();

@@ -18,6 +18,6 @@ std::optional<ParsedLine> read_boosting_line(std::string_view line);
 
 // Reads a printed dictionary, such as those of Hugging Face's Trainer. If it has no result metric, the parsed
 // line is empty.
-std::optional<ParsedLine> read_dictionary_line(std::string_view line, const Vocabulary& classifier);
+std::optional<ParsedLine> read_dictionary_line(std::string_view line, const MetricNameClassifier& classifier);
 
 }  // namespace sweep

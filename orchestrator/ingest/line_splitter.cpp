@@ -16,7 +16,7 @@ void LineSplitter::feed(std::string_view bytes, const LineHandler& handle) {
   }
   unfinished_ += bytes.substr(start);
   // Keep one byte more than the limit, so that `end_line` can tell that the line was cut.
-  if (unfinished_.size() > 2 * kLongestLine) unfinished_.erase(0, unfinished_.size() - kLongestLine - 1);
+  if (unfinished_.size() > 2 * kMaxLineBytes) unfinished_.erase(0, unfinished_.size() - kMaxLineBytes - 1);
 }
 
 void LineSplitter::finish(const LineHandler& handle) {
@@ -25,8 +25,8 @@ void LineSplitter::finish(const LineHandler& handle) {
 
 void LineSplitter::end_line(std::string_view last_part, const LineHandler& handle) {
   const std::string_view line = unfinished_.empty() ? last_part : std::string_view(unfinished_ += last_part);
-  const bool is_cut = line.size() > kLongestLine;
-  if (!line.empty()) handle(line.substr(is_cut ? line.size() - kLongestLine : 0), is_cut);
+  const bool is_cut = line.size() > kMaxLineBytes;
+  if (!line.empty()) handle(line.substr(is_cut ? line.size() - kMaxLineBytes : 0), is_cut);
   unfinished_.clear();
 }
 

@@ -10,7 +10,7 @@ namespace sweep {
 // on how the bytes are chunked. Empty lines are skipped.
 class LineSplitter {
  public:
-  static constexpr std::size_t kLongestLine = 256 << 10;
+  static constexpr std::size_t kMaxLineBytes = 256 << 10;
 
   // For a line over the limit, the handler gets only the end, since a report may follow an endless progress
   // bar.

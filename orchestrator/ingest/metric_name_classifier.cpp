@@ -22,7 +22,7 @@ std::string normalize_name(std::string_view name) {
   return normalized;
 }
 
-Vocabulary::Vocabulary(std::string objective, const Point& parameters)
+MetricNameClassifier::MetricNameClassifier(std::string objective, const Point& parameters)
     : objective_(std::move(objective)), normalized_objective_(normalize_name(objective_)) {
   for (const std::string_view word : kResultWords) keywords_.add(word);
   for (const std::string_view word : {"error", "ep", "epoch"}) keywords_.add(word);
@@ -30,7 +30,7 @@ Vocabulary::Vocabulary(std::string objective, const Point& parameters)
   for (const Field& parameter : parameters) parameters_.insert(normalize_name(parameter.name));
 }
 
-bool Vocabulary::is_result(std::string_view name) const {
+bool MetricNameClassifier::is_result(std::string_view name) const {
   static const std::set<std::string_view> kSettingWords = {
       "coef", "lambda", "mixed", "patience", "scale", "steps", "target", "threshold", "weight"};
   std::string words = normalize_name(name);

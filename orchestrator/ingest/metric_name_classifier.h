@@ -13,9 +13,9 @@ namespace sweep {
 std::string normalize_name(std::string_view name);
 
 // Tells the names of results, such as a loss, from the other names that a script prints beside a number.
-class Vocabulary {
+class MetricNameClassifier {
  public:
-  Vocabulary(std::string objective, const Point& parameters);
+  MetricNameClassifier(std::string objective, const Point& parameters);
 
   // Whether the name is that of a loss, an accuracy or a similar metric, or is the sweep's objective.
   bool is_result(std::string_view name) const;

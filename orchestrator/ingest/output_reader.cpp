@@ -38,7 +38,7 @@ void OutputReader::read_line(std::string_view line, bool is_cut, Stream stream, 
   if (!tagged) {
     if (is_cut && line.ends_with('}')) {
       collector_.warn(fmt::format("only the last {} of a line are read for a report",
-                                  format_size(LineSplitter::kLongestLine)));
+                                  format_size(LineSplitter::kMaxLineBytes)));
     }
     if (tracker_.wants_free_text()) free_text_.read_line(line, stream, now);
   } else if (stream == Stream::kErrors) {
@@ -53,17 +53,16 @@ void OutputReader::read_line(std::string_view line, bool is_cut, Stream stream, 
 }
 
 void OutputReader::use_tagged_line(const TaggedLine& line, Seconds now) {
-  if (const Value* text = find_field(line.not_numbers, objective_)) {
+  if (const Value* text = find_field(line.non_numeric_fields, objective_)) {
     unreadable_objective_ = text->argument();
-  } else if (std::ranges::find(line.reading.metrics, objective_, &Metric::name) !=
-             line.reading.metrics.end()) {
+  } else if (std::ranges::find(line.parsed.metrics, objective_, &Metric::name) != line.parsed.metrics.end()) {
     unreadable_objective_.reset();
   }
-  if (tracker_.goes_back_to_first_epoch(line.reading)) {
+  if (tracker_.goes_back_to_first_epoch(line.parsed)) {
     collector_.warn(
         "its epochs start over, so later values replace earlier ones; count on across folds and phases");
   }
-  tracker_.add_tagged(line.reading, now);
+  tracker_.add_tagged(line.parsed, now);
 }
 
 }  // namespace sweep

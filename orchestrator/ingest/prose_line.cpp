@@ -54,7 +54,7 @@ std::vector<Token> tokens_of(std::string_view line) {
 
 class ProseParser {
  public:
-  ProseParser(std::string_view line, const Vocabulary& classifier)
+  ProseParser(std::string_view line, const MetricNameClassifier& classifier)
       : tokens_(tokens_of(line)), classifier_(classifier) {
     // "[3,  2000]" and "[3/25][50/1583]" are the epoch and the batch.
     static const RE2 kCounters(R"(^ *\[ *(\d{1,6})(?:, +\d+|/\d+\] ?\[ *\d+/\d+)\])");
@@ -191,7 +191,7 @@ class ProseParser {
   }
 
   std::vector<Token> tokens_;
-  const Vocabulary& classifier_;
+  const MetricNameClassifier& classifier_;
   ParsedLine parsed_;
   std::vector<std::size_t> metric_tokens_;  // for each metric, the index of its token
   std::string_view phase_;
@@ -202,7 +202,7 @@ class ProseParser {
 
 }  // namespace
 
-ParsedLine read_prose_line(std::string_view line, const Vocabulary& classifier) {
+ParsedLine read_prose_line(std::string_view line, const MetricNameClassifier& classifier) {
   return ProseParser(line, classifier).read();
 }
 

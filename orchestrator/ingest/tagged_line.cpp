@@ -56,9 +56,9 @@ std::optional<double> to_number(const Value& value) {
 
 void add_metric(const std::string& name, const Value& value, TaggedLine& line) {
   if (const auto number = to_number(value)) {
-    line.reading.metrics.push_back({name, *number});
+    line.parsed.metrics.push_back({name, *number});
   } else if (value.kind() == Value::Kind::kText) {
-    line.not_numbers.push_back({name, value});
+    line.non_numeric_fields.push_back({name, value});
   } else {
     for (const Field& inner : value.fields()) add_metric(name + "." + inner.name, inner.value, line);
   }
@@ -72,10 +72,10 @@ TaggedLine read_metric_object(std::string_view text) {
   TaggedLine line;
   for (const auto& [name, value] : object->fields()) {
     if (name != "epoch" && name != "seconds") {
-      line.reading.has_step |= name == "step";
+      line.parsed.has_step |= name == "step";
       add_metric(name, value, line);
     } else if (const auto number = to_number(value); number && *number >= 0 && *number <= kMaxEpoch) {
-      (name == "epoch" ? line.reading.epoch : line.reading.seconds) = number;
+      (name == "epoch" ? line.parsed.epoch : line.parsed.seconds) = number;
     } else if (value.argument() != "null" && value.argument() != "None") {
       line.problem = fmt::format("'{}' must be a number from 0 to 10^9", name);
     }

@@ -11,9 +11,9 @@ namespace sweep {
 
 // A parsed `@sweep {...}` line.
 struct TaggedLine {
-  ParsedLine reading;
-  Fields not_numbers;   // fields that were skipped because their values are not numbers
-  std::string problem;  // when set, the line cannot be used
+  ParsedLine parsed;
+  Fields non_numeric_fields;  // fields that were skipped because their values are not numbers
+  std::string problem;        // when set, the line cannot be used
 };
 
 // Parses a JSON object or a printed Python dictionary. `text` must start at the opening brace.

@@ -14,7 +14,7 @@ Verdict judge_curve(const Objective& objective, const Curve& curve) {
     return {.reason = Reason::kNoMetric, .detail = "it never reported " + in_quotes(objective.name)};
   if (std::isfinite(*value)) return {.objective = value};
   return {.reason = Reason::kDiverged,
-          .detail = fmt::format("it diverged: {} is {}", in_quotes(objective.name), format_figure(*value))};
+          .detail = fmt::format("it diverged: {} is {}", in_quotes(objective.name), format_number(*value))};
 }
 
 }  // namespace sweep

@@ -16,7 +16,7 @@ inline std::string_view name_of(Method method) {
 }
 
 // Whether the method chooses points from the results so far.
-inline bool learns(Method method) {
+inline bool is_model_based(Method method) {
   return method == Method::kTpe || method == Method::kBayes;
 }
 

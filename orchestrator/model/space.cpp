@@ -65,7 +65,7 @@ std::vector<std::string> Space::names() const {
   return names;
 }
 
-std::vector<std::string> Space::outer_names() const {
+std::vector<std::string> Space::top_level_names() const {
   std::vector<std::string> names;
   for (const Parameter& parameter : parameters_)
     add_once(names, parameter.path.empty() ? parameter.name : parameter.path.front());
@@ -205,7 +205,7 @@ Point Space::with_defaults(const Point& point) const {
 }
 
 Point Space::as_written(Point point) const {
-  const std::vector<std::string> own_names = outer_names();
+  const std::vector<std::string> own_names = top_level_names();
   std::erase_if(point, [&](const Field& each) { return std::ranges::count(own_names, each.name) == 0; });
   const auto coordinates = locate(point);
   return coordinates ? point_at(*coordinates) : point;

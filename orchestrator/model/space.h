@@ -35,8 +35,8 @@ class Space {
   const std::vector<Axis>& axes() const { return axes_; }
   const Constraints& constraints() const { return constraints_; }
   std::size_t axis_of(std::size_t parameter) const { return axis_of_[parameter]; }
-  std::vector<std::string> names() const;        // dotted names of all parameters, and of their groups
-  std::vector<std::string> outer_names() const;  // only the names at the top level of a `Point`
+  std::vector<std::string> names() const;            // dotted names of all parameters, and of their groups
+  std::vector<std::string> top_level_names() const;  // only the names at the top level of a `Point`
 
   // The number of allowed points. It is nullopt if a parameter is continuous or the positions overflow.
   std::optional<std::int64_t> size() const;

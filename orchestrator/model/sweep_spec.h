@@ -84,7 +84,7 @@ struct SweepSpec {
   }
 
   // Whether resuming needs the coordinates of earlier trials, and not only their keys.
-  bool needs_stored_points() const { return learns(method) || repeats > 1; }
+  bool needs_stored_points() const { return is_model_based(method) || repeats > 1; }
 };
 
 }  // namespace sweep

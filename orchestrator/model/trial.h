@@ -68,7 +68,7 @@ struct PastTrial {
   std::int64_t key = 0;
   int repeat = 0;
   TrialResult result;
-  Coordinates place;          // loaded only if `SweepSpec::needs_stored_points`
+  Coordinates coordinates;    // loaded only if `SweepSpec::needs_stored_points`
   std::vector<double> curve;  // loaded only for a finished trial, under `early_terminate`
 };
 

@@ -6,14 +6,14 @@
 namespace sweep {
 
 bool Attempt::accept(const EpochReport& report) {
-  if (pruning_ != nullptr && !pruned_) pruned_ = pruning_->before(trial_, report);
+  if (pruning_ != nullptr && !pruned_) pruned_ = pruning_->before_report(trial_, report);
   // How far a pruned trial gets before the signal reaches it is chance, and must not affect the search.
   ran_past_prune_ |= pruned_ && (report.epoch > trial_.epochs || report.supersedes);
   if (ran_past_prune_) return false;
 
   apply_report(trial_, report, spec_.objective);
   for (const Metric& metric : report.metrics) metrics_seen_.insert(metric.name);
-  if (pruning_ != nullptr && !pruned_) pruned_ = pruning_->after(trial_, report);
+  if (pruning_ != nullptr && !pruned_) pruned_ = pruning_->after_report(trial_, report);
   return true;
 }
 

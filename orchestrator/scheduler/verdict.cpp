@@ -17,7 +17,7 @@ std::string hint_for_missing_metric(const std::string& wanted, const std::set<st
         wanted);
   }
   std::vector<std::string> names(metrics_seen.begin(), metrics_seen.end());
-  const std::string hint = suggestion(wanted, names);
+  const std::string hint = did_you_mean(wanted, names);
   if (names.size() > kMaxNames) {
     names.resize(kMaxNames);
     names.emplace_back("...");

@@ -20,7 +20,7 @@ class ConfiguredPruner : public Pruner {
 
  protected:
   std::string format_loss(double loss) const {
-    return std::isinf(loss) ? "not finite" : format_figure(as_loss(objective_.goal, loss));
+    return std::isinf(loss) ? "not finite" : format_number(as_loss(objective_.goal, loss));
   }
 
   EarlyStopping settings_;

@@ -65,7 +65,7 @@ std::optional<Verdict> PruningTracker::check_trial(const Trial& trial) {
   return Verdict{reason, *explanation};
 }
 
-std::optional<Verdict> PruningTracker::before(const Trial& trial, const EpochReport& report) {
+std::optional<Verdict> PruningTracker::before_report(const Trial& trial, const EpochReport& report) {
   RecordedLosses& recorded = recorded_[trial.number];
   if (report.supersedes) {
     remove_losses(recorded);
@@ -80,7 +80,7 @@ std::optional<Verdict> PruningTracker::before(const Trial& trial, const EpochRep
   return check_trial(trial);
 }
 
-std::optional<Verdict> PruningTracker::after(const Trial& trial, const EpochReport& report) {
+std::optional<Verdict> PruningTracker::after_report(const Trial& trial, const EpochReport& report) {
   const bool is_over = objective_ends_epoch_ == true && report.epoch == trial.epochs &&
                        trial.objective_curve.contains(trial.epochs);
   return is_over && !may_be_last_epoch(trial) ? check_trial(trial) : std::nullopt;

@@ -23,8 +23,8 @@ class PruningTracker {
   PruningTracker(const SweepSpec& spec, const History& history);
 
   // Call these just before and just after `apply_report`. Each returns a verdict if the trial should stop.
-  std::optional<Verdict> before(const Trial& trial, const EpochReport& report);
-  std::optional<Verdict> after(const Trial& trial, const EpochReport& report);
+  std::optional<Verdict> before_report(const Trial& trial, const EpochReport& report);
+  std::optional<Verdict> after_report(const Trial& trial, const EpochReport& report);
 
   // Call this when the trial has reached a final state, and not when it will be retried.
   void on_end(const Trial& trial, State state);

@@ -34,7 +34,7 @@ class ModelBasedSampler : public Sampler {
   std::optional<Coordinates> next(const SearchHistory& history) override {
     constexpr std::size_t kMinResults = 5;
     const RankedObservations observations(cube_, history);
-    if (history.observations.size() >= kFirstPoints && observations.ranked().size() >= kMinResults &&
+    if (history.observations.size() >= kStartupPoints && observations.ranked().size() >= kMinResults &&
         observations.has_distinct_results()) {
       Random random(seed_, history.observations.size());
       if (auto coordinates = model_(observations, random)) return coordinates;

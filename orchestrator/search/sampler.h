@@ -22,7 +22,7 @@ struct Observation {
 // Every point of the sweep so far, including those that are running and those of earlier runs.
 struct SearchHistory {
   std::unordered_set<std::int64_t> taken;  // each point's `Space::key_of`
-  std::vector<Observation> observations;   // oldest first; empty unless `learns(method)`
+  std::vector<Observation> observations;   // oldest first; empty unless `is_model_based(method)`
 };
 
 // Chooses the points to try. `Search` owns the sampler, and turns its points into trials.
@@ -35,7 +35,8 @@ struct SearchHistory {
 // - Implement this interface, and return it from `make_sampler`. Usually that means choosing a `UnitVector`,
 //   converting it with `UnitCube::coordinates_at`, and trying again if it is excluded or taken. Draw from
 //   base/random.h. A model needs only a function like `propose_by_tpe`, given to `ModelBasedSampler`.
-// - Add it to `Method` and `kMethodNames` in model/search_settings.h, to `learns` if it needs results, and to
+// - Add it to `Method` and `kMethodNames` in model/search_settings.h, to `is_model_based` if it needs
+// results, and to
 //   schemas/sweep.schema.json.
 // - Run tests/search/conformance_test.cpp, which checks every method in `kMethodNames`.
 class Sampler {
@@ -48,7 +49,7 @@ class Sampler {
 };
 
 // Model-based methods start with this many Sobol points.
-inline constexpr std::size_t kFirstPoints = 10;
+inline constexpr std::size_t kStartupPoints = 10;
 
 // The cube must outlive the sampler.
 std::unique_ptr<Sampler> make_sampler(Method method, const UnitCube& cube, std::int64_t seed);

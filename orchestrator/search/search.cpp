@@ -30,7 +30,7 @@ Search::Search(const SweepSpec& spec, const History& history)
   std::set<std::pair<std::int64_t, int>> stored_repeats;
   for (const PastTrial& trial : history.trials) {
     if (!search_history_.taken.contains(trial.key)) {
-      add_point(trial.place, trial.key, trial.number);
+      add_point(trial.coordinates, trial.key, trial.number);
       first_trials.push_back(&trial);
     }
     if (spec.repeats > 1) stored_repeats.emplace(trial.key, trial.repeat);
@@ -40,7 +40,7 @@ Search::Search(const SweepSpec& spec, const History& history)
   if (spec.repeats == 1) return;
   for (const PastTrial* first : first_trials) {
     for (int repeat = 0; repeat < spec.repeats; ++repeat) {
-      if (!stored_repeats.contains({first->key, repeat})) queued_.push_back({first->place, repeat});
+      if (!stored_repeats.contains({first->key, repeat})) queued_.push_back({first->coordinates, repeat});
     }
   }
 }
@@ -50,7 +50,8 @@ void Search::add_point(const Coordinates& coordinates, std::int64_t key, std::in
   if (tracks_points_)
     points_[key] = {first_trial, search_history_.observations.size(),
                     std::vector<TrialResult>(static_cast<std::size_t>(spec_.repeats))};
-  if (learns(spec_.method)) search_history_.observations.push_back({cube_.unit_vector_of(coordinates)});
+  if (is_model_based(spec_.method))
+    search_history_.observations.push_back({cube_.unit_vector_of(coordinates)});
 }
 
 // Returns the results of all the point's repeats.
@@ -72,7 +73,7 @@ bool Search::needs_sampling_job() const {
 
 std::function<void()> Search::make_sampling_job() {
   for (const std::int64_t key : std::exchange(changed_points_, {})) {
-    if (learns(spec_.method)) update_observation(points_.at(key));
+    if (is_model_based(spec_.method)) update_observation(points_.at(key));
   }
   return [this] { choose_point(); };
 }

@@ -110,7 +110,7 @@ StoredSweep choose_sweep(Database& database, const std::optional<std::string>& n
         fmt::format("{} holds no sweep; start one with `sweep run FILE`", database.path().string()));
   const std::string wanted = name.value_or(names.back());
   if (auto found = find_sweep(database, wanted)) return std::move(*found);
-  const std::string hint = suggestion(wanted, names);
+  const std::string hint = did_you_mean(wanted, names);
   throw UsageError(fmt::format("{} has no sweep {}{}", database.path().string(), in_quotes(wanted),
                                hint.empty() ? "; `sweep list` shows its sweeps" : hint));
 }

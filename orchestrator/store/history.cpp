@@ -51,7 +51,7 @@ class HistoryLoader {
                                                               row.integer(kKey),
                                                               static_cast<int>(row.integer(kRepeat)),
                                                               {state, row.real(kObjective)}});
-    if (spec_.needs_stored_points()) trial.place = place_of(row);
+    if (spec_.needs_stored_points()) trial.coordinates = coordinates_of(row);
     ++history_.counts[state];
     if (!is_final(state)) return add_unfinished(trial, row);
     if (!spec_.early_stopping && state != State::kPruned) return;
@@ -65,7 +65,7 @@ class HistoryLoader {
     history_.unfinished.push_back(
         {.number = trial.number,
          .key = trial.key,
-         .point = spec_.space.point_at(place_of(row)),
+         .point = spec_.space.point_at(coordinates_of(row)),
          .seed = row.integer(kSeed),
          .attempts = static_cast<int>(row.integer(kAttempts)),
          .failures = static_cast<int>(row.integer(kFailures)),
@@ -80,7 +80,7 @@ class HistoryLoader {
     return spec_.objective ? load_curve(database_, sweep_id_, trial, spec_.objective->name) : Curve();
   }
 
-  Coordinates place_of(const Row& row) const {
+  Coordinates coordinates_of(const Row& row) const {
     if (spec_.space.size()) return spec_.space.coordinates_at(row.integer(kKey));
     return spec_.space.locate(parse_json(row.text(kParams)).value_or(Value()).fields()).value();
   }
@@ -96,8 +96,8 @@ class HistoryLoader {
 History load_history(Database& database, const StoredSweep& sweep, const SweepSpec& spec) {
   History history = HistoryLoader(database, sweep.id, spec).load();
   history.best = SweepReader(database, sweep).best();
-  if (const auto place = history.best ? spec.space.locate(history.best->point) : std::nullopt)
-    history.best->point = spec.space.point_at(*place);
+  if (const auto coordinates = history.best ? spec.space.locate(history.best->point) : std::nullopt)
+    history.best->point = spec.space.point_at(*coordinates);
   return history;
 }
 

@@ -44,7 +44,7 @@ std::string hint_for(const SweepReader& reader, std::string_view sqlite_message)
   std::vector<std::string> names = column_names(reader, true);
   if (std::ranges::find(names, column) != names.end())
     return fmt::format("; it is in results, as {}", printable(double_quoted(column)));
-  if (std::string hint = suggestion(column, names); !hint.empty()) return hint;
+  if (std::string hint = did_you_mean(column, names); !hint.empty()) return hint;
   names = column_names(reader, false);
   names.resize(std::min<std::size_t>(names.size(), 40));
   return "; text goes in 'single quotes', names with signs in \"double\" ones, and results has " +

@@ -75,7 +75,7 @@ std::string column_to_rank_by(const SweepReader& reader, const std::string& by) 
   if (found == columns.end()) found = std::ranges::find(columns, by, &ResultColumn::name);
   if (found != columns.end()) return double_quoted(found->name);
   const std::vector<std::string> metrics = reader.metric_names();
-  const std::string hint = suggestion(by, metrics);
+  const std::string hint = did_you_mean(by, metrics);
   throw UsageError(fmt::format("this sweep has no metric {}{}", in_quotes(by),
                                hint.empty() ? "; " + reader.metrics_seen() : hint));
 }

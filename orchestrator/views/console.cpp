@@ -20,8 +20,8 @@ constexpr std::size_t kMaxQueueLength = 4096;
 
 Console::Console() : terminal_(STDERR_FILENO) {
   spdlog::init_thread_pool(kMaxQueueLength, 1, block_signals_in_this_thread);
-  // The non-blocking factory drops the oldest messages when the queue is full.
-  logger_ = spdlog::stderr_logger_mt<spdlog::async_factory_nonblock>("console");
+  // A non-blocking logger drops the oldest messages when the queue is full.
+  logger_ = spdlog::create_async_nb<spdlog::sinks::stderr_sink_mt>("console");
   logger_->set_formatter(
       std::make_unique<spdlog::pattern_formatter>("%v", spdlog::pattern_time_type::utc, ""));
 }

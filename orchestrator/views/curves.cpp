@@ -19,7 +19,7 @@ struct SensorSeries {
 constexpr std::array<SensorSeries, 4> kSensorSeries = {{
     {"CPU (cores)", Sensor::kCpu, true, 1},
     {kMemorySeries, Sensor::kResident, false, 1 << 20},
-    {"GPU use (%)", Sensor::kGpuUse, false, 0.01},
+    {"GPU use (%)", Sensor::kGpuUtilization, false, 0.01},
     {"GPU memory (MiB)", Sensor::kGpuMemory, false, 1 << 20},
 }};
 

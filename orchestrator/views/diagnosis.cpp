@@ -44,7 +44,7 @@ void write_text(const Diagnosis& diagnosis, const std::optional<Confirmation>& c
   const Terminal terminal(::fileno(out));
   write_findings(diagnosis.findings, terminal, out);
   if (confirmation)
-    return fmt::print(out, "{}\n", terminal.paint(Tone::kBold, terminal.wrap(confirmation->text)));
+    return fmt::print(out, "{}\n", terminal.paint(TextStyle::kBold, terminal.wrap(confirmation->text)));
   if (diagnosis.findings.empty()) {
     fmt::print(
         out, "{}\n",
@@ -59,7 +59,7 @@ void write_text(const Diagnosis& diagnosis, const std::optional<Confirmation>& c
   const bool has_no_readings = diagnosis.missing_sensors == missing_sensors({});
   fmt::print(out, "{}\n",
              terminal.paint(
-                 Tone::kFaint,
+                 TextStyle::kFaint,
                  terminal.wrap(
                      has_no_readings
                          ? "Only times were known; no sensor was read."
@@ -134,7 +134,8 @@ Fields fields_of(const Diagnosis& diagnosis) {
 
 std::string describe(const Finding& finding, const Terminal& terminal, const std::string& label) {
   const Explanation& why = finding.explanation;
-  return fmt::format("{}\n{}\n{}", terminal.paint(Tone::kWarning, terminal.wrap(label + finding.headline())),
+  return fmt::format("{}\n{}\n{}",
+                     terminal.paint(TextStyle::kWarning, terminal.wrap(label + finding.headline())),
                      terminal.wrap(fmt::format("{}: {}", name_of(why.cause), why.evidence), "  ", "  "),
                      terminal.wrap(finding.advice(), "  ", "  "));
 }

@@ -109,13 +109,13 @@ void Progress::on_trial_warning(const Trial& trial, const std::string& message) 
   // What is wrong with one trial's output is usually wrong with all 625.
   constexpr int kMaxWarnings = 10;
   if (std::exchange(last_warning_, message) == message || ++warnings_shown_ > kMaxWarnings) return;
-  console_.print(fmt::format("{} trial {}: {}{}", console_.terminal().paint(Tone::kWarning, "warning:"),
+  console_.print(fmt::format("{} trial {}: {}{}", console_.terminal().paint(TextStyle::kWarning, "warning:"),
                              trial.number, printable(message),
                              warnings_shown_ == kMaxWarnings ? " (further warnings are not shown)" : ""));
 }
 
 void Progress::on_notice(const std::string& message) {
-  console_.print(console_.terminal().paint(Tone::kWarning, message));
+  console_.print(console_.terminal().paint(TextStyle::kWarning, message));
 }
 
 void Progress::on_continue() {
@@ -136,16 +136,16 @@ std::string Progress::fraction_done() const {
 }
 
 std::string Progress::score(double objective) const {
-  return fmt::format("{} {}", printable(spec_.objective->name), format_figure(objective));
+  return fmt::format("{} {}", printable(spec_.objective->name), format_number(objective));
 }
 
 std::string Progress::end_line(const Trial& trial, const Exit& exit, const Verdict& verdict) const {
   const State state = verdict.attempt_state();
   std::string line = fmt::format(
       "[{}{}] trial {} {} {}", finished_, total_ ? fmt::format("/{}", *total_) : "", trial.number,
-      console_.terminal().paint(state == State::kFailed                ? Tone::kBad
-                                : is_unrequested_interruption(verdict) ? Tone::kWarning
-                                                                       : Tone::kGood,
+      console_.terminal().paint(state == State::kFailed                ? TextStyle::kBad
+                                : is_unrequested_interruption(verdict) ? TextStyle::kWarning
+                                                                       : TextStyle::kGood,
                                 name_of(state)),
       state == State::kInterrupted && exit.seconds == 0 ? "before it began"
                                                         : "after " + format_duration(exit.seconds));
@@ -187,8 +187,9 @@ std::string Progress::bar_line(int width) const {
   const int length = !total_ ? 0 : std::clamp(width - display_width(figures), 0, std::min(30, width / 3));
   const int filled = static_cast<int>(
       length * (static_cast<double>(finished_) / static_cast<double>(total_.value_or(INT64_MAX))));
-  return terminal.paint(Tone::kGood, repeat(terminal.shows_unicode() ? "\u2588" : "#", filled)) +
-         terminal.paint(Tone::kFaint, repeat(terminal.shows_unicode() ? "\u2591" : "-", length - filled)) +
+  return terminal.paint(TextStyle::kGood, repeat(terminal.shows_unicode() ? "\u2588" : "#", filled)) +
+         terminal.paint(TextStyle::kFaint,
+                        repeat(terminal.shows_unicode() ? "\u2591" : "-", length - filled)) +
          cut_to_width(figures, width - length);
 }
 
@@ -224,7 +225,7 @@ void Progress::redraw() {
   if (best_) {
     const std::string line = fmt::format("  best: trial {}, {}  {}", best_->trial, score(best_->objective),
                                          settings_of(best_->point));
-    lines.push_back(terminal.paint(Tone::kBold, cut_to_width(line, width)));
+    lines.push_back(terminal.paint(TextStyle::kBold, cut_to_width(line, width)));
   }
   console_.show_live(std::move(lines));
   is_redraw_due_ = false;

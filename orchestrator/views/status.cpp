@@ -6,7 +6,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/views/leaders.h"
+#include "orchestrator/views/leaderboard.h"
 
 namespace sweep {
 namespace {
@@ -71,9 +71,9 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
   if (const auto best = reader.best()) {
     line("best", fmt::format("trial {}{}, {} {}  {}", best->trial,
                              sweep.repeats > 1 ? " and its repeats" : "", printable(sweep.objective->name),
-                             format_figure(best->objective), display_fields(reader.varying(best->point))));
+                             format_number(best->objective), display_fields(reader.varying(best->point))));
   }
-  if (const std::string hint = hint_of_better_pruned(reader); !hint.empty()) line("note", hint);
+  if (const std::string hint = better_pruned_trial_hint(reader); !hint.empty()) line("note", hint);
   if (const auto failed = reader.first_failed()) {
     line("failed", fmt::format("first trial {}: {}", *failed,
                                display_text(field(reader.attempts(*failed).back(), "detail"))));

@@ -43,7 +43,7 @@ class AlignedWriter : public RowSink {
 
   void end() override {
     if (std::exchange(has_begun_printing_, true)) return;
-    fmt::print(out_, "{}\n", terminal_.paint(Tone::kBold, line(header_)));
+    fmt::print(out_, "{}\n", terminal_.paint(TextStyle::kBold, line(header_)));
     for (const TextRow& cells : buffered_rows_) fmt::print(out_, "{}\n", line(cells));
   }
 
@@ -153,7 +153,7 @@ void write_rows(const std::vector<Fields>& rows, Format format, std::FILE* out) 
 
 std::string display_text(const Value& value) {
   if (value.is_null()) return "-";
-  return value.kind() == Value::Kind::kReal ? format_figure(value.real()) : printable(value.argument());
+  return value.kind() == Value::Kind::kReal ? format_number(value.real()) : printable(value.argument());
 }
 
 Value display_seconds(const Value& seconds) {

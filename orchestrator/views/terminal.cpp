@@ -76,7 +76,7 @@ std::string Terminal::wrap(std::string_view text, std::string_view first_indent,
   return wrapped;
 }
 
-std::string Terminal::paint(Tone tone, std::string_view text) const {
+std::string Terminal::paint(TextStyle tone, std::string_view text) const {
   constexpr std::array kCodes = {1, 2, 32, 31, 33, 36};
   if (!has_colour_ || text.empty()) return std::string(text);
   return fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<std::size_t>(tone)], text);

@@ -5,7 +5,7 @@
 
 namespace sweep {
 
-enum class Tone { kBold, kFaint, kGood, kBad, kWarning, kAccent };
+enum class TextStyle { kBold, kFaint, kGood, kBad, kWarning, kAccent };
 
 // What a file descriptor can display: its size, colour and Unicode. It may also be a pipe or a file. This
 // class does not own the descriptor.
@@ -27,7 +27,7 @@ class Terminal {
                    std::string_view indent = "") const;
 
   // Adds colour or weight. The text stays plain for a pipe or a file, and under NO_COLOR.
-  std::string paint(Tone tone, std::string_view text) const;
+  std::string paint(TextStyle tone, std::string_view text) const;
 
  private:
   int fd_;

@@ -13,7 +13,8 @@ namespace sweep {
 namespace {
 
 constexpr int kPlotRows = 9;
-constexpr std::array<Tone, Panel::kMaxSeries> kSeriesTones = {Tone::kAccent, Tone::kWarning, Tone::kBold};
+constexpr std::array<TextStyle, Panel::kMaxSeries> kSeriesTones = {TextStyle::kAccent, TextStyle::kWarning,
+                                                                   TextStyle::kBold};
 
 // A grid of characters, each of 2 by 4 dots.
 class DotCanvas {
@@ -115,19 +116,20 @@ std::vector<std::string> draw_text_panel(const Panel& panel, int width, const Te
   for (std::size_t series = 0; series < panel.series.size(); ++series) canvas.draw(panel, series);
   const auto labels = end_labels(panel, label_width, terminal);
   const bool is_unicode = terminal.shows_unicode();
-  std::vector<std::string> lines = {terminal.paint(Tone::kBold, fit_to_width(printable(panel.title), width))};
+  std::vector<std::string> lines = {
+      terminal.paint(TextStyle::kBold, fit_to_width(printable(panel.title), width))};
   for (int row = 0; row < kPlotRows; ++row) {
     const std::string value = value_at_row(panel, row);
     const char* axis = value.empty() ? (is_unicode ? "\u2502" : "|") : (is_unicode ? "\u2524" : "+");
-    lines.push_back(terminal.paint(Tone::kFaint, fmt::format("{:>{}} {}", value, margin, axis)) +
+    lines.push_back(terminal.paint(TextStyle::kFaint, fmt::format("{:>{}} {}", value, margin, axis)) +
                     canvas.row(row, terminal) + labels[static_cast<std::size_t>(row)]);
   }
   const std::string first = fmt::format("epoch {}", panel.first_epoch);
   const std::string last = panel.last_epoch == panel.first_epoch ? "" : fmt::format(" {}", panel.last_epoch);
   lines.push_back(
-      terminal.paint(Tone::kFaint, fit_to_width(fmt::format("{:{}}{}{:>{}}", "", margin + 2, first, last,
-                                                            std::max(0, columns - display_width(first))),
-                                                width)));
+      terminal.paint(TextStyle::kFaint, fit_to_width(fmt::format("{:{}}{}{:>{}}", "", margin + 2, first, last,
+                                                                 std::max(0, columns - display_width(first))),
+                                                     width)));
   return lines;
 }
 

@@ -31,7 +31,7 @@ constexpr std::array<TraceCounter, 12> kCounters = {{
     {"written (MiB/s)", kWritten, true, kMebibyte},
     {"swapped in (MiB/s)", kSwapIn, true, kMebibyte},
     {"CPU clock (MHz)", kClock, false, 1},
-    {"GPU use (%)", kGpuUse, false, 0.01},
+    {"GPU use (%)", kGpuUtilization, false, 0.01},
     {"GPU memory (MiB)", kGpuMemory, false, kMebibyte},
     {"GPU clock (MHz)", kGpuClock, false, 1},
     {"GPU temperature (C)", kGpuCelsius, false, 1},

@@ -111,7 +111,7 @@ TEST(MachineCauses, AnUnusedGpuIsAFindingOnlyIfItWasAskedFor) {
   Timeline trial = steady_trial(0, {});
   EXPECT_THAT(diagnosis_of({trial}).findings, ::testing::IsEmpty());
   EXPECT_THAT(diagnosis_of({trial}).notes, ::testing::ElementsAre("The GPU went unused in trial 0."));
-  for (UsageReport& usage : trial.usage) usage.resources[Sensor::kGpusAsked] = 1;
+  for (UsageReport& usage : trial.usage) usage.resources[Sensor::kGpusRequested] = 1;
   EXPECT_EQ(diagnosis_of({trial}).findings.at(0).explanation.cause, Cause::kGpuUnused);
 }
 

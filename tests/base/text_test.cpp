@@ -64,8 +64,8 @@ TEST(Units, FormatsDurationsSizesAndCounts) {
   EXPECT_EQ(format_duration(7380), "2h03m");
   EXPECT_EQ(format_size(1536 << 20), "1.5 GiB");
   EXPECT_EQ(count_with_noun(14580, "trial"), "14,580 trials");
-  EXPECT_EQ(format_figure(1234567), "1234567");
-  EXPECT_EQ(format_figure(NAN), "NaN");
+  EXPECT_EQ(format_number(1234567), "1234567");
+  EXPECT_EQ(format_number(NAN), "NaN");
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ class Cluster : public Project {
                 R"([ "$SWEEP_ATTEMPT" = 1 ] || { report 3 0.3; exit; }
                    trap 'echo >> signals; report 2 0.2; exit 0' TERM; report 1 0.1; await never)");
   }
-  bool wait_for_first_epoch() { return sql_gives("SELECT state, epochs FROM trials", "running|1"); }
+  bool wait_for_first_epoch() { return wait_for_sql("SELECT state, epochs FROM trials", "running|1"); }
 };
 
 }  // namespace sweep::test

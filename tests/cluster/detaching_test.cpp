@@ -13,8 +13,8 @@ class Detaching : public Cluster {
     write_sweep(kOnSlurm + "jobs: 3\nthreads: 2\nmetric: loss\nparameters: {x: [0, 1, 2, 3]}",
                 "report 1 9; await go$x; report 2 $x");
     Job& run = start("sweep run s.yaml");
-    EXPECT_TRUE(sql_gives("SELECT state, slurm_job > 0, (SELECT count(*) FROM epochs) FROM attempts",
-                          "running|1|2\nrunning|1|2\nqueued|1|2"));
+    EXPECT_TRUE(wait_for_sql("SELECT state, slurm_job > 0, (SELECT count(*) FROM epochs) FROM attempts",
+                             "running|1|2\nrunning|1|2\nqueued|1|2"));
     return run;
   }
 
@@ -39,7 +39,7 @@ TEST_F(Detaching, AfterAKillResumeFindsEndedRunningAndQueuedJobs) {
   EXPECT_EQ(sh("sweep delete --sweep s").status, 3);
 
   Job& resumed = start("sweep resume -j 1");
-  ASSERT_TRUE(sql_gives("SELECT state FROM trials", "completed\nrunning\nqueued"));
+  ASSERT_TRUE(wait_for_sql("SELECT state FROM trials", "completed\nrunning\nqueued"));
   output_of("touch go1 go2 go3 && scontrol release " + job_of(2));
   EXPECT_EQ(resumed.wait().status, 0);
   EXPECT_EQ(sql("SELECT objective, epochs, attempts FROM trials"), "0.0|2|1\n1.0|2|1\n2.0|2|1\n3.0|2|1");
@@ -158,7 +158,7 @@ TEST_F(Detaching, TrialsThatFinishedMeanwhileAreNotPruned) {
                   "2}\nparameters: {x: [1, 2, 3]}",
               "await go; report 1 $x; report 2 $x; report 3 -$x");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(sql_gives("SELECT count(*) FROM trials WHERE state = 'running'", "3"));
+  ASSERT_TRUE(wait_for_sql("SELECT count(*) FROM trials WHERE state = 'running'", "3"));
   run.signal(SIGHUP);
   run.wait();
   folder_.write("go", "");

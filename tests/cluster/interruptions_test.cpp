@@ -67,12 +67,12 @@ TEST_F(Interruptions, TheAllocationsTimeLimitLeavesTheSweepResumable) {
 TEST_F(Interruptions, TheControllerRestarts) {
   write_sweep(kOnSlurm + "jobs: 2\nparameters: {x: [0, 1, 2]}", "report 1 1; await go$x");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(sql_gives("SELECT count(*) FROM epochs", "2"));
+  ASSERT_TRUE(wait_for_sql("SELECT count(*) FROM epochs", "2"));
   output_of("slurm-daemon stop slurmctld; touch go0");
-  ASSERT_TRUE(sql_gives("SELECT state FROM trials", "completed\nrunning\nqueued"));
+  ASSERT_TRUE(wait_for_sql("SELECT state FROM trials", "completed\nrunning\nqueued"));
   ASSERT_TRUE(eventually([&] { return run.has_printed("submissions pause"); }));
   output_of("slurm-daemon start slurmctld");
-  ASSERT_TRUE(sql_gives("SELECT count(*) FROM epochs", "3"));
+  ASSERT_TRUE(wait_for_sql("SELECT count(*) FROM epochs", "3"));
   output_of("touch go1 go2");
   const Result result = run.wait();
   EXPECT_EQ(result.status, 0);
@@ -84,11 +84,11 @@ TEST_F(Interruptions, TheControllerRestarts) {
 TEST_F(Interruptions, TheControllerRestartsUnderSteps) {
   write_sweep(kOnSlurm + "parameters: {x: [0, 1]}", "report 1 1; await go");
   output_of("sbatch -o out --wrap 'exec sweep run s.yaml'");
-  ASSERT_TRUE(sql_gives("SELECT count(*) FROM epochs", "1"));
+  ASSERT_TRUE(wait_for_sql("SELECT count(*) FROM epochs", "1"));
   output_of("slurm-daemon stop slurmctld; touch go");
   ASSERT_TRUE(eventually([&] { return folder_.read("out").find("so we pause") != std::string::npos; }));
   output_of("slurm-daemon start slurmctld");
-  EXPECT_TRUE(sql_gives("SELECT state FROM attempts", "completed\ncompleted"));
+  EXPECT_TRUE(wait_for_sql("SELECT state FROM attempts", "completed\ncompleted"));
 }
 
 TEST_F(Interruptions, ADrainedPartitionOnlyPausesSubmissions) {
@@ -110,7 +110,7 @@ TEST_F(Interruptions, SuspensionStopsTheTrialsClock) {
   ASSERT_TRUE(eventually([&] { return is_suspended("pid"); }));
   const Seconds pause = hold_pause(began);
   output_of("touch go; scontrol resume 1");
-  ASSERT_TRUE(sql_gives("SELECT state FROM trials", "completed"));
+  ASSERT_TRUE(wait_for_sql("SELECT state FROM trials", "completed"));
   const Seconds time_outside_pause = monotonic_seconds() - began - pause;
   EXPECT_LE(std::stod(sql("SELECT seconds FROM trials")), time_outside_pause);
   EXPECT_EQ(run.wait().status, 0);

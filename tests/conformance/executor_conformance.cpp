@@ -63,7 +63,7 @@ if x == "1" and attempt == 1:
     report(1, 0.1); wait("never")
 report(3, 0.3))");
   Job& run = start(run_command());
-  ASSERT_TRUE(sql_gives("SELECT state, epochs FROM trials", "running|1"));
+  ASSERT_TRUE(wait_for_sql("SELECT state, epochs FROM trials", "running|1"));
   output_of("sweep stop");
   EXPECT_EQ(run.wait().status, 130);
   EXPECT_EQ(folder_.lines("saved").size(), 1);

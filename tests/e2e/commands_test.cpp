@@ -168,7 +168,7 @@ using Logs = Project;
 TEST_F(Logs, AreFollowedUntilTheAttemptEnds) {
   write_sweep("parameters: {x: 1}", "echo first; await go; echo second >&2");
   start("sweep run s.yaml");
-  ASSERT_TRUE(appears("started"));
+  ASSERT_TRUE(wait_for_file("started"));
   Job& follower = start("sweep logs 0 -f");
   ASSERT_TRUE(eventually([&] { return follower.out() == "first\n"; }));
   folder_.write("go", "");

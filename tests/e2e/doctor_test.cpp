@@ -132,14 +132,14 @@ TEST_F(Doctor, ConfirmsWithTheSameSeedAndStoresNothing) {
 TEST_F(Doctor, ConfirmsOnlyAloneAndLeavesNothingWhenInterrupted) {
   write_sweep("parameters: {x: 1}", "report 1 1; touch began; await never");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(sql_gives("SELECT count(*) FROM epochs", "1"));
+  ASSERT_TRUE(wait_for_sql("SELECT count(*) FROM epochs", "1"));
   const Result refused = sh("sweep doctor --confirm 0");
   EXPECT_EQ(refused.status, 3);
   EXPECT_THAT(refused.err, HasSubstr("must run alone"));
   output_of("sweep stop; rm began");
   run.wait();
   Job& rerun = start("sweep doctor --confirm 0");
-  ASSERT_TRUE(appears("began"));
+  ASSERT_TRUE(wait_for_file("began"));
   rerun.signal(SIGTERM);
   EXPECT_EQ(rerun.wait().status, 128 + SIGTERM);
   EXPECT_THAT(survivors(), ElementsAre());

@@ -127,7 +127,7 @@ TEST_F(Running, PythonsEpochsAreReadableWhileItRuns) {
                 "import signal\nopen('started', 'w')\nprint('@sweep {\"loss\": 0.5}')\nsignal.pause()");
   folder_.write("s.yaml", "program: t.py\nparameters: {x: [1, 2]}");
   start("sweep run s.yaml");
-  ASSERT_TRUE(sql_gives("SELECT epoch, value FROM metrics", "1|0.5"));
+  ASSERT_TRUE(wait_for_sql("SELECT epoch, value FROM metrics", "1|0.5"));
   EXPECT_THAT(output_of("sweep status"), HasSubstr("running  trial 0, epoch 1  x=1"));
   EXPECT_EQ(output_of("sweep query 'SELECT state, loss FROM results' --format csv"),
             "state,loss\nrunning,0.5");

@@ -23,7 +23,7 @@ TEST_F(Searching, WithOneJobAKillAndResumeGivesTheSameTrialsAndPruning) {
   EXPECT_THAT(uninterrupted, HasSubstr("pruned1"));
   output_of("sweep delete --sweep s; touch hang");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(appears("hanging"));
+  ASSERT_TRUE(wait_for_file("hanging"));
   run.signal(SIGKILL);
   run.wait();
   output_of("sweep resume");
@@ -106,7 +106,7 @@ TEST_F(Searching, WithoutACapItRunsUntilStopped) {
               "[ $SWEEP_TRIAL = 3 ] && touch fourth-started && await never; true");
   EXPECT_TRUE(field(json_of("sweep plan s.yaml --format json").fields(), "trials").is_null());
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(appears("fourth-started"));
+  ASSERT_TRUE(wait_for_file("fourth-started"));
   output_of("sweep stop");
   EXPECT_THAT(run.wait().err, HasSubstr("chosen by random until stopped"));
   EXPECT_THAT(output_of("sweep status"), ::testing::AllOf(HasSubstr("stopped"), HasSubstr("4 so far")));

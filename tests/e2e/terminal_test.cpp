@@ -49,9 +49,9 @@ TEST_F(OnATerminal, CtrlCInterruptsAndASecondKills) {
   write_sweep("grace: 1h\nparameters: {x: [1, 2]}",
               "trap 'touch got-sigterm' TERM; trap 'touch saw-ctrl-c' INT; touch ready; await never");
   type("sweep run s.yaml; echo status $?");
-  ASSERT_TRUE(appears("ready"));
+  ASSERT_TRUE(wait_for_file("ready"));
   tmux("send-keys C-c");
-  ASSERT_TRUE(appears("got-sigterm"));
+  ASSERT_TRUE(wait_for_file("got-sigterm"));
   tmux("send-keys C-c");
   ASSERT_TRUE(shows("status 130"));
   EXPECT_EQ(sql("SELECT trial, state, reason, signal FROM attempts"), "0|interrupted|stopped|9");
@@ -64,7 +64,7 @@ TEST_F(OnATerminal, CtrlZSuspendsTheWholeTreeAndItsClock) {
               "read line < go; report 1 1");
   const Seconds began = monotonic_seconds();
   type("sweep run s.yaml");
-  ASSERT_TRUE(appears("ready"));
+  ASSERT_TRUE(wait_for_file("ready"));
   tmux("send-keys C-z");
   ASSERT_TRUE(shows("Stopped"));
   ASSERT_TRUE(eventually([&] { return is_suspended("leader") && is_suspended("daemon"); }));
@@ -82,7 +82,7 @@ TEST_F(OnATerminal, CtrlZSuspendsTheWholeTreeAndItsClock) {
 TEST_F(OnATerminal, ClosingTheTerminalInterruptsTheSweep) {
   write_sweep("parameters: {x: [1, 2]}", "trap 'touch saved; exit' TERM; touch ready; await never");
   type("sweep run s.yaml");
-  ASSERT_TRUE(appears("ready"));
+  ASSERT_TRUE(wait_for_file("ready"));
   tmux("kill-server");
   ASSERT_TRUE(eventually([&] { return survivors().empty(); }));
   EXPECT_EQ(sql("SELECT trial, state, reason FROM trials"), "0|interrupted|stopped");

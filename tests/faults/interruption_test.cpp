@@ -16,7 +16,7 @@ class Interruption : public Project {
                 "if [ $x$SWEEP_ATTEMPT = 21 ]; then " + setup +
                     "; echo $$ > pid; report 1 9; await go; fi; report 1 8; report 2 $x");
     Job& run = start(launcher + " sweep run s.yaml");
-    EXPECT_TRUE(sql_gives("SELECT value FROM metrics WHERE trial = 1", "9.0"));
+    EXPECT_TRUE(wait_for_sql("SELECT value FROM metrics WHERE trial = 1", "9.0"));
     return run;
   }
 
@@ -69,7 +69,7 @@ TEST_F(Interruption, AScriptThatCatchesSigtermAndExitsZeroIsNotCompleted) {
 TEST_F(Interruption, ASecondCtrlCKillsAtOnce) {
   Job& run = start_and_reach_second_trial("trap 'touch got-sigterm' TERM", "grace: 1h");
   run.signal(SIGINT);
-  ASSERT_TRUE(appears("got-sigterm"));
+  ASSERT_TRUE(wait_for_file("got-sigterm"));
   run.signal(SIGINT);
   EXPECT_EQ(run.wait().status, 130);
   expect_interrupted_then_resume();
@@ -105,7 +105,7 @@ TEST_F(Interruption, SigtermToTheOrchestratorThenTheTrial) {
   Job& run = start_and_reach_second_trial("trap 'touch got-sigterm; trap \"exit 1\" TERM' TERM",
                                           "retries: 1\ngrace: 1h");
   run.signal(SIGTERM);
-  ASSERT_TRUE(appears("got-sigterm"));
+  ASSERT_TRUE(wait_for_file("got-sigterm"));
   ASSERT_TRUE(eventually([&] { return signal_trial(SIGTERM), !is_alive("pid"); }));
   EXPECT_EQ(run.wait().status, 143);
   EXPECT_EQ(sql("SELECT sum(failures) FROM trial_record"), "0");
@@ -164,7 +164,7 @@ TEST_F(Interruption, ALaterAttemptKeepsTheEpochsBeforeItsCheckpoint) {
               "cd $SWEEP_TRIAL_DIR; if [ -e checkpoint ]; then report 2 7; else report 0 5; report 1 4; "
               "touch checkpoint; report 2 1; report 3 1; await never; fi");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(sql_gives("SELECT epochs FROM trials", "4"));
+  ASSERT_TRUE(wait_for_sql("SELECT epochs FROM trials", "4"));
   run.signal(SIGKILL);
   run.wait();
   output_of("sweep resume");
@@ -178,7 +178,7 @@ TEST_F(Interruption, EpochsThatWereLoggedButNotCommittedAreRecovered) {
       "metric: loss\nparameters: {x: 1}",
       "[ $SWEEP_ATTEMPT = 2 ] && exit; report 1 9; await locked; report 2 8; report 3 5; await never");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(sql_gives("SELECT epochs FROM trials", "1"));
+  ASSERT_TRUE(wait_for_sql("SELECT epochs FROM trials", "1"));
   Job& lock_holder =
       start("sqlite3 -cmd '.timeout 60000' sweeps.db 'BEGIN IMMEDIATE' '.shell touch locked; sleep 1000'");
   ASSERT_TRUE(eventually([&] { return folder_.lines("sweeps.db.d/s/0/attempt-1.log").size() == 3; }));

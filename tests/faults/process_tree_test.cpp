@@ -51,7 +51,7 @@ TEST_F(ProcessTree, AnotherTrialsStraysAreUntouched) {
   write_sweep_with_strays("jobs: 2\nparameters: {x: [1, 2]}", "",
                           "[ $x = 1 ] && await ready-2 || await never");
   start("sweep run s.yaml");
-  ASSERT_TRUE(sql_gives("SELECT group_concat(state) FROM trials", "completed,running"));
+  ASSERT_TRUE(wait_for_sql("SELECT group_concat(state) FROM trials", "completed,running"));
   EXPECT_EQ(count_live_strays("1"), 0);
   EXPECT_EQ(count_live_strays("2"), 3);
 }
@@ -67,7 +67,7 @@ TEST_F(ProcessTree, AChildThatKeepsForkingIsStillKilled) {
 TEST_F(ProcessTree, DiesWithAKilledOrchestratorEvenWhileSuspended) {
   write_sweep_with_strays("grace: 1h\nparameters: {x: 1}", "", "await never");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(appears("ready-1"));
+  ASSERT_TRUE(wait_for_file("ready-1"));
   run.signal(SIGTSTP);
   ASSERT_TRUE(eventually([&] { return output_of("cut -d' ' -f3 /proc/$(tail -1 strays-1)/stat") == "T"; }));
   ::kill(-run.pid(), SIGKILL);
@@ -77,7 +77,7 @@ TEST_F(ProcessTree, DiesWithAKilledOrchestratorEvenWhileSuspended) {
 TEST_F(ProcessTree, DiesWithAKilledGuardianAndTheSweepContinues) {
   write_sweep_with_strays("parameters: {x: [1, 2]}", kFailIfEarlierStraysLive, "[ $x = 2 ] || await never");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(appears("ready-1"));
+  ASSERT_TRUE(wait_for_file("ready-1"));
   signal_guardian(SIGKILL);
   EXPECT_EQ(run.wait().status, 1);
   EXPECT_EQ(sql("SELECT state, reason FROM trials"), "failed|signal\ncompleted|");
@@ -89,7 +89,7 @@ TEST_F(ProcessTree, ResumeKillsAStrayThatOutlivedOrchestratorAndGuardian) {
               "[ $SWEEP_ATTEMPT = 2 ] && exit; setsid sleep 1000 & echo $! > stray; echo $PPID > guardian; "
               "touch ready; await never");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(appears("ready"));
+  ASSERT_TRUE(wait_for_file("ready"));
   run.signal(SIGSTOP);
   signal_guardian(SIGKILL);
   run.signal(SIGKILL);
@@ -103,7 +103,7 @@ TEST_F(ProcessTree, ResumingACopyOfTheDatabaseKillsNothingOfTheOriginal) {
   write_sweep("parameters: {x: 1}",
               "[ $SWEEP_ATTEMPT = 2 ] && exit; echo $$ > pid; touch ready; await never");
   start("sweep run s.yaml");
-  ASSERT_TRUE(appears("ready"));
+  ASSERT_TRUE(wait_for_file("ready"));
   sql(".backup copy.db");
   output_of("sweep resume --db copy.db");
   EXPECT_TRUE(is_alive("pid"));

@@ -35,7 +35,7 @@ class StoreStress : public Project {
 TEST_F(StoreStress, ASecondRunIsRefusedWithTheFirstsPidButOtherSweepsShareTheFile) {
   write_sweep("parameters: {x: [1, 2]}", "[ $SWEEP_NAME = other ] || await go");
   Job& first = start("sweep run s.yaml");
-  ASSERT_TRUE(appears("started"));
+  ASSERT_TRUE(wait_for_file("started"));
   for (const std::string command :
        {"run s.yaml", "resume --take-over", "delete --sweep s", "run s.yaml --db link.db"}) {
     const Result second = sh("ln -sf sweeps.db link.db; sweep " + command);
@@ -76,14 +76,14 @@ TEST_F(StoreStress, AWriteLockLosesNoTrialOrEpochAndDistortsNoTime) {
   folder_.write("epochs.py", kTrialThatBoundsItsEpochs);
   write_sweep("parameters: {x: [1, 2, 3]}", "await locked; python3 epochs.py && touch done-$x");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(appears("started"));
+  ASSERT_TRUE(wait_for_file("started"));
   Job& lock_holder = start(
       "sqlite3 -bail -cmd '.timeout 60000' sweeps.db 'BEGIN IMMEDIATE' "
       "'.shell touch locked; until [ -e unlock ]; do sleep 0.02; done' COMMIT");
   ASSERT_TRUE(eventually([&] { return run.has_printed("write lock"); }));
   // Each try at the lock takes a second. An event loop that waited for those would never get through 300
   // epochs before this gives up.
-  ASSERT_TRUE(appears("done-3"));
+  ASSERT_TRUE(wait_for_file("done-3"));
   EXPECT_EQ(sql("SELECT count(*) FROM epochs"), "0");
   folder_.write("unlock", "");
   EXPECT_EQ(lock_holder.wait().status, 0);
@@ -100,9 +100,9 @@ TEST_F(StoreStress, AWriteLockLosesNoTrialOrEpochAndDistortsNoTime) {
 TEST_F(StoreStress, AThirdCtrlCExitsWithoutWaitingForALockedDatabase) {
   write_sweep("parameters: {x: 1}", "await never");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(appears("started"));
+  ASSERT_TRUE(wait_for_file("started"));
   start("sqlite3 -cmd '.timeout 60000' sweeps.db 'BEGIN IMMEDIATE' '.shell touch locked; sleep 1000'");
-  ASSERT_TRUE(appears("locked"));
+  ASSERT_TRUE(wait_for_file("locked"));
   for (const char* notice : {"Stopping", "Killing"}) {
     run.signal(SIGINT);
     ASSERT_TRUE(eventually([&] { return run.has_printed(notice); }));
@@ -115,7 +115,7 @@ TEST_F(StoreStress, AThirdCtrlCExitsWithoutWaitingForALockedDatabase) {
 TEST_F(StoreStress, RemovingItsFilesDuringARunIsNoticed) {
   write_sweep("parameters: {x: [1, 2]}", "await go; report 1 1; await never");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(appears("started"));
+  ASSERT_TRUE(wait_for_file("started"));
   EXPECT_THAT(output_of("rm -r sweeps.db.d && sweep status"), HasSubstr("1 running"));
   EXPECT_EQ(sh("sweep resume").status, 3);
   output_of("rm sweeps.db sweeps.db-* && touch go");
@@ -129,9 +129,9 @@ TEST_F(StoreStress, ACommitReachesTheDiskWithoutWaitingForTheNext) {
   start(
       "env ASAN_OPTIONS=detect_leaks=0 strace -f -y -o calls -e trace=pwrite64,fsync,fdatasync sweep run "
       "s.yaml");
-  ASSERT_TRUE(appears("started"));
+  ASSERT_TRUE(wait_for_file("started"));
   folder_.write("go", "");
-  ASSERT_TRUE(sql_gives("SELECT count(*) FROM epochs", "1"));
+  ASSERT_TRUE(wait_for_sql("SELECT count(*) FROM epochs", "1"));
   EXPECT_TRUE(eventually(
       [&] { return output_of("grep -e -wal calls | tail -1").find("sync(") != std::string::npos; }));
 }
@@ -217,7 +217,7 @@ TEST_F(StoreStress, OnlyOneHostWritesToANetworkFileSystem) {
   if (!has_user_namespaces()) GTEST_SKIP() << "another host name needs user namespaces";
   write_sweep("parameters: {x: 1}", "await never");
   start(on_host("elsewhere", on_file_system("6969") + " sweep run s.yaml"));
-  ASSERT_TRUE(appears("started"));
+  ASSERT_TRUE(wait_for_file("started"));
   const Result second = sh(on_file_system("6969") + " sweep run s.yaml --sweep other");
   EXPECT_EQ(second.status, 3);
   EXPECT_THAT(second.err, HasSubstr("only one host may write"));
@@ -227,7 +227,7 @@ TEST_F(StoreStress, AnotherHostsSweepNeedsTakeOver) {
   if (!has_user_namespaces()) GTEST_SKIP() << "another host name needs user namespaces";
   write_sweep("parameters: {x: 1}", "[ $SWEEP_ATTEMPT = 2 ] || await never");
   Job& remote = start(on_host("elsewhere", "sweep run s.yaml"));
-  ASSERT_TRUE(appears("started"));
+  ASSERT_TRUE(wait_for_file("started"));
   remote.signal(SIGKILL);
   remote.wait();
   EXPECT_THAT(output_of("sweep status"), HasSubstr("cannot check"));

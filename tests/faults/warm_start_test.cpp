@@ -114,7 +114,7 @@ if x == '2': assert not os.path.exists('/proc/' + open('stray').read())
 open('stray', 'w').write(str(subprocess.Popen(['sleep', '1000'], start_new_session=True).pid))
 if x == '2': open('ready', 'w'), signal.pause())");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(appears("ready"));
+  ASSERT_TRUE(wait_for_file("ready"));
   run.signal(SIGKILL);
   EXPECT_TRUE(eventually([&] { return survivors().empty(); }));
 }
@@ -124,7 +124,7 @@ TEST_F(WarmStart, LetsATrialSaveWhenStopped) {
         "signal.signal(15, lambda *_: (open('saved', 'w'), sys.exit()))\nopen('ready', 'w')\nwhile True: "
         "time.sleep(0.01)");
   Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(appears("ready"));
+  ASSERT_TRUE(wait_for_file("ready"));
   run.signal(SIGINT);
   EXPECT_EQ(run.wait().status, 130);
   EXPECT_EQ(sql("SELECT state, exit_code, warm FROM attempts"), "interrupted|0|1");
@@ -136,7 +136,7 @@ TEST_F(WarmStart, CanBeInterruptedOrKilledWhileImporting) {
   for (const int signal : {SIGINT, SIGKILL}) {
     output_of("rm -f imports");
     Job& run = start("sweep run s.yaml");
-    ASSERT_TRUE(appears("imports"));
+    ASSERT_TRUE(wait_for_file("imports"));
     run.signal(signal);
     EXPECT_EQ(run.wait().status, 128 + signal);
     EXPECT_TRUE(eventually([&] { return survivors().empty(); }));

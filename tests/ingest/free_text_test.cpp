@@ -18,7 +18,7 @@ std::string read_in_pieces(const std::string& output, std::mt19937& random, std:
     size = 1 + random() % max_piece_size;
     transcript.reader.feed(std::string_view(output).substr(at, size), stream, static_cast<Seconds>(at));
   }
-  transcript.reader.finish(true, static_cast<Seconds>(output.size()));
+  transcript.finish(true, static_cast<Seconds>(output.size()));
   for (const auto& [number, epoch] : transcript.epochs)
     EXPECT_TRUE(number >= 1 && epoch.seconds.value_or(0) >= 0) << output;
   return transcript.text(false);
@@ -40,7 +40,7 @@ INSTANTIATE_TEST_SUITE_P(Of, FreeText, ::testing::ValuesIn(kSamples),
                          [](const auto& each) { return each.param.name; });
 
 TEST(EndlessLines, GiveTheSameHoweverTheyAreSplit) {
-  const std::string endless(3 * LineSplitter::kLongestLine, '.');
+  const std::string endless(3 * LineSplitter::kMaxLineBytes, '.');
   const std::string output =
       "a\r\n@sweep {a: 1}\n" + endless + "@sweep {a: 2}\r@sweep {a: \"" + endless + "\"}\n@sweep {a: 3}";
   std::mt19937 random(1);
@@ -67,7 +67,7 @@ TEST(Fuzzing, FindsNoCrashAndNoDependenceOnSplitting) {
 std::string timed(const std::vector<std::pair<Seconds, std::string>>& lines, const ParsingRules& rules = {}) {
   Transcript transcript({}, rules);
   for (const auto& [now, line] : lines) transcript.reader.feed(line + "\n", Stream::kOutput, now);
-  const auto startup = transcript.reader.clock().startup();
+  const auto startup = transcript.collector.tracker().clock().startup();
   return (startup ? fmt::format("{:g}s, then ", *startup) : "") + transcript.text();
 }
 

@@ -13,7 +13,7 @@ std::string read(const std::vector<std::string>& objects, const Trial& trial = {
   Seconds now = 0;
   for (const std::string& object : objects)
     transcript.reader.feed("@sweep {" + object + "}\n", Stream::kOutput, ++now);
-  transcript.reader.finish(succeeds, ++now);
+  transcript.finish(succeeds, ++now);
   return transcript.text() + transcript.problems;
 }
 
@@ -37,7 +37,7 @@ TEST(MetricLine, CountsAfterAnUnfinishedBarAndWithoutALineBreak) {
       "mail me@sweep.org\n 40%|##  \r 80%|####@sweep {\"a\": 1}\x1b[0m\r\n@sweep{\"a\": 2}", Stream::kOutput,
       1);
   transcript.reader.feed("+ echo @sweep {\"a\": 9}\n", Stream::kErrors, 2);
-  transcript.reader.finish(true, 3);
+  transcript.finish(true, 3);
   EXPECT_EQ(transcript.text() + transcript.problems, "1 1s a=1 | 2 2s a=2");
 }
 
@@ -80,7 +80,7 @@ TEST(Epochs, TakeAFinalScoreWithoutGettingLonger) {
 
 TEST(Epochs, LeaveOutTimeSpentSuspended) {
   Transcript transcript;
-  transcript.reader.clock().note_suspension();
+  transcript.collector.tracker().clock().note_suspension();
   transcript.reader.feed("@sweep {seconds: 600}\n@sweep {seconds: 5}\n", Stream::kOutput, 2);
   EXPECT_EQ(transcript.text(), "1 2s | 2 5s");
 }

@@ -41,11 +41,11 @@ TEST(ResourceSampler, ReadsEachFileInItsOwnUnit) {
                                                                    {kThreads, 1},
                                                                    {kThermalEvents, 4},
                                                                    {kClock, 2500},
-                                                                   {kOnMains, 1},
+                                                                   {kOnAcPower, 1},
                                                                    {kPowerSaving, 0},
                                                                    {kGpuMemory, 3072.0 * (1 << 20)},
                                                                    {kGpuHeld, 400 << 20},
-                                                                   {kGpuUse, 0.75},
+                                                                   {kGpuUtilization, 0.75},
                                                                    {kGpuClock, 1410},
                                                                    {kGpuWatts, 250},
                                                                    {kGpuCelsius, 88},
@@ -79,7 +79,7 @@ TEST(ResourceSampler, LeavesGpuProcessCountsUnknownInAContainer) {
   fs::create_symlink("pid:[4026532900]", machine.root() / "proc/self/ns/pid");
   machine.run(1, {.gpu = "3072 75 1410 0 90210"});
   const Resources& figures = machine.timeline().usage.back().resources;
-  EXPECT_EQ(figures[kGpuUse], 0.75);
+  EXPECT_EQ(figures[kGpuUtilization], 0.75);
   EXPECT_FALSE(figures.has(kGpuOwnProcesses));
   EXPECT_FALSE(figures.has(kGpuOtherProcesses));
 }

@@ -36,7 +36,7 @@ class SearchDriver {
       const Point stored = parse_json(Value(trial->point).json())->fields();
       history_.trials.push_back(
           {trial->number, trial->key, trial->repeat, result, spec.space.locate(stored).value()});
-      EXPECT_EQ(spec.space.key_of(history_.trials.back().place), trial->key);
+      EXPECT_EQ(spec.space.key_of(history_.trials.back().coordinates), trial->key);
       history_.next_number = trial->number + 1;
       trials.push_back(*trial);
       best = std::fmin(best, loss);

@@ -99,13 +99,13 @@ void Project::write_sweep(const std::string& settings, const std::string& script
   folder_.write("trial.sh", kScriptPrelude + script + "\n");
 }
 
-bool Project::appears(const std::string& file) {
+bool Project::wait_for_file(const std::string& file) {
   return eventually([&] { return folder_.has(file); });
 }
 
-bool Project::sql_gives(const std::string& query, const std::string& expected) {
+bool Project::wait_for_sql(const std::string& query, const std::string& expected) {
   // The database is complete once a trial has started. Before that, sqlite3 would create an empty one.
-  return appears("started") && eventually([&] { return sql(query) == expected; });
+  return wait_for_file("started") && eventually([&] { return sql(query) == expected; });
 }
 
 std::vector<std::string> Project::survivors() const {

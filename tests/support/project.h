@@ -76,8 +76,8 @@ class Project : public ::testing::Test {
   void write_sweep(const std::string& settings, const std::string& script);
 
   // These wait, as eventually() does, until the file exists or the query returns `expected`.
-  [[nodiscard]] bool appears(const std::string& file);
-  [[nodiscard]] bool sql_gives(const std::string& query, const std::string& expected);
+  [[nodiscard]] bool wait_for_file(const std::string& file);
+  [[nodiscard]] bool wait_for_sql(const std::string& query, const std::string& expected);
 
   // The names of the live processes that this test started, directly or not, other than its jobs.
   std::vector<std::string> survivors() const;

@@ -42,7 +42,7 @@ void EpochMeter::on_epoch(const EpochReport& report) {
     return;
   } else if (waiting_) {
     waiting_->ended = now - began_;
-  } else if (published_ && !is_reading_ && now >= read_at_ + monitor_.shortest_span()) {
+  } else if (published_ && !is_reading_ && now >= read_at_ + monitor_.min_reading_interval()) {
     // The same epoch has reported again, as after validation, so its reading is extended.
     waiting_ = std::exchange(published_, std::nullopt);
     waiting_->ended = now - began_;
@@ -52,7 +52,7 @@ void EpochMeter::on_epoch(const EpochReport& report) {
 
 void EpochMeter::read_if_due() {
   if (!waiting_ || is_reading_) return;
-  const Seconds span = monitor_.shortest_span();
+  const Seconds span = monitor_.min_reading_interval();
   const Seconds since = monotonic_seconds() - read_at_;
   if (since < span) {
     // It is better to read at the end of a later epoch, but that may be hours away.

@@ -56,7 +56,7 @@ Variables InvocationBuilder::environment(const Trial& trial, const ScriptInputs&
   // Python buffers output to a pipe, so epochs would arrive late, or be lost when the trial is killed.
   if (!environment_variable("PYTHONUNBUFFERED")) variables["PYTHONUNBUFFERED"] = "1";
   for (const auto& [name, value] : spec.env) {
-    if (names_absent_parameter(value, macros)) continue;
+    if (uses_absent_parameter(value, macros)) continue;
     // With `gpus`, the file's list of devices has already been divided among the slots.
     if (name != "CUDA_VISIBLE_DEVICES" || !spec.gpus) variables[name] = expand_word(value, macros);
   }

@@ -71,7 +71,7 @@ void LocalAttempt::on_started(const guardian::StartInfo& start) {
 
   started_at_ = start.started_at;
   Resources constants;
-  constants[Sensor::kGpusAsked] = context_.spec.gpus.value_or(NAN);
+  constants[Sensor::kGpusRequested] = context_.spec.gpus.value_or(NAN);
   meter_.emplace(context_.loop, context_.monitor,
                  MonitoredAttempt{context_.guardian, *start.pid, launch.gpus, started_at_}, constants,
                  [this](const UsageReport& report) { context_.listener.on_usage(context_.slot, report); });

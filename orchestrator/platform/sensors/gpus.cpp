@@ -94,7 +94,7 @@ Resources gpu_levels(const std::vector<GpuState>& now, const std::vector<GpuStat
   };
   levels[kGpuMemory] = total(now, &GpuState::memory_bytes);
   if (at_start.size() == now.size()) levels[kGpuHeld] = total(at_start, &GpuState::memory_bytes);
-  levels[kGpuUse] = total(now, &GpuState::use) / static_cast<double>(devices.size());
+  levels[kGpuUtilization] = total(now, &GpuState::use) / static_cast<double>(devices.size());
   levels[kGpuWatts] = total(now, &GpuState::watts);
 
   std::optional<std::uint64_t> reasons;

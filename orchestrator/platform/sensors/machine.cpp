@@ -114,7 +114,7 @@ Resources MachineSensors::read_levels() const {
   // Use the fastest CPU, which is a busy one. Idle CPUs would lower a mean.
   for (const fs::path& file : clock_files_)
     now[kClock] = std::fmax(now[kClock], read_kernel_number(file) / 1000);
-  now[kOnMains] = on_mains();
+  now[kOnAcPower] = on_mains();
   now[kPowerSaving] = is_saving_power();
   return now;
 }

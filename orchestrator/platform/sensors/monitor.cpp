@@ -107,7 +107,7 @@ void Monitor::read(std::int64_t id, std::function<void(const Resources&)> callba
   shared_->changed.notify_all();
 }
 
-Seconds Monitor::shortest_span() const {
+Seconds Monitor::min_reading_interval() const {
   const std::lock_guard lock(shared_->mutex);
   return shared_->min_reading_interval;
 }

@@ -30,7 +30,7 @@ class Monitor {
   void read(std::int64_t id, std::function<void(const Resources&)> callback);
 
   // The minimum time between two readings of one attempt. It grows with the cost of a reading.
-  Seconds shortest_span() const;
+  Seconds min_reading_interval() const;
 
  private:
   struct MonitorState;

@@ -8,7 +8,7 @@
 
 namespace sweep {
 
-HttpReply LivePage::answer(const HttpRequest& request) {
+HttpReply LivePage::handle(const HttpRequest& request) {
   if (request.path != "/" && request.path != "/data") return {.status = 404, .body = "The page is at /.\n"};
   try {
     refresh();

@@ -9,19 +9,19 @@ namespace sweep {
 // file. If the sweep cannot be read, it answers 503.
 class LivePage {
  public:
-  using Reading = std::function<void(const SweepReader&)>;
+  using ReadCallback = std::function<void(const SweepReader&)>;
 
   // `read` opens the sweep and passes it to its argument. It is called for each request, so that no database
   // connection is held between requests.
-  LivePage(std::function<void(const Reading&)> read, PageOptions options)
+  LivePage(std::function<void(const ReadCallback&)> read, PageOptions options)
       : read_(std::move(read)), options_(options) {}
 
-  HttpReply answer(const HttpRequest& request);
+  HttpReply handle(const HttpRequest& request);
 
  private:
   void refresh();
 
-  std::function<void(const Reading&)> read_;
+  std::function<void(const ReadCallback&)> read_;
   PageOptions options_;
   std::string title_;
   std::string version_;

@@ -10,7 +10,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/store/timelines.h"
 #include "orchestrator/views/diagnosis.h"
-#include "orchestrator/views/leaders.h"
+#include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/status.h"
 #include "orchestrator/views/sweep_importance.h"
 #include "orchestrator/views/web/packed_curves.h"
@@ -26,7 +26,7 @@ std::set<std::int64_t> notable_trials(const std::vector<ListedTrial>& trials, co
                                       const Diagnosis& diagnosis) {
   constexpr std::size_t kMaxNotablePerKind = 40;
   std::set<std::int64_t> notable;
-  for (const Ranked& row : top.rows) notable.insert(row.trials.front());
+  for (const RankingRow& row : top.rows) notable.insert(row.trials.front());
   for (const Finding& finding :
        std::span(diagnosis.findings).first(std::min(diagnosis.findings.size(), kMaxNotablePerKind)))
     notable.insert(finding.trial.value_or(0));
@@ -54,7 +54,7 @@ ListedTrial with_pruned_score(ListedTrial trial, const Timeline& timeline, const
 
 Value describe_top_trials(const Ranking& top) {
   std::vector<Value> rows;
-  for (const Ranked& row : top.rows) {
+  for (const RankingRow& row : top.rows) {
     rows.emplace_back(Fields{{"trials", std::vector<Value>(row.trials.begin(), row.trials.end())},
                              {"value", row.figures.front()},
                              {"spread", row.spread}});
@@ -129,7 +129,7 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
                    {"hasLogs", !options.without_logs},
                    {"metric", metric},
                    {"leaders", describe_top_trials(top)},
-                   {"hint", hint_of_better_pruned(reader)},
+                   {"hint", better_pruned_trial_hint(reader)},
                    {"parameters", describe_parameters(parameters, trials)},
                    {"constants", constant_parameters(reader, parameters, trials)},
                    {"series", packer.describe_series()},

@@ -7,6 +7,6 @@
 namespace sweep {
 
 // Writes one trial's parameters and curves as an SVG file.
-void write_trial_picture(const SweepReader& reader, const ListedTrial& trial, std::FILE* out);
+void write_trial_svg(const SweepReader& reader, const ListedTrial& trial, std::FILE* out);
 
 }  // namespace sweep

@@ -1,4 +1,4 @@
-#include "orchestrator/views/leaders.h"
+#include "orchestrator/views/leaderboard.h"
 
 #include <fmt/format.h>
 
@@ -27,7 +27,7 @@ bool is_pruned(const Fields& trial) {
 
 // One row of the leaderboard. With repeats, it has the first trial's columns, but the means of all the
 // repeats for the objective, the time and the metrics.
-Fields load_row(const SweepReader& reader, const Ranking& ranking, const Ranked& ranked,
+Fields load_row(const SweepReader& reader, const Ranking& ranking, const RankingRow& ranked,
                 const std::vector<Finding>& findings) {
   Fields row = reader.trial(ranked.trials.front());
   Fields metrics = reader.last_metrics(ranked.trials.front());
@@ -156,8 +156,8 @@ Value cell_value(const Fields& row, const LeaderboardColumn& column, Format form
 void keep_pareto_front(Ranking& ranking) {
   // Compare only points with the most repeats, so that one lucky run cannot dominate a mean of several.
   std::size_t max_repeats = 0;
-  for (const Ranked& row : ranking.rows) max_repeats = std::max(max_repeats, row.trials.size());
-  std::erase_if(ranking.rows, [&](const Ranked& row) { return row.trials.size() < max_repeats; });
+  for (const RankingRow& row : ranking.rows) max_repeats = std::max(max_repeats, row.trials.size());
+  std::erase_if(ranking.rows, [&](const RankingRow& row) { return row.trials.size() < max_repeats; });
   std::vector<std::vector<double>> losses;
   for (const RankingRow& row : ranking.rows) {
     std::ranges::transform(ranking.criteria, row.figures, std::back_inserter(losses.emplace_back()),
@@ -170,7 +170,7 @@ void keep_pareto_front(Ranking& ranking) {
   ranking.rows = std::move(front);
 }
 
-std::string hint_of_better_pruned(const SweepReader& reader) {
+std::string better_pruned_trial_hint(const SweepReader& reader) {
   if (!reader.sweep().objective || !reader.has_reason(Reason::kPatience)) return "";
   const Ranking pruned =
       rank_trials(reader, {.count = 1, .where = "reason = 'patience'", .with_pruned = true});
@@ -185,7 +185,7 @@ std::string hint_of_better_pruned(const SweepReader& reader) {
       pruned.rows[0].trials[0], printable(by.name), display_text(pruned.rows[0].figures[0]));
 }
 
-void write_leaders(const SweepReader& reader, const Ranking& ranking, Format format, std::FILE* out) {
+void write_leaderboard(const SweepReader& reader, const Ranking& ranking, Format format, std::FILE* out) {
   const std::vector<Fields> rows = load_rows(reader, ranking);
   const std::vector<LeaderboardColumn> columns =
       format == Format::kTable ? table_columns(reader, ranking, rows) : data_columns(reader, format);

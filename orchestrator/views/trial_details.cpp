@@ -1,4 +1,4 @@
-#include "orchestrator/views/trial_page.h"
+#include "orchestrator/views/trial_details.h"
 
 #include <fmt/format.h>
 
@@ -131,8 +131,8 @@ class TrialTextWriter {
 
 }  // namespace
 
-void write_trial(const SweepReader& reader, std::int64_t number, Format format, bool with_plots,
-                 std::FILE* out) {
+void write_trial_details(const SweepReader& reader, std::int64_t number, Format format, bool with_plots,
+                         std::FILE* out) {
   Fields trial = reader.trial(number);
   if (format == Format::kCsv) return reader.epochs(number, *make_table_writer(format, out));
 

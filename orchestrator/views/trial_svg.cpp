@@ -1,4 +1,4 @@
-#include "orchestrator/views/trial_picture.h"
+#include "orchestrator/views/trial_svg.h"
 
 #include <fmt/format.h>
 
@@ -9,14 +9,14 @@
 
 namespace sweep {
 
-void write_trial_picture(const SweepReader& reader, const ListedTrial& trial, std::FILE* out) {
+void write_trial_svg(const SweepReader& reader, const ListedTrial& trial, std::FILE* out) {
   constexpr std::size_t kMaxLineLength = 120;
   const auto& objective = reader.sweep().objective;
   std::vector<std::string> details = {fmt::format(
       "{}{}, {}{}", name_of(trial.state), trial.reason.is_null() ? "" : " (" + trial.reason.argument() + ")",
       count_with_noun(trial.epochs, "epoch"),
       objective && !std::isnan(trial.objective)
-          ? fmt::format(", {} {}", objective->name, format_figure(trial.objective))
+          ? fmt::format(", {} {}", objective->name, format_number(trial.objective))
           : "")};
   for (const Field& parameter : trial.point) {
     const std::string setting = display_fields({parameter});

@@ -8,7 +8,7 @@
 namespace sweep {
 
 // The output of `sweep show`: all that is known of one trial. CSV has only its epochs.
-void write_trial(const SweepReader& reader, std::int64_t number, Format format, bool with_plots,
-                 std::FILE* out);
+void write_trial_details(const SweepReader& reader, std::int64_t number, Format format, bool with_plots,
+                         std::FILE* out);
 
 }  // namespace sweep
