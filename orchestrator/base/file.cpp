@@ -1,6 +1,7 @@
 #include "orchestrator/base/file.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -41,6 +42,7 @@ void write_file(const fs::path& path, std::string_view bytes) {
 }
 
 void make_folders(const fs::path& path) {
+  if (::mkdir(path.c_str(), 0777) == 0) return;  // the usual case, in one call
   std::error_code error;
   fs::create_directories(path, error);
   if (error) throw_system_error("cannot make the folder " + path.string(), error.value());

@@ -153,6 +153,10 @@ Database::Database(const fs::path& file, Access access, const Host& host)
 Database::~Database() = default;
 
 void Database::connect(Access access) {
+  // SQLite's memory statistics take a lock at every allocation. They can be switched off only before its
+  // first use.
+  [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+
   // Readers ask for write access too, so that the last connection to close can merge the write-ahead log into
   // the file.
   int flags =
@@ -189,11 +193,14 @@ void Database::choose_journal() {
   execute(mode == "wal" ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = FULL");
 }
 
-void Database::each_row(const std::string& sql, const Arguments& arguments,
+void Database::each_row(std::string_view sql, const Arguments& arguments,
                         const std::function<void(const Row&)>& visit) {
   translating_errors(path_, [&] {
-    std::unique_ptr<SQLite::Statement>& statement = statements_[sql];
-    if (!statement) statement = std::make_unique<SQLite::Statement>(*connection_, sql);
+    auto cached = statements_.find(sql);
+    if (cached == statements_.end())
+      cached =
+          statements_.emplace(sql, std::make_unique<SQLite::Statement>(*connection_, std::string(sql))).first;
+    const std::unique_ptr<SQLite::Statement>& statement = cached->second;
     const std::unique_ptr<SQLite::Statement, void (*)(SQLite::Statement*)> rewind(
         statement.get(), [](auto* s) { s->tryReset(); });
     for (int index = 0; const Value& argument : arguments) bind(*statement, ++index, argument);
@@ -201,11 +208,11 @@ void Database::each_row(const std::string& sql, const Arguments& arguments,
   });
 }
 
-void Database::execute(const std::string& sql, const Arguments& arguments) {
+void Database::execute(std::string_view sql, const Arguments& arguments) {
   each_row(sql, arguments, [](const Row&) {});
 }
 
-Value Database::value(const std::string& sql, const Arguments& arguments) {
+Value Database::value(std::string_view sql, const Arguments& arguments) {
   Value result;
   each_row(sql, arguments, [&](const Row& row) { result = row.value(0); });
   return result;
@@ -244,6 +251,10 @@ void Database::sync() {
   if (journal == nullptr || journal->pMethods == nullptr) return;
   const int result = journal->pMethods->xSync(journal, SQLITE_SYNC_NORMAL);
   if (result != SQLITE_OK) throw DatabaseError(path_, result & 0xFF, sqlite3_errstr(result));
+}
+
+void Database::checkpoint() {
+  execute("PRAGMA wal_checkpoint(PASSIVE)");
 }
 
 sqlite3* Database::handle() {

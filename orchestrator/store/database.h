@@ -66,10 +66,10 @@ class Database {
   bool is_on_network() const { return is_on_network_; }
 
   // Statements are prepared once and kept.
-  void execute(const std::string& sql, const Arguments& arguments = {});
-  void each_row(const std::string& sql, const Arguments& arguments,
+  void execute(std::string_view sql, const Arguments& arguments = {});
+  void each_row(std::string_view sql, const Arguments& arguments,
                 const std::function<void(const Row&)>& visit);
-  Value value(const std::string& sql, const Arguments& arguments = {});  // null when there is no row
+  Value value(std::string_view sql, const Arguments& arguments = {});  // null when there is no row
   void execute_script(const std::string& sql);
 
   // A write transaction. It is rolled back if `body` throws.
@@ -81,6 +81,8 @@ class Database {
 
   // Waits until earlier commits are on the disk. It throws if the file has been removed or renamed.
   void sync();
+  // Copies the write-ahead log into the main file, as far as no reader is in the way.
+  void checkpoint();
 
   SQLite::Database& connection() { return *connection_; }
   sqlite3* handle();
@@ -93,7 +95,7 @@ class Database {
   fs::path path_;
   bool is_on_network_;
   std::unique_ptr<SQLite::Database> connection_;
-  std::map<std::string, std::unique_ptr<SQLite::Statement>> statements_;
+  std::map<std::string, std::unique_ptr<SQLite::Statement>, std::less<>> statements_;
 };
 
 }  // namespace sweep

@@ -19,12 +19,14 @@ void EntryWriter::write(std::span<const JournalEntry> entries, bool ends_run) {
         database_.execute("UPDATE run_record SET ended_at = ?2 WHERE id = ?1", {run_id_, utc_timestamp()});
     });
   } catch (...) {
+    without_epochs_.clear();
     metric_ids_.clear();  // some may have been rolled back
     throw;
   }
 }
 
 void EntryWriter::add(std::int64_t trial, int attempt, const AttemptBegun& begun) {
+  if (attempt == 1) without_epochs_.insert(trial);
   const Value state = name_of(begun.is_queued ? State::kQueued : State::kRunning);
   // Earlier attempts' time is kept only if they stored an epoch.
   database_.execute(
@@ -64,7 +66,8 @@ void EntryWriter::add(std::int64_t trial, int attempt, const Launch& launch) {
 }
 
 void EntryWriter::add(std::int64_t trial, int attempt, const EpochReport& report) {
-  if (report.supersedes) {
+  const bool is_first_report = without_epochs_.erase(trial) > 0;
+  if (report.supersedes && !is_first_report) {
     database_.execute("DELETE FROM metric_record WHERE sweep_id = ?1 AND trial = ?2 AND epoch >= ?3",
                       {sweep_id_, trial, report.epoch});
     database_.execute("DELETE FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2 AND epoch >= ?3",
@@ -103,6 +106,7 @@ void EntryWriter::add(std::int64_t trial, int, const UsageReport& report) {
 }
 
 void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended) {
+  without_epochs_.erase(trial);
   const auto& [exit, verdict, failures] = ended;
   const Value reason = verdict.reason ? Value(name_of(*verdict.reason)) : Value();
   const bool has_failed = verdict.attempt_state() == State::kFailed;

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "orchestrator/ports/journal.h"
 #include "orchestrator/store/catalog.h"
@@ -33,6 +34,8 @@ class EntryWriter {
   std::int64_t sweep_id_;
   std::int64_t run_id_;
   std::unordered_map<std::string, Value> metric_ids_;
+  std::unordered_set<std::int64_t>
+      without_epochs_;  // new trials, whose first report has nothing to supersede
 };
 
 }  // namespace sweep

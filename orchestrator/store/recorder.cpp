@@ -15,7 +15,11 @@ namespace {
 // Entries that nobody waits for share a transaction with those that follow within this time.
 constexpr std::chrono::milliseconds kBatchingDelay{10};
 constexpr Seconds kMaxUnsyncedTime = 0.5;
+// With this many commits the write-ahead log has a few megabytes, and reusing it is quicker than growing it.
+constexpr int kMaxUnsyncedCommits = 200;
 constexpr Seconds kLockTimeout = 1;
+// With more entries than this, a commit takes over a millisecond, and is left to the thread.
+constexpr std::size_t kMaxDirectCommit = 200;
 
 // With this many entries queued, `write` waits. That slows a trial that reports faster than SQLite can store.
 constexpr std::size_t kMaxQueueLength = 20'000;
@@ -37,11 +41,12 @@ void move_onto(std::vector<T>& from, std::vector<T>& to) {
 
 Recorder::Recorder(Database& database, const StoredSweep& sweep, Handlers handlers)
     : database_(database),
-      writer_(database, sweep),
       handlers_(std::move(handlers)),
-      reserve_(sweep.folder / "reserve") {
+      reserve_(sweep.folder / "reserve"),
+      writer_(database, sweep) {
   ::posix_fallocate(try_open(reserve_, O_WRONLY | O_CREAT).get(), 0, kReserveBytes);
-  database_.set_lock_timeout(kLockTimeout);
+  // `sync` takes the place of automatic checkpoints, which would run on whichever thread commits.
+  database_.execute("PRAGMA wal_autocheckpoint = 0");
   thread_ = std::thread([this] { work(); });
 }
 
@@ -60,13 +65,20 @@ void Recorder::write(JournalEntry entry) {
   std::unique_lock lock(queue_mutex_);
   queue_changed_.wait(lock, [&] { return queued_.entries.size() < kMaxQueueLength || is_locked_; });
   queued_.entries.push_back(std::move(entry));
-  if (queued_.entries.size() == 1) queue_changed_.notify_all();
+  if (std::exchange(is_thread_idle_, false)) queue_changed_.notify_all();
 }
 
 void Recorder::when_written(std::function<void()> callback) {
-  const std::lock_guard lock(queue_mutex_);
-  queued_.callbacks.push_back(std::move(callback));
-  queue_changed_.notify_all();
+  const std::unique_lock database_lock(database_mutex_, std::try_to_lock);
+  {
+    const std::lock_guard lock(queue_mutex_);
+    queued_.callbacks.push_back(std::move(callback));
+    // The first commit after a checkpoint waits for the disk, and so does every commit on a network.
+    const bool is_quick = database_lock && !is_locked_ && unsynced_commits_ > 0 &&
+                          !database_.is_on_network() && queued_.entries.size() <= kMaxDirectCommit;
+    if (!is_quick) return queue_changed_.notify_all();
+  }
+  commit_queued(0);
 }
 
 void Recorder::close(std::function<void()> callback) {
@@ -77,69 +89,75 @@ void Recorder::close(std::function<void()> callback) {
 
 void Recorder::work() {
   block_signals_in_this_thread();
-
-  Batch batch;
   for (bool goes_on = true; goes_on;) {
-    goes_on = take_queued(batch);
-    const bool is_done = try_commit(batch);
-    if (is_done) batch.entries.clear();
-    if (batch.entries.size() < kMaxBacklog) {
-      for (auto& callback : std::exchange(batch.callbacks, {})) handlers_.post(std::move(callback));
-    }
-    const bool is_last = is_done && batch.on_closed;
-    sync_if_due(is_last);
-    if (is_last) handlers_.post(std::exchange(batch.on_closed, {}));
+    goes_on = wait_for_work();
+    const std::lock_guard database_lock(database_mutex_);
+    commit_queued(kLockTimeout);
+    if (unsynced_commits_ >= kMaxUnsyncedCommits || monotonic_seconds() >= unsynced_since_ + kMaxUnsyncedTime)
+      sync();
+
+    const std::lock_guard lock(queue_mutex_);
+    is_thread_idle_ = unsynced_commits_ == 0 && !is_locked_ && queued_.entries.empty();
   }
 }
 
-bool Recorder::take_queued(Batch& batch) {
+// Returns false when the recorder is being destroyed.
+bool Recorder::wait_for_work() {
   std::unique_lock lock(queue_mutex_);
   const auto is_urgent = [&] { return !queued_.callbacks.empty() || queued_.on_closed || is_destroyed_; };
-  const auto has_work = [&] { return is_urgent() || !queued_.entries.empty() || is_locked_; };
-  if (unsynced_since_) {
-    queue_changed_.wait_for(
-        lock, std::chrono::duration<Seconds>(*unsynced_since_ + kMaxUnsyncedTime - monotonic_seconds()),
-        has_work);
-  } else {
-    queue_changed_.wait(lock, has_work);
-  }
+  queue_changed_.wait(lock, [&] { return is_urgent() || !is_thread_idle_; });
   queue_changed_.wait_for(lock, kBatchingDelay, is_urgent);
-  move_onto(queued_.entries, batch.entries);
-  move_onto(queued_.callbacks, batch.callbacks);
-  if (queued_.on_closed) batch.on_closed = std::exchange(queued_.on_closed, {});
-  queue_changed_.notify_all();
   return !is_destroyed_;
 }
 
-// False when the batch must be tried again.
-bool Recorder::try_commit(const Batch& batch) {
-  if (has_given_up_ || (batch.entries.empty() && !batch.on_closed)) return true;
+void Recorder::commit_queued(Seconds lock_timeout) {
+  {
+    const std::lock_guard lock(queue_mutex_);
+    if (queued_.entries.size() >= kMaxQueueLength) queue_changed_.notify_all();
+    move_onto(queued_.entries, uncommitted_.entries);
+    move_onto(queued_.callbacks, uncommitted_.callbacks);
+    if (queued_.on_closed) uncommitted_.on_closed = std::exchange(queued_.on_closed, {});
+  }
+  database_.set_lock_timeout(lock_timeout);
+  const bool is_done = try_commit();
+  // A lock that we have not waited for may be brief. The thread tries again, and does wait.
+  if (!is_done && lock_timeout == 0) return;
+  set_locked(!is_done);
+
+  if (is_done) uncommitted_.entries.clear();
+  if (uncommitted_.entries.size() < kMaxBacklog) {
+    for (auto& callback : std::exchange(uncommitted_.callbacks, {})) handlers_.post(std::move(callback));
+  }
+  if (is_done && uncommitted_.on_closed) {
+    sync();
+    handlers_.post(std::exchange(uncommitted_.on_closed, {}));
+  }
+}
+
+// Returns false if the database is locked, so that the commit must be tried again.
+bool Recorder::try_commit() {
+  if (has_given_up_ || (uncommitted_.entries.empty() && !uncommitted_.on_closed)) return true;
   try {
-    const auto in_transaction = pause();
-    writer_.write(batch.entries, static_cast<bool>(batch.on_closed));
-    if (!unsynced_since_) unsynced_since_ = monotonic_seconds();
+    writer_.write(uncommitted_.entries, static_cast<bool>(uncommitted_.on_closed));
+    if (unsynced_commits_++ == 0) unsynced_since_ = monotonic_seconds();
   } catch (const DatabaseError& error) {
-    if (error.is_busy()) {
-      set_locked(true);
-      return false;
-    }
+    if (error.is_busy()) return false;
     fail(error.what());
     std::error_code ignored;
-    if (error.is_out_of_space() && fs::remove(reserve_, ignored)) return try_commit(batch);
+    if (error.is_out_of_space() && fs::remove(reserve_, ignored)) return try_commit();
     has_given_up_ = true;
   } catch (const std::exception& error) {
     fail(error.what());
     has_given_up_ = true;
   }
-  set_locked(false);
   return true;
 }
 
-void Recorder::sync_if_due(bool is_last) {
-  if (!unsynced_since_ || (!is_last && monotonic_seconds() < *unsynced_since_ + kMaxUnsyncedTime)) return;
-  unsynced_since_.reset();
+void Recorder::sync() {
+  if (std::exchange(unsynced_commits_, 0) == 0) return;
   try {
     database_.sync();
+    database_.checkpoint();
   } catch (const DatabaseError& error) {
     fail(error.what());
   }

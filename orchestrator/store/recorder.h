@@ -10,16 +10,19 @@
 
 namespace sweep {
 
-// The Journal that writes to SQLite. It has its own thread, so that a slow disk or another program's lock
-// does not block the event loop. `write` blocks only if trials report faster than SQLite can store.
+// The Journal that writes to SQLite.
 //
-// `when_written` normally waits for the commit. While another program holds the write lock it does not, so
-// that trials go on, until the backlog grows too long.
+// Whatever can take long happens on the recorder's own thread: waiting for another program's lock, syncing,
+// and large or remote commits. But a trial is waiting for `when_written`, and handing over to a thread and
+// back takes longer than a small local commit. So while commits come in quick succession, that call makes
+// them on the caller's thread.
+//
+// While another program holds the write lock, `when_written` does not wait for the commit, so that trials go
+// on, until the backlog grows too long.
 class Recorder : public Journal {
  public:
   struct Handlers {
-    // Runs a callback on the event loop. The recorder's thread calls it, and the other two are called through
-    // it.
+    // Runs a callback on the event loop. Any thread may call it, and the other two are called through it.
     std::function<void(std::function<void()>)> post;
     std::function<void(bool is_locked)> on_lock;
     std::function<void(const std::string&)> on_failure;  // the sweep must stop; called once
@@ -29,6 +32,7 @@ class Recorder : public Journal {
   Recorder(Database& database, const StoredSweep& sweep, Handlers handlers);
   ~Recorder() override;
 
+  // Blocks only if trials report faster than SQLite can store.
   void write(JournalEntry entry) override;
   void when_written(std::function<void()> callback) override;
 
@@ -36,8 +40,8 @@ class Recorder : public Journal {
   // good.
   void close(std::function<void()> callback);
 
-  // While this is held no transaction is open, so suspending the process blocks no other client.
-  std::unique_lock<std::mutex> pause() { return std::unique_lock(transaction_mutex_); }
+  // While this is held no transaction is open, so suspending the process blocks no other program.
+  std::unique_lock<std::mutex> pause() { return std::unique_lock(database_mutex_); }
 
  private:
   struct Batch {
@@ -47,28 +51,36 @@ class Recorder : public Journal {
   };
 
   void work();
-  bool take_queued(Batch& batch);
-  bool try_commit(const Batch& batch);
-  void sync_if_due(bool is_last);
-  void set_locked(bool is_locked);
+  bool wait_for_work();
+
+  // These need `database_mutex_`.
+  void commit_queued(Seconds lock_timeout);
+  bool try_commit();
+  void sync();
   void fail(const std::string& message);
 
+  void set_locked(bool is_locked);
+
   Database& database_;
-  EntryWriter writer_;
   Handlers handlers_;
   fs::path reserve_;
 
-  std::mutex transaction_mutex_;
+  // Guards the database and the members below it. It is locked before `queue_mutex_`.
+  std::mutex database_mutex_;
+  EntryWriter writer_;
+  Batch uncommitted_;  // taken from the queue. It is left here only if the database is locked
+  bool has_failed_ = false;
+  bool has_given_up_ = false;
+  int unsynced_commits_ = 0;
+  Seconds unsynced_since_ = 0;
+
+  // Guards the members below it.
   std::mutex queue_mutex_;
   std::condition_variable queue_changed_;
   Batch queued_;
+  bool is_thread_idle_ = false;
   bool is_destroyed_ = false;
   bool is_locked_ = false;
-
-  // Used only by the recorder's thread.
-  bool has_failed_ = false;
-  bool has_given_up_ = false;
-  std::optional<Seconds> unsynced_since_;
 
   std::thread thread_;
 };

@@ -18,7 +18,7 @@ constexpr std::size_t kMaxQueueLength = 4096;
 
 }  // namespace
 
-Console::Console() : terminal_(STDERR_FILENO) {
+Console::Console(Clock& clock) : clock_(clock), terminal_(STDERR_FILENO) {
   spdlog::init_thread_pool(kMaxQueueLength, 1, block_signals_in_this_thread);
   // A non-blocking logger drops the oldest messages when the queue is full.
   logger_ = spdlog::create_async_nb<spdlog::sinks::stderr_sink_mt>("console");
@@ -28,6 +28,7 @@ Console::Console() : terminal_(STDERR_FILENO) {
 
 Console::~Console() {
   show_live({});
+  flush();
   spdlog::shutdown();
 }
 
@@ -49,7 +50,19 @@ void Console::write(const std::string& lasting) {
     for (const std::string& line : live_) text += line + "\n";
     live_lines_drawn_ = live_.size();
   }
-  if (!text.empty()) logger_->log(spdlog::level::info, spdlog::string_view_t(text));
+  held_ += text;
+  if (!hold_timer_) flush();
+}
+
+// After each write, further text is held for a moment. Otherwise every short trial would wake the writer's
+// thread.
+void Console::flush() {
+  constexpr Seconds kHoldTime = 0.02;
+  hold_timer_.reset();
+  if (held_.empty()) return;
+  logger_->log(spdlog::level::info, spdlog::string_view_t(held_));
+  held_.clear();
+  hold_timer_ = clock_.after(kHoldTime, [this] { flush(); });
 }
 
 }  // namespace sweep

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "orchestrator/ports/clock.h"
 #include "orchestrator/views/terminal.h"
 
 namespace spdlog {
@@ -16,10 +17,10 @@ namespace sweep {
 // Only one may exist at a time.
 //
 // It writes from a thread of its own, because Ctrl-S or a full pipe must not hold up the event loop.
-// If the reader falls thousands of lines behind, the oldest are dropped.
+// If the reader falls thousands of writes behind, the oldest are dropped.
 class Console {
  public:
-  Console();
+  explicit Console(Clock& clock);
   ~Console();  // waits until all is written
 
   const Terminal& terminal() const { return terminal_; }
@@ -34,6 +35,11 @@ class Console {
 
  private:
   void write(const std::string& lasting);
+  void flush();
+
+  Clock& clock_;
+  std::string held_;
+  Clock::Timer hold_timer_;
 
   Terminal terminal_;
   std::shared_ptr<spdlog::logger> logger_;

@@ -6,8 +6,18 @@
 
 namespace sweep::guardian {
 
+int GuardedAttempt::output_fd(std::size_t stream) const {
+  return next_read_at_ > 0 || sender_.is_full() ? -1 : output_.read_end(stream);
+}
+
 void GuardedAttempt::on_output(std::size_t stream) {
-  if (!output_.relay(stream, elapsed())) return;
+  const std::size_t bytes = output_.relay(stream, elapsed());
+  if (bytes == 0) return;
+  // Waking for each line of a burst would slow the trial that prints it. So after a small read, the next
+  // waits a moment. A line's time can be late by that much.
+  constexpr std::size_t kSmallRead = 4096;
+  constexpr Seconds kPauseAfterSmallRead = 0.00025;
+  if (bytes < kSmallRead) next_read_at_ = monotonic_seconds() + kPauseAfterSmallRead;
   deadlines_.note_output();
   // A script that prints has probably installed its handlers by now. Each check reads /proc, so they are
   // spaced out.
@@ -51,11 +61,13 @@ void GuardedAttempt::kill(Reason reason) {
 
 Seconds GuardedAttempt::next_check_at() const {
   return std::min({monotonic_seconds() + deadlines_.time_left(), memory_.next_check_at(), tree_.ends_at(),
-                   next_handler_check_at_});
+                   next_handler_check_at_, next_read_at_ > 0 ? next_read_at_ : INFINITY});
 }
 
 void GuardedAttempt::check_limits() {
-  if (const Seconds now = monotonic_seconds(); now >= next_handler_check_at_) {
+  const Seconds now = monotonic_seconds();
+  if (now >= next_read_at_) next_read_at_ = 0;
+  if (now >= next_handler_check_at_) {
     tree_.check_for_sigterm_handler();
     handler_checked_at_ = now;
     next_handler_check_at_ = INFINITY;

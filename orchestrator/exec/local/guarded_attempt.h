@@ -21,7 +21,8 @@ class GuardedAttempt {
         memory_(limits.memory_bytes),
         sender_(sender) {}
 
-  int output_fd(std::size_t stream) const { return output_.read_end(stream); }
+  // The descriptor to wait on, or -1 if the stream should not be read now.
+  int output_fd(std::size_t stream) const;
   void on_output(std::size_t stream);
   void on_child_exit() { tree_.reap(); }
   void on_control(Control control);
@@ -46,6 +47,7 @@ class GuardedAttempt {
   RecordSender& sender_;
   std::optional<Reason> stop_reason_;
 
+  Seconds next_read_at_ = 0;  // 0 unless reading is paused
   Seconds handler_checked_at_ = monotonic_seconds();
   Seconds next_handler_check_at_ = INFINITY;
 };

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <span>
 
 #include "orchestrator/base/error.h"
 #include "orchestrator/exec/local/guarded_attempt.h"
@@ -20,10 +21,12 @@
 namespace sweep::guardian {
 namespace {
 
-int milliseconds_until(Seconds moment) {
+// `poll`, with a deadline on the monotonic clock that is finer than a millisecond.
+void poll_until(std::span<pollfd> sources, Seconds deadline) {
   constexpr Seconds kMaxWait = 3600;
-  if (std::isinf(moment)) return -1;
-  return static_cast<int>(std::ceil(std::clamp(moment - monotonic_seconds(), 0.0, kMaxWait) * 1000));
+  const Seconds wait = std::clamp(deadline - monotonic_seconds(), 0.0, kMaxWait);
+  const timespec timeout = {static_cast<time_t>(wait), static_cast<long>((wait - std::floor(wait)) * 1e9)};
+  ::ppoll(sources.data(), sources.size(), std::isinf(deadline) ? nullptr : &timeout, nullptr);
 }
 
 bool died_of_sigkill(int wait_status) {
@@ -45,9 +48,7 @@ class Guardian {
  private:
   // Waits until something happens. Returns false once `sweep` is gone.
   bool handle_events() {
-    const auto output = [&](std::size_t stream) {
-      return attempt_ && !sender_.is_full() ? attempt_->output_fd(stream) : -1;
-    };
+    const auto output = [&](std::size_t stream) { return attempt_ ? attempt_->output_fd(stream) : -1; };
     const auto socket_events =
         static_cast<short>(sender_.is_waiting_for_socket() ? POLLIN | POLLOUT : POLLIN);
     std::array<pollfd, 4> sources = {{{output(0), POLLIN, 0},
@@ -55,8 +56,7 @@ class Guardian {
                                       {child_exits_.fd(), POLLIN, 0},
                                       {channel_.fd(), socket_events, 0}}};
     const auto& [standard_output, standard_error, children, socket] = sources;
-    ::poll(sources.data(), sources.size(),
-           milliseconds_until(std::min(sender_.due_at(), attempt_ ? attempt_->next_check_at() : INFINITY)));
+    poll_until(sources, std::min(sender_.due_at(), attempt_ ? attempt_->next_check_at() : INFINITY));
 
     if (standard_output.revents != 0) attempt_->on_output(0);
     if (standard_error.revents != 0) attempt_->on_output(1);

@@ -101,13 +101,13 @@ Control decode_control(const Words& words) {
 }
 
 Words encode(const char* kind, const SpawnRequest& request) {
-  Words words = {kind, "0"};
+  Words words = {kind};
   append_request(request, words);
   return words;
 }
 
 SpawnRequest decode_request(const Words& words) {
-  return read_request(words.begin() + 2, words.end());
+  return read_request(words.begin() + 1, words.end());
 }
 
 void append_record(const Record& record, std::string& stream) {

@@ -17,12 +17,12 @@ OutputRelay::OutputRelay(const fs::path& log, std::int64_t log_limit, RecordSend
   }
 }
 
-bool OutputRelay::relay(std::size_t stream, Seconds now) {
-  if (!read_ends_[stream]) return false;
+std::size_t OutputRelay::relay(std::size_t stream, Seconds now) {
+  if (!read_ends_[stream]) return 0;
   std::array<char, 64 << 10> buffer;
   const ssize_t count = ::read(read_end(stream), buffer.data(), buffer.size());
   if (count == 0) read_ends_[stream].close();
-  if (count <= 0) return false;
+  if (count <= 0) return 0;
 
   const std::string_view bytes(buffer.data(), static_cast<std::size_t>(count));
   try {
@@ -32,7 +32,7 @@ bool OutputRelay::relay(std::size_t stream, Seconds now) {
     sender_.add({Record::Kind::kFault, now, error.what()});
   }
   sender_.add({stream == 0 ? Record::Kind::kOutput : Record::Kind::kErrors, now, bytes});
-  return true;
+  return bytes.size();
 }
 
 bool OutputRelay::drain(Seconds now) {
@@ -40,7 +40,7 @@ bool OutputRelay::drain(Seconds now) {
   constexpr int kMaxReads = 17;
   bool had_output = false;
   for (std::size_t stream = 0; stream < kStreams; ++stream) {
-    for (int reads = 0; reads < kMaxReads && relay(stream, now); ++reads) had_output = true;
+    for (int reads = 0; reads < kMaxReads && relay(stream, now) > 0; ++reads) had_output = true;
   }
   return had_output;
 }

@@ -22,8 +22,8 @@ class OutputRelay {
   // -1 once the stream has ended.
   int read_end(std::size_t stream) const { return read_ends_[stream].get(); }
 
-  // Reads once, without blocking. Returns whether there was output.
-  bool relay(std::size_t stream, Seconds now);
+  // Reads once, without blocking. Returns the number of bytes.
+  std::size_t relay(std::size_t stream, Seconds now);
   // Relays all that is waiting in the pipes.
   bool drain(Seconds now);
 

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include <array>
-#include <ctime>
+#include <chrono>
 #include <memory>
 
 #include "orchestrator/base/text.h"
@@ -81,8 +81,13 @@ std::optional<std::string> FileHash::current() {
   const std::string version = fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
                                           status.st_ctim.tv_nsec);
   if (version != hashed_version_) hash_ = sha256(*file_);
-  // A file written within the clock's last tick can change again and keep its timestamp.
-  hashed_version_ = std::abs(std::time(nullptr) - status.st_ctim.tv_sec) > 1 ? version : "";
+  // A file written within the last tick of its file system's clock can change again and keep its timestamp.
+  const Seconds tick = status.st_ctim.tv_nsec == 0 ? 2 : 0.02;
+  const Seconds now =
+      std::chrono::duration<Seconds>(std::chrono::system_clock::now().time_since_epoch()).count();
+  const Seconds changed_at =
+      static_cast<Seconds>(status.st_ctim.tv_sec) + static_cast<Seconds>(status.st_ctim.tv_nsec) * 1e-9;
+  hashed_version_ = std::abs(now - changed_at) > tick ? version : "";
   return hash_;
 }
 

@@ -35,7 +35,8 @@ fs::path release_folder(const fs::path& folder) {
 // Writes a temporary file and renames it, so that no reader sees a part of the text.
 void replace_whole_file(const fs::path& path, std::string_view text) {
   // A process id would not do as the suffix: two nodes may have the same one.
-  const fs::path temporary = fmt::format("{}.{:08x}.tmp", path.string(), std::random_device()());
+  static const unsigned kSuffix = std::random_device()();
+  const fs::path temporary = fmt::format("{}.{:08x}.tmp", path.string(), kSuffix);
   std::error_code error;
   try {
     write_file(temporary, text);

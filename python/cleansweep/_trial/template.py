@@ -53,7 +53,7 @@ def receive(guardian: socket.socket) -> TrialRequest | None:
     streams.frombytes(ancillary[0][2])
     body = guardian.recv(LENGTH.unpack(header)[0], socket.MSG_WAITALL)
     # The order of the words is set in guardian_protocol.cpp.
-    _, _, _, cwd, count, *rest = [os.fsdecode(word) for word in body.split(b"\0")[:-1]]
+    _, _, cwd, count, *rest = [os.fsdecode(word) for word in body.split(b"\0")[:-1]]
     end = 2 * int(count)
     return TrialRequest(cwd, dict(zip(rest[:end:2], rest[1:end:2])), rest[end:], list(streams))
 
