@@ -142,5 +142,18 @@ TEST_F(ProcessTree, GetsItsShareOfTheUsableCpus) {
   EXPECT_EQ(threads("OMP_NUM_THREADS=5"), "5 5");
 }
 
+// The trial stops its guardian while it prints, so both pipes have data when the guardian next looks.
+TEST_F(Project, LinesOnTheTwoStreamsAreReadInTheOrderOfWriting) {
+  write_sweep("parameters: {x: 1}", R"sh(
+    logged() { until grep -q "$1" $SWEEP_TRIAL_DIR/attempt-1.log; do sleep 0.01; done; }
+    echo 'Epoch 1/2'; logged 1/2
+    kill -STOP $PPID; until grep -q stopped /proc/$PPID/status; do sleep 0.01; done
+    echo 'loss: 1.5' >&2; echo 'Epoch 2/2'
+    kill -CONT $PPID; logged 2/2
+    echo 'loss: 2.5' >&2)sh");
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(sql("SELECT epoch, value FROM metrics"), "1|1.5\n2|2.5");
+}
+
 }  // namespace
 }  // namespace sweep::test

@@ -6,18 +6,20 @@
 
 namespace sweep::guardian {
 
-int GuardedAttempt::output_fd(std::size_t stream) const {
-  return next_read_at_ > 0 || sender_.is_full() ? -1 : output_.read_end(stream);
+int GuardedAttempt::output_fd() const {
+  return next_read_at_ > 0 || sender_.is_full() ? -1 : output_.fd();
 }
 
-void GuardedAttempt::on_output(std::size_t stream) {
-  const std::size_t bytes = output_.relay(stream, elapsed());
+void GuardedAttempt::on_output() {
+  const std::size_t bytes = output_.relay(elapsed());
   if (bytes == 0) return;
   // Waking for each line of a burst would slow the trial that prints it. So after a small read, the next
-  // waits a moment. A line's time can be late by that much.
+  // waits a moment. A line's time can be late by that much. There is no pause for a trial that uses both
+  // streams, because the order of its lines would be lost.
   constexpr std::size_t kSmallRead = 4096;
   constexpr Seconds kPauseAfterSmallRead = 0.00025;
-  if (bytes < kSmallRead) next_read_at_ = monotonic_seconds() + kPauseAfterSmallRead;
+  if (bytes < kSmallRead && !output_.has_used_both_streams())
+    next_read_at_ = monotonic_seconds() + kPauseAfterSmallRead;
   deadlines_.note_output();
   // A script that prints has probably installed its handlers by now. Each check reads /proc, so they are
   // spaced out.

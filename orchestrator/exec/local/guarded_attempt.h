@@ -12,7 +12,7 @@ namespace sweep::guardian {
 // One running attempt, inside its guardian. It stops the attempt's processes when asked to, or at a limit.
 class GuardedAttempt {
  public:
-  // `deadlines` was created just before the leader started.
+  // `deadlines` must have been created just before the trial's process started, since it times the attempt.
   GuardedAttempt(ProcessTree tree, OutputRelay output, const Deadlines& deadlines, const Limits& limits,
                  RecordSender& sender)
       : tree_(std::move(tree)),
@@ -21,9 +21,9 @@ class GuardedAttempt {
         memory_(limits.memory_bytes),
         sender_(sender) {}
 
-  // The descriptor to wait on, or -1 if the stream should not be read now.
-  int output_fd(std::size_t stream) const;
-  void on_output(std::size_t stream);
+  // The descriptor to wait on, or -1 if output should not be read now.
+  int output_fd() const;
+  void on_output();
   void on_child_exit() { tree_.reap(); }
   void on_control(Control control);
 

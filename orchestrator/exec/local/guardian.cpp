@@ -48,18 +48,15 @@ class Guardian {
  private:
   // Waits until something happens. Returns false once `sweep` is gone.
   bool handle_events() {
-    const auto output = [&](std::size_t stream) { return attempt_ ? attempt_->output_fd(stream) : -1; };
     const auto socket_events =
         static_cast<short>(sender_.is_waiting_for_socket() ? POLLIN | POLLOUT : POLLIN);
-    std::array<pollfd, 4> sources = {{{output(0), POLLIN, 0},
-                                      {output(1), POLLIN, 0},
+    std::array<pollfd, 3> sources = {{{attempt_ ? attempt_->output_fd() : -1, POLLIN, 0},
                                       {child_exits_.fd(), POLLIN, 0},
                                       {channel_.fd(), socket_events, 0}}};
-    const auto& [standard_output, standard_error, children, socket] = sources;
+    const auto& [output, children, socket] = sources;
     poll_until(sources, std::min(sender_.due_at(), attempt_ ? attempt_->next_check_at() : INFINITY));
 
-    if (standard_output.revents != 0) attempt_->on_output(0);
-    if (standard_error.revents != 0) attempt_->on_output(1);
+    if (output.revents != 0) attempt_->on_output();
     // Exits are handled before messages, so that a trial that has just ended by itself does not count as
     // stopped.
     if (children.revents != 0) {
@@ -83,7 +80,7 @@ class Guardian {
       template_.emplace(decode_request(words));
     } else if (kind == kLaunch) {
       try {
-        launch(decode_job(words));
+        launch(decode_launch(words));
       } catch (const EnvironmentError& error) {
         sender_.add({Record::Kind::kFault, 0, error.what()});
         send_end({.wait_status = W_EXITCODE(0, SIGKILL), .stop_reason = Reason::kStopped}, 0);
@@ -93,13 +90,13 @@ class Guardian {
     }
   }
 
-  void launch(Job job) {
+  void launch(LaunchRequest asked) {
     using enum TrialTemplate::Readiness;
-    folder_ = job.folder;
-    prepare_folder(folder_, job.files);
-    OutputRelay output(log_path(folder_, job.attempt), limits_.log_bytes, sender_);
+    folder_ = asked.folder;
+    prepare_folder(folder_, asked.files);
+    OutputRelay output(log_path(folder_, asked.attempt), limits_.log_bytes, sender_);
     const auto write_ends = output.take_write_ends();
-    job.request.standard_streams = {null_input_.get(), write_ends[0].get(), write_ends[1].get()};
+    asked.request.standard_streams = {null_input_.get(), write_ends[0].get(), write_ends[1].get()};
 
     const Seconds asked_at = monotonic_seconds();
     const auto readiness = template_ ? template_->make_ready(channel_) : kUnusable;
@@ -113,12 +110,12 @@ class Guardian {
     memory_kills_.mark_start();
     start.started_at = monotonic_seconds();
     const Deadlines deadlines(limits_);
-    const auto forked = readiness == kReady ? template_->fork(job.request) : std::nullopt;
+    const auto forked = readiness == kReady ? template_->fork(asked.request) : std::nullopt;
     if (template_ && !forked) {
       sender_.add({Record::Kind::kWarning, 0, "trials start cold, because " + template_->why_unusable()});
       template_.reset();
     }
-    const Spawned spawned = forked ? Spawned{.pid = *forked} : spawn(job.request);
+    const Spawned spawned = forked ? Spawned{.pid = *forked} : spawn(asked.request);
     start.is_warm = forked.has_value();
     if (spawned.error == 0) start.pid = spawned.pid;
     sender_.add({Record::Kind::kStarted, 0, encode(start)});

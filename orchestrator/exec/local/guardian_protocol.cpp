@@ -76,20 +76,20 @@ Settings decode_settings(const Words& words) {
           .script = optional_text(words.at(7))};
 }
 
-Words encode(const Job& job) {
-  Words words = {kLaunch, job.folder, std::to_string(job.attempt), std::to_string(job.files.size())};
-  for (const GeneratedFile& file : job.files) words.insert(words.end(), {file.path, file.text});
-  append_request(job.request, words);
+Words encode(const LaunchRequest& launch) {
+  Words words = {kLaunch, launch.folder, std::to_string(launch.attempt), std::to_string(launch.files.size())};
+  for (const GeneratedFile& file : launch.files) words.insert(words.end(), {file.path, file.text});
+  append_request(launch.request, words);
   return words;
 }
 
-Job decode_job(const Words& words) {
-  Job job{.folder = words.at(1), .attempt = std::stoi(words.at(2))};
+LaunchRequest decode_launch(const Words& words) {
+  LaunchRequest launch{.folder = words.at(1), .attempt = std::stoi(words.at(2))};
   auto word = words.begin() + 4;
   for (int files = std::stoi(words.at(3)); files > 0; --files, word += 2)
-    job.files.push_back({word[0], word[1]});
-  job.request = read_request(word, words.end());
-  return job;
+    launch.files.push_back({word[0], word[1]});
+  launch.request = read_request(word, words.end());
+  return launch;
 }
 
 Words encode(Control control) {

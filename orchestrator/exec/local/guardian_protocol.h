@@ -18,11 +18,11 @@ namespace sweep::guardian {
 // The argv[0] and process name that make `sweep` run as a guardian. `pkill sweep` must not match it.
 inline constexpr const char* kProcessName = "trial-guardian";
 
-// To the guardian go `Channel` messages, whose first word is one of these.
+// `sweep` sends the guardian `Channel` messages. The first word of each is one of these.
 inline constexpr const char* kSetUp = "setup";  // Settings. It is the first message
 inline constexpr const char* kTemplate =
     "template";  // a SpawnRequest, for the process that trials are forked from
-inline constexpr const char* kLaunch = "launch";    // a Job. The previous attempt must have ended
+inline constexpr const char* kLaunch = "launch";    // a LaunchRequest. The previous attempt must have ended
 inline constexpr const char* kControl = "control";  // a Control. It is ignored if no attempt is running
 
 // What is the same for all of a guardian's attempts.
@@ -32,7 +32,8 @@ struct Settings {
   std::optional<fs::path> script;
 };
 
-struct Job {
+// One attempt for the guardian to start. It is not a Slurm launch.
+struct LaunchRequest {
   SpawnRequest request;
   fs::path folder;
   int attempt = 0;
@@ -50,17 +51,17 @@ enum class Control {
 using Words = std::vector<std::string>;
 
 Words encode(const Settings& settings);
-Words encode(const Job& job);
+Words encode(const LaunchRequest& launch);
 Words encode(Control control);
 // The Python template reads this form too.
 Words encode(const char* kind, const SpawnRequest& request);
 
 Settings decode_settings(const Words& words);
-Job decode_job(const Words& words);
+LaunchRequest decode_launch(const Words& words);
 Control decode_control(const Words& words);
 SpawnRequest decode_request(const Words& words);
 
-// From the guardian comes a stream of records. An attempt's last record is its kEnded.
+// The guardian sends `sweep` a stream of records. An attempt's last record is its kEnded.
 struct Record {
   enum class Kind : std::uint32_t {
     kStarted,    // a StartInfo
@@ -84,6 +85,7 @@ std::optional<Record> take_record(std::string_view& stream);
 struct StartInfo {
   std::optional<int> pid;  // absent if the program could not be started
   Seconds started_at = 0;  // on the monotonic clock
+  // Whether it was forked from the slot's template, under `preload`.
   bool is_warm = false;
   std::optional<std::string> git_commit;
   std::optional<std::string> script_hash;

@@ -40,7 +40,7 @@ void LocalExecutor::launch(int slot, const Trial& trial) {
   Slot& state = at(slot);
   if (!state.guardian) start_guardian(slot, invocation);
   state.guardian->send(guardian::encode(
-      guardian::Job{invocation.request, invocation.folder, trial.attempts, invocation.files}));
+      guardian::LaunchRequest{invocation.request, invocation.folder, trial.attempts, invocation.files}));
 
   const LocalAttempt::Context context{loop_,       *state.listener, monitor_, script_changes_,
                                       sweep_.spec, rules_,          slot,     state.guardian->pid()};
@@ -62,7 +62,7 @@ void LocalExecutor::start_guardian(int slot, const Invocation& first) {
   if (sweep_.spec.preload.empty()) return;
 
   // Each slot has its own template, because libraries read their threads and GPUs when they are imported.
-  const std::string reason = why_no_warm_start(sweep_);
+  const std::string reason = why_cannot_preload(sweep_);
   if (reason.empty())
     return at(slot).guardian->send(
         guardian::encode(guardian::kTemplate, template_request(sweep_, first, python_)));

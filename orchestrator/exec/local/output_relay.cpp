@@ -12,17 +12,24 @@ OutputRelay::OutputRelay(const fs::path& log, std::int64_t log_limit, RecordSend
   for (std::size_t stream = 0; stream < kStreams; ++stream) {
     Pipe pipe = make_pipe();
     ::fcntl(pipe.read_end.get(), F_SETFL, O_NONBLOCK);
+    ready_.add(pipe.read_end.get(), stream);
     read_ends_[stream] = std::move(pipe.read_end);
     write_ends_[stream] = std::move(pipe.write_end);
   }
 }
 
-std::size_t OutputRelay::relay(std::size_t stream, Seconds now) {
-  if (!read_ends_[stream]) return 0;
+std::size_t OutputRelay::relay(Seconds now) {
+  std::size_t bytes = 0;
+  for (const std::size_t stream : ready_.take()) bytes += relay_stream(stream, now);
+  return bytes;
+}
+
+std::size_t OutputRelay::relay_stream(std::size_t stream, Seconds now) {
   std::array<char, 64 << 10> buffer;
-  const ssize_t count = ::read(read_end(stream), buffer.data(), buffer.size());
-  if (count == 0) read_ends_[stream].close();
+  const ssize_t count = ::read(read_ends_[stream].get(), buffer.data(), buffer.size());
   if (count <= 0) return 0;
+  if (count == std::ssize(buffer)) ready_.requeue(read_ends_[stream].get(), stream);
+  was_used_[stream] = true;
 
   const std::string_view bytes(buffer.data(), static_cast<std::size_t>(count));
   try {
@@ -38,11 +45,9 @@ std::size_t OutputRelay::relay(std::size_t stream, Seconds now) {
 bool OutputRelay::drain(Seconds now) {
   // Enough for the largest pipe. There is a bound because a process outside the tree may still be writing.
   constexpr int kMaxReads = 17;
-  bool had_output = false;
-  for (std::size_t stream = 0; stream < kStreams; ++stream) {
-    for (int reads = 0; reads < kMaxReads && relay(stream, now) > 0; ++reads) had_output = true;
-  }
-  return had_output;
+  int reads = 0;
+  while (reads < kMaxReads && relay(now) > 0) ++reads;
+  return reads > 0;
 }
 
 }  // namespace sweep::guardian
