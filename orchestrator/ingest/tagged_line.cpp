@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "orchestrator/base/quote.h"
@@ -47,6 +48,36 @@ std::string as_strict_json(std::string_view text) {
   return json;
 }
 
+// A quicker way to the same result, for the usual line: {"name": 0.5, ...} with plain names and numbers.
+std::optional<Fields> split_flat_object(std::string_view text) {
+  const auto take_while = [&](auto is_wanted) {
+    const std::string_view taken(text.begin(), std::ranges::find_if_not(text, is_wanted));
+    text.remove_prefix(taken.size());
+    return taken;
+  };
+  const auto skip = [&](char wanted) {
+    take_while([](char c) { return c == ' '; });
+    if (!text.starts_with(wanted)) return false;
+    text.remove_prefix(1);
+    return true;
+  };
+  if (!skip('{')) return std::nullopt;
+  Fields fields;
+  fields.reserve(4);
+  do {
+    if (!skip('"')) return std::nullopt;
+    const std::string_view name =
+        take_while([](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
+    if (!skip('"') || !skip(':')) return std::nullopt;
+    take_while([](char c) { return c == ' '; });
+    const std::string_view number =
+        take_while([](char c) { return (c >= '0' && c <= '9') || c == '.' || c == '-' || c == 'e'; });
+    if (number.empty()) return std::nullopt;
+    fields.push_back({std::string(name), number});
+  } while (skip(','));
+  return skip('}') ? std::optional(std::move(fields)) : std::nullopt;
+}
+
 std::optional<double> to_number(const Value& value) {
   if (value.kind() != Value::Kind::kText) return std::nullopt;
   const std::string text = lowercase(value.argument());
@@ -67,7 +98,9 @@ void add_metric(const std::string& name, const Value& value, TaggedLine& line) {
 }  // namespace
 
 TaggedLine read_metric_object(std::string_view text) {
-  const auto object = parse_json(as_strict_json(text));
+  auto flat = split_flat_object(text);
+  const auto object =
+      flat ? std::optional<Value>(std::in_place, std::move(*flat)) : parse_json(as_strict_json(text));
   if (!object) return {.problem = "it is not a JSON object"};
   TaggedLine line;
   for (const auto& [name, value] : object->fields()) {

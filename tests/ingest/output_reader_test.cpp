@@ -24,6 +24,17 @@ TEST(MetricLine, NumbersAreReadExactly) {
       "1 1s a=-7.539e-05 b=888.33 c=0.98 d=nan e=-inf f=inf g=1 h=2");
 }
 
+// A tab is not accepted by the quick parser for plain lines, so it selects the general one.
+TEST(MetricLine, PlainLinesMeanTheSameToBothParsers) {
+  for (const std::string object :
+       {R"("epoch": 2, "seconds": 0.5, "a": -1e-3)", R"("a":1,"a":2)", R"("a b" : .5 , "": 1)",
+        R"("a": 1e, "loss": -)", R"("a": 1,)", R"("a": 1 2)", R"("epoch": -1)", R"("step": 3, "it's": 007)",
+        R"("a": 1} {"b": 2)"}) {
+    const auto without_line = [](const std::string& text) { return text.substr(0, text.find("'@sweep")); };
+    EXPECT_EQ(without_line(read({object})), without_line(read({"\t" + object}))) << object;
+  }
+}
+
 TEST(MetricLine, MayBeAPythonDictAndMayNest) {
   EXPECT_EQ(read({R"('val': {'acc': 0.5}, 'note': 'it\'s "}"', 'none': None, 'list': [1])"}),
             "1 1s val.acc=0.5");
