@@ -101,7 +101,7 @@ target_compile_options(sweep_ingest PRIVATE -ftree-vectorize)
 target_compile_options(sweep_views PRIVATE -Wno-overlength-strings)
 set_property(SOURCE views/web/http_server.cpp views/web/page.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(sweep_cli PRIVATE CLEANSWEEP_VERSION="${PROJECT_VERSION}")
-set_property(SOURCE cli/app.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+set_property(SOURCE cli/command_line.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(sweep cli/main.cpp)
 target_link_libraries(sweep PRIVATE sweep_cli)

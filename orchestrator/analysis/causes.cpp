@@ -81,15 +81,15 @@ class CauseRules {
                               std::min(slow_.rate(kCpu) / cores, 1.0));
   }
   double rise_in(Sensor sensor) const { return slow_.rate(sensor) - normal_.rate(sensor); }
-  double change_in(Sensor level) const { return slow_.level(level) - normal_.level(level); }
-  bool has_more_threads() const { return slow_.level(kThreads) >= 1.25 * normal_.level(kThreads); }
-  bool has_fallen(Sensor clock) const { return slow_.level(clock) <= 0.85 * normal_.level(clock); }
+  double change_in(Sensor level) const { return slow_.gauge(level) - normal_.gauge(level); }
+  bool has_more_threads() const { return slow_.gauge(kThreads) >= 1.25 * normal_.gauge(kThreads); }
+  bool has_fallen(Sensor clock) const { return slow_.gauge(clock) <= 0.85 * normal_.gauge(clock); }
   bool may_have_fallen(Sensor clock) const { return has_fallen(clock) || std::isnan(change_in(clock)); }
 
   std::string describe_clock_drop(Sensor clock) const {
     if (!has_fallen(clock)) return "";
-    return fmt::format(" Its clock fell from {:.0f} to {:.0f} MHz.", normal_.level(clock),
-                       slow_.level(clock));
+    return fmt::format(" Its clock fell from {:.0f} to {:.0f} MHz.", normal_.gauge(clock),
+                       slow_.gauge(clock));
   }
 
   std::string describe_cpu_time() const {
@@ -134,24 +134,24 @@ class CauseRules {
   }
 
   RuleResult check_gpu_unused() const {
-    if (slow_.level(kGpuOwnProcesses) != 0 || !(normal_.level(kGpuOwnProcesses) > 0)) return {};
+    if (slow_.gauge(kGpuOwnProcesses) != 0 || !(normal_.gauge(kGpuOwnProcesses) > 0)) return {};
     return {{Cause::kGpuUnused, "The driver listed none of its processes on the GPU."}};
   }
 
   RuleResult check_gpu_throttle() const {
     using namespace gpu_reason;
-    if (!slow_.resources.has(kGpuReasons) || slow_.level(kGpuOwnProcesses) == 0) return {};
-    const auto reasons = static_cast<std::uint64_t>(slow_.level(kGpuReasons));
-    const bool is_flagged = slow_.level(kGpuThrottled) >= 0.3 && may_have_fallen(kGpuClock);
+    if (!slow_.resources.has(kGpuReasons) || slow_.gauge(kGpuOwnProcesses) == 0) return {};
+    const auto reasons = static_cast<std::uint64_t>(slow_.gauge(kGpuReasons));
+    const bool is_flagged = slow_.gauge(kGpuThrottled) >= 0.3 && may_have_fallen(kGpuClock);
     // A busy GPU is often at its power cap, so the cap counts only if the clock fell a lot.
     const bool is_capped =
-        (reasons & kPowerCap) != 0 && slow_.level(kGpuClock) <= 0.75 * normal_.level(kGpuClock);
+        (reasons & kPowerCap) != 0 && slow_.gauge(kGpuClock) <= 0.75 * normal_.gauge(kGpuClock);
     if (!is_flagged && !is_capped) return {};
     const char* reason = !is_flagged                    ? "to stay within its power limit"
                          : (reasons & kHeat) != 0       ? "because of heat"
                          : (reasons & kPowerBrake) != 0 ? "because the power supply asked it to"
                                                         : "because of heat or power";
-    const double celsius = slow_.level(kGpuCelsius);
+    const double celsius = slow_.gauge(kGpuCelsius);
     return {{Cause::kGpuThrottle, fmt::format("The GPU slowed itself {}{}.{}", reason,
                                               celsius > 0 ? fmt::format(", at {:.0f} \u00B0C", celsius) : "",
                                               describe_clock_drop(kGpuClock))}};
@@ -159,8 +159,8 @@ class CauseRules {
 
   RuleResult check_gpu_contention() const {
     // Another process that only holds memory takes no time from ours.
-    if (!(change_in(kGpuOtherProcesses) >= 0.5) || slow_.level(kGpuOwnProcesses) == 0 ||
-        slow_.level(kGpuUtilization) < 0.5)
+    if (!(change_in(kGpuOtherProcesses) >= 0.5) || slow_.gauge(kGpuOwnProcesses) == 0 ||
+        slow_.gauge(kGpuUtilization) < 0.5)
       return {};
     return {{Cause::kGpuContention,
              fmt::format("It shared its GPU with {}.", slow_.resources.gpu_other_processes)}};
@@ -188,9 +188,9 @@ class CauseRules {
         {Cause::kOversubscription,
          fmt::format(
              "{}; it had {}{}, on {}.", waited,
-             count_with_noun(std::llround(slow_.level(kThreads)), "thread"),
+             count_with_noun(std::llround(slow_.gauge(kThreads)), "thread"),
              siblings >= 0.1 ? fmt::format(" and the sweep's other trials used {:.1f} cores", siblings) : "",
-             count_with_noun(std::llround(slow_.level(kCpus)), "CPU")),
+             count_with_noun(std::llround(slow_.gauge(kCpus)), "CPU")),
          "", is_expected}};
   }
 
@@ -206,13 +206,13 @@ class CauseRules {
   // A lower clock makes the same work take more CPU time.
   RuleResult check_thermal() const {
     const bool is_throttling =
-        has_fallen(kClock)
-            ? slow_.level(kThermalEvents) > 0
-            : may_have_fallen(kClock) && slow_.rate(kThermalEvents) > 2 * normal_.rate(kThermalEvents);
+        has_fallen(kCpuClock)
+            ? slow_.gauge(kThermalEvents) > 0
+            : may_have_fallen(kCpuClock) && slow_.rate(kThermalEvents) > 2 * normal_.rate(kThermalEvents);
     if (!is_throttling || !(fraction_computing() >= 0.4)) return {};
     return {{Cause::kThermal, fmt::format("The CPU throttled itself for heat {}.{}",
-                                          count_with_noun(std::llround(slow_.level(kThermalEvents)), "time"),
-                                          describe_clock_drop(kClock))}};
+                                          count_with_noun(std::llround(slow_.gauge(kThermalEvents)), "time"),
+                                          describe_clock_drop(kCpuClock))}};
   }
 
   RuleResult check_power_saving() const {
@@ -220,11 +220,11 @@ class CauseRules {
     if (!is_unplugged && !(change_in(kPowerSaving) >= 0.5)) return {};
     const std::string what =
         is_unplugged ? "The machine ran on its battery." : "The machine was set to save power.";
-    if (has_fallen(kGpuClock) && !has_fallen(kClock))
+    if (has_fallen(kGpuClock) && !has_fallen(kCpuClock))
       return {{Cause::kPowerSaving, what + " The GPU slowed down." + describe_clock_drop(kGpuClock)}};
-    if (!may_have_fallen(kClock) || !(fraction_computing() >= 0.4)) return {};
+    if (!may_have_fallen(kCpuClock) || !(fraction_computing() >= 0.4)) return {};
     return {{Cause::kPowerSaving,
-             what + (has_fallen(kClock) ? " The CPU slowed down." : "") + describe_clock_drop(kClock)}};
+             what + (has_fallen(kCpuClock) ? " The CPU slowed down." : "") + describe_clock_drop(kCpuClock)}};
   }
 
   RuleResult check_disk() const {
@@ -256,21 +256,21 @@ class CauseRules {
     if (!comparison_.grows_with_memory || !(fraction_computing() >= 0.5)) return {};
     return {{Cause::kMemoryGrowth,
              fmt::format("{}, while its memory grew from {} to {}.", describe_cpu_time(),
-                         format_bytes(normal_.level(kAnonymous)), format_bytes(slow_.level(kAnonymous)))}};
+                         format_bytes(normal_.gauge(kAnonymous)), format_bytes(slow_.gauge(kAnonymous)))}};
   }
 
   RuleResult check_more_work() const {
-    if (slow_.level(kGpuOwnProcesses) > 0 && slow_.level(kGpuUtilization) >= 0.7 && !has_fallen(kGpuClock)) {
-      if (slow_.level(kGpuOtherProcesses) >= 0.5) {
+    if (slow_.gauge(kGpuOwnProcesses) > 0 && slow_.gauge(kGpuUtilization) >= 0.7 && !has_fallen(kGpuClock)) {
+      if (slow_.gauge(kGpuOtherProcesses) >= 0.5) {
         return unexplained(fmt::format("The GPU was busy, with more work of its own or for {}.",
                                        slow_.resources.gpu_other_processes));
       }
       return {{Cause::kMoreWork, fmt::format("The GPU stayed {} busy, at a steady clock.",
-                                             format_percent(slow_.level(kGpuUtilization)))}};
+                                             format_percent(slow_.gauge(kGpuUtilization)))}};
     }
     if (!(fraction_computing() >= 0.6)) return {};
-    if (has_fallen(kClock))
-      return unexplained("The CPU slowed down, with no sign of why." + describe_clock_drop(kClock));
+    if (has_fallen(kCpuClock))
+      return unexplained("The CPU slowed down, with no sign of why." + describe_clock_drop(kCpuClock));
     // Programs that share a core (by hyper-threading) or a cache can halve each other's speed.
     const double newly_busy_cores = rise_in(kOtherCpu) + rise_in(kSiblingCpu);
     if (newly_busy_cores >= 0.5 && slow_.seconds < 2.2 * normal_.seconds) {
@@ -282,8 +282,8 @@ class CauseRules {
     std::string evidence = describe_cpu_time();
     if (has_more_threads())
       evidence +=
-          fmt::format(", on {:.0f} threads, up from {:.0f}", slow_.level(kThreads), normal_.level(kThreads));
-    if (std::abs(change_in(kAnonymous)) < std::max(0.05 * normal_.level(kAnonymous), kMebibyte))
+          fmt::format(", on {:.0f} threads, up from {:.0f}", slow_.gauge(kThreads), normal_.gauge(kThreads));
+    if (std::abs(change_in(kAnonymous)) < std::max(0.05 * normal_.gauge(kAnonymous), kMebibyte))
       evidence += "; memory stayed flat";
     return {{Cause::kMoreWork, evidence + "."}};
   }
@@ -291,7 +291,7 @@ class CauseRules {
   RuleResult check_waiting() const {
     if (!(fraction_computing() <= 0.4)) return {};
     if (normal_.rate(kCpu) >= 1.5 && slow_.rate(kCpu) >= 0.9 &&
-        slow_.level(kThreads) < normal_.level(kThreads)) {
+        slow_.gauge(kThreads) < normal_.gauge(kThreads)) {
       return unexplained(fmt::format("It kept {:.1f} cores busy, down from {:.1f}, with fewer threads.",
                                      slow_.rate(kCpu), normal_.rate(kCpu)));
     }
@@ -318,7 +318,7 @@ Explanation explain_slowdown(const EpochComparison& comparison) {
   return explanation;
 }
 
-std::vector<std::string> missing_sensors(const Resources& figures) {
+std::vector<std::string> missing_sensors(const Resources& readings) {
   constexpr std::array<std::pair<Sensor, const char*>, 14> kSensorNames = {{
       {kCpu, "cpu_time"},
       {kRunQueue, "run_queue"},
@@ -328,7 +328,7 @@ std::vector<std::string> missing_sensors(const Resources& figures) {
       {kMemoryPressure, "pressure"},
       {kSwapIn, "swap"},
       {kThrottled, "cpu_quota"},
-      {kClock, "cpu_clock"},
+      {kCpuClock, "cpu_clock"},
       {kThermalEvents, "thermal_throttle"},
       {kOnAcPower, "mains_power"},
       {kPowerSaving, "power_profile"},
@@ -337,7 +337,7 @@ std::vector<std::string> missing_sensors(const Resources& figures) {
   }};
   std::vector<std::string> missing;
   for (const auto& [sensor, name] : kSensorNames) {
-    if (!figures.has(sensor) && (sensor != kGpuOwnProcesses || figures.has(kGpuMemory)))
+    if (!readings.has(sensor) && (sensor != kGpuOwnProcesses || readings.has(kGpuMemory)))
       missing.emplace_back(name);
   }
   return missing;

@@ -16,7 +16,7 @@ struct EpochComparison {
 // Finds the cause that accounts for the time lost, or kUnexplained if there is none.
 Explanation explain_slowdown(const EpochComparison& comparison);
 
-// The sensors that have no value in `figures`, by the names that users see.
-std::vector<std::string> missing_sensors(const Resources& figures);
+// The sensors that have no value in `readings`, by the names that users see.
+std::vector<std::string> missing_sensors(const Resources& readings);
 
 }  // namespace sweep

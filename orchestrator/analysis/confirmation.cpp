@@ -87,7 +87,7 @@ Confirmation confirm(const Timeline& original, const std::optional<Finding>& fin
   const double ratio = has_own_baseline ? rerun_slow.seconds / rerun_normal.seconds
                                         : original_ratio * rerun_slow.seconds / original_slow;
 
-  if (finding->explanation.cause == Cause::kGpuUnused && rerun_slow.level(Sensor::kGpuOwnProcesses) == 0)
+  if (finding->explanation.cause == Cause::kGpuUnused && rerun_slow.gauge(Sensor::kGpuOwnProcesses) == 0)
     return {Conclusion::kScript, ratio,
             "It ran without a GPU again: that is in the script, or in its libraries."};
   const std::string when = is_within_trial ? fmt::format("at epoch {}", finding->epoch) : "from the start";

@@ -13,9 +13,9 @@ struct EpochSummary {
   Resources resources;
   std::vector<Metric> phases;  // the median seconds of each
 
-  // Use `level` for a gauge such as memory, and `rate` (per second) or `per_epoch` for a counter such as CPU
+  // Use `gauge` for a gauge such as memory, and `rate` (per second) or `per_epoch` for a counter such as CPU
   // time. All are NaN for a missing sensor.
-  double level(Sensor sensor) const { return resources[sensor]; }
+  double gauge(Sensor sensor) const { return resources[sensor]; }
   double rate(Sensor sensor) const { return resources.per_second(sensor); }
   double per_epoch(Sensor sensor) const { return rate(sensor) * seconds; }
 

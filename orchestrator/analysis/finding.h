@@ -64,7 +64,7 @@ struct Finding {
   Explanation explanation;
   Baseline compared_with = Baseline::kOwnEpochs;
   bool has_ended = false;                  // later epochs were normal
-  std::vector<std::int64_t> later_trials;  // of a drift across trials
+  std::vector<std::int64_t> later_trials;  // for kAcrossTrials, the other slow trials
   bool is_being_confirmed = false;         // so the advice need not suggest --confirm
 
   double ratio() const { return slow / normal; }

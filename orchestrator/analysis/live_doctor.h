@@ -24,7 +24,8 @@ class LiveDoctor {
     std::int64_t reported_from = 0;   // the first epoch of the latest reported finding
     std::int64_t reported_until = 0;  // the last epoch of any finding so far
     double worst_ratio = 0;
-    bool has_gap = false;  // epochs were dropped, and across that gap a ramp looks like a step
+    // Middle epochs were dropped to bound memory, so a gradual slowdown may look like a sudden one.
+    bool has_gap = false;
     bool is_slow_from_start = false;
   };
 

@@ -72,16 +72,16 @@ void NoteCollector::check_conditions(std::int64_t trial, const EpochSummary& ste
   const auto note = [&](std::string_view text, const std::string& detail = "") {
     conditions_.try_emplace(text, MachineCondition{detail}).first->second.trials.push_back(trial);
   };
-  if (steady.level(kOnAcPower) < 0.5) note("The machine ran on its battery");
-  if (steady.level(kGpuOwnProcesses) == 0 && !(steady.level(kGpusRequested) >= 0))
+  if (steady.gauge(kOnAcPower) < 0.5) note("The machine ran on its battery");
+  if (steady.gauge(kGpuOwnProcesses) == 0 && !(steady.gauge(kGpusRequested) >= 0))
     note("The GPU went unused");
-  if (!(steady.level(kGpuOwnProcesses) > 0)) return;
-  if (steady.level(kGpuThrottled) >= 0.3) note("The GPU slowed itself for heat or power");
-  if (steady.level(kGpuOtherProcesses) >= 0.5)
+  if (!(steady.gauge(kGpuOwnProcesses) > 0)) return;
+  if (steady.gauge(kGpuThrottled) >= 0.3) note("The GPU slowed itself for heat or power");
+  if (steady.gauge(kGpuOtherProcesses) >= 0.5)
     note("Another program was on the GPU", steady.resources.gpu_other_processes);
-  if (steady.level(kGpuHeld) >= kMinNotedGpuMemory && steady.level(kGpusRequested) >= 1)
+  if (steady.gauge(kGpuHeld) >= kMinNotedGpuMemory && steady.gauge(kGpusRequested) >= 1)
     note("GPU memory was still held at the start",
-         format_size(static_cast<std::int64_t>(steady.level(kGpuHeld))));
+         format_size(static_cast<std::int64_t>(steady.gauge(kGpuHeld))));
 }
 
 std::string NoteCollector::in_trials(const std::vector<std::int64_t>& trials) const {

@@ -40,10 +40,10 @@ bool grows_with_memory(const Timeline& timeline, EpochList slow, const EpochSumm
   const std::size_t third = std::max<std::size_t>(1, slow.size() / 3);
   const EpochSummary early = summarize_epochs(timeline, slow.first(third));
   const EpochSummary late = summarize_epochs(timeline, slow.last(third));
-  const double before = normal.level(Sensor::kAnonymous);
-  const double growth = late.level(Sensor::kAnonymous) - before;
+  const double before = normal.gauge(Sensor::kAnonymous);
+  const double growth = late.gauge(Sensor::kAnonymous) - before;
   return growth >= std::max(0.01 * before, 2.0 * (1 << 20)) && late.seconds >= 1.1 * early.seconds &&
-         late.level(Sensor::kAnonymous) - early.level(Sensor::kAnonymous) >= 0.2 * growth;
+         late.gauge(Sensor::kAnonymous) - early.gauge(Sensor::kAnonymous) >= 0.2 * growth;
 }
 
 Finding make_finding(const Timeline& timeline, EpochList epochs, const SlowInterval& interval) {

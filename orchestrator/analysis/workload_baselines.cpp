@@ -56,8 +56,8 @@ void WorkloadBaselines::add(const Timeline& timeline, const EpochSummary& steady
   if (std::ranges::any_of(timeline.epochs.back().metrics,
                           [](const Metric& each) { return std::isnan(each.value); }))
     return;
-  best_cpu_clock_ = std::fmax(best_cpu_clock_, steady.level(kClock));
-  best_gpu_clock_ = std::fmax(best_gpu_clock_, steady.level(kGpuClock));
+  best_cpu_clock_ = std::fmax(best_cpu_clock_, steady.gauge(kCpuClock));
+  best_gpu_clock_ = std::fmax(best_gpu_clock_, steady.gauge(kGpuClock));
   const std::string key = workload_key(timeline);
   if (by_workload_.size() == kMaxWorkloads && !by_workload_.contains(key)) return;
   std::vector<EpochSummary>& summaries = by_workload_[key];
@@ -74,21 +74,21 @@ EpochSummary WorkloadBaselines::estimate_without_interference(const EpochSummary
   for (const double share :
        {steady.share_waiting_for_cpu(1), steady.share_stolen(), steady.share_throttled(), swapping})
     speed = std::fmin(speed, 1 - share);
-  if (steady.level(kThermalEvents) > 0 || steady.level(kOnAcPower) < 0.5 || steady.level(kPowerSaving) > 0.5)
-    speed = std::fmin(speed, steady.level(kClock) / best_cpu_clock_);
-  if (steady.level(kGpuThrottled) >= 0.3) speed = std::fmin(speed, steady.level(kGpuClock) / best_gpu_clock_);
+  if (steady.gauge(kThermalEvents) > 0 || steady.gauge(kOnAcPower) < 0.5 || steady.gauge(kPowerSaving) > 0.5)
+    speed = std::fmin(speed, steady.gauge(kCpuClock) / best_cpu_clock_);
+  if (steady.gauge(kGpuThrottled) >= 0.3) speed = std::fmin(speed, steady.gauge(kGpuClock) / best_gpu_clock_);
 
   EpochSummary ideal = steady;
   ideal.seconds *= std::max(speed, 0.01);
   ideal.phases.clear();
-  Resources& figures = ideal.resources;
+  Resources& readings = ideal.resources;
   for (const Sensor sensor : {kRunQueue, kOtherCpu, kSteal, kThrottled, kMemoryPressure, kSwapIn,
                               kMajorFaults, kThermalEvents, kPowerSaving, kGpuThrottled}) {
-    figures[sensor] = 0;
+    readings[sensor] = 0;
   }
-  figures[kOnAcPower] = 1;
-  figures[kClock] = best_cpu_clock_;
-  figures[kGpuClock] = best_gpu_clock_;
+  readings[kOnAcPower] = 1;
+  readings[kCpuClock] = best_cpu_clock_;
+  readings[kGpuClock] = best_gpu_clock_;
   return ideal;
 }
 
@@ -114,7 +114,7 @@ std::optional<Finding> WorkloadBaselines::check(const Timeline& timeline, const 
       return finding;
   }
   // The first reading may be from before the script has reached its GPU.
-  if (steady.level(kGpusRequested) > 0 && steady.level(kGpuOwnProcesses) == 0 && timeline.usage.size() > 1) {
+  if (steady.gauge(kGpusRequested) > 0 && steady.gauge(kGpuOwnProcesses) == 0 && timeline.usage.size() > 1) {
     finding.normal = finding.slow;
     finding.explanation = {Cause::kGpuUnused,
                            "The file asks for 'gpus', but the driver listed none of its processes."};

@@ -21,7 +21,7 @@ namespace {
 
 void refuse_other_hosts(Database& database, const std::string& name, const ClaimOptions& options) {
   for (const StoredSweep& sweep : list_sweeps(database)) {
-    if (options.take_over && (sweep.name == name || !options.respects_other_sweeps)) continue;
+    if (options.take_over && (sweep.name == name || !options.takes_over_this_sweep_only)) continue;
     if (sweep.activity != Activity::kElsewhere || (sweep.name != name && !database.is_on_network())) continue;
     throw EnvironmentError(fmt::format(
         "{}{}. {}", describe_runner(sweep),

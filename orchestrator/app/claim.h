@@ -13,9 +13,10 @@ namespace sweep {
 struct ClaimOptions {
   bool retry_failed = false;
   bool retry_pruned = false;
-  bool take_over = false;  // even if another host has begun a run and not ended it
+  bool take_over = false;  // claim the sweep even if a run on another host has not ended
   bool accept_changes = false;
-  bool respects_other_sweeps = false;  // `take_over` applies only to this sweep, not to the database's others
+  // Limits `take_over` to this sweep, so another sweep's run still blocks.
+  bool takes_over_this_sweep_only = false;
 };
 
 // The exclusive right to run a sweep, and the stored state that the run starts from.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Chooses the executor that a sweep file asks for. A new executor is added here.
+// Chooses the executor that a sweep file asks for. docs/architecture.md says how to add one.
 
 #include <functional>
 #include <memory>

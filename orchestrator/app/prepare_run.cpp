@@ -49,7 +49,7 @@ CheckedSweep load_with_warnings(const SweepSource& source, Purpose purpose,
                                 const std::optional<std::string>& name) {
   CheckedSweep sweep{load_sweep(source, purpose)};
   ScriptCheck script = check_script(sweep);
-  if (!sweep.spec.slurm && sweep.spec.preload.empty() && why_no_warm_start(sweep).empty())
+  if (!sweep.spec.slurm && sweep.spec.preload.empty() && why_cannot_preload(sweep).empty())
     sweep.preload_candidates = std::move(script.heavy_imports);
   sweep.warnings.insert(sweep.warnings.end(), script.warnings.begin(), script.warnings.end());
   for (const std::string& warning : sweep.warnings) say(warning);

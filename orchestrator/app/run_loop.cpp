@@ -44,13 +44,13 @@ class RunLoop {
              .on_stop_request = [this] { interrupt(SIGINT); }})),
         scheduler_({sweep.spec, *executor_, recorder_, clock_, background_, progress_}, claim.history) {}
 
-  RunOutcome run(bool only_stops) {
+  RunOutcome run(bool only_cancels_detached) {
     std::vector<int> signals = {SIGINT, SIGTERM, SIGTSTP};
     if (!is_signal_ignored(SIGHUP))
       signals.push_back(SIGHUP);  // under nohup, a closed terminal does not stop us
     const auto watch =
         loop_.on_signals(signals, [this](int signal) { signal == SIGTSTP ? suspend() : interrupt(signal); });
-    if (only_stops) interrupt(SIGINT);
+    if (only_cancels_detached) interrupt(SIGINT);
     scheduler_.start([this] { close(); });
     loop_.run();
     const RetryPolicy& retries = scheduler_.retry_policy();
@@ -131,7 +131,7 @@ class RunLoop {
 
 RunOutcome run_sweep(Database& database, const LoadedSweep& sweep, const Claim& claim, const SlotPlan& plan,
                      const RunOptions& options) {
-  return RunLoop(database, sweep, claim, plan, options).run(options.only_stops);
+  return RunLoop(database, sweep, claim, plan, options).run(options.only_cancels_detached);
 }
 
 }  // namespace sweep

@@ -15,7 +15,7 @@ struct RunOptions {
   // The script's slow imports, to suggest for `preload` if trials spend long starting.
   std::vector<std::string> preload_candidates;
   // Start nothing: only collect and cancel the attempts that an earlier run left on a cluster.
-  bool only_stops = false;
+  bool only_cancels_detached = false;
 };
 
 // Why a run ended early, if it did.
@@ -25,7 +25,7 @@ struct RunOutcome {
   std::optional<int> signal;
   std::optional<std::string> fault;
   std::optional<int> failures_in_a_row;
-  std::vector<std::int64_t> trials_set_aside;  // after kMaxInterruptions
+  std::vector<std::int64_t> trials_set_aside;  // skipped by this run after kMaxInterruptions
 };
 
 // Runs the sweep's remaining trials, and shows progress on standard error. It handles Ctrl-C and Ctrl-Z.

@@ -36,14 +36,14 @@ StoredSweep reload_sweep(const fs::path& file, const std::string& name) {
 void stop_runner_elsewhere(const StoredSweep& sweep, const fs::path& file) {
   constexpr Seconds kTimeout = 15;
   const slurm::StopRequest request(sweep.folder);
-  const bool is_made = request.make();
-  if (is_made)
+  const bool is_sent = request.send();
+  if (is_sent)
     say(fmt::format("Asking pid {} on {} to stop {}.", sweep.run.runner.pid, sweep.run.runner.host,
                     sweep.name));
   for (const Seconds deadline = monotonic_seconds() + kTimeout;
-       is_made && request.is_pending() && monotonic_seconds() < deadline;)
+       is_sent && request.is_pending() && monotonic_seconds() < deadline;)
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  if (!is_made || request.is_pending()) {
+  if (!is_sent || request.is_pending()) {
     if (sweep.detached_attempts > 0) return say("It does not answer.");
     throw EnvironmentError(describe_runner(sweep) + "; run `sweep stop` on that host, or in that container");
   }
@@ -65,9 +65,10 @@ void stop_jobs(const StoredSweep& stored, const fs::path& file) {
   sweep.spec.slurm.value().mode = SlurmSettings::Mode::kJobs;
   const SlotPlan plan = slurm::plan_cluster_slots(sweep.spec);
   Database database = open_database(file, Database::Access::kWrite);
-  const Claim claim = claim_sweep(database, sweep.spec, {.take_over = true, .respects_other_sweeps = true});
+  const Claim claim =
+      claim_sweep(database, sweep.spec, {.take_over = true, .takes_over_this_sweep_only = true});
   say(fmt::format("Cancelling {} of {}.", count_with_noun(stored.detached_attempts, "job"), stored.name));
-  const RunOutcome outcome = run_sweep(database, sweep, claim, plan, {.only_stops = true});
+  const RunOutcome outcome = run_sweep(database, sweep, claim, plan, {.only_cancels_detached = true});
   if (outcome.fault) throw EnvironmentError(*outcome.fault);
 }
 

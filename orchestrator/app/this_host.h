@@ -13,7 +13,8 @@ Database open_database(const fs::path& file, Database::Access access);
 
 Runner this_runner();
 
-// The runner's process, if its pid means the same here: on this boot, and in this container.
+// The runner's process, which may have ended. Returns nullopt if it ran in another boot or container, where
+// its pid means a different process.
 std::optional<ProcessInfo> local_process(const Runner& runner);
 
 // The one process that runs or deletes a sweep holds a lock on this file.

@@ -58,7 +58,7 @@ class PlanCommand : public Command {
             "Check a sweep file and show its commands, running nothing",
             {{"FILE", "", "The sweep file", &file_},
              {"--limit", "N", "How many commands to show (20)", &limit_},
-             set_option(overrides_)},
+             make_set_option(overrides_)},
             "  sweep plan sweep.yaml\n"
             "  sweep plan sweep.yaml --limit 1000 --format json",
             true};

@@ -10,14 +10,14 @@
 
 namespace sweep {
 
-Option set_option(std::vector<std::string>& overrides) {
+Option make_set_option(std::vector<std::string>& overrides) {
   return {"--set", "KEY=VALUE", "Override a key of the file; KEY is a dotted path", &overrides};
 }
 
 std::vector<Option> RunningCommand::running_options() {
   return {
       {"-j,--jobs", "N", "Trials at once", &jobs_},
-      set_option(overrides_),
+      make_set_option(overrides_),
       {"--retry-failed", "", "Run the failed trials again", &claim_options_.retry_failed},
       {"--retry-pruned", "", "Run the pruned trials again, as after a change of early_terminate",
        &claim_options_.retry_pruned},

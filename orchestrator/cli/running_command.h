@@ -9,7 +9,7 @@
 
 namespace sweep {
 
-Option set_option(std::vector<std::string>& overrides);
+Option make_set_option(std::vector<std::string>& overrides);
 
 // The base of `run` and `resume`.
 class RunningCommand : public Command {

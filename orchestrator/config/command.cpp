@@ -136,15 +136,15 @@ void warn_of_unpassed_parameters(const Space& space, const MacroChecker& macros,
 
 void read_command(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
   MacroChecker macros(spec.space, diagnostics);
-  if (const Node* env = root.given("env")) spec.env = read_env(*env, macros, diagnostics);
-  if (const Node* program = root.given("program")) spec.program = read_text(*program, diagnostics);
+  if (const Node* env = root.find_non_null("env")) spec.env = read_env(*env, macros, diagnostics);
+  if (const Node* program = root.find_non_null("program")) spec.program = read_text(*program, diagnostics);
 
   if (spec.program.find(' ') != std::string::npos && spec.program.starts_with("python")) {
-    diagnostics.fail(root.given("program")->where,
+    diagnostics.fail(root.find_non_null("program")->where,
                      "'program' is one file; name the script alone, or put the whole line under 'command'");
   }
 
-  if (const Node* command = root.given("command")) {
+  if (const Node* command = root.find_non_null("command")) {
     for (const Node& word : read_words(*command, diagnostics)) {
       macros.check(word.text, word.where, true);
       warn_of_shell_syntax(word, diagnostics);

@@ -17,7 +17,7 @@ constexpr int kMaxBands = 100;
 
 std::int64_t read_count(const Node& node, const char* key, std::int64_t fallback,
                         const Diagnostics& diagnostics) {
-  const Node* given = node.given(key);
+  const Node* given = node.find_non_null(key);
   return given == nullptr ? fallback : read_integer(*given, 1, kMaxSteps, diagnostics);
 }
 
@@ -35,10 +35,10 @@ void warn_of_unused_keys(const Node& node, const std::string& type, Diagnostics&
 
 // Computes the bands as W&B does: down from `max_iter` if that is given, and otherwise up from `min_iter`.
 std::vector<std::int64_t> read_bands(const Node& node, double eta, Diagnostics& diagnostics) {
-  const Node* min_iter = node.given("min_iter");
-  const Node* max_iter = node.given("max_iter");
+  const Node* min_iter = node.find_non_null("min_iter");
+  const Node* max_iter = node.find_non_null("max_iter");
   std::vector<std::int64_t> bands;
-  if (max_iter != nullptr && (node.given("s") != nullptr || min_iter == nullptr)) {
+  if (max_iter != nullptr && (node.find_non_null("s") != nullptr || min_iter == nullptr)) {
     if (min_iter != nullptr)
       diagnostics.warn(min_iter->key_where, "with 'max_iter' and 's', 'min_iter' is ignored; remove it");
     auto band = static_cast<double>(read_count(node, "max_iter", 0, diagnostics));
@@ -62,7 +62,7 @@ std::vector<std::int64_t> read_bands(const Node& node, double eta, Diagnostics& 
 
 std::optional<EarlyStopping> read_hyperband(const Node& node, Diagnostics& diagnostics) {
   EarlyStopping settings;
-  if (const Node* eta = node.given("eta")) {
+  if (const Node* eta = node.find_non_null("eta")) {
     settings.eta = read_number(*eta, diagnostics).real();
     if (settings.eta <= 1) {
       diagnostics.warn(
@@ -73,7 +73,7 @@ std::optional<EarlyStopping> read_hyperband(const Node& node, Diagnostics& diagn
       return std::nullopt;
     }
   }
-  if (const Node* strict = node.given("strict")) {
+  if (const Node* strict = node.find_non_null("strict")) {
     if (strict->value().kind() != Value::Kind::kBoolean)
       fail_expecting(*strict, "true or false", diagnostics);
     settings.is_strict = strict->value().real() != 0;
@@ -86,7 +86,7 @@ std::optional<EarlyStopping> read_hyperband(const Node& node, Diagnostics& diagn
 
 std::optional<EarlyStopping> read_early_stopping(const Node& node, Diagnostics& diagnostics) {
   if (node.kind == Node::Kind::kMap) check_keys(node, early_stopping_keys(), diagnostics);
-  const Node* type_node = node.kind == Node::Kind::kScalar ? &node : node.given("type");
+  const Node* type_node = node.kind == Node::Kind::kScalar ? &node : node.find_non_null("type");
   if (type_node == nullptr)
     diagnostics.fail(node.key_where, "'early_terminate' needs a type, as in {type: hyperband, min_iter: 3}");
   const std::string type = read_choice(*type_node, {"hyperband", "median", "patience"}, diagnostics);
@@ -97,7 +97,7 @@ std::optional<EarlyStopping> read_early_stopping(const Node& node, Diagnostics& 
   settings.first_step = read_count(node, "min_iter", settings.first_step, diagnostics);
   settings.min_trials = read_count(node, "min_trials", settings.min_trials, diagnostics);
   settings.patience = read_count(node, "patience", settings.patience, diagnostics);
-  if (const Node* delta = node.given("min_delta")) {
+  if (const Node* delta = node.find_non_null("min_delta")) {
     settings.min_delta = read_number(*delta, diagnostics).real();
     if (settings.min_delta < 0) fail_expecting(*delta, "0 or more", diagnostics);
   }

@@ -30,7 +30,7 @@ Node* Node::find(std::string_view child_key) {
   return const_cast<Node*>(std::as_const(*this).find(child_key));
 }
 
-const Node* Node::given(std::string_view child_key) const {
+const Node* Node::find_non_null(std::string_view child_key) const {
   const Node* child = find(child_key);
   return child == nullptr || child->kind == Kind::kNull ? nullptr : child;
 }

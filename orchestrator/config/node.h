@@ -27,7 +27,7 @@ struct Node {
   Node* find(std::string_view child_key);
 
   // Like `find`, but treats an empty value as missing, so that `--set timeout=` restores the default.
-  const Node* given(std::string_view child_key) const;
+  const Node* find_non_null(std::string_view child_key) const;
 
   // Converts the node and its children. Unquoted scalars get their types by YAML 1.2's rules.
   Value value() const;

@@ -214,7 +214,7 @@ class ParameterReader {
     if (node.kind == Node::Kind::kMap) {
       reject_misplaced_keys(node, diagnostics_);
       check_keys(node, parameter_keys(), diagnostics_);
-      if (const Node* when = node.given("when")) definition.conditions.push_back(when);
+      if (const Node* when = node.find_non_null("when")) definition.conditions.push_back(when);
       if (node.find("parameters") != nullptr) return read_nested(node, definition);
       read_long_form(node, is_grid_, definition, diagnostics_);
     } else if (node.kind == Node::Kind::kList) {

@@ -107,19 +107,22 @@ void check_sampling(const Node& method, const SweepSpec& spec, Diagnostics& diag
 }  // namespace
 
 void read_search(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
-  if (const Node* node = root.given("method")) spec.method = read_method(*node, diagnostics);
+  if (const Node* node = root.find_non_null("method")) spec.method = read_method(*node, diagnostics);
   spec.space = read_space(root, spec.method == Method::kGrid, diagnostics);
-  if (const Node* node = root.given("metric")) {
+  if (const Node* node = root.find_non_null("metric")) {
     spec.objective = read_metric(*node, diagnostics);
-    if (const Node* target = node->given("target")) spec.target = read_number(*target, diagnostics).real();
+    if (const Node* target = node->find_non_null("target"))
+      spec.target = read_number(*target, diagnostics).real();
   }
-  if (const Node* node = root.given("run_cap")) spec.run_cap = read_integer(*node, 1, INT64_MAX, diagnostics);
-  if (const Node* node = root.given("seed")) spec.seed = read_integer(*node, 0, INT64_MAX, diagnostics);
-  if (const Node* node = root.given("repeats")) {
+  if (const Node* node = root.find_non_null("run_cap"))
+    spec.run_cap = read_integer(*node, 1, INT64_MAX, diagnostics);
+  if (const Node* node = root.find_non_null("seed"))
+    spec.seed = read_integer(*node, 0, INT64_MAX, diagnostics);
+  if (const Node* node = root.find_non_null("repeats")) {
     spec.repeats = static_cast<int>(read_integer(*node, 1, kMaxRepeats, diagnostics));
     if (spec.repeats > 1) check_repeats(*node, spec, diagnostics);
   }
-  if (const Node* node = root.given("early_terminate")) {
+  if (const Node* node = root.find_non_null("early_terminate")) {
     spec.early_stopping = read_early_stopping(*node, diagnostics);
     if (!spec.objective) {
       diagnostics.warn(node->key_where,
@@ -128,7 +131,7 @@ void read_search(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
     }
     if (spec.early_stopping) warn_if_never_checked(*node, spec, diagnostics);
   }
-  if (spec.method != Method::kGrid) check_sampling(*root.given("method"), spec, diagnostics);
+  if (spec.method != Method::kGrid) check_sampling(*root.find_non_null("method"), spec, diagnostics);
 }
 
 }  // namespace sweep

@@ -77,20 +77,21 @@ Seconds read_wait(const Node& node, const Diagnostics& diagnostics) {
 }  // namespace
 
 void read_executor(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
-  const Node* executor = root.given("executor");
+  const Node* executor = root.find_non_null("executor");
   if (executor == nullptr || read_choice(*executor, {"local", "slurm"}, diagnostics) == "local") {
-    if (executor == nullptr && root.given("slurm") != nullptr)
-      diagnostics.warn(root.given("slurm")->key_where, "'slurm' has no effect without 'executor: slurm'");
+    if (executor == nullptr && root.find_non_null("slurm") != nullptr)
+      diagnostics.warn(root.find_non_null("slurm")->key_where,
+                       "'slurm' has no effect without 'executor: slurm'");
     return;
   }
   if (spec.gpus > 0 && spec.gpus < 1) {
     diagnostics.fail(
-        root.given("gpus")->where,
+        root.find_non_null("gpus")->where,
         "Slurm allocates whole GPUs. If the cluster can share them, leave 'gpus' out and pass its own "
         "option, as in 'slurm: {options: [--gres=shard:1]}'");
   }
   SlurmSettings& settings = spec.slurm.emplace();
-  const Node* slurm = root.given("slurm");
+  const Node* slurm = root.find_non_null("slurm");
   if (slurm == nullptr) return;
   if (slurm->kind != Node::Kind::kMap)
     fail_expecting(*slurm, "a map, such as {partition: gpu, time: 4h}", diagnostics);
@@ -105,13 +106,16 @@ void read_executor(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) 
     }
   }
   check_keys(*slurm, slurm_keys(), diagnostics);
-  if (const Node* node = slurm->given("partition")) settings.partition = read_text(*node, diagnostics);
-  if (const Node* node = slurm->given("account")) settings.account = read_text(*node, diagnostics);
-  if (const Node* node = slurm->given("time")) settings.time = read_job_time(*node, diagnostics);
-  if (const Node* node = slurm->given("options")) settings.options = read_sbatch_options(*node, diagnostics);
-  if (const Node* node = slurm->given("poll")) settings.poll = read_wait(*node, diagnostics);
-  if (const Node* node = slurm->given("file_wait")) settings.file_wait = read_wait(*node, diagnostics);
-  if (const Node* node = slurm->given("mode")) {
+  if (const Node* node = slurm->find_non_null("partition"))
+    settings.partition = read_text(*node, diagnostics);
+  if (const Node* node = slurm->find_non_null("account")) settings.account = read_text(*node, diagnostics);
+  if (const Node* node = slurm->find_non_null("time")) settings.time = read_job_time(*node, diagnostics);
+  if (const Node* node = slurm->find_non_null("options"))
+    settings.options = read_sbatch_options(*node, diagnostics);
+  if (const Node* node = slurm->find_non_null("poll")) settings.poll = read_wait(*node, diagnostics);
+  if (const Node* node = slurm->find_non_null("file_wait"))
+    settings.file_wait = read_wait(*node, diagnostics);
+  if (const Node* node = slurm->find_non_null("mode")) {
     const std::string mode = read_choice(*node, {"auto", "jobs", "steps"}, diagnostics);
     if (mode != "auto")
       settings.mode = mode == "jobs" ? SlurmSettings::Mode::kJobs : SlurmSettings::Mode::kSteps;

@@ -33,7 +33,7 @@ class SpaceReader {
     add_axes();
     read_conditions();
     read_exclusions();
-    const Node* exclude = root_.given("exclude");
+    const Node* exclude = root_.find_non_null("exclude");
     const Location& where = (exclude != nullptr ? exclude : parameters)->key_where;
     if (!space_.set_constraints(std::move(constraints_)))
       diagnostics_.fail(
@@ -61,7 +61,7 @@ class SpaceReader {
   }
 
   void read_zips() {
-    const Node* zip = root_.given("zip");
+    const Node* zip = root_.find_non_null("zip");
     if (zip == nullptr) return;
     if (zip->kind != Node::Kind::kList)
       fail_expecting(*zip, "a list of lists, as in [[lr, batch_size]]", diagnostics_);
@@ -216,7 +216,7 @@ class SpaceReader {
   }
 
   void read_exclusions() {
-    const Node* exclude = root_.given("exclude");
+    const Node* exclude = root_.find_non_null("exclude");
     if (exclude == nullptr) return;
     if (exclude->children.size() > kMaxExclusions)
       fail_expecting(*exclude, fmt::format("a list of at most {}", kMaxExclusions), diagnostics_);

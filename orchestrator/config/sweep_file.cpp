@@ -57,10 +57,10 @@ class SweepFileReader {
   }
 
  private:
-  const Node* given(std::string_view key) const { return root_.given(key); }
+  const Node* find_non_null(std::string_view key) const { return root_.find_non_null(key); }
 
   Location location_of(std::string_view key) const {
-    return given(key) == nullptr ? root_.where : given(key)->where;
+    return find_non_null(key) == nullptr ? root_.where : find_non_null(key)->where;
   }
 
   int read_int(const Node& node, int low, int high) const {
@@ -68,17 +68,17 @@ class SweepFileReader {
   }
 
   void read_names() {
-    spec_.name = given("name") == nullptr ? spec_.source.path.stem().string()
-                                          : read_text(*given("name"), diagnostics_);
+    spec_.name = find_non_null("name") == nullptr ? spec_.source.path.stem().string()
+                                                  : read_text(*find_non_null("name"), diagnostics_);
     const std::string problem = problem_with_sweep_name(spec_.name);
     if (!problem.empty()) diagnostics_.fail(location_of("name"), problem);
-    if (const Node* node = given("description")) spec_.description = node->text;
+    if (const Node* node = find_non_null("description")) spec_.description = node->text;
   }
 
   void read_resources() {
-    if (const Node* node = given("jobs")) spec_.jobs = read_int(*node, 1, kMaxJobs);
-    if (const Node* node = given("threads")) spec_.threads = read_int(*node, 1, kMaxJobs);
-    if (const Node* node = given("gpus")) {
+    if (const Node* node = find_non_null("jobs")) spec_.jobs = read_int(*node, 1, kMaxJobs);
+    if (const Node* node = find_non_null("threads")) spec_.threads = read_int(*node, 1, kMaxJobs);
+    if (const Node* node = find_non_null("gpus")) {
       const double gpus = read_number(*node, diagnostics_).real();
       const bool is_share = gpus >= 0.01 && gpus < 1;
       if (!is_share && (gpus < 0 || gpus > kMaxJobs || gpus != std::floor(gpus))) {
@@ -91,7 +91,7 @@ class SweepFileReader {
   }
 
   std::optional<Seconds> read_time_limit(std::string_view key) const {
-    const Node* node = given(key);
+    const Node* node = find_non_null(key);
     if (node == nullptr) return std::nullopt;
     const Seconds limit = read_duration(*node, diagnostics_);
     if (limit == 0) fail_expecting(*node, "above 0; leave it out for no limit", diagnostics_);
@@ -102,11 +102,14 @@ class SweepFileReader {
     Limits& limits = spec_.limits;
     limits.timeout = read_time_limit("timeout");
     limits.stall_timeout = read_time_limit("stall_timeout");
-    if (const Node* node = given("grace")) limits.grace = read_duration(*node, diagnostics_);
-    if (const Node* node = given("memory")) limits.memory_bytes = read_size(*node, 1 << 20, diagnostics_);
-    if (const Node* node = given("log_limit")) limits.log_bytes = read_size(*node, 4 << 10, diagnostics_);
-    if (const Node* node = given("retries")) spec_.retries = read_int(*node, 0, kMaxFailureCount);
-    if (const Node* node = given("max_failures")) spec_.max_failures = read_int(*node, 0, kMaxFailureCount);
+    if (const Node* node = find_non_null("grace")) limits.grace = read_duration(*node, diagnostics_);
+    if (const Node* node = find_non_null("memory"))
+      limits.memory_bytes = read_size(*node, 1 << 20, diagnostics_);
+    if (const Node* node = find_non_null("log_limit"))
+      limits.log_bytes = read_size(*node, 4 << 10, diagnostics_);
+    if (const Node* node = find_non_null("retries")) spec_.retries = read_int(*node, 0, kMaxFailureCount);
+    if (const Node* node = find_non_null("max_failures"))
+      spec_.max_failures = read_int(*node, 0, kMaxFailureCount);
   }
 
   // Reads one text or a list of them. `problem_with` returns an error message for an invalid one.
@@ -114,7 +117,7 @@ class SweepFileReader {
                                       std::string (*problem_with)(const std::string&)) const {
     constexpr std::size_t kMaxTexts = 100;
     std::vector<std::string> texts;
-    const Node* node = given(key);
+    const Node* node = find_non_null(key);
     if (node == nullptr) return texts;
     if (node->children.size() > kMaxTexts)
       fail_expecting(*node, fmt::format("a list of at most {}", kMaxTexts), diagnostics_);
@@ -127,7 +130,7 @@ class SweepFileReader {
   }
 
   void read_script_settings() {
-    if (const Node* node = given("inject"))
+    if (const Node* node = find_non_null("inject"))
       spec_.injects_globals = read_choice(*node, {"globals"}, diagnostics_) == "globals";
     spec_.scrape = read_texts("scrape", problem_with_pattern);
     spec_.preload = read_texts("preload", [](const std::string& module) -> std::string {
@@ -138,7 +141,7 @@ class SweepFileReader {
 
   void read_folders() {
     fs::path workdir = fs::absolute(spec_.source.path).parent_path();
-    if (const Node* node = given("workdir")) {
+    if (const Node* node = find_non_null("workdir")) {
       const std::string text = read_text(*node, diagnostics_);
       const auto home = environment_variable("HOME");
       workdir /= home && (text == "~" || text.starts_with("~/")) ? *home + text.substr(1) : text;
@@ -151,7 +154,7 @@ class SweepFileReader {
           location_of("workdir"),
           fmt::format("there is no folder {} for trials to start in; fix 'workdir'", spec_.workdir.string()));
     }
-    if (const Node* node = given("cwd")) {
+    if (const Node* node = find_non_null("cwd")) {
       spec_.starts_in_trial_folder = read_choice(*node, {"workdir", "trial"}, diagnostics_) == "trial";
       if (spec_.starts_in_trial_folder) warn_of_relative_paths();
     }
@@ -164,8 +167,8 @@ class SweepFileReader {
       std::error_code ignored;
       if (value.kind() == Value::Kind::kText && !path.empty() && path.is_relative() &&
           fs::exists(spec_.workdir / path, ignored)) {
-        const Node* definition = given("parameters")->find(parameter.name);
-        diagnostics_.warn((definition != nullptr ? definition : given("parameters"))->where,
+        const Node* definition = find_non_null("parameters")->find(parameter.name);
+        diagnostics_.warn((definition != nullptr ? definition : find_non_null("parameters"))->where,
                           fmt::format("with 'cwd: trial', trials will not find {} where they start; if it is "
                                       "a path, give it in full",
                                       in_quotes(path.string())));

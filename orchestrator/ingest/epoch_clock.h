@@ -37,7 +37,8 @@ class EpochClock {
   // When the first epoch began, if the output shows it.
   std::optional<Seconds> startup() const { return startup_; }
 
-  // Like `startup`, but falls back on how much longer the first epoch took than the second.
+  // Like `startup`. If that is unknown, it returns the time until the first epoch ended, minus the second
+  // epoch's duration.
   Seconds likely_startup() const { return startup_.value_or(first_excess_); }
 
  private:

@@ -14,12 +14,12 @@ void EpochTracker::add_tagged(const ParsedLine& parsed, Seconds now) {
   }
   buffer_metrics(parsed);
   if (!parsed.epoch) {
-    if (numbering_ == Numbering::kUnnamed && !parsed.has_step)
+    if (numbering_ == Numbering::kUnknown && !parsed.has_step)
       return assign_to_epoch(latest_epoch_ + 1, parsed, now);
     return add_without_epoch(parsed);
   }
   if (wants_free_text()) {
-    fix_numbering(*parsed.epoch == 0 ? Numbering::kFromZero : Numbering::kFromOne);
+    set_numbering(*parsed.epoch == 0 ? Numbering::kFromZero : Numbering::kFromOne);
     if (epoch_number_of(*parsed.epoch) < latest_epoch_) start_over();
   }
   assign_to_epoch(epoch_number_of(*parsed.epoch), parsed, now);
@@ -28,8 +28,8 @@ void EpochTracker::add_tagged(const ParsedLine& parsed, Seconds now) {
 void EpochTracker::add_free_text(const ParsedLine& parsed, Seconds now) {
   buffer_metrics(parsed);
   if (!parsed.epoch) return add_without_epoch(parsed);
-  if (numbering_ == Numbering::kUnnamed)
-    fix_numbering(*parsed.epoch == 0 ? Numbering::kFreeTextFromZero : Numbering::kFreeTextFromOne);
+  if (numbering_ == Numbering::kUnknown)
+    set_numbering(*parsed.epoch == 0 ? Numbering::kFreeTextFromZero : Numbering::kFreeTextFromOne);
   assign_to_epoch(epoch_number_of(*parsed.epoch), parsed, now);
 }
 
@@ -40,14 +40,14 @@ void EpochTracker::announce(double epoch, Seconds now) {
 
 void EpochTracker::start_over() {
   latest_epoch_ = 0;
-  if (earlier_epochs_ == 0 && wants_free_text()) numbering_ = Numbering::kUnnamed;
+  if (earlier_epochs_ == 0 && wants_free_text()) numbering_ = Numbering::kUnknown;
   clock_.forget_epochs();
 }
 
 void EpochTracker::finish(bool succeeded, Seconds now) {
   if (buffered_metrics_.empty()) return;
   const std::int64_t last = latest_epoch_ > 0 ? latest_epoch_ : earlier_epochs_;
-  const bool only_steps = latest_epoch_ == 0 && numbering_ == Numbering::kUnnamed;
+  const bool only_steps = latest_epoch_ == 0 && numbering_ == Numbering::kUnknown;
   if (last == 0 || (only_steps && succeeded)) return assign_to_epoch(1, {}, now);
   // Metrics from an unfinished epoch must not overwrite those of the last complete one.
   std::erase_if(buffered_metrics_, [&](const Metric& metric) {
@@ -74,7 +74,7 @@ void EpochTracker::buffer_metrics(const ParsedLine& parsed) {
   }
 }
 
-void EpochTracker::fix_numbering(Numbering numbering) {
+void EpochTracker::set_numbering(Numbering numbering) {
   new_numbering_ = numbering_ = numbering;
 }
 
@@ -107,7 +107,7 @@ EpochReport& EpochTracker::add_report(std::int64_t epoch, std::optional<Seconds>
   return reports_.emplace_back(EpochReport{.epoch = epoch,
                                            .seconds = seconds,
                                            .metrics = std::exchange(buffered_metrics_, {}),
-                                           .fixes_numbering = std::exchange(new_numbering_, {})});
+                                           .detected_numbering = std::exchange(new_numbering_, {})});
 }
 
 }  // namespace sweep

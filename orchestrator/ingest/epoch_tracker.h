@@ -26,9 +26,9 @@ class EpochTracker {
     return numbering_ != Numbering::kFromOne && numbering_ != Numbering::kFromZero;
   }
   // Whether each tagged line counts as one epoch, because no line has named an epoch.
-  bool is_counting_tagged_lines() const { return numbering_ == Numbering::kUnnamed && latest_epoch_ > 0; }
+  bool is_counting_tagged_lines() const { return numbering_ == Numbering::kUnknown && latest_epoch_ > 0; }
   bool has_earlier_free_text_epochs() const {
-    return numbering_ != Numbering::kUnnamed && earlier_epochs_ > 0;
+    return numbering_ != Numbering::kUnknown && earlier_epochs_ > 0;
   }
 
   bool goes_back_to_first_epoch(const ParsedLine& tagged) const {
@@ -54,7 +54,7 @@ class EpochTracker {
 
  private:
   void buffer_metrics(const ParsedLine& parsed);
-  void fix_numbering(Numbering numbering);
+  void set_numbering(Numbering numbering);
   std::int64_t epoch_number_of(double named_epoch) const;
   void assign_to_epoch(std::int64_t epoch, const ParsedLine& parsed, Seconds now);
   void add_without_epoch(const ParsedLine& parsed);

@@ -9,7 +9,7 @@ void KerasBars::on_header() {
 }
 
 KerasBars::Role KerasBars::role_of(const KerasFrame& frame, bool redraws) {
-  const bool is_own = continues_own_bar(frame, redraws);
+  const bool is_own = continues_fit_bar(frame, redraws);
   if (frame.parsed.metrics.empty()) return Role::kNone;
 
   // Only `fit` prints val_ metrics. If the epoch has none yet, the bar that we took for it was an `evaluate`.
@@ -27,19 +27,19 @@ KerasBars::Role KerasBars::role_of(const KerasFrame& frame, bool redraws) {
   if (role != Role::kSameEpoch) epoch_is_guess_ = ++epochs_ == 1 || role == Role::kAnnouncedEpoch;
   awaits_metrics_ = false;
   epoch_has_validation_ = frame.has_validation;
-  own_steps_ = epoch_steps_ = frame.steps;
+  fit_bar_steps_ = epoch_steps_ = frame.steps;
   return role;
 }
 
-bool KerasBars::continues_own_bar(const KerasFrame& frame, bool redraws) {
+bool KerasBars::continues_fit_bar(const KerasFrame& frame, bool redraws) {
   const bool is_prediction = frame.is_full && frame.parsed.metrics.empty();
   if (!is_prediction && std::exchange(awaits_bar_, false)) {
-    own_steps_ = frame.steps;
+    fit_bar_steps_ = frame.steps;
     return true;
   }
-  if (!own_steps_ || (*own_steps_ != frame.steps && *own_steps_ != 0)) return false;
+  if (!fit_bar_steps_ || (*fit_bar_steps_ != frame.steps && *fit_bar_steps_ != 0)) return false;
   if (redraws || awaits_metrics_) return true;
-  own_steps_.reset();  // a new bar of the same length
+  fit_bar_steps_.reset();  // a new bar of the same length
   return false;
 }
 

@@ -24,14 +24,15 @@ class KerasBars {
   Role role_of(const KerasFrame& frame, bool redraws);
 
  private:
-  bool continues_own_bar(const KerasFrame& frame, bool redraws);
+  bool continues_fit_bar(const KerasFrame& frame, bool redraws);
   bool is_headerless_epoch(const KerasFrame& frame) const;
 
   bool has_seen_header_ = false;
   bool awaits_bar_ = false;
   bool awaits_metrics_ = false;
-  std::optional<std::int64_t> own_steps_;  // the length of the current epoch's bar
+  std::optional<std::int64_t> fit_bar_steps_;  // the steps of the bar that is taken to be `fit`'s
   bool epoch_has_validation_ = false;
+  // The bar taken for this epoch may have been from `evaluate`, so one with val_ metrics can replace it.
   bool epoch_is_guess_ = false;
   std::int64_t epochs_ = 0;
   std::int64_t epoch_steps_ = 0;

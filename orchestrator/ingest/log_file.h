@@ -28,7 +28,7 @@ class LogWriter {
   std::int64_t dropped_ = 0;
 };
 
-// Reads a log while it may still be growing, or having its middle dropped.
+// Reads a log that a LogWriter may still be appending to or shortening.
 class LogFollower {
  public:
   LogFollower(Descriptor file, std::int64_t limit) : file_(std::move(file)), limit_(limit) {}

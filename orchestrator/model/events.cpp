@@ -19,7 +19,7 @@ void apply_report(Trial& trial, const EpochReport& report, const std::optional<O
     trial.epochs = 0;
   }
   trial.epochs = std::max(trial.epochs, report.epoch);
-  trial.numbering = report.fixes_numbering.value_or(trial.numbering);
+  trial.numbering = report.detected_numbering.value_or(trial.numbering);
   for (const Metric& metric : report.metrics) {
     if (objective && metric.name == objective->name) trial.objective_curve[report.epoch] = metric.value;
   }

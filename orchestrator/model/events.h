@@ -44,9 +44,10 @@ struct EpochReport {
   std::int64_t epoch = 1;
   std::optional<Seconds> seconds;  // if absent, the epoch keeps the time that it has
   std::vector<Metric> metrics;
-  std::optional<Numbering> fixes_numbering;  // set by the first report that names its epoch
-  // Set on an attempt's first report. It deletes what earlier attempts reported for this epoch and later
-  // ones.
+  // Whether the trial counts epochs from 0 or 1, which stays the same for its later attempts.
+  std::optional<Numbering> detected_numbering;  // set by the first report that names its epoch
+  // Set on an attempt's first report. The report then replaces all that earlier attempts reported for this
+  // epoch and later ones.
   bool supersedes = false;
 };
 

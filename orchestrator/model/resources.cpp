@@ -29,7 +29,7 @@ constexpr std::array<SensorInfo, kSensorCount> kSensors = {{
     {kIoPressure, "io_pressure_seconds", Merge::kSum},
     {kSwapIn, "swap_in_bytes", Merge::kSum},
     {kSwapOut, "swap_out_bytes", Merge::kSum},
-    {kClock, "cpu_mhz", Merge::kMean},
+    {kCpuClock, "cpu_mhz", Merge::kMean},
     {kThermalEvents, "thermal_events", Merge::kSum},
     {kOnAcPower, "on_mains", Merge::kMean},
     {kPowerSaving, "power_saving", Merge::kMean},

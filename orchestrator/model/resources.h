@@ -24,8 +24,8 @@ enum class Sensor {
   kThreads,
   // The machine.
   kCpus,
-  kSiblingCpu,
-  kOtherCpu,
+  kSiblingCpu,  // used by the sweep's other trials
+  kOtherCpu,    // used by other programs
   kSteal,
   kThrottled,
   kCpuPressure,
@@ -33,14 +33,14 @@ enum class Sensor {
   kIoPressure,
   kSwapIn,
   kSwapOut,
-  kClock,
+  kCpuClock,
   kThermalEvents,
   kOnAcPower,
   kPowerSaving,
   // The trial's GPUs.
   kGpusRequested,
   kGpuMemory,
-  kGpuHeld,
+  kGpuHeld,  // memory that was already in use when the attempt began
   kGpuUtilization,
   kGpuClock,
   kGpuWatts,

@@ -17,7 +17,7 @@ bool is_stop_signal(int signal) {
   return signal == SIGTERM || signal == SIGINT || signal == SIGHUP;
 }
 
-Seconds wait_for_stop_signal(const Exit& exit) {
+Seconds stop_signal_delay(const Exit& exit) {
   return may_be_reaction_to_stop_signal(exit) ? kSignalRaceWindow : 0;
 }
 

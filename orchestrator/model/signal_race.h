@@ -16,11 +16,12 @@ inline constexpr Seconds kSignalRaceWindow = 0.5;
 // SIGTERM, SIGINT or SIGHUP.
 bool is_stop_signal(int signal);
 
-// How long to wait for a stop signal of our own before judging this exit: the window, or 0 if the exit cannot
-// have been a reaction to such a signal.
-Seconds wait_for_stop_signal(const Exit& exit);
+// How long to wait for `sweep` to get a stop signal too, before judging this exit. Returns kSignalRaceWindow,
+// or 0 if a stop signal cannot have caused the exit. It does not block.
+Seconds stop_signal_delay(const Exit& exit);
 
-// Given that we were told to stop: whether the attempt counts as interrupted, and not as finished or failed.
+// Whether the attempt counts as interrupted, and not as finished or failed. Call it only when the run is
+// being stopped.
 bool is_interrupted_by_stop(const Exit& exit);
 
 }  // namespace sweep

@@ -17,7 +17,7 @@ namespace sweep {
 // Whether a trial counts its epochs from 0 or 1, and whether it does so in `@sweep` lines or in free text.
 // The database stores these numbers.
 enum class Numbering {
-  kUnnamed = 0,  // no epoch number has been seen yet
+  kUnknown = 0,  // no epoch number has been seen yet
   kFromOne = 1,
   kFromZero = 2,
   kFreeTextFromOne = 3,
@@ -32,7 +32,7 @@ struct Trial {
   std::int64_t seed = 0;
   int attempts = 0;
   int failures = 0;  // failed attempts, which count against `retries`
-  Numbering numbering = Numbering::kUnnamed;
+  Numbering numbering = Numbering::kUnknown;
   std::int64_t epochs = 0;
   Curve objective_curve;
   int repeat = 0;            // from 0, under `repeats`

@@ -14,7 +14,7 @@ namespace sweep {
 // failures to go on.
 class RetryPolicy {
  public:
-  // A trial that is interrupted this often in a row without reaching a new epoch is set aside.
+  // After this many interruptions in a row without a new epoch, a trial is left for the next run.
   static constexpr int kMaxInterruptions = 5;
 
   RetryPolicy(const SweepSpec& spec, const History& history);

@@ -119,7 +119,7 @@ void Scheduler::on_usage(int slot, const UsageReport& report) {
 void Scheduler::on_exit(int slot, const Exit& exit) {
   SlotTable::Entry& entry = slots_.at(slot);
   entry.is_running = false;
-  const Seconds wait = is_halted_ || entry.attempt.is_pruned() ? 0 : wait_for_stop_signal(exit);
+  const Seconds wait = is_halted_ || entry.attempt.is_pruned() ? 0 : stop_signal_delay(exit);
   if (wait == 0) return finish_attempt(slot, exit);
   entry.signal_race_timer = clock_.after(wait, [this, slot, exit] { finish_attempt(slot, exit); });
 }

@@ -1,5 +1,7 @@
 #include "orchestrator/search/sampler.h"
 
+#include <stdexcept>
+
 #include "orchestrator/search/bayes.h"
 #include "orchestrator/search/sequence_sampler.h"
 #include "orchestrator/search/tpe.h"
@@ -52,14 +54,22 @@ class ModelBasedSampler : public Sampler {
 }  // namespace
 
 std::unique_ptr<Sampler> make_sampler(Method method, const UnitCube& cube, std::int64_t seed) {
-  if (method == Method::kGrid) return std::make_unique<GridSampler>(cube.space());
   // Mix the ranges into the seed. Otherwise a widened range would get the same draws again, slightly
   // stretched.
-  seed ^= static_cast<std::int64_t>(stable_hash(cube.identity()));
-  if (method == Method::kRandom) return make_random_sampler(cube, seed);
-  if (method == Method::kSobol) return make_sobol_sampler(cube, seed);
-  return std::make_unique<ModelBasedSampler>(cube, seed,
-                                             method == Method::kTpe ? propose_by_tpe : propose_by_bayes);
+  const std::int64_t mixed = seed ^ static_cast<std::int64_t>(stable_hash(cube.identity()));
+  switch (method) {
+    case Method::kGrid:
+      return std::make_unique<GridSampler>(cube.space());
+    case Method::kRandom:
+      return make_random_sampler(cube, mixed);
+    case Method::kSobol:
+      return make_sobol_sampler(cube, mixed);
+    case Method::kTpe:
+      return std::make_unique<ModelBasedSampler>(cube, mixed, propose_by_tpe);
+    case Method::kBayes:
+      return std::make_unique<ModelBasedSampler>(cube, mixed, propose_by_bayes);
+  }
+  throw std::logic_error("no sampler for this method");
 }
 
 }  // namespace sweep

@@ -35,9 +35,8 @@ struct SearchHistory {
 // - Implement this interface, and return it from `make_sampler`. Usually that means choosing a `UnitVector`,
 //   converting it with `UnitCube::coordinates_at`, and trying again if it is excluded or taken. Draw from
 //   base/random.h. A model needs only a function like `propose_by_tpe`, given to `ModelBasedSampler`.
-// - Add it to `Method` and `kMethodNames` in model/search_settings.h, to `is_model_based` if it needs
-// results, and to
-//   schemas/sweep.schema.json.
+// - Add it to `Method` and `kMethodNames` in model/search_settings.h, and to schemas/sweep.schema.json. If it
+//   needs results, add it to `is_model_based` too.
 // - Run tests/search/conformance_test.cpp, which checks every method in `kMethodNames`.
 class Sampler {
  public:

@@ -81,7 +81,7 @@ class Database {
 
   // Waits until earlier commits are on the disk. It throws if the file has been removed or renamed.
   void sync();
-  // Copies the write-ahead log into the main file, as far as no reader is in the way.
+  // Copies the write-ahead log into the main file, except the part that an open reader prevents.
   void checkpoint();
 
   SQLite::Database& connection() { return *connection_; }

@@ -83,9 +83,9 @@ void EntryWriter::add(std::int64_t trial, int attempt, const EpochReport& report
       database_.execute("UPDATE trial_record SET seconds = NULL WHERE sweep_id = ?1 AND trial = ?2",
                         {sweep_id_, trial});
   }
-  if (report.fixes_numbering) {
+  if (report.detected_numbering) {
     database_.execute("UPDATE trial_record SET numbering = ?3 WHERE sweep_id = ?1 AND trial = ?2",
-                      {sweep_id_, trial, static_cast<int>(*report.fixes_numbering)});
+                      {sweep_id_, trial, static_cast<int>(*report.detected_numbering)});
   }
   database_.execute(R"(INSERT INTO epoch_record VALUES (?1, ?2, ?3, ?4, ?5)
                        ON CONFLICT (sweep_id, trial, epoch) DO UPDATE SET seconds = coalesce(?5, seconds))",

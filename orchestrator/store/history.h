@@ -13,8 +13,8 @@ namespace sweep {
 // The stored trials' keys must match `spec`'s space; see `update_trial_keys`.
 History load_history(Database& database, const StoredSweep& sweep, const SweepSpec& spec);
 
-// The last epoch stored by the trial's latest attempt, or 0. Nothing unless that attempt died with its
-// `sweep` process.
+// If the trial's latest attempt was lost in a crash of `sweep`, returns the last epoch that it stored, or 0
+// if it stored none. Otherwise returns nullopt.
 std::optional<std::int64_t> last_epoch_if_lost(Database& database, std::int64_t sweep_id, const Trial& trial);
 
 // Whether any trial has completed, or has reported an epoch and not failed.

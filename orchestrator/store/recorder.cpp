@@ -42,9 +42,9 @@ void move_onto(std::vector<T>& from, std::vector<T>& to) {
 Recorder::Recorder(Database& database, const StoredSweep& sweep, Handlers handlers)
     : database_(database),
       handlers_(std::move(handlers)),
-      reserve_(sweep.folder / "reserve"),
+      reserve_file_(sweep.folder / "reserve"),
       writer_(database, sweep) {
-  ::posix_fallocate(try_open(reserve_, O_WRONLY | O_CREAT).get(), 0, kReserveBytes);
+  ::posix_fallocate(try_open(reserve_file_, O_WRONLY | O_CREAT).get(), 0, kReserveBytes);
   // `sync` takes the place of automatic checkpoints, which would run on whichever thread commits.
   database_.execute("PRAGMA wal_autocheckpoint = 0");
   thread_ = std::thread([this] { work(); });
@@ -58,7 +58,7 @@ Recorder::~Recorder() {
   queue_changed_.notify_all();
   thread_.join();
   std::error_code ignored;
-  fs::remove(reserve_, ignored);
+  fs::remove(reserve_file_, ignored);
 }
 
 void Recorder::write(JournalEntry entry) {
@@ -144,7 +144,7 @@ bool Recorder::try_commit() {
     if (error.is_busy()) return false;
     fail(error.what());
     std::error_code ignored;
-    if (error.is_out_of_space() && fs::remove(reserve_, ignored)) return try_commit();
+    if (error.is_out_of_space() && fs::remove(reserve_file_, ignored)) return try_commit();
     has_given_up_ = true;
   } catch (const std::exception& error) {
     fail(error.what());

@@ -63,7 +63,7 @@ class Recorder : public Journal {
 
   Database& database_;
   Handlers handlers_;
-  fs::path reserve_;
+  fs::path reserve_file_;
 
   // Guards the database and the members below it. It is locked before `queue_mutex_`.
   std::mutex database_mutex_;

@@ -58,7 +58,8 @@ class SweepReader {
   // A row for each epoch, of one trial or of all: trial, epoch, seconds, then a column for each metric.
   void epochs(std::optional<std::int64_t> trial, RowSink& sink) const;
 
-  // SQL expressions to select instead of the `state` and `reason` columns, which allow for a dead run.
+  // SQL expressions to select instead of the `state` and `reason` columns. They show the trials that a dead
+  // run left running as interrupted.
   std::string state_sql() const;
   std::string reason_sql() const;
 

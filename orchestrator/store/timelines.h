@@ -7,8 +7,8 @@
 
 namespace sweep {
 
-// Visits the trials from `first` to `last` that have epochs, current or not, one at a time.
-// In a large sweep that is running, a timeline may be a little newer than the reader's snapshot.
+// Visits each trial from `first` to `last` that has epochs, including outdated ones, one at a time. In a
+// large sweep that is running, a timeline may be a little newer than the reader's snapshot.
 void each_timeline(const SweepReader& reader, const std::function<void(const Timeline&)>& visit,
                    std::int64_t first = 0, std::int64_t last = INT64_MAX);
 

@@ -51,7 +51,8 @@ void Console::write(const std::string& lasting) {
     live_lines_drawn_ = live_.size();
   }
   held_ += text;
-  if (!hold_timer_) flush();
+  // Text that moves the cursor is not held, because Ctrl-Z could come in between.
+  if (!hold_timer_ || terminal_.is_interactive()) flush();
 }
 
 // After each write, further text is held for a moment. Otherwise every short trial would wake the writer's

@@ -30,7 +30,7 @@ constexpr std::array<TraceCounter, 12> kCounters = {{
     {"read (MiB/s)", kRead, true, kMebibyte},
     {"written (MiB/s)", kWritten, true, kMebibyte},
     {"swapped in (MiB/s)", kSwapIn, true, kMebibyte},
-    {"CPU clock (MHz)", kClock, false, 1},
+    {"CPU clock (MHz)", kCpuClock, false, 1},
     {"GPU use (%)", kGpuUtilization, false, 0.01},
     {"GPU memory (MiB)", kGpuMemory, false, kMebibyte},
     {"GPU clock (MHz)", kGpuClock, false, 1},

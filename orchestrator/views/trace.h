@@ -6,8 +6,8 @@
 
 namespace sweep {
 
-// The sweep as a timeline, in the JSON trace format that Perfetto and Chrome open: a lane for each job,
-// with attempts, their epochs and their phases nested in it, and counters for what they used.
+// Writes the sweep in the JSON trace format that Perfetto and Chrome open. Attempts that ran at the same time
+// get separate lanes. Each holds its epochs and their phases, with counters for resource usage.
 void write_trace(const SweepReader& reader, std::FILE* out);
 
 }  // namespace sweep

@@ -80,7 +80,7 @@ TEST_F(Doctor, WarnsOnceWhileTheTrialRunsAndNamesGpuThrottling) {
     gpu 600 64; for n in 5 6 7 8; do epoch $n 0.2; done
     await done; epoch 9 0.2)sh"));
   variables_["LD_LIBRARY_PATH"] = build_folder() / "tests/bin";
-  variables_["STAND_IN_GPU"] = folder_ / "gpu";
+  variables_["FAKE_GPU"] = folder_ / "gpu";
   variables_["SWEEP_SENSOR_ROOT"] = folder_ / "empty";
   Job& run = start("sweep run s.yaml");
   ASSERT_TRUE(eventually([&] { return run.has_printed("gpu_throttle"); })) << run.err();

@@ -26,7 +26,7 @@ void write_process(const TempFolder& root, const FakeProcess& process) {
 }
 
 FakeMachine::FakeMachine(Cgroup cgroup) : cgroup_(cgroup) {
-  ::setenv("STAND_IN_GPU", (root_ / "gpu").c_str(), 1);
+  ::setenv("FAKE_GPU", (root_ / "gpu").c_str(), 1);
   root_.write("proc/self/cgroup", cgroup == Cgroup::kV1 ? "3:cpu,cpuacct:/job\n" : "0::/job/step\n");
   fs::create_directories(root_ / "proc/self/ns");
   fs::create_symlink("pid:[4026531836]", root_ / "proc/self/ns/pid");
@@ -42,7 +42,7 @@ FakeMachine::FakeMachine(Cgroup cgroup) : cgroup_(cgroup) {
 }
 
 FakeMachine::~FakeMachine() {
-  ::unsetenv("STAND_IN_GPU");
+  ::unsetenv("FAKE_GPU");
 }
 
 void FakeMachine::write(const FakeEpoch& epoch) {

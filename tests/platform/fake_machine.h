@@ -27,7 +27,7 @@ class FakeMachine {
     int mhz = 4000;
     int charger = 1;
     std::string preference = "balance_performance";
-    std::string gpu = "400 0 210 1";  // see stand_in_nvml.cpp
+    std::string gpu = "400 0 210 1";  // see fake_nvml.cpp
   };
 
   enum class Cgroup { kV1, kV2 };

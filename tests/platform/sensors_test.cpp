@@ -24,7 +24,7 @@ TEST(ResourceSampler, ReadsEachFileInItsOwnUnit) {
                     .mhz = 2500,
                     .charger = 2,
                     .gpu = "3072 75 1410 36 11 812"});
-    const Resources& figures = machine.timeline().usage.back().resources;
+    const Resources& readings = machine.timeline().usage.back().resources;
     for (const auto& [sensor, expected] : std::map<Sensor, double>{{kCpu, 6},
                                                                    {kRunQueue, 3},
                                                                    {kOtherCpu, 2},
@@ -40,7 +40,7 @@ TEST(ResourceSampler, ReadsEachFileInItsOwnUnit) {
                                                                    {kRead, 0},
                                                                    {kThreads, 1},
                                                                    {kThermalEvents, 4},
-                                                                   {kClock, 2500},
+                                                                   {kCpuClock, 2500},
                                                                    {kOnAcPower, 1},
                                                                    {kPowerSaving, 0},
                                                                    {kGpuMemory, 3072.0 * (1 << 20)},
@@ -53,9 +53,9 @@ TEST(ResourceSampler, ReadsEachFileInItsOwnUnit) {
                                                                    {kGpuThrottled, 1},
                                                                    {kGpuOwnProcesses, 1},
                                                                    {kGpuOtherProcesses, 1}}) {
-      EXPECT_NEAR(figures[sensor], expected, 1e-6) << all_sensors()[static_cast<std::size_t>(sensor)].column;
+      EXPECT_NEAR(readings[sensor], expected, 1e-6) << all_sensors()[static_cast<std::size_t>(sensor)].column;
     }
-    EXPECT_EQ(figures.gpu_other_processes, "ffmpeg (pid 812) 2 GiB");
+    EXPECT_EQ(readings.gpu_other_processes, "ffmpeg (pid 812) 2 GiB");
   }
 }
 
@@ -67,9 +67,9 @@ TEST(ResourceSampler, LeavesOutMissingSensors) {
   root.write("proc/pressure/cpu", "nonsense\n");
   ResourceSampler sampler({root.path(), root / "proc", "no-such-library.so"});
   sampler.begin(0, {.guardian = 10, .leader = 11});
-  const Resources figures = sampler.take(0);
+  const Resources readings = sampler.take(0);
   for (const SensorInfo& info : all_sensors())
-    EXPECT_EQ(figures.has(info.sensor), info.sensor == kMeasuredSeconds || info.sensor == kCpus)
+    EXPECT_EQ(readings.has(info.sensor), info.sensor == kMeasuredSeconds || info.sensor == kCpus)
         << info.column;
 }
 
@@ -78,10 +78,10 @@ TEST(ResourceSampler, LeavesGpuProcessCountsUnknownInAContainer) {
   fs::remove(machine.root() / "proc/self/ns/pid");
   fs::create_symlink("pid:[4026532900]", machine.root() / "proc/self/ns/pid");
   machine.run(1, {.gpu = "3072 75 1410 0 90210"});
-  const Resources& figures = machine.timeline().usage.back().resources;
-  EXPECT_EQ(figures[kGpuUtilization], 0.75);
-  EXPECT_FALSE(figures.has(kGpuOwnProcesses));
-  EXPECT_FALSE(figures.has(kGpuOtherProcesses));
+  const Resources& readings = machine.timeline().usage.back().resources;
+  EXPECT_EQ(readings[kGpuUtilization], 0.75);
+  EXPECT_FALSE(readings.has(kGpuOwnProcesses));
+  EXPECT_FALSE(readings.has(kGpuOtherProcesses));
 }
 
 TEST(TreeMeter, CountsEachProcessOnceAsTheyComeAndGo) {

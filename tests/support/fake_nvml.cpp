@@ -1,5 +1,5 @@
 // A fake libnvidia-ml.so.1 for machines without a GPU. It has four devices, and denies access to the second.
-// The first reports the state in the file $STAND_IN_GPU, which holds
+// The first reports the state in the file $FAKE_GPU, which holds
 //   MEBIBYTES PERCENT MHZ REASONS [PID...]
 // and the others are idle. Like an older driver, it has only the old name for the throttle reasons.
 
@@ -35,7 +35,7 @@ std::size_t index_of(void* handle) {
 
 Device state_of(void* handle) {
   Device device;
-  const char* path = std::getenv("STAND_IN_GPU");
+  const char* path = std::getenv("FAKE_GPU");
   if (path == nullptr || index_of(handle) != 0) return device;
   std::ifstream file(path);
   file >> device.mebibytes >> device.percent >> device.mhz >> device.reasons;

@@ -136,7 +136,7 @@ std::string on_host(const std::string& host, const std::string& line) {
 
 std::string on_file_system(const std::string& magic) {
   return "env ASAN_OPTIONS=verify_asan_link_order=0 FS_MAGIC=" + magic +
-         " LD_PRELOAD=" + (build_folder() / "tests/bin/libstand_in_nfs.so").string();
+         " LD_PRELOAD=" + (build_folder() / "tests/bin/libfake_nfs.so").string();
 }
 
 }  // namespace sweep::test

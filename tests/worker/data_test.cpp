@@ -123,7 +123,7 @@ TEST(Load, RejectsWhatItCannotTrainOn) {
   const std::string pipe = folder.path() / "pipe";
   ASSERT_EQ(::mkfifo(pipe.c_str(), 0600), 0);
   const std::string huge = folder.write("huge.csv", "");
-  std::filesystem::resize_file(huge, kMostFileBytes + 1);
+  std::filesystem::resize_file(huge, kMaxFileBytes + 1);
 
   EXPECT_TRUE(contains(load_error({"fashion_mnist"}), "Did you mean fashion-mnist?"));
   EXPECT_TRUE(contains(load_error({"absent.csv"}), "no file or folder absent.csv"));

@@ -14,14 +14,14 @@ namespace {
 constexpr std::size_t kDefaultUnits = 64;
 constexpr std::size_t kDefaultLayers = 2;
 constexpr double kDefaultSgdRate = 0.01;
-constexpr std::uint64_t kMostUnits = 1'000'000;
-constexpr std::uint64_t kMostLayers = 1'000;
-constexpr std::uint64_t kMostCount = 1'000'000'000;
-constexpr std::uint64_t kMostThreads = 4096;
-constexpr std::uint64_t kMostSeed = std::numeric_limits<std::uint64_t>::max();
+constexpr std::uint64_t kMaxUnits = 1'000'000;
+constexpr std::uint64_t kMaxLayers = 1'000;
+constexpr std::uint64_t kMaxCount = 1'000'000'000;
+constexpr std::uint64_t kMaxThreads = 4096;
+constexpr std::uint64_t kMaxSeed = std::numeric_limits<std::uint64_t>::max();
 
 bool is_size(double size) {
-  return size >= 0 && size <= kMostCount && (size < 1 || size == std::floor(size));
+  return size >= 0 && size <= kMaxCount && (size < 1 || size == std::floor(size));
 }
 
 DataSpec data_spec(const FlagValues& flags) {
@@ -40,8 +40,8 @@ DataSpec data_spec(const FlagValues& flags) {
   spec.validation_size = flags.number(
       "validation_size", [](double size) { return is_size(size) && size != 1; },
       "0, at least 2 rows, or a fraction such as 0.2");
-  spec.seed = flags.whole_number("data_seed", 0, kMostSeed).value_or(spec.seed);
-  spec.features = flags.whole_number("features", 1, kMostInputs);
+  spec.seed = flags.whole_number("data_seed", 0, kMaxSeed).value_or(spec.seed);
+  spec.features = flags.whole_number("features", 1, kMaxInputs);
 
   CsvSpec& csv = spec.csv;
   csv.target = flags.text("target").value_or("");
@@ -58,7 +58,7 @@ DataSpec data_spec(const FlagValues& flags) {
 std::optional<std::vector<std::size_t>> numbered_units(const FlagValues& flags) {
   std::map<std::size_t, std::optional<std::size_t>> by_layer;
   for (const std::string& name : flags.names()) {
-    if (const auto layer = layer_of_flag(name)) by_layer[*layer] = flags.whole_number(name, 0, kMostUnits);
+    if (const auto layer = layer_of_flag(name)) by_layer[*layer] = flags.whole_number(name, 0, kMaxUnits);
   }
   std::vector<std::size_t> units;
   bool any_given = false;
@@ -75,26 +75,26 @@ std::optional<std::vector<std::size_t>> numbered_units(const FlagValues& flags) 
 }
 
 std::vector<std::size_t> hidden_units(const FlagValues& flags) {
-  const auto layers = flags.whole_number("layers", 0, kMostLayers);
+  const auto layers = flags.whole_number("layers", 0, kMaxLayers);
   const auto given = flags.text("units");
   auto units = numbered_units(flags);
   if (units && given) throw InputError("--units and --units1 contradict each other. Use one form");
   if (!units && (!given || given->find_first_of("[(,") == std::string::npos)) {
     units.emplace(layers.value_or(kDefaultLayers),
-                  flags.whole_number("units", 1, kMostUnits).value_or(kDefaultUnits));
+                  flags.whole_number("units", 1, kMaxUnits).value_or(kDefaultUnits));
   } else if (!units) {
     units.emplace();
     for (const std::string& item : flags.list("units")) {
       const std::uint64_t count = parse_whole_number(item).value_or(0);
-      if (count < 1 || count > kMostUnits) {
-        flags.throw_invalid(
-            "units", fmt::format("a list such as [64, 32], of whole numbers from 1 to {}", kMostUnits));
+      if (count < 1 || count > kMaxUnits) {
+        flags.throw_invalid("units",
+                            fmt::format("a list such as [64, 32], of whole numbers from 1 to {}", kMaxUnits));
       }
       units->push_back(count);
     }
   }
-  if (units->size() > kMostLayers)
-    throw InputError("the network is over the limit of {} hidden layers", kMostLayers);
+  if (units->size() > kMaxLayers)
+    throw InputError("the network is over the limit of {} hidden layers", kMaxLayers);
   if (layers && *layers != units->size()) {
     throw InputError("--layers is {}, but units are given for {}. Leave out --layers", *layers,
                      units->size());
@@ -122,7 +122,7 @@ OptimizerSpec optimizer_spec(const FlagValues& flags) {
 }
 
 std::uint64_t trial_seed(const FlagValues& flags) {
-  if (const auto seed = flags.whole_number("seed", 0, kMostSeed)) return *seed;
+  if (const auto seed = flags.whole_number("seed", 0, kMaxSeed)) return *seed;
   const std::string given = nonempty_variable("SWEEP_SEED").value_or("0");
   if (const auto seed = parse_whole_number(given)) return *seed;
   throw InputError("SWEEP_SEED must be a whole number from 0, not {}", in_quotes(given));
@@ -132,7 +132,7 @@ std::uint64_t trial_seed(const FlagValues& flags) {
 int thread_count() {
   const std::string given = nonempty_variable("OMP_NUM_THREADS").value_or("1");
   return static_cast<int>(
-      std::min(parse_whole_number(given.substr(0, given.find(','))).value_or(1), kMostThreads));
+      std::min(parse_whole_number(given.substr(0, given.find(','))).value_or(1), kMaxThreads));
 }
 
 }  // namespace
@@ -140,11 +140,11 @@ int thread_count() {
 Options make_options(const FlagValues& flags) {
   Options options{data_spec(flags), {network_spec(flags), optimizer_spec(flags)}};
   TrainingSpec& training = options.training;
-  training.batch_size = flags.whole_number("batch_size", 1, kMostCount).value_or(training.batch_size);
-  training.epochs = flags.whole_number("epochs", 1, kMostCount).value_or(training.epochs);
+  training.batch_size = flags.whole_number("batch_size", 1, kMaxCount).value_or(training.batch_size);
+  training.epochs = flags.whole_number("epochs", 1, kMaxCount).value_or(training.epochs);
   training.seed = trial_seed(flags);
   options.save_weights = flags.boolean("save_weights").value_or(options.save_weights);
-  options.checkpoint_every = flags.whole_number("checkpoint_every", 0, kMostCount);
+  options.checkpoint_every = flags.whole_number("checkpoint_every", 0, kMaxCount);
   options.trial_folder = nonempty_variable("SWEEP_TRIAL_DIR");
   options.cache_folder = default_cache_folder();
   options.threads = thread_count();

@@ -111,10 +111,10 @@ Categories read_categories(const CsvGrid& grid, std::size_t column, std::span<co
           "row {}, column {}: {} is read as {}; --categorical={} keeps spellings apart", grid.row_number(row),
           grid.label(column), in_quotes(cell), in_quotes(category.name), grid.label(column)));
     }
-    if (by_key.size() > kMostCategories) {
+    if (by_key.size() > kMaxCategories) {
       throw InputError(
           "{}: column {} has over {} different values, such as {}. Leave it out with --ignore={}",
-          grid.file(), grid.label(column), kMostCategories, in_quotes(cell), grid.label(column));
+          grid.file(), grid.label(column), kMaxCategories, in_quotes(cell), grid.label(column));
     }
   }
   if (!as_written && by_key.size() > kUniquenessCheckThreshold && 2 * by_key.size() > rows.size()) {

@@ -15,7 +15,7 @@ namespace {
 // The earlier separator wins a tie. The comma is last because it also occurs inside numbers.
 constexpr std::string_view kSeparators = "\t;|,";
 constexpr std::size_t kSampleRows = 100;
-constexpr std::size_t kMostCells = 100'000'000;
+constexpr std::size_t kMaxCells = 100'000'000;
 
 // How the top of the file looks when split at one separator.
 struct Layout {
@@ -167,8 +167,8 @@ void CsvGrid::add_row(std::size_t number, const std::vector<std::string>& cells)
                                                   : fmt::format("Put cells that hold {} in double quotes",
                                                                 in_quotes({&separator_, 1})));
   }
-  if (cell_starts_.size() + names_.size() > kMostCells) {
-    throw InputError("{} has more than the limit of {} cells. Use a sample of it", file_, kMostCells);
+  if (cell_starts_.size() + names_.size() > kMaxCells) {
+    throw InputError("{} has more than the limit of {} cells. Use a sample of it", file_, kMaxCells);
   }
   row_numbers_.push_back(number);
   for (std::size_t i = 0; i < names_.size(); ++i) {

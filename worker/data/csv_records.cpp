@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t kMaxCellBytes = std::size_t{1} << 20U;
 // This is more than a spreadsheet has, so its trailing empty rows never reach the limit.
-constexpr std::size_t kMostEmptyRows = 2'000'000;
+constexpr std::size_t kMaxEmptyRows = 2'000'000;
 constexpr std::size_t kBufferGrowth = std::size_t{64} << 10U;
 
 // The state of libcsv's callbacks. An exception must not unwind through C, so it is stored and rethrown.
@@ -70,14 +70,14 @@ void split_records(const std::string& name, std::string_view text, char separato
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     feed(line);
     feed("\n");
-    if (record.cells.size() > kMostColumns) {
-      throw InputError("{}: row {} has more than the limit of {} columns", name, record.row, kMostColumns);
+    if (record.cells.size() > kMaxColumns) {
+      throw InputError("{}: row {} has more than the limit of {} columns", name, record.row, kMaxColumns);
     }
     if (collector.complete) {
       empty_rows = is_blank_row(record) ? empty_rows + 1 : 0;
-      if (empty_rows > kMostEmptyRows) {
+      if (empty_rows > kMaxEmptyRows) {
         throw InputError("{} has more than the limit of {} consecutive empty rows. Delete them", name,
-                         kMostEmptyRows);
+                         kMaxEmptyRows);
       }
       if (empty_rows == 0 && !consume(record)) return;
       collector.complete = false;

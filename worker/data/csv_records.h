@@ -7,7 +7,7 @@
 
 namespace worker {
 
-inline constexpr std::size_t kMostColumns = 20'000;
+inline constexpr std::size_t kMaxColumns = 20'000;
 
 // One row of a CSV file.
 struct Record {

@@ -68,9 +68,9 @@ Dataset::Dataset(Table table, Split split, std::string identity)
   for (std::size_t column = 0; column < table_.width; ++column) {
     if (category_count(column) == 0) input_scalings_.push_back(fitted[column]);
     input_scalings_.resize(input_scalings_.size() + category_count(column));
-    if (input_count() > kMostInputs) {
+    if (input_count() > kMaxInputs) {
       throw InputError("the categories make over {} inputs. Leave out some columns with --ignore",
-                       kMostInputs);
+                       kMaxInputs);
     }
   }
 }

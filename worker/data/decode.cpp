@@ -109,10 +109,10 @@ std::string decompress_text(const std::string& name, std::string_view bytes) {
     if (text.starts_with(magic)) throw InputError("{} is {}", name, advice);
   }
   if (detect_encoding(text).empty()) check_not_binary(name, text);
-  text += input.read(kMostFileBytes - text.size());
+  text += input.read(kMaxFileBytes - text.size());
   if (!input.read(1).empty()) {
     throw InputError("{} unpacks to over the limit of {} MiB. Use a sample of it", name,
-                     kMostFileBytes >> 20U);
+                     kMaxFileBytes >> 20U);
   }
   return text;
 }

@@ -79,9 +79,9 @@ SharedBytes generate(const DataSpec& spec, std::size_t rows) {
   if (width < generator.min_features) {
     throw InputError("{} needs --features={} or more", spec.source, generator.min_features);
   }
-  if (rows * width > kMostNumbers) {
+  if (rows * width > kMaxNumbers) {
     throw InputError("{} rows of {} features are over the limit of {} numbers. Lower --train_size", rows,
-                     width, kMostNumbers);
+                     width, kMaxNumbers);
   }
 
   std::vector<double> numbers(rows * width);

@@ -10,7 +10,8 @@ namespace worker {
 
 inline constexpr std::array<std::string_view, 3> kGeneratedSets{"spirals", "blobs", "friedman"};
 
-// Fractional and default sizes are fractions of this. A generated set has as many rows as are requested.
+// The row count that default and fractional train and validation sizes refer to. Larger sizes may be
+// requested.
 inline constexpr std::size_t kGeneratedRows = 5000;
 
 // Generates the first `rows` rows of the set that `spec` names, as a packed Table. Throws InputError.

@@ -78,10 +78,10 @@ class IdxArray {
     rows_ = read_dimension();
     for (int left = static_cast<unsigned char>(magic[3]) - 1; left > 0; --left) {
       width_ *= read_dimension();
-      if (width_ > kMostInputs)
-        throw InputError("{} has more than the limit of {} values per row", name_, kMostInputs);
+      if (width_ > kMaxInputs)
+        throw InputError("{} has more than the limit of {} values per row", name_, kMaxInputs);
     }
-    const std::size_t max_values = type_ == IdxType::kUint8 && width_ > 1 ? kMostFileBytes : kMostNumbers;
+    const std::size_t max_values = type_ == IdxType::kUint8 && width_ > 1 ? kMaxFileBytes : kMaxNumbers;
     if (rows_ * width_ > max_values) {
       throw InputError("{}: the header claims {} values; the limit is {}", name_, rows_ * width_, max_values);
     }

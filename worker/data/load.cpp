@@ -134,7 +134,7 @@ std::string compute_cache_key(const DataSource& source, const DataSpec& spec,
   for (const fs::path& file : source.files) {
     Hasher digest;
     if (contents != nullptr) contents->emplace_back();
-    read_chunks(file, kMostFileBytes, [&](std::string_view chunk) {
+    read_chunks(file, kMaxFileBytes, [&](std::string_view chunk) {
       digest.add(chunk);
       if (contents != nullptr) contents->back() += chunk;
     });

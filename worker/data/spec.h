@@ -40,9 +40,9 @@ struct DataSpec {
   CsvSpec csv;
 };
 
-inline constexpr std::size_t kMostFileBytes = std::size_t{1} << 30U;
-inline constexpr std::size_t kMostNumbers = 250'000'000;
-inline constexpr std::size_t kMostInputs = 1'000'000;
-inline constexpr std::size_t kMostCategories = 1'000;
+inline constexpr std::size_t kMaxFileBytes = std::size_t{1} << 30U;
+inline constexpr std::size_t kMaxNumbers = 250'000'000;
+inline constexpr std::size_t kMaxInputs = 1'000'000;
+inline constexpr std::size_t kMaxCategories = 1'000;
 
 }  // namespace worker

@@ -60,9 +60,9 @@ Column numeric_target(std::span<double> labels, bool as_classes, const std::stri
   std::set<double> distinct;
   for (const double label : labels) {
     distinct.insert(label);
-    if (distinct.size() > kMostCategories) {
+    if (distinct.size() > kMaxCategories) {
       throw InputError("{}: over {} different labels. To predict a number, pass --task=regression", where,
-                       kMostCategories);
+                       kMaxCategories);
     }
   }
   const std::vector<double> sorted(distinct.begin(), distinct.end());

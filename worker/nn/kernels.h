@@ -21,7 +21,7 @@ struct Panel {
   std::size_t width;  // A multiple of kCacheLineFloats.
 };
 
-// Thirty-two rows of this width fill half of an L1 cache.
+// The most units in a panel. At this width, the weights of 32 inputs take 16 KiB: half of an L1 cache.
 inline constexpr std::size_t kPanelWidth = 128;
 inline constexpr std::size_t kMaxInputsPerTile = 64;  // The limit for one call of `backward`.
 

@@ -11,8 +11,8 @@
 namespace worker {
 namespace {
 
-constexpr std::size_t kMostParameters = 500'000'000;
-constexpr std::size_t kMostBatchValues = 500'000'000;
+constexpr std::size_t kMaxParameters = 500'000'000;
+constexpr std::size_t kMaxBatchValues = 500'000'000;
 
 WORKER_VECTORISED void scale_each(float* values, const float* factors, std::size_t count) {
 #pragma omp simd
@@ -32,13 +32,13 @@ Network::Network(const NetworkSpec& spec, std::size_t inputs, std::size_t output
     values_per_row += layers_.back().dense.stride();
     inputs = units;
   }
-  if (layers_.back().dense.end() > kMostParameters) {
+  if (layers_.back().dense.end() > kMaxParameters) {
     throw InputError("the network would have {} parameters, with padding; the limit is {}. Use fewer units",
-                     layers_.back().dense.end(), kMostParameters);
+                     layers_.back().dense.end(), kMaxParameters);
   }
-  if (values_per_row * max_rows > kMostBatchValues) {
+  if (values_per_row * max_rows > kMaxBatchValues) {
     throw InputError("a batch of {} rows is too large for this network. Use a --batch_size of at most {}",
-                     max_rows, kMostBatchValues / values_per_row);
+                     max_rows, kMaxBatchValues / values_per_row);
   }
 
   parameters_.resize(layers_.back().dense.end());

@@ -16,7 +16,7 @@ class ThreadingBudget {
 
   // `saved` is negative when a parallel job took longer than one thread would have.
   void record(Clock::duration saved, Clock::time_point now) {
-    credit_ = std::min(credit_ + saved, kMostCredit);
+    credit_ = std::min(credit_ + saved, kMaxCredit);
     if (credit_.count() >= 0) return;
     // The cap is for a process that was suspended in the middle of a job.
     paused_until_ = now + std::min(-credit_ * kPausePerLoss, kMaxPause);
@@ -24,11 +24,11 @@ class ThreadingBudget {
   }
 
  private:
-  static constexpr Clock::duration kMostCredit = std::chrono::milliseconds(10);
+  static constexpr Clock::duration kMaxCredit = std::chrono::milliseconds(10);
   static constexpr Clock::duration kMaxPause = std::chrono::seconds(2);
   static constexpr int kPausePerLoss = 50;
 
-  Clock::duration credit_ = kMostCredit;
+  Clock::duration credit_ = kMaxCredit;
   Clock::time_point paused_until_;
 };
 

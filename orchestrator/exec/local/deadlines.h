@@ -27,7 +27,7 @@ class Deadlines {
   // Until the next deadline. It is infinite if there is none, and while the attempt is suspended.
   Seconds time_left() const;
 
-  // Which limit the next deadline is: kTimeout or kStalled. Nothing for the end of the grace period.
+  // The limit that expires next: kTimeout or kStalled. Returns nullopt during the grace period.
   std::optional<Reason> next_limit() const;
 
  private:

@@ -68,16 +68,16 @@ void EpochMeter::read_if_due() {
   read_at_ += since;
   is_reading_ = true;
   being_read_ = std::exchange(waiting_, std::nullopt);
-  monitor_.read(id_, [this](const Resources& figures) { on_reading(figures); });
+  monitor_.read(id_, [this](const Resources& readings) { on_reading(readings); });
 }
 
-void EpochMeter::on_reading(const Resources& figures) {
+void EpochMeter::on_reading(const Resources& readings) {
   is_reading_ = false;
-  used_.append(figures);
-  unassigned_.append(figures);
+  used_.append(readings);
+  unassigned_.append(readings);
   const auto read = std::exchange(being_read_, std::nullopt);
-  if (!figures.has(kResident)) {
-    waiting_ = joined(read, waiting_);  // the processes are gone, so `finish` will supply the figures
+  if (!readings.has(kResident)) {
+    waiting_ = joined(read, waiting_);  // the processes are gone, so `finish` will supply the readings
     return;
   }
   if (read) publish(*read, std::exchange(unassigned_, {}));
@@ -98,8 +98,8 @@ void EpochMeter::finish(const Resources& totals) {
   publish(*left, rest);
 }
 
-void EpochMeter::publish(UsageReport report, const Resources& figures) {
-  report.resources.append(figures);
+void EpochMeter::publish(UsageReport report, const Resources& readings) {
+  report.resources.append(readings);
   report.resources.overlay(constants_);
   sink_(published_.emplace(std::move(report)));
 }

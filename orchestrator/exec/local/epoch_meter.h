@@ -21,14 +21,14 @@ class EpochMeter {
 
   void on_epoch(const EpochReport& report);
 
-  // `totals` is the kernel's account at the exit. Epochs with no reading yet get the part that is not yet
-  // reported.
+  // `totals` is all that the attempt used, as measured at its exit. Epochs that have no reading yet share one
+  // last report, which holds `totals` minus what was already reported.
   void finish(const Resources& totals);
 
  private:
   void read_if_due();
-  void on_reading(const Resources& figures);
-  void publish(UsageReport report, const Resources& figures);
+  void on_reading(const Resources& readings);
+  void publish(UsageReport report, const Resources& readings);
 
   EventLoop& loop_;
   Monitor& monitor_;

@@ -8,8 +8,8 @@
 
 namespace sweep {
 
-// Turns a guardian's account of an attempt into an Exit, with a message if a limit ended it or it never
-// started.
+// Converts a guardian's EndInfo into an Exit. It adds a message if a limit ended the attempt, or if the
+// attempt never started.
 Exit make_exit(const guardian::EndInfo& end, const Limits& limits, const SpawnRequest& request);
 
 // If an attempt's failure shows that a disk is full, returns the message with which to stop the sweep.

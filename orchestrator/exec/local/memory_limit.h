@@ -18,7 +18,8 @@ class MemoryLimit {
 
   // On the monotonic clock. Infinite if there is no limit.
   Seconds next_check_at() const { return next_check_at_; }
-  // Returns false without reading anything, until the next check is due.
+  // Whether the processes use more than the limit. Before the next check is due, it measures nothing and
+  // returns false.
   bool is_exceeded(const ListProcesses& list);
 
   // The most that a check has seen. Checks measure exactly only near the limit, so it may be 0.

@@ -50,7 +50,7 @@ void ProcessTree::reap() {
       // At a shutdown, our own request for a grace period may be about to arrive. See signal_race.h.
       if (child.si_code != CLD_EXITED)
         others_may_run_until_ = std::max(
-            others_may_run_until_, monotonic_seconds() + wait_for_stop_signal({.signal = child.si_status}));
+            others_may_run_until_, monotonic_seconds() + stop_signal_delay({.signal = child.si_status}));
       if (monotonic_seconds() >= others_may_run_until_) ::kill(-leader_, SIGKILL);
       has_leader_exited_ = true;
     }

@@ -14,10 +14,10 @@ class RecordSender {
   // The caller keeps the socket open.
   explicit RecordSender(int socket) : socket_(socket) {}
 
-  // Output and starts are held for up to 2 ms, so that a burst of lines wakes `sweep` only once.
+  // Output and kStarted records are held for up to 2 ms, so that a burst of lines wakes `sweep` only once.
   void add(const Record& record);
 
-  // Sends what is due, as far as the socket takes it.
+  // Sends the records that are due, until the socket's buffer is full.
   void send_if_due();
 
   // When held records become due, on the monotonic clock. Infinite if none are held.

@@ -23,7 +23,7 @@ bool differs_between_trials(const std::string& word, const Space& space) {
 
 }  // namespace
 
-std::string why_no_warm_start(const LoadedSweep& sweep) {
+std::string why_cannot_preload(const LoadedSweep& sweep) {
   const Program& program = sweep.program;
   if (!program.python_script_word) return "the command does not run a .py file through Python";
   bool runs_python = false;

@@ -67,7 +67,7 @@ class Agent : AttemptListener {
   }
 
   void on_exit(int, const Exit& exit) override {
-    signal_race_timer_ = loop_.after(was_signalled_ ? 0 : wait_for_stop_signal(exit), [this, exit] {
+    signal_race_timer_ = loop_.after(was_signalled_ ? 0 : stop_signal_delay(exit), [this, exit] {
       writer_.send(ExitEvent{exit, was_signalled_ && is_interrupted_by_stop(exit)});
       has_ended_well_ = exit.forced_reason ? exit.forced_reason == Reason::kStopped : exit.code == 0;
       loop_.quit();

@@ -40,7 +40,7 @@ void each_field(auto&& visit, EpochReport& report) {
   visit("epoch", report.epoch);
   visit("seconds", report.seconds);
   visit("metrics", report.metrics);
-  visit("numbering", report.fixes_numbering);
+  visit("numbering", report.detected_numbering);
   visit("supersedes", report.supersedes);
 }
 

@@ -22,7 +22,7 @@ struct TrialRequest {
   int version = kProtocolVersion;
 };
 
-// Asks the agent to end its attempt. A later command can only be a stronger one.
+// Asks the agent to end its attempt. kKill may follow kStop, but not the reverse.
 enum class ControlCommand { kNone, kStop, kKill };
 
 struct WarningEvent {
@@ -38,7 +38,8 @@ struct ExitEvent {
   bool was_signalled = false;  // the cluster signalled the job, and only the cluster knows why
 };
 
-// From the agent. Each stands for the `AttemptListener` call of the same name.
+// From the agent. Each stands for an `AttemptListener` call: `on_launch`, `on_epoch`, `on_usage`,
+// `on_warning`, `on_fault` and `on_exit`, in that order.
 using Event = std::variant<Launch, EpochReport, UsageReport, WarningEvent, FaultEvent, ExitEvent>;
 
 std::string encode(const TrialRequest& request);

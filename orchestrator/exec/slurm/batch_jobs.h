@@ -62,7 +62,9 @@ class BatchJobs : public Launcher {
 
   std::map<std::string, Job> jobs_;  // by key
   std::set<std::string> to_cancel_;
-  std::set<std::string> being_cancelled_;  // the part of those that the current poll is sure to see
+  // The keys in `to_cancel_` when the current poll began. Empty if sbatch was running then, since the poll
+  // may miss its job.
+  std::set<std::string> being_cancelled_;
   bool needs_poll_ = false;
   bool is_last_poll_ = false;
   bool is_unreachable_ = false;
@@ -72,8 +74,8 @@ class BatchJobs : public Launcher {
   std::set<std::string> reported_reasons_;
   int refusals_in_a_row_ = 0;
   bool has_any_been_accepted_ = false;
-  bool has_any_started_ =
-      false;  // of the jobs that this run submitted, which shows that its request can be met
+  // Whether a job submitted by this run has started, which proves that Slurm can meet the request.
+  bool has_any_started_ = false;
 };
 
 }  // namespace sweep::slurm

@@ -17,16 +17,17 @@ class QueuePoller {
  public:
   struct Handlers {
     std::function<void()> on_begin;
-    // Takes our jobs, and returns the ids of those to cancel.
+    // Receives the sweep's jobs as squeue listed them, and returns the ids of those to cancel.
     std::function<std::vector<std::string>(std::vector<ListedJob>)> on_listing;
-    // Takes the error if Slurm did not answer. The next poll must be asked for again.
+    // Called after each poll, with the error if Slurm did not answer. Polls do not repeat by themselves.
     std::function<void(const std::optional<std::string>&)> on_end;
   };
 
   QueuePoller(LoginNode& node, const Commands& commands, Seconds interval, Handlers handlers)
       : node_(node), commands_(commands), interval_(interval), handlers_(std::move(handlers)) {}
 
-  // Each asks for a poll, timed from the start of the last one. They do nothing during a poll.
+  // Each schedules one poll, with its delay counted from the start of the previous poll. They do nothing
+  // while a poll is in progress.
   void poll_as_usual();
   void poll_soon();
   void poll_now();  // without backing off

@@ -36,7 +36,7 @@ struct ListedJob {
 
   bool is_over() const;
   bool is_waiting() const;
-  // What the reason of a waiting job says.
+  // These classify `reason`, which is Slurm's explanation of why the job is waiting.
   bool can_never_start() const;
   bool is_ordinary_queueing() const;
   bool has_transient_reason() const;

@@ -10,8 +10,8 @@
 
 namespace sweep::slurm {
 
-// Runs each attempt under an agent on a compute node, and polls its mailbox for events. Slurm's own account
-// is needed only for an attempt that did not end by itself.
+// Runs each attempt under an agent on a compute node, and polls its mailbox for events. The job's state in
+// Slurm is needed only for an attempt that did not end by itself.
 class SlurmExecutor : public Executor, LauncherListener {
  public:
   struct Setup {
@@ -48,9 +48,10 @@ class SlurmExecutor : public Executor, LauncherListener {
     std::optional<std::string> fault;  // why it could not be submitted
     std::optional<remote::ExitEvent> exit_event;
     std::optional<JobEnd> job_end;
-    Seconds deadline = HUGE_VAL;  // when to stop waiting for its exit event, or for Slurm's account
+    Seconds deadline = HUGE_VAL;  // when to stop waiting for `exit_event` or `job_end`
 
-    // Its time so far, in case no exit event comes.
+    // The latest epoch, its duration, and the total duration of the earlier ones. They give the attempt's
+    // time if no exit event comes.
     std::int64_t epoch = 0;
     Seconds epoch_seconds = 0;
     Seconds earlier_seconds = 0;
@@ -83,8 +84,9 @@ class SlurmExecutor : public Executor, LauncherListener {
   AttemptListener* fault_listener_ = nullptr;
   std::map<int, RemoteAttempt> attempts_;  // by slot
   std::map<std::string, int> slot_of_;
-  std::map<int, remote::Mailbox>
-      finished_;  // each is removed at its slot's next start, when its end is in the journal
+  // The mailboxes of ended attempts, by slot. Each is kept until the slot's next start, by which time the
+  // attempt's end is in the journal.
+  std::map<int, remote::Mailbox> finished_;
   int next_to_poll_ = 0;
   int ticks_ = 0;
   int failed_starts_ = 0;

@@ -8,7 +8,7 @@ fs::path mailbox_folder(const fs::path& sweep_folder) {
   return sweep_folder / "slurm";
 }
 
-bool StopRequest::make() const {
+bool StopRequest::send() const {
   return try_write(try_open(file_, O_WRONLY).get(), "stop");
 }
 

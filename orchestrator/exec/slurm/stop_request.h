@@ -12,8 +12,8 @@ class StopRequest {
  public:
   explicit StopRequest(const fs::path& sweep_folder) : file_(mailbox_folder(sweep_folder) / "stop") {}
 
-  // Returns false if no run has ever watched this file.
-  bool make() const;
+  // Asks the run to stop. Returns false if the file cannot be written, as when no Slurm run has created it.
+  bool send() const;
   bool is_pending() const;
   void clear() const;
 

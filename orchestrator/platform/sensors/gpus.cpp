@@ -83,7 +83,7 @@ std::vector<std::string> visible_gpus(const Variables& variables) {
   return devices;
 }
 
-Resources gpu_levels(const std::vector<GpuState>& now, const std::vector<GpuState>& at_start,
+Resources gpu_gauges(const std::vector<GpuState>& now, const std::vector<GpuState>& at_start,
                      const GpuClient& client, const ProcessOwnership& ownership) {
   Resources levels;
   const std::vector<std::size_t> devices = devices_of(client, now);

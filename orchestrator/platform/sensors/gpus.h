@@ -22,7 +22,7 @@ struct GpuClient {
 
 // One trial's GPU readings, combined over the devices that its processes run on or, if there are none, over
 // those that it can see. `at_start` is the state of the devices when the trial began.
-Resources gpu_levels(const std::vector<GpuState>& now, const std::vector<GpuState>& at_start,
+Resources gpu_gauges(const std::vector<GpuState>& now, const std::vector<GpuState>& at_start,
                      const GpuClient& client, const ProcessOwnership& ownership);
 
 }  // namespace sweep

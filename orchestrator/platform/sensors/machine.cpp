@@ -109,11 +109,11 @@ double MachineSensors::throttled_seconds() const {
   return total;
 }
 
-Resources MachineSensors::read_levels() const {
+Resources MachineSensors::read_gauges() const {
   Resources now;
   // Use the fastest CPU, which is a busy one. Idle CPUs would lower a mean.
   for (const fs::path& file : clock_files_)
-    now[kClock] = std::fmax(now[kClock], read_kernel_number(file) / 1000);
+    now[kCpuClock] = std::fmax(now[kCpuClock], read_kernel_number(file) / 1000);
   now[kOnAcPower] = on_mains();
   now[kPowerSaving] = is_saving_power();
   return now;

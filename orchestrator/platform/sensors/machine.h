@@ -16,8 +16,8 @@ class MachineSensors {
 
   // Counters are totals since boot. Here kOtherCpu is the CPU time of every process, trials included.
   Resources read_counters() const;
-  // The CPU clock and the power state. Some firmware is slow to answer.
-  Resources read_levels() const;
+  // Reads the gauges: the CPU's clock speed and the power state. This can be slow with some firmware.
+  Resources read_gauges() const;
 
  private:
   void read_cpu_times(Resources& now) const;

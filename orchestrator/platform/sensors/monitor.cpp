@@ -51,11 +51,12 @@ struct Monitor::MonitorState : std::enable_shared_from_this<MonitorState> {
 
   explicit MonitorState(EventLoop& event_loop) : loop(event_loop) {}
 
-  void deliver(std::int64_t id, ReadingCallback callback, Resources figures) {
+  void deliver(std::int64_t id, ReadingCallback callback, Resources readings) {
     if (is_closing) return;
-    loop.post([self = shared_from_this(), id, callback = std::move(callback), figures = std::move(figures)] {
-      if (self->active_ids.contains(id)) callback(figures);
-    });
+    loop.post(
+        [self = shared_from_this(), id, callback = std::move(callback), readings = std::move(readings)] {
+          if (self->active_ids.contains(id)) callback(readings);
+        });
   }
 
   EventLoop& loop;
@@ -144,9 +145,9 @@ void Monitor::run_thread(const std::shared_ptr<MonitorState>& shared, const Sens
     } else if (!shared->requests.empty()) {
       auto request = std::move(shared->requests.front());
       shared->requests.pop_front();
-      Resources figures;
-      unlocked([&] { reading_budget.run([&] { figures = sampler->take(request.first); }); });
-      shared->deliver(request.first, std::move(request.second), std::move(figures));
+      Resources readings;
+      unlocked([&] { reading_budget.run([&] { readings = sampler->take(request.first); }); });
+      shared->deliver(request.first, std::move(request.second), std::move(readings));
     } else if (now >= sample_due) {
       unlocked([&] {
         if (now >= scan_budget.due()) scan_budget.run([&] { sampler->scan_other_programs(); });

@@ -23,7 +23,7 @@ class ProcessOwnership {
   void add_guardian(pid_t guardian);
   // Lists the processes again.
   void refresh();
-  // Does so only if a process has started since the last call, so it may keep processes that have ended.
+  // Calls `refresh` only if a process has started since the last call, so ended processes may stay listed.
   void refresh_if_changed();
 
   std::vector<pid_t> descendants_of(pid_t guardian) const;

@@ -17,7 +17,7 @@ ResourceSampler::ResourceSampler(const SensorSources& sources)
 void ResourceSampler::begin(std::int64_t id, const MonitoredAttempt& attempt) {
   ownership_.add_guardian(attempt.guardian);
   read_counters();
-  read_levels();
+  read_gauges();
   Resources counters = counters_;
   counters[kMeasuredSeconds] = attempt.began;  // its processes' counters began then
   attempts_.emplace(id,
@@ -32,20 +32,20 @@ void ResourceSampler::read_counters() {
   counters_[kSiblingCpu] = trials_cpu_;
 }
 
-void ResourceSampler::read_levels() {
-  levels_ = machine_.read_levels();
+void ResourceSampler::read_gauges() {
+  gauges_ = machine_.read_gauges();
   gpus_ = nvml_.read();
-  levels_read_at_ = monotonic_seconds();
+  gauges_read_at_ = monotonic_seconds();
 }
 
 void ResourceSampler::accumulate(AttemptUsage& usage) {
   Resources span = counted_between(std::exchange(usage.counters, counters_), counters_);
   span.overlay(usage.tree.read_all(ownership_.proc()));
-  span.overlay(levels_);
+  span.overlay(gauges_);
   if (span.has(kCpu)) {
     if (span.has(kOtherCpu)) span[kOtherCpu] = std::max(0.0, span[kOtherCpu] - span[kSiblingCpu]);
     span[kSiblingCpu] = std::max(0.0, span[kSiblingCpu] - span[kCpu]);
-    span.overlay(gpu_levels(gpus_, usage.gpus_at_start, {usage.visible_gpus, usage.tree.pids()}, ownership_));
+    span.overlay(gpu_gauges(gpus_, usage.gpus_at_start, {usage.visible_gpus, usage.tree.pids()}, ownership_));
     span.other_processes = busiest_others_;
   } else {
     // The trial has exited, and its last CPU time would be attributed to other programs.
@@ -57,7 +57,7 @@ void ResourceSampler::accumulate(AttemptUsage& usage) {
 
 void ResourceSampler::sample_all() {
   read_counters();
-  read_levels();
+  read_gauges();
   for (auto& [id, usage] : attempts_) accumulate(usage);
 }
 
@@ -72,7 +72,7 @@ Resources ResourceSampler::take(std::int64_t id) {
   AttemptUsage& usage = found->second;
   read_counters();
   // Prefer a sample from within the epoch to one from its end, when the devices are idle.
-  if (!usage.accumulated.has(kMeasuredSeconds)) read_levels();
+  if (!usage.accumulated.has(kMeasuredSeconds)) read_gauges();
   accumulate(usage);
   return std::exchange(usage.accumulated, {});
 }

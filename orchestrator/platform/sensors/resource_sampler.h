@@ -51,7 +51,7 @@ class ResourceSampler {
   };
 
   void read_counters();
-  void read_levels();
+  void read_gauges();
   void accumulate(AttemptUsage& usage);
 
   MachineSensors machine_;
@@ -60,9 +60,9 @@ class ResourceSampler {
   std::map<std::int64_t, AttemptUsage> attempts_;
   Seconds trials_cpu_ = 0;
   Resources counters_;
-  Resources levels_;
+  Resources gauges_;
   std::vector<GpuState> gpus_;
-  Seconds levels_read_at_ = NAN;
+  Seconds gauges_read_at_ = NAN;
   std::string busiest_others_;
 };
 

@@ -20,7 +20,7 @@ class CurvePacker {
  public:
   CurvePacker(const SweepReader& reader, const std::optional<std::string>& main_metric, std::size_t trials);
 
-  // A notable trial keeps more points.
+  // `is_notable` keeps more points. It is for trials such as the best ones and those with findings.
   PackedCurves pack(const Timeline& timeline, bool is_notable);
 
   // Each series' name, panel and goal, by its number. It is complete only once every trial is packed.
