@@ -16,7 +16,7 @@ test_packages=(
   fish git groff-base hostname mount python3 python3-jsonschema python3-numpy python3-yaml sqlite3 strace tmux
   util-linux zsh
 )
-lint_packages=(clang-format clang-tidy eslint flake8 git libomp-dev mypy node-css-tree shellcheck tidy)
+lint_packages=(clang-format clang-tidy-22 eslint flake8 git mypy node-css-tree shellcheck tidy)
 
 is_debian_12() {
   grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
