@@ -71,16 +71,4 @@ void refuse_if_detached(const StoredSweep& sweep) {
                   in_quotes(sweep.name), count_with_noun(sweep.detached_attempts, "job")));
 }
 
-void delete_sweep(Database& database, const StoredSweep& sweep) {
-  const auto lock = FileLock::try_acquire(sweep_lock_file(sweep.folder));
-  if (!lock) throw EnvironmentError(describe_runner(sweep) + "; `sweep stop` it first");
-  delete_sweep_rows(database, sweep.id);
-  std::error_code error;
-  fs::remove_all(sweep.folder, error);
-  // NFS keeps the open lock file under another name, so the emptied folder cannot be removed yet.
-  if (error && error != std::errc::directory_not_empty)
-    throw_system_error("the sweep's rows are deleted, but not all of " + sweep.folder.string(),
-                       error.value());
-}
-
 }  // namespace sweep

@@ -22,7 +22,4 @@ FileLock lock_sweep(Database& database, const std::string& name);
 // Throws EnvironmentError if a cluster may still hold jobs of the sweep.
 void refuse_if_detached(const StoredSweep& sweep);
 
-// Removes a sweep's rows and its folder. Throws EnvironmentError while it runs.
-void delete_sweep(Database& database, const StoredSweep& sweep);
-
 }  // namespace sweep

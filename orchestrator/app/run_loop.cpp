@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "orchestrator/app/executors.h"
+#include "orchestrator/app/final_merge.h"
 #include "orchestrator/app/loop_services.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/signals.h"
@@ -37,7 +38,9 @@ class RunLoop {
         recorder_(database, claim.sweep,
                   {.post = [this](std::function<void()> callback) { loop_.post(std::move(callback)); },
                    .on_lock = [this](bool is_locked) { on_lock(is_locked); },
-                   .on_failure = [this](const std::string& message) { on_store_failure(message); }}),
+
+                   .on_failure = [this](const std::string& message) { on_store_failure(message); },
+                   .on_main_file_behind = [this] { on_main_file_behind(); }}),
         executor_(make_executor(
             loop_, sweep, claim.sweep, plan,
             {.on_notice = [this](const std::string& message) { progress_.on_notice(printable(message)); },
@@ -56,6 +59,7 @@ class RunLoop {
     const RetryPolicy& retries = scheduler_.retry_policy();
     RunOutcome outcome{
         .signal = first_signal_, .fault = scheduler_.fault(), .trials_set_aside = retries.trials_set_aside()};
+    if (!outcome.fault) outcome.fault = retries.full_disk_fault();
     if (retries.has_too_many_failures()) outcome.failures_in_a_row = retries.failures_in_a_row();
     return outcome;
   }
@@ -113,6 +117,13 @@ class RunLoop {
             : "The database is free again.");
   }
 
+  void on_main_file_behind() {
+    progress_.on_notice(
+        "Another program keeps a read of the database open, so the latest results stay in the -wal file "
+        "beside it. "
+        "Until that ends, copy it only with `sweep backup FILE`.");
+  }
+
   EventLoop loop_;
   LoopClock clock_{loop_};
   Seconds grace_;
@@ -131,7 +142,10 @@ class RunLoop {
 
 RunOutcome run_sweep(Database& database, const LoadedSweep& sweep, const Claim& claim, const SlotPlan& plan,
                      const RunOptions& options) {
-  return RunLoop(database, sweep, claim, plan, options).run(options.only_cancels_detached);
+  FinalMerge merge(database);
+  RunOutcome outcome = RunLoop(database, sweep, claim, plan, options).run(options.only_cancels_detached);
+  if (auto moved = merge.finish()) outcome.fault = std::move(moved);
+  return outcome;
 }
 
 }  // namespace sweep

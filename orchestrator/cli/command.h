@@ -20,6 +20,7 @@ enum ExitStatus : int {
   kTrialFailed = 1,
   kUsageError = 2,
   kEnvironmentError = 3,
+  kInternalError = 70,  // EX_SOFTWARE
   kSignalBase = 128
 };
 
@@ -92,6 +93,7 @@ std::unique_ptr<Command> make_doctor_command();
 std::unique_ptr<Command> make_importance_command();
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_serve_command();
+std::unique_ptr<Command> make_backup_command();
 std::unique_ptr<Command> make_delete_command();
 std::unique_ptr<Command> make_schema_command();
 std::unique_ptr<Command> make_completion_command();

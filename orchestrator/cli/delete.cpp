@@ -3,10 +3,12 @@
 
 #include <array>
 
+#include "orchestrator/app/delete_sweep.h"
 #include "orchestrator/app/ownership.h"
 #include "orchestrator/app/this_host.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/command.h"
+#include "orchestrator/model/layout.h"
 #include "orchestrator/store/sweep_reader.h"
 
 namespace sweep {
@@ -19,6 +21,14 @@ bool is_confirmed(const StoredSweep& sweep) {
   if (std::fgets(answer.data(), answer.size(), stdin) == nullptr) return false;
   const std::string word = lowercase(trim(answer.data()));
   return word == "y" || word == "yes";
+}
+
+// A sweep whose deletion was killed may have only its folder left.
+StoredSweep find_target(const fs::path& file, const std::string& name) {
+  Database database = open_database(file, Database::Access::kRead);
+  const fs::path folder = sweep_folder(database.path(), name);
+  if (!find_sweep(database, name) && fs::is_directory(folder)) return {.name = name, .folder = folder};
+  return choose_sweep(database, name);
 }
 
 class DeleteCommand : public Command {
@@ -34,8 +44,7 @@ class DeleteCommand : public Command {
   int run(const CommonOptions& common) override {
     if (!common.sweep)
       throw UsageError("name the sweep to delete with --sweep NAME; `sweep list` shows them");
-    Database database = open_database(common.database(), Database::Access::kWrite);
-    const StoredSweep sweep = choose_sweep(database, common.sweep);
+    const StoredSweep sweep = find_target(common.database(), *common.sweep);
     if (sweep.activity == Activity::kRunning)
       throw EnvironmentError(describe_runner(sweep) + "; `sweep stop` it first");
     if (sweep.activity == Activity::kElsewhere && !takes_over_) {
@@ -43,7 +52,7 @@ class DeleteCommand : public Command {
     }
     if (!takes_over_) refuse_if_detached(sweep);
     if (!is_sure_ && !is_confirmed(sweep)) throw UsageError("nothing was deleted");
-    delete_sweep(database, sweep);
+    delete_sweep(common.database(), sweep.name);
     say(fmt::format("Deleted {}.", sweep.name));
     return kDone;
   }

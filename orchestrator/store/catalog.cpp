@@ -137,14 +137,4 @@ std::int64_t record_run(Database& database, const SweepSpec& spec, const Runner&
   return sweep_id.integer().value();
 }
 
-void delete_sweep_rows(Database& database, std::int64_t sweep_id) {
-  database.transaction([&] {
-    for (const char* table : {"usage_record", "metric_record", "epoch_record", "attempt_record",
-                              "trial_record", "metric_name", "parameter_name", "run_record"}) {
-      database.execute(fmt::format("DELETE FROM {} WHERE sweep_id = ?1", table), {sweep_id});
-    }
-    database.execute("DELETE FROM sweep_record WHERE id = ?1", {sweep_id});
-  });
-}
-
 }  // namespace sweep

@@ -52,6 +52,4 @@ StoredRun load_run(Database& database, std::int64_t id);
 // Adds a run, and creates or updates its sweep. Returns the sweep's id. Call it inside a transaction.
 std::int64_t record_run(Database& database, const SweepSpec& spec, const Runner& runner);
 
-void delete_sweep_rows(Database& database, std::int64_t sweep_id);
-
 }  // namespace sweep

@@ -1,46 +1,19 @@
 #include "orchestrator/store/database.h"
 
+#include <SQLiteCpp/Backup.h>
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <SQLiteCpp/Transaction.h>
 #include <fmt/format.h>
 #include <sqlite3.h>
-#include <unistd.h>
 
-#include <cmath>
-
-#include "orchestrator/base/quote.h"
 #include "orchestrator/store/files.h"
 #include "orchestrator/store/migrations.h"
+#include "orchestrator/store/side_files.h"
 
 namespace sweep {
 namespace {
 
 constexpr Seconds kDefaultLockTimeout = 60;
-
-std::string explain(const fs::path& file, int code, const std::string& sqlite_message) {
-  const std::string name = file.string();
-  switch (code) {
-    case SQLITE_NOTADB:
-      return fmt::format("{} is not a database; name another file with --db", name);
-    case SQLITE_CORRUPT:
-      return fmt::format(
-          "{} is damaged or cut short ({}). Restore it from a copy, or save what is left with: sqlite3 {} "
-          ".recover",
-          name, sqlite_message, shell_word(name));
-    case SQLITE_BUSY:
-      return fmt::format("another program keeps {} locked; end its transaction, then try again", name);
-    case SQLITE_FULL:
-      return fmt::format("cannot write {}: the disk is full", name);
-    case SQLITE_READONLY:
-    case SQLITE_CANTOPEN:
-      return fmt::format(
-          "cannot use {} ({}); the file and its folder must be writable, or name another with --db", name,
-          sqlite_message);
-    default:
-      return fmt::format("cannot use {}: {}{}", name, sqlite_message,
-                         is_disk_full(file.parent_path()) ? "; the disk is full" : "");
-  }
-}
 
 std::string file_uri(const fs::path& file) {
   std::string uri = "file:";
@@ -49,10 +22,27 @@ std::string file_uri(const fs::path& file) {
   return uri;
 }
 
-bool header_says_wal(const fs::path& file) {
-  constexpr std::size_t kWriteVersion = 18;
-  const std::string header = try_read_file(file, kWriteVersion + 1).value_or("");
-  return header.size() > kWriteVersion && header[kWriteVersion] == 2;
+// The state of one checkpoint's wait for other connections.
+struct CheckpointWait {
+  sqlite3* connection;
+  Seconds deadline;
+};
+
+// When it gives up waiting, SQLite copies the pages that no reader needs and skips the others. The main file
+// alone would then be corrupt. An interrupt stops it before the first page.
+int wait_or_interrupt(void* data, int) {
+  const auto& [connection, deadline] = *static_cast<const CheckpointWait*>(data);
+  if (monotonic_seconds() >= deadline) {
+    sqlite3_interrupt(connection);
+    return 0;
+  }
+  sqlite3_sleep(1);
+  return 1;
+}
+
+void copy_pages(SQLite::Database& from, SQLite::Database& to) {
+  const int result = SQLite::Backup(to, from).executeStep();
+  if (result != SQLITE_DONE) throw SQLite::Exception(sqlite3_errstr(result), result);
 }
 
 void bind(SQLite::Statement& statement, int index, const Value& value) {
@@ -83,96 +73,113 @@ void translating_errors(const fs::path& file, Action action) {
 
 }  // namespace
 
-DatabaseError::DatabaseError(const fs::path& file, int code, const std::string& sqlite_message)
-    : EnvironmentError(explain(file, code, sqlite_message)), code_(code) {}
-
-bool DatabaseError::is_busy() const {
-  return code_ == SQLITE_BUSY;
-}
-
-// An exceeded quota reaches SQLite as an I/O error.
-bool DatabaseError::is_out_of_space() const {
-  return code_ == SQLITE_FULL || code_ == SQLITE_IOERR;
-}
-
-bool Row::is_null(int column) const {
-  return statement_.isColumnNull(column);
-}
-
-std::int64_t Row::integer(int column) const {
-  return statement_.getColumn(column).getInt64();
-}
-
-double Row::real(int column) const {
-  const SQLite::Column cell = statement_.getColumn(column);
-  return cell.isNull() ? NAN : cell.getDouble();
-}
-
-std::string Row::text(int column) const {
-  return statement_.getColumn(column).getString();
-}
-
-Value Row::value(int column) const {
-  const SQLite::Column cell = statement_.getColumn(column);
-  const int type = cell.getType();
-  if (type == SQLITE_INTEGER) return cell.getInt64();
-  if (type == SQLITE_FLOAT) return cell.getDouble();
-  return type == SQLITE_NULL ? Value() : Value(cell.getString());
-}
-
-std::vector<Value> Row::values() const {
-  std::vector<Value> cells(static_cast<std::size_t>(statement_.getColumnCount()));
-  for (int column = 0; Value & cell : cells) cell = value(column++);
-  return cells;
-}
-
-Fields Row::fields() const {
-  Fields named;
-  for (int column = 0; Value & cell : values())
-    named.push_back({statement_.getColumnName(column++), std::move(cell)});
-  return named;
-}
-
 Database::Database(const fs::path& file, Access access, const Host& host)
     : host_(host),
       path_(resolve_database_path(file)),
       is_on_network_(host.is_on_network(path_.parent_path())) {
-  if (access != Access::kCreate && !fs::exists(path_)) {
+  // Opening an empty file would make SQLite delete the log beside it.
+  if (access != Access::kCreate && (!fs::exists(path_) || has_orphaned_log(path_))) {
     throw UsageError(fmt::format(
         "there is no database {}; start a sweep with `sweep run FILE`, or name the file with --db",
         file.string()));
   }
-  if (access == Access::kCreate) make_folders(path_.parent_path());
-  translating_errors(path_, [&] { connect(access); });
-  const bool is_up_to_date = check_schema(*this, access == Access::kCreate);
-  if (access != Access::kRead) choose_journal();
-  if (!is_up_to_date) migrate(*this);
-  if (access == Access::kRead) execute("PRAGMA query_only = ON");
+  if (access == Access::kWrite || access == Access::kCreate) {
+    open_for_writing(access == Access::kCreate);
+    return;
+  }
+  open_for_reading();
+  if (stored_schema_version(*this, false) < latest_schema_version() && access != Access::kCopy) {
+    try {
+      migrate(*this);
+    } catch (const DatabaseError& error) {
+      if (!error.is_unwritable()) throw;
+      switch_to_temporary_copy();
+      migrate(*this);
+    }
+  }
+  execute("PRAGMA query_only = ON");
 }
 
-Database::~Database() = default;
+Database::Database(const Host& host) : host_(host), path_("a temporary database"), is_temporary_(true) {
+  connect("", SQLite::OPEN_READWRITE);
+  migrate(*this);
+}
 
-void Database::connect(Access access) {
+Database::~Database() {
+  constexpr Seconds kTimeout = 0.1;
+  try {
+    if (is_writer_) checkpoint(kTimeout, true);
+  } catch (const std::exception&) {
+    return;  // the log stays beside the file, and loses nothing
+  }
+}
+
+void Database::connect(const std::string& uri, int flags) {
   // SQLite's memory statistics take a lock at every allocation. They can be switched off only before its
   // first use.
   [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 
-  // Readers ask for write access too, so that the last connection to close can merge the write-ahead log into
-  // the file.
-  int flags =
-      SQLite::OPEN_READWRITE | SQLite::OPEN_URI | (access == Access::kCreate ? SQLite::OPEN_CREATE : 0);
-  std::string uri = file_uri(path_);
-  const bool is_writable =
-      ::access(path_.parent_path().c_str(), W_OK) == 0 && ::access(path_.c_str(), W_OK) == 0;
-  if (access == Access::kRead && !is_writable && !fs::exists(path_.string() + "-wal") &&
-      header_says_wal(path_)) {
-    // Reading in WAL mode needs two side files. We cannot create them here, or the file's owner could not
-    // write to ours.
-    uri += "?immutable=1";
-    flags = SQLite::OPEN_READONLY | SQLite::OPEN_URI;
-  }
-  connection_ = std::make_unique<SQLite::Database>(uri, flags | SQLite::OPEN_NOMUTEX);
+  statements_.clear();
+  connection_.reset();
+  translating_errors(path_, [&] {
+    connection_ = std::make_unique<SQLite::Database>(uri, flags | SQLite::OPEN_URI | SQLite::OPEN_NOMUTEX);
+  });
   set_lock_timeout(kDefaultLockTimeout);
+  // Automatic checkpoints may copy only a part of the log.
+  sqlite3_wal_autocheckpoint(handle(), 0);
+}
+
+void Database::open_for_writing(bool creates) {
+  if (creates) make_folders(path_.parent_path());
+  // Checked first, because SQLite would create side files with the same wrong permissions.
+  if (!is_database_writable(path_)) throw DatabaseError(path_, SQLITE_READONLY, "no write permission");
+  if (creates) orphaned_log_ = set_orphaned_log_aside(path_);
+  repair_side_file_permissions(path_);
+  connect(file_uri(path_), SQLite::OPEN_READWRITE | (creates ? SQLite::OPEN_CREATE : 0));
+
+  const int version = stored_schema_version(*this, creates);
+  // This lets `delete` shrink the file in place. It must be chosen before anything is written.
+  if (version == 0) execute_script("PRAGMA auto_vacuum = INCREMENTAL");
+  choose_journal();
+  if (version < latest_schema_version()) migrate(*this);
+  is_writer_ = true;
+}
+
+void Database::open_for_reading() {
+  const bool is_writable = is_database_writable(path_);
+  if (is_writable) repair_side_file_permissions(path_);
+  // Side files that we created for another user's database would lock that user out.
+  if (!is_writable && !has_side_files(path_) && is_in_wal_mode(path_)) return open_without_side_files();
+  try {
+    // A reader asks for write access too, so that the last connection to close can merge the log.
+    connect(file_uri(path_), SQLite::OPEN_READWRITE);
+    execute("PRAGMA schema_version");
+  } catch (const DatabaseError& error) {
+    if (!error.is_unwritable() || !is_in_wal_mode(path_)) throw;
+    return open_without_side_files();
+  }
+  if (is_disk_full(path_.parent_path())) execute("PRAGMA temp_store = MEMORY");
+}
+
+// This takes no locks. That is safe enough, because a running writer would have created the side files.
+void Database::open_without_side_files() {
+  connect(file_uri(path_) + (has_unmerged_log(path_) ? "?vfs=unix-none" : "?immutable=1"),
+          SQLite::OPEN_READONLY);
+  sqlite3_db_config(handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  // In exclusive mode the log's index is kept in memory, and not in the -shm file.
+  execute("PRAGMA locking_mode = EXCLUSIVE");
+  if (is_disk_full(path_.parent_path())) execute("PRAGMA temp_store = MEMORY");
+}
+
+void Database::switch_to_temporary_copy() {
+  translating_errors(path_, [&] {
+    auto copy = std::make_unique<SQLite::Database>(is_disk_full(path_.parent_path()) ? ":memory:" : "",
+                                                   SQLite::OPEN_READWRITE);
+    copy_pages(*connection_, *copy);
+    statements_.clear();
+    connection_ = std::move(copy);
+  });
+  is_temporary_ = true;
 }
 
 void Database::choose_journal() {
@@ -239,13 +246,17 @@ void Database::snapshot(const std::function<void()>& body) {
 }
 
 void Database::set_lock_timeout(Seconds timeout) {
+  lock_timeout_ = timeout;
   connection_->setBusyTimeout(static_cast<int>(timeout * 1000));
 }
 
-void Database::sync() {
+bool Database::has_moved() {
   int has_moved = 0;
   sqlite3_file_control(handle(), "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
-  if (has_moved != 0) throw DatabaseError(path_, SQLITE_IOERR, "it was removed or renamed while in use");
+  return has_moved != 0;
+}
+
+void Database::sync() {
   sqlite3_file* journal = nullptr;
   sqlite3_file_control(handle(), "main", SQLITE_FCNTL_JOURNAL_POINTER, &journal);
   if (journal == nullptr || journal->pMethods == nullptr) return;
@@ -253,8 +264,25 @@ void Database::sync() {
   if (result != SQLITE_OK) throw DatabaseError(path_, result & 0xFF, sqlite3_errstr(result));
 }
 
-void Database::checkpoint() {
-  execute("PRAGMA wal_checkpoint(PASSIVE)");
+bool Database::checkpoint(Seconds timeout, bool truncates) {
+  CheckpointWait wait{handle(), monotonic_seconds() + timeout};
+  sqlite3_busy_handler(handle(), wait_or_interrupt, &wait);
+  int logged = -1;
+  int copied = -1;
+  const int result = sqlite3_wal_checkpoint_v2(
+      handle(), "main", truncates ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_FULL, &logged, &copied);
+  set_lock_timeout(lock_timeout_);
+  if (result == SQLITE_OK) return true;
+  if (result == SQLITE_BUSY || result == SQLITE_INTERRUPT) return logged >= 0 && copied == logged;
+  throw DatabaseError(path_, result, sqlite3_errstr(result));
+}
+
+void Database::copy_to(const fs::path& file) {
+  translating_errors(file, [&] {
+    SQLite::Database copy(file_uri(file), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_URI);
+    copy_pages(*connection_, copy);
+    copy.exec("PRAGMA schema_version; PRAGMA journal_mode = DELETE");
+  });
 }
 
 sqlite3* Database::handle() {

@@ -6,64 +6,49 @@
 #include <string>
 #include <vector>
 
-#include "orchestrator/base/error.h"
 #include "orchestrator/base/file.h"
 #include "orchestrator/base/units.h"
 #include "orchestrator/model/value.h"
 #include "orchestrator/ports/host.h"
+#include "orchestrator/store/database_error.h"
+#include "orchestrator/store/row.h"
 
 struct sqlite3;
 namespace SQLite {
 class Database;
-class Exception;
 class Statement;
 }  // namespace SQLite
 
 namespace sweep {
 
-// An error from SQLite. Its message names the file and says what to do.
-class DatabaseError : public EnvironmentError {
- public:
-  DatabaseError(const fs::path& file, int code, const std::string& sqlite_message);
-
-  bool is_busy() const;
-  bool is_out_of_space() const;
-
- private:
-  int code_;
-};
-
-// A view of a statement's current row.
-class Row {
- public:
-  explicit Row(const SQLite::Statement& statement) : statement_(statement) {}
-
-  bool is_null(int column) const;
-  std::int64_t integer(int column) const;
-  double real(int column) const;  // NaN for NULL
-  std::string text(int column) const;
-  Value value(int column) const;
-  std::vector<Value> values() const;
-  Fields fields() const;
-
- private:
-  const SQLite::Statement& statement_;
-};
-
 // One connection, for one thread at a time. Failures are DatabaseError.
 class Database {
  public:
-  enum class Access { kRead, kWrite, kCreate };
+  enum class Access {
+    kRead,  // works without write permission, and on a full disk
+    kCopy,  // the same, but an older file is not migrated, so it is good only for `copy_to`
+    kWrite,
+    kCreate,
+  };
   using Arguments = std::vector<Value>;  // for ?1, ?2, ...; lists and maps are stored as JSON
 
   // Migrates an older file. Refuses, without changing it, another program's file or a newer release's.
   // `host` must outlive the connection.
   Database(const fs::path& file, Access access, const Host& host);
+  // An empty, temporary database. SQLite moves it from memory to a hidden file if it grows large.
+  explicit Database(const Host& host);
+  // A writer tries to merge the write-ahead log into the file, even if other programs have it open.
   ~Database();
 
   const fs::path& path() const { return path_; }
   const Host& host() const { return host_; }
   bool is_on_network() const { return is_on_network_; }
+  // Whether a second connection to `path()` can read the same data at little cost, without blocking a writer.
+  bool allows_parallel_reads() const { return !is_on_network_ && !is_temporary_; }
+  // Whether `path()` no longer names the open file.
+  bool has_moved();
+  // The new name of a log that was found without its database; see `set_orphaned_log_aside`.
+  const std::optional<fs::path>& orphaned_log() const { return orphaned_log_; }
 
   // Statements are prepared once and kept.
   void execute(std::string_view sql, const Arguments& arguments = {});
@@ -79,21 +64,34 @@ class Database {
 
   void set_lock_timeout(Seconds timeout);
 
-  // Waits until earlier commits are on the disk. It throws if the file has been removed or renamed.
+  // Waits until earlier commits are on the disk.
   void sync();
-  // Copies the write-ahead log into the main file, except the part that an open reader prevents.
-  void checkpoint();
+
+  // Copies the whole write-ahead log into the main file, and with `truncates` then tries to empty it. If
+  // another connection is still in the way after `timeout`, it copies nothing, and returns false.
+  bool checkpoint(Seconds timeout, bool truncates);
+
+  // Writes the data of one moment to a new file, which needs no log beside it.
+  void copy_to(const fs::path& file);
 
   SQLite::Database& connection() { return *connection_; }
   sqlite3* handle();
 
  private:
-  void connect(Access access);
+  void connect(const std::string& uri, int flags);
+  void open_for_reading();
+  void open_for_writing(bool creates);
+  void open_without_side_files();
+  void switch_to_temporary_copy();
   void choose_journal();
 
   const Host& host_;
   fs::path path_;
-  bool is_on_network_;
+  bool is_on_network_ = false;
+  bool is_temporary_ = false;
+  bool is_writer_ = false;
+  Seconds lock_timeout_ = 0;
+  std::optional<fs::path> orphaned_log_;
   std::unique_ptr<SQLite::Database> connection_;
   std::map<std::string, std::unique_ptr<SQLite::Statement>, std::less<>> statements_;
 };

@@ -26,6 +26,13 @@ fs::path resolve_database_path(const fs::path& file) {
   return path;
 }
 
+fs::path unused_name(const fs::path& path, const std::string& infix) {
+  for (int copy = 1;; ++copy) {
+    fs::path name = fmt::format("{}{}{}", path.string(), infix, copy);
+    if (!fs::exists(fs::symlink_status(name))) return name;
+  }
+}
+
 std::optional<fs::path> set_unknown_folders_aside(const fs::path& sweep_folder, std::int64_t first_unknown) {
   std::optional<fs::path> aside;
   if (first_unknown > 0 && !fs::exists(trial_folder(sweep_folder, first_unknown))) return aside;
@@ -38,11 +45,7 @@ std::optional<fs::path> set_unknown_folders_aside(const fs::path& sweep_folder, 
   }
   for (const std::int64_t number : unknown) {
     const fs::path folder = trial_folder(sweep_folder, number);
-    int copy = 0;
-    do {
-      aside = fmt::format("{}.old-{}", folder.string(), ++copy);
-    } while (fs::exists(*aside));
-    fs::rename(folder, *aside);
+    fs::rename(folder, aside.emplace(unused_name(folder, ".old-")));
   }
   return aside;
 }

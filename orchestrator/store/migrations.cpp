@@ -45,13 +45,13 @@ int latest_schema_version() {
   return static_cast<int>(kMigrations.size());
 }
 
-bool check_schema(Database& database, bool may_be_empty) {
+int stored_schema_version(Database& database, bool may_be_empty) {
   const std::int64_t version = stored_version(database);
   if (version == 0 && !may_be_empty) {
     throw UsageError(
         fmt::format("{} holds no sweep yet; start one with `sweep run FILE`", database.path().string()));
   }
-  return version == latest_schema_version();
+  return static_cast<int>(version);
 }
 
 void migrate(Database& database) {

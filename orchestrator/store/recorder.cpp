@@ -14,9 +14,6 @@ namespace {
 
 // Entries that nobody waits for share a transaction with those that follow within this time.
 constexpr std::chrono::milliseconds kBatchingDelay{10};
-constexpr Seconds kMaxUnsyncedTime = 0.5;
-// With this many commits the write-ahead log has a few megabytes, and reusing it is quicker than growing it.
-constexpr int kMaxUnsyncedCommits = 200;
 constexpr Seconds kLockTimeout = 1;
 // With more entries than this, a commit takes over a millisecond, and is left to the thread.
 constexpr std::size_t kMaxDirectCommit = 200;
@@ -43,10 +40,9 @@ Recorder::Recorder(Database& database, const StoredSweep& sweep, Handlers handle
     : database_(database),
       handlers_(std::move(handlers)),
       reserve_file_(sweep.folder / "reserve"),
-      writer_(database, sweep) {
+      writer_(database, sweep),
+      checkpointer_(database) {
   ::posix_fallocate(try_open(reserve_file_, O_WRONLY | O_CREAT).get(), 0, kReserveBytes);
-  // `sync` takes the place of automatic checkpoints, which would run on whichever thread commits.
-  database_.execute("PRAGMA wal_autocheckpoint = 0");
   thread_ = std::thread([this] { work(); });
 }
 
@@ -57,8 +53,7 @@ Recorder::~Recorder() {
   }
   queue_changed_.notify_all();
   thread_.join();
-  std::error_code ignored;
-  fs::remove(reserve_file_, ignored);
+  release_reserve();
 }
 
 void Recorder::write(JournalEntry entry) {
@@ -73,8 +68,8 @@ void Recorder::when_written(std::function<void()> callback) {
   {
     const std::lock_guard lock(queue_mutex_);
     queued_.callbacks.push_back(std::move(callback));
-    // The first commit after a checkpoint waits for the disk, and so does every commit on a network.
-    const bool is_quick = database_lock && !is_locked_ && unsynced_commits_ > 0 &&
+    // Every commit on a network waits for the disk.
+    const bool is_quick = database_lock && !is_locked_ && !checkpointer_.is_next_commit_slow() &&
                           !database_.is_on_network() && queued_.entries.size() <= kMaxDirectCommit;
     if (!is_quick) return queue_changed_.notify_all();
   }
@@ -93,11 +88,10 @@ void Recorder::work() {
     goes_on = wait_for_work();
     const std::lock_guard database_lock(database_mutex_);
     commit_queued(kLockTimeout);
-    if (unsynced_commits_ >= kMaxUnsyncedCommits || monotonic_seconds() >= unsynced_since_ + kMaxUnsyncedTime)
-      sync();
+    maintain_file(false);
 
     const std::lock_guard lock(queue_mutex_);
-    is_thread_idle_ = unsynced_commits_ == 0 && !is_locked_ && queued_.entries.empty();
+    is_thread_idle_ = !checkpointer_.has_unsynced_commits() && !is_locked_ && queued_.entries.empty();
   }
 }
 
@@ -105,7 +99,8 @@ void Recorder::work() {
 bool Recorder::wait_for_work() {
   std::unique_lock lock(queue_mutex_);
   const auto is_urgent = [&] { return !queued_.callbacks.empty() || queued_.on_closed || is_destroyed_; };
-  queue_changed_.wait(lock, [&] { return is_urgent() || !is_thread_idle_; });
+  queue_changed_.wait_for(lock, std::chrono::duration<Seconds>(Checkpointer::kTick),
+                          [&] { return is_urgent() || !is_thread_idle_; });
   queue_changed_.wait_for(lock, kBatchingDelay, is_urgent);
   return !is_destroyed_;
 }
@@ -129,7 +124,7 @@ void Recorder::commit_queued(Seconds lock_timeout) {
     for (auto& callback : std::exchange(uncommitted_.callbacks, {})) handlers_.post(std::move(callback));
   }
   if (is_done && uncommitted_.on_closed) {
-    sync();
+    maintain_file(true);
     handlers_.post(std::exchange(uncommitted_.on_closed, {}));
   }
 }
@@ -139,28 +134,43 @@ bool Recorder::try_commit() {
   if (has_given_up_ || (uncommitted_.entries.empty() && !uncommitted_.on_closed)) return true;
   try {
     writer_.write(uncommitted_.entries, static_cast<bool>(uncommitted_.on_closed));
-    if (unsynced_commits_++ == 0) unsynced_since_ = monotonic_seconds();
+    checkpointer_.note_commit();
   } catch (const DatabaseError& error) {
     if (error.is_busy()) return false;
     fail(error.what());
-    std::error_code ignored;
-    if (error.is_out_of_space() && fs::remove(reserve_file_, ignored)) return try_commit();
+    if (error.is_out_of_space() && release_reserve()) return try_commit();
     has_given_up_ = true;
   } catch (const std::exception& error) {
-    fail(error.what());
+    fail(describe_error(error));
     has_given_up_ = true;
   }
   return true;
 }
 
-void Recorder::sync() {
-  if (std::exchange(unsynced_commits_, 0) == 0) return;
+void Recorder::maintain_file(bool is_closing) {
   try {
-    database_.sync();
-    database_.checkpoint();
+    if (is_closing) return checkpointer_.sync();
+    checkpointer_.run_due_work();
+    if (monotonic_seconds() < move_checked_at_ + Checkpointer::kTick) return;
+    move_checked_at_ = monotonic_seconds();
+    if (database_.has_moved()) {
+      fail(database_.path().string() + " was removed or renamed while in use");
+      // The open file is the moved one, so later commits still reach it.
+      checkpointer_.merge_now();
+    }
   } catch (const DatabaseError& error) {
     fail(error.what());
+    if (error.is_out_of_space()) release_reserve();
+    return;
   }
+  if (checkpointer_.is_overdue() && uncommitted_.entries.empty() && !has_failed_ &&
+      !std::exchange(has_warned_of_reader_, true))
+    handlers_.post(handlers_.on_main_file_behind);
+}
+
+bool Recorder::release_reserve() {
+  std::error_code ignored;
+  return fs::remove(reserve_file_, ignored);
 }
 
 void Recorder::set_locked(bool is_locked) {

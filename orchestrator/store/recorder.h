@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "orchestrator/ports/journal.h"
+#include "orchestrator/store/checkpointer.h"
 #include "orchestrator/store/entry_writer.h"
 
 namespace sweep {
@@ -22,10 +23,12 @@ namespace sweep {
 class Recorder : public Journal {
  public:
   struct Handlers {
-    // Runs a callback on the event loop. Any thread may call it, and the other two are called through it.
+    // Runs a callback on the event loop. Any thread may call it, and the others are called through it.
     std::function<void(std::function<void()>)> post;
     std::function<void(bool is_locked)> on_lock;
+
     std::function<void(const std::string&)> on_failure;  // the sweep must stop; called once
+    std::function<void()> on_main_file_behind = [] {};   // a reader keeps commits in the log; called once
   };
 
   // Nothing else may use `database` until the recorder is destroyed.
@@ -56,7 +59,8 @@ class Recorder : public Journal {
   // These need `database_mutex_`.
   void commit_queued(Seconds lock_timeout);
   bool try_commit();
-  void sync();
+  void maintain_file(bool is_closing);
+  bool release_reserve();
   void fail(const std::string& message);
 
   void set_locked(bool is_locked);
@@ -68,11 +72,12 @@ class Recorder : public Journal {
   // Guards the database and the members below it. It is locked before `queue_mutex_`.
   std::mutex database_mutex_;
   EntryWriter writer_;
+  Checkpointer checkpointer_;
   Batch uncommitted_;  // taken from the queue. It is left here only if the database is locked
   bool has_failed_ = false;
   bool has_given_up_ = false;
-  int unsynced_commits_ = 0;
-  Seconds unsynced_since_ = 0;
+  bool has_warned_of_reader_ = false;
+  Seconds move_checked_at_ = 0;
 
   // Guards the members below it.
   std::mutex queue_mutex_;

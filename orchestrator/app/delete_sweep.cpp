@@ -1,0 +1,71 @@
+#include "orchestrator/app/delete_sweep.h"
+
+#include <fmt/format.h>
+
+#include "orchestrator/app/messages.h"
+#include "orchestrator/app/ownership.h"
+#include "orchestrator/app/this_host.h"
+#include "orchestrator/model/layout.h"
+#include "orchestrator/store/deletion.h"
+#include "orchestrator/store/files.h"
+#include "orchestrator/store/side_files.h"
+
+namespace sweep {
+namespace {
+
+// Trials leave read-only folders, as when they copy a dataset or fill a package cache. No link is followed.
+void make_folders_writable(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_directory(fs::symlink_status(path, ignored))) return;
+  fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, ignored);
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, ignored)) make_folders_writable(entry);
+}
+
+// Removes all that it can. Returns a message if something is left.
+std::optional<std::string> remove_trial_files(const fs::path& folder) {
+  std::optional<std::string> problem;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    std::error_code error;
+    if (entry.path() != sweep_lock_file(folder)) fs::remove_all(entry, error);
+    if (!error) continue;
+    make_folders_writable(entry);
+    fs::remove_all(entry, error);
+    if (error) problem = fmt::format("cannot remove all of {}: {}", entry.path().string(), error.message());
+  }
+  return problem;
+}
+
+FileLock lock_for_deletion(const fs::path& file, const std::string& name) {
+  Database database = open_database(file, Database::Access::kRead);
+  return lock_sweep(database, name);
+}
+
+}  // namespace
+
+void delete_sweep(const fs::path& database_file, const std::string& name) {
+  const fs::path file = resolve_database_path(database_file);
+  // A write-protected database protects its trials' files too. Opening it gives the usual message.
+  if (!is_database_writable(file)) open_database(file, Database::Access::kWrite);
+  const fs::path folder = sweep_folder(file, name);
+  std::error_code ignored;
+  if (fs::is_directory(fs::symlink_status(folder, ignored)))
+    fs::permissions(folder, fs::perms::owner_all, fs::perm_options::add, ignored);
+  const FileLock lock = lock_for_deletion(file, name);
+
+  // The files go first. On a full disk, that makes the room which SQLite needs.
+  const auto problem = remove_trial_files(folder);
+  Database database = open_database(file, Database::Access::kWrite);
+  delete_sweep_rows(database, name);
+  try {
+    shrink_database(database);
+  } catch (const DatabaseError& error) {
+    warn(fmt::format("the database keeps its size, and later results will reuse the space ({})",
+                     error.what()));
+  }
+  if (problem) throw EnvironmentError(*problem + ". The results are deleted; run this again for the rest");
+  // NFS keeps the open lock file under another name, so there the emptied folder stays.
+  fs::remove(sweep_lock_file(folder), ignored);
+  fs::remove(folder, ignored);
+}
+
+}  // namespace sweep

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "orchestrator/store/database.h"
+
+namespace sweep {
+
+// Copies the data of one moment, even while a sweep runs. An existing file is replaced only once the copy is
+// complete and on the disk. Throws EnvironmentError.
+void write_backup(Database& database, const fs::path& file);
+
+// Whether `file` is a database of ours that has no run which `database` lacks, so that replacing it loses
+// nothing.
+bool is_earlier_copy(const fs::path& file, Database& database);
+
+}  // namespace sweep
