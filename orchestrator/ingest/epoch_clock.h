@@ -13,14 +13,20 @@ namespace sweep {
 // - The exact time that the trial reports.
 // - Our own clock, from the epoch's header or else from the end of the previous epoch.
 // - A coarse printed time, such as Keras's whole seconds, when buffered output makes our clock wrong.
+//
+// A duration is NaN if our own delays could have changed it by more than a tenth, and by more than 30 ms.
 class EpochClock {
  public:
   using Corrections = std::vector<std::pair<std::int64_t, Seconds>>;  // epochs and their new durations
 
   // Call this when a header announces an epoch.
-  void mark_beginning(Seconds now) { header_time_ = now; }
+  void mark_beginning(Seconds now);
   // Call this whenever output arrives. It helps to find the end of start-up.
   void note_output(Seconds now);
+
+  // The next chunk of output may have been written up to `delay` before its time. If it `fills_pipe`, the
+  // trial may have been blocked for that long after writing it.
+  void note_delay(Seconds delay, bool fills_pipe);
 
   // The trial was suspended, so its own clock overstates the epoch in progress.
   void note_suspension() { was_suspended_ = true; }
@@ -53,8 +59,20 @@ class EpochClock {
   bool uses_printed_time_ = false;
   bool was_suspended_ = false;
 
+  // The delays of the current chunk, and of those that gave `header_time_`, `began_` and `ended_`.
+  Seconds delay_ = 0;
+  Seconds header_delay_ = 0;
+  Seconds began_delay_ = 0;
+  Seconds ended_delay_ = 0;
+  // How long the trial may have been blocked: after the current chunk, since `ended_`, and in the latest
+  // epoch.
+  Seconds blocked_after_chunk_ = 0;
+  Seconds blocked_since_end_ = 0;
+  Seconds blocked_in_epoch_ = 0;
+
   std::int64_t first_epoch_ = 0;
   Seconds first_ended_ = 0;
+  bool is_first_timed_ = true;
   std::vector<Seconds> early_output_times_;
   std::optional<Seconds> startup_;
   Seconds first_excess_ = 0;
@@ -62,6 +80,7 @@ class EpochClock {
   // The epochs in the current chunk of output that our own clock timed, and when the first of them began.
   std::vector<std::int64_t> measured_in_read_;
   Seconds read_began_ = 0;
+  Seconds read_error_ = 0;  // how far the time from `read_began_` to `ended_` may be off
   Corrections corrections_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 #include <utility>
 
 namespace sweep {
@@ -57,20 +58,29 @@ void EpochTracker::finish(bool succeeded, Seconds now) {
 }
 
 std::vector<EpochReport> EpochTracker::take_reports() {
-  for (const auto& [epoch, seconds] : clock_.take_corrections()) {
-    bool is_corrected = false;
-    for (auto each = reports_.rbegin(); each != reports_.rend() && !is_corrected; ++each) {
-      is_corrected = each->epoch == epoch && each->seconds;
-      if (is_corrected) each->seconds = seconds;
-    }
-    if (!is_corrected) reports_.push_back({.epoch = epoch, .seconds = seconds});
+  const EpochClock::Corrections corrections = clock_.take_corrections();
+  if (corrections.empty()) return std::exchange(reports_, {});
+  std::unordered_map<std::int64_t, std::size_t> last_timed;  // by epoch, an index into `reports_`
+  for (std::size_t i = 0; i < reports_.size(); ++i) {
+    if (reports_[i].seconds) last_timed[reports_[i].epoch] = i;
+  }
+  for (const auto& [epoch, seconds] : corrections) {
+    const auto [entry, is_new] = last_timed.emplace(epoch, reports_.size());
+    if (is_new) reports_.push_back({.epoch = epoch});
+    reports_[entry->second].seconds = seconds;
   }
   return std::exchange(reports_, {});
 }
 
+// One more than the limit is kept, so that `MetricCollector` can warn of it.
+bool EpochTracker::has_room(const std::vector<Metric>& metrics, const Metric& metric) const {
+  return metrics.size() <= kMaxMetrics + 1 || metric.name == objective_ ||
+         std::ranges::find(metrics, metric.name, &Metric::name) != metrics.end();
+}
+
 void EpochTracker::buffer_metrics(const ParsedLine& parsed) {
   for (const Metric& metric : parsed.metrics) {
-    if (buffered_metrics_.size() <= kMaxMetrics) set_metric(buffered_metrics_, metric);
+    if (has_room(buffered_metrics_, metric)) set_metric(buffered_metrics_, metric);
   }
 }
 
@@ -102,7 +112,7 @@ void EpochTracker::add_without_epoch(const ParsedLine& parsed) {
 
 EpochReport& EpochTracker::add_report(std::int64_t epoch, std::optional<Seconds> seconds) {
   for (const Metric& metric : buffered_metrics_) {
-    if (epoch >= latest_epoch_ && latest_metrics_.size() <= kMaxMetrics) set_metric(latest_metrics_, metric);
+    if (epoch >= latest_epoch_ && has_room(latest_metrics_, metric)) set_metric(latest_metrics_, metric);
   }
   return reports_.emplace_back(EpochReport{.epoch = epoch,
                                            .seconds = seconds,

@@ -10,7 +10,7 @@
 
 namespace sweep {
 
-// The maximum number of different metrics that one attempt may report.
+// The maximum number of different metrics that one attempt may report, besides the objective.
 inline constexpr std::size_t kMaxMetrics = 1000;
 
 // Assigns the parsed lines of one attempt to epochs, and turns them into reports. Lines are either tagged
@@ -18,8 +18,8 @@ inline constexpr std::size_t kMaxMetrics = 1000;
 class EpochTracker {
  public:
   // `numbering` and `earlier_epochs` come from the trial's earlier attempts.
-  EpochTracker(Numbering numbering, std::int64_t earlier_epochs)
-      : numbering_(numbering), earlier_epochs_(earlier_epochs) {}
+  EpochTracker(Numbering numbering, std::int64_t earlier_epochs, std::string objective)
+      : objective_(std::move(objective)), numbering_(numbering), earlier_epochs_(earlier_epochs) {}
 
   // Free text is parsed only until a tagged line names an epoch.
   bool wants_free_text() const {
@@ -53,6 +53,7 @@ class EpochTracker {
   EpochClock& clock() { return clock_; }
 
  private:
+  bool has_room(const std::vector<Metric>& metrics, const Metric& metric) const;
   void buffer_metrics(const ParsedLine& parsed);
   void set_numbering(Numbering numbering);
   std::int64_t epoch_number_of(double named_epoch) const;
@@ -60,6 +61,7 @@ class EpochTracker {
   void add_without_epoch(const ParsedLine& parsed);
   EpochReport& add_report(std::int64_t epoch, std::optional<Seconds> seconds);
 
+  std::string objective_;
   Numbering numbering_;
   std::optional<Numbering> new_numbering_;
   std::int64_t earlier_epochs_;

@@ -9,15 +9,9 @@
 #include "orchestrator/ingest/keras_bars.h"
 #include "orchestrator/ingest/metric_name_classifier.h"
 #include "orchestrator/ingest/scraper.h"
+#include "orchestrator/ingest/stream.h"
 
 namespace sweep {
-
-// A trial's standard output and standard error.
-enum class Stream : std::size_t { kOutput, kErrors };
-
-constexpr std::size_t index_of(Stream stream) {
-  return static_cast<std::size_t>(stream);
-}
 
 // Finds epochs and metrics in output that was written for people, and passes them to the tracker, which must
 // outlive it. If the printed epochs restart, as when `fit` is called again, it keeps counting upwards.

@@ -35,7 +35,8 @@ std::int64_t kept_size(std::int64_t limit) {
 LogWriter::LogWriter(fs::path path, std::int64_t limit)
     : path_(std::move(path)), file_(open_file(path_, O_RDWR | O_CREAT | O_TRUNC)), limit_(limit) {}
 
-void LogWriter::append(std::string_view bytes) {
+void LogWriter::append(std::string_view bytes, Stream stream) {
+  streams_.note(size_, stream);
   while (!bytes.empty()) {
     if (size_ == limit_) drop_middle();
     const std::string_view part = bytes.substr(0, static_cast<std::size_t>(limit_ - size_));
@@ -52,6 +53,7 @@ void LogWriter::drop_middle() {
   write(notice(dropped_));
   for (std::int64_t from = limit_ - kept; from < limit_; from += kChunk) write(read_at(file_, from, kChunk));
   if (::ftruncate(file_.get(), size_) != 0) throw_system_error("cannot shorten " + path_.string());
+  streams_.replace_range(kept, limit_ - kept, kNoticeSize);
 }
 
 void LogWriter::write(std::string_view bytes) {

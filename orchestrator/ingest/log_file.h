@@ -8,20 +8,22 @@
 #include <string_view>
 
 #include "orchestrator/base/file.h"
+#include "orchestrator/ingest/stream_index.h"
 
 namespace sweep {
 
 class LogWriter {
  public:
-  // Both throw EnvironmentError.
+  // Both throw SystemError.
   LogWriter(fs::path path, std::int64_t limit);
-  void append(std::string_view bytes);
+  void append(std::string_view bytes, Stream stream = Stream::kOutput);
 
  private:
   void drop_middle();
   void write(std::string_view bytes);
 
   fs::path path_;
+  StreamIndexWriter streams_{path_};
   Descriptor file_;
   std::int64_t limit_;
   std::int64_t size_ = 0;
@@ -36,9 +38,10 @@ class LogFollower {
   // The next part; empty when there is none yet.
   std::string read();
 
- private:
+  // How many bytes are missing from its middle.
   std::int64_t dropped_now() const;
 
+ private:
   Descriptor file_;
   std::int64_t limit_;
   std::int64_t position_ = 0;  // in the trial's output, not in the file

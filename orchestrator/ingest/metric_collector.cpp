@@ -18,6 +18,7 @@ void MetricCollector::flush() {
 
 bool MetricCollector::is_within_limits(const std::string& metric) {
   constexpr std::size_t kMaxNameBytes = 200;
+  if (metric == objective_ && !metric.empty()) return true;
   if (metric_names_.size() < kMaxMetrics && metric.size() <= kMaxNameBytes) metric_names_.insert(metric);
   if (metric_names_.contains(metric)) return true;
   warn(fmt::format("ignored {}: the limit is {} different metrics, with names of up to {} bytes",
@@ -26,7 +27,7 @@ bool MetricCollector::is_within_limits(const std::string& metric) {
 }
 
 void MetricCollector::warn(const std::string& message) {
-  if (!std::exchange(has_warned_, true)) handlers_.on_warning(message);
+  if (warnings_.admit(message)) handlers_.on_warning(message);
 }
 
 void MetricCollector::finish(bool succeeded, Seconds now) {

@@ -4,6 +4,8 @@
 #include <string>
 #include <unordered_set>
 
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/warning_filter.h"
 #include "orchestrator/ingest/epoch_tracker.h"
 #include "orchestrator/model/events.h"
 #include "orchestrator/model/trial.h"
@@ -16,12 +18,14 @@ class MetricCollector {
  public:
   struct Handlers {
     std::function<void(const EpochReport&)> on_epoch;
-    std::function<void(const std::string&)> on_warning;  // called once at most
+    std::function<void(const std::string&)> on_warning;  // see `WarningFilter`
   };
 
   // `trial` holds what its earlier attempts reported.
-  MetricCollector(const Trial& trial, Handlers handlers)
-      : tracker_(trial.numbering, trial.epochs), handlers_(std::move(handlers)) {}
+  MetricCollector(const Trial& trial, const std::string& objective, Handlers handlers)
+      : objective_(printable(objective)),
+        tracker_(trial.numbering, trial.epochs, objective),
+        handlers_(std::move(handlers)) {}
   MetricCollector(const MetricCollector&) = delete;
 
   EpochTracker& tracker() { return tracker_; }
@@ -36,10 +40,11 @@ class MetricCollector {
  private:
   bool is_within_limits(const std::string& metric);
 
+  std::string objective_;
   EpochTracker tracker_;
   Handlers handlers_;
   std::unordered_set<std::string> metric_names_;
-  bool has_warned_ = false;
+  WarningFilter warnings_;
 };
 
 }  // namespace sweep

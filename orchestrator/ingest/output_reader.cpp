@@ -1,6 +1,7 @@
 #include "orchestrator/ingest/output_reader.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <utility>
@@ -8,6 +9,16 @@
 #include "orchestrator/base/quote.h"
 
 namespace sweep {
+namespace {
+
+// `set -x` prints each command before its output, as in "+ echo 'loss: 0.5'" or "+ line='@sweep {...}'".
+bool is_shell_trace(std::string_view line) {
+  static const RE2 kTrace(R"(\++(?:[^ ]*> | )(?:(?:echo|printf) |[A-Za-z_./][^@]*@sweep))");
+  re2::StringPiece text(line.data(), line.size());
+  return line.starts_with('+') && RE2::Consume(&text, kTrace);
+}
+
+}  // namespace
 
 ParsingRules parsing_rules_of(const SweepSpec& spec) {
   return {spec.objective ? spec.objective->name : "", Scraper(spec.scrape)};
@@ -34,6 +45,7 @@ LineSplitter::LineHandler OutputReader::line_handler(Stream stream, Seconds now)
 }
 
 void OutputReader::read_line(std::string_view line, bool is_cut, Stream stream, Seconds now) {
+  if (is_shell_trace(line)) return;
   const auto tagged = read_tagged_line(line);
   if (!tagged) {
     if (is_cut && line.ends_with('}')) {
@@ -42,7 +54,6 @@ void OutputReader::read_line(std::string_view line, bool is_cut, Stream stream, 
     }
     if (tracker_.wants_free_text()) free_text_.read_line(line, stream, now);
   } else if (stream == Stream::kErrors) {
-    // `set -x` echoes each report there, after a plus sign.
     if (line.starts_with('@'))
       collector_.warn("ignored a report on standard error; print it on standard output");
   } else if (tagged->problem.empty()) {

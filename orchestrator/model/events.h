@@ -42,7 +42,8 @@ void set_metric(std::vector<Metric>& metrics, Metric metric);
 // one.
 struct EpochReport {
   std::int64_t epoch = 1;
-  std::optional<Seconds> seconds;  // if absent, the epoch keeps the time that it has
+  // If absent, the epoch keeps the time that it has. NaN means that it could not be measured.
+  std::optional<Seconds> seconds;
   std::vector<Metric> metrics;
   // Whether the trial counts epochs from 0 or 1, which stays the same for its later attempts.
   std::optional<Numbering> detected_numbering;  // set by the first report that names its epoch
@@ -77,6 +78,7 @@ struct Exit {
   std::string error_tail;                  // the last lines of its standard error
   std::optional<Seconds> startup_seconds;  // the time before the first epoch, if the output shows it
   Seconds likely_startup = 0;              // the same, or else an estimate
+  bool is_timed = true;  // false if the exit was noticed so late that `seconds` is only an upper bound
 };
 
 // What an exit means for the trial.

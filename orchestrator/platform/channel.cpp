@@ -34,8 +34,8 @@ struct SocketMessage {
 };
 
 // The event loop makes a socket that it watches non-blocking.
-template <typename CommandLine>
-ssize_t blocking(int socket, short readiness, CommandLine call) {
+template <typename Call>
+ssize_t blocking(int socket, short readiness, Call call) {
   for (;;) {
     const ssize_t count = call();
     if (count >= 0 || (errno != EAGAIN && errno != EINTR)) return count;

@@ -94,7 +94,7 @@ struct ChildSetup : bp::extend::handler {
     }
     if (::chdir(request.cwd.c_str()) != 0) fail(true);
     close_other_descriptors_on_exec();
-    for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
+    for (int signal = 1; request.resets_signals && signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
     if (request.ignores_hangup) std::signal(SIGHUP, SIG_IGN);
     sigset_t none;
     ::sigemptyset(&none);

@@ -23,6 +23,8 @@ struct SpawnRequest {
   bool own_process_group = true;
   bool dies_with_parent = true;
   bool ignores_hangup = false;
+  bool resets_signals =
+      true;  // a caller that neither handles nor ignores any signal can save 64 system calls
   std::vector<std::string> hidden_variables;  // removed from our own environment
 };
 

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 
 #include "orchestrator/base/threads.h"
@@ -38,13 +39,15 @@ ChildExitWatch::ChildExitWatch() {
   sigset_t wanted;
   ::sigemptyset(&wanted);
   ::sigaddset(&wanted, SIGCHLD);
+  ::sigaddset(&wanted, SIGCONT);
   signals_ = Descriptor(::signalfd(-1, &wanted, SFD_CLOEXEC | SFD_NONBLOCK));
 }
 
 // One read is enough, because the kernel merges pending signals of the same number.
-void ChildExitWatch::clear() const {
-  signalfd_siginfo ignored{};
-  [[maybe_unused]] const ssize_t count = ::read(signals_.get(), &ignored, sizeof ignored);
+bool ChildExitWatch::clear() const {
+  std::array<signalfd_siginfo, 2> signals{};
+  return ::read(signals_.get(), signals.data(), sizeof signals) > 0 &&
+         (signals[0].ssi_signo == SIGCONT || signals[1].ssi_signo == SIGCONT);
 }
 
 }  // namespace sweep

@@ -18,14 +18,16 @@ void set_process_name(const char* name);
 // Gives up the controlling terminal. A child that asks for a password then fails, instead of hanging.
 void leave_terminal();
 
-// Blocks every signal that can be blocked, and turns SIGCHLD into something that `poll` can wait for.
+// Blocks every signal that can be blocked, and turns SIGCHLD and SIGCONT into something that `poll` can wait
+// for.
 class ChildExitWatch {
  public:
   ChildExitWatch();
 
-  // Readable once a child has exited, until `clear` is called.
+  // Readable once one of them has arrived, until `clear` is called.
   int fd() const { return signals_.get(); }
-  void clear() const;
+  // Returns whether SIGCONT had arrived.
+  bool clear() const;
 
  private:
   Descriptor signals_;

@@ -1,5 +1,10 @@
 #include "orchestrator/scheduler/retry_policy.h"
 
+#include <fmt/format.h>
+
+#include "orchestrator/base/error.h"
+#include "orchestrator/base/text.h"
+
 namespace sweep {
 namespace {
 
@@ -7,6 +12,16 @@ namespace {
 // its space.
 constexpr int kMaxFailuresBeforeAnySuccess = 5;
 constexpr int kMaxFailuresAfterSuccess = 50;
+constexpr std::size_t kMaxTrialsOutOfSpace = 3;
+
+std::string_view out_of_space_line(const Exit& exit) {
+  for (const std::string_view line : split(exit.error_tail, '\n')) {
+    if (line.find(system_message(ENOSPC)) != std::string::npos ||
+        line.find(system_message(EDQUOT)) != std::string::npos)
+      return line;
+  }
+  return "";
+}
 
 }  // namespace
 
@@ -15,14 +30,19 @@ RetryPolicy::RetryPolicy(const SweepSpec& spec, const History& history)
       max_failures_(spec.max_failures),
       has_succeeded_(history.count(State::kCompleted) > 0) {}
 
-void RetryPolicy::count_attempt(Trial& trial, Verdict& verdict) {
+void RetryPolicy::count_attempt(Trial& trial, const Exit& exit, Verdict& verdict) {
   const State state = verdict.attempt_state();
   if (state == State::kCompleted || state == State::kPruned) {
     has_succeeded_ = true;
     failures_in_a_row_ = 0;
+    out_of_space_.clear();
   } else if (state == State::kFailed) {
     verdict.will_retry = trial.failures++ < retries_;
     if (!verdict.will_retry) ++failures_in_a_row_;
+    if (const std::string_view line = out_of_space_line(exit); !line.empty()) {
+      out_of_space_.insert(trial.number);
+      out_of_space_line_ = line;
+    }
   }
   if (is_final(verdict.trial_state())) interruptions_.erase(trial.number);
 }
@@ -45,6 +65,14 @@ bool RetryPolicy::has_too_many_failures() const {
   const int limit =
       max_failures_.value_or(has_succeeded_ ? kMaxFailuresAfterSuccess : kMaxFailuresBeforeAnySuccess);
   return limit > 0 && failures_in_a_row_ >= limit;
+}
+
+std::optional<std::string> RetryPolicy::full_disk_fault() const {
+  if (out_of_space_.size() < kMaxTrialsOutOfSpace || max_failures_ == 0) return std::nullopt;
+  return fmt::format(
+      "a disk that the trials use seems to be full, as {} in a row failed with: {}\nThey run again with "
+      "--retry-failed. 'max_failures: 0' would go on.",
+      out_of_space_.size(), out_of_space_line_);
 }
 
 }  // namespace sweep

@@ -38,7 +38,7 @@ int Scheduler::add_attempt(Trial trial) {
 // The end of one attempt and the start of the next wait for the journal together, and so share a transaction.
 void Scheduler::fill_slots(std::function<void()> after_written) {
   std::vector<int> filled;
-  while (!slots_.is_full() && !is_halted_ && !retry_policy_.has_too_many_failures()) {
+  while (!slots_.is_full() && !is_halted_ && retry_policy_.allows_new_attempts()) {
     std::optional<Trial> trial = queue_.take();
     if (!trial) break;
     ++trial->attempts;
@@ -137,7 +137,7 @@ void Scheduler::finish_attempt(int slot, const Exit& exit) {
   Attempt attempt = slots_.remove(slot);
   Verdict verdict = attempt.judge(exit, is_halted_);
   Trial& trial = attempt.trial();
-  retry_policy_.count_attempt(trial, verdict);
+  retry_policy_.count_attempt(trial, exit, verdict);
   write(trial, AttemptEnded{exit, verdict, trial.failures});
 
   const bool was_interrupted = verdict.attempt_state() == State::kInterrupted && !is_halted_;

@@ -88,8 +88,8 @@ void EntryWriter::add(std::int64_t trial, int attempt, const EpochReport& report
                       {sweep_id_, trial, static_cast<int>(*report.detected_numbering)});
   }
   database_.execute(R"(INSERT INTO epoch_record VALUES (?1, ?2, ?3, ?4, ?5)
-                       ON CONFLICT (sweep_id, trial, epoch) DO UPDATE SET seconds = coalesce(?5, seconds))",
-                    {sweep_id_, trial, report.epoch, attempt, report.seconds});
+                       ON CONFLICT (sweep_id, trial, epoch) DO UPDATE SET seconds = ?5 WHERE ?6)",
+                    {sweep_id_, trial, report.epoch, attempt, report.seconds, report.seconds.has_value()});
   for (const Metric& metric : report.metrics) {
     database_.execute("INSERT OR REPLACE INTO metric_record VALUES (?, ?, ?, ?, ?)",
                       {sweep_id_, trial, report.epoch, metric_id(metric.name), metric.value});
@@ -109,19 +109,20 @@ void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended
   without_epochs_.erase(trial);
   const auto& [exit, verdict, failures] = ended;
   const Value reason = verdict.reason ? Value(name_of(*verdict.reason)) : Value();
+  const Value seconds = exit.is_timed ? Value(exit.seconds) : Value();
   const bool has_failed = verdict.attempt_state() == State::kFailed;
   database_.execute(
       R"(UPDATE attempt_record SET state = ?4, reason = ?5, seconds = ?6, exit_code = ?7, signal = ?8, cpu_seconds = ?9,
                          peak_rss_bytes = ?10, detail = nullif(?11, ''), error_tail = nullif(?12, ''), startup_seconds = ?13
                        WHERE sweep_id = ?1 AND trial = ?2 AND attempt = ?3)",
-      {sweep_id_, trial, attempt, name_of(verdict.attempt_state()), reason, exit.seconds, exit.code,
-       exit.signal, exit.cpu_seconds, exit.peak_memory_bytes, verdict.detail,
-       has_failed ? exit.error_tail : "", exit.startup_seconds});
+      {sweep_id_, trial, attempt, name_of(verdict.attempt_state()), reason, seconds, exit.code, exit.signal,
+       exit.cpu_seconds, exit.peak_memory_bytes, verdict.detail, has_failed ? exit.error_tail : "",
+       exit.startup_seconds});
   database_.execute(
       R"(UPDATE trial_record SET state = ?3, reason = ?4, objective = ?5, failures = ?6, seconds = coalesce(seconds, 0) + ?7
                        WHERE sweep_id = ?1 AND trial = ?2)",
       {sweep_id_, trial, name_of(verdict.trial_state()), verdict.will_retry ? Value() : reason,
-       verdict.objective, failures, exit.seconds});
+       verdict.objective, failures, seconds});
 }
 
 void EntryWriter::add(std::int64_t, int, const SearchEnded&) {

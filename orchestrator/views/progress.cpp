@@ -80,7 +80,7 @@ void Progress::on_epoch(const Trial& trial, const EpochReport& report) {
   const auto running = running_.find(trial.number);
   if (running == running_.end()) return;
   running->second.epoch = trial.epochs;
-  if (!trial.objective_curve.empty()) running->second.objective = trial.objective_curve.rbegin()->second;
+  if (!trial.objective_curve.empty()) running->second.objective = trial.objective_curve.back().value;
   redraw_soon();
 }
 
@@ -108,11 +108,9 @@ void Progress::on_point_score(const PointScore& score) {
 
 void Progress::on_trial_warning(const Trial& trial, const std::string& message) {
   // What is wrong with one trial's output is usually wrong with all 625.
-  constexpr int kMaxWarnings = 10;
-  if (std::exchange(last_warning_, message) == message || ++warnings_shown_ > kMaxWarnings) return;
-  console_.print(fmt::format("{} trial {}: {}{}", console_.terminal().paint(TextStyle::kWarning, "warning:"),
-                             trial.number, printable(message),
-                             warnings_shown_ == kMaxWarnings ? " (further warnings are not shown)" : ""));
+  if (!warnings_.admit(message)) return;
+  console_.print(fmt::format("{} trial {}: {}", console_.terminal().paint(TextStyle::kWarning, "warning:"),
+                             trial.number, printable(message)));
 }
 
 void Progress::on_notice(const std::string& message) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "orchestrator/analysis/live_doctor.h"
+#include "orchestrator/base/warning_filter.h"
 #include "orchestrator/model/sweep_spec.h"
 #include "orchestrator/ports/clock.h"
 #include "orchestrator/ports/observer.h"
@@ -70,8 +71,7 @@ class Progress : public Observer {
 
   std::string last_error_output_;
   std::int64_t last_error_trial_ = 0;
-  int warnings_shown_ = 0;
-  std::string last_warning_;
+  WarningFilter warnings_;
   bool is_redraw_due_ = false;
   Clock::Timer redraw_timer_;
 };

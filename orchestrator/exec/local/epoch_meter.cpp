@@ -23,13 +23,12 @@ EpochMeter::EpochMeter(EventLoop& loop, Monitor& monitor, const MonitoredAttempt
                        Resources constants, Sink sink)
     : loop_(loop),
       monitor_(monitor),
-      began_(attempt.began),
       id_(monitor.begin(attempt)),
       constants_(std::move(constants)),
       sink_(std::move(sink)),
-      read_at_(began_) {}
+      read_at_(attempt.began) {}
 
-void EpochMeter::on_epoch(const EpochReport& report) {
+void EpochMeter::on_epoch(const EpochReport& report, Seconds time) {
   if (report.supersedes) {
     waiting_ = being_read_ = published_ = std::nullopt;
     latest_epoch_ = 0;
@@ -37,17 +36,32 @@ void EpochMeter::on_epoch(const EpochReport& report) {
   const Seconds now = monotonic_seconds();
   if (report.epoch > latest_epoch_) {
     latest_epoch_ = report.epoch;
-    waiting_ = joined(waiting_, UsageReport{report.epoch, report.epoch, 1, now - began_});
+    waiting_ = joined(waiting_, UsageReport{report.epoch, report.epoch, 1, time});
   } else if (report.epoch < latest_epoch_ || !report.seconds) {
     return;
   } else if (waiting_) {
-    waiting_->ended = now - began_;
+    waiting_->ended = time;
   } else if (published_ && !is_reading_ && now >= read_at_ + monitor_.min_reading_interval()) {
     // The same epoch has reported again, as after validation, so its reading is extended.
     waiting_ = std::exchange(published_, std::nullopt);
-    waiting_->ended = now - began_;
+    waiting_->ended = time;
   }
-  read_if_due();
+  // If we were held up, more reports are waiting behind this one. The reading covers them too, so it waits
+  // until they are handled.
+  if (waiting_ && !is_reading_ && !is_read_imminent_ && now >= read_at_ + monitor_.min_reading_interval()) {
+    is_read_imminent_ = true;
+    read_after(0);
+  } else if (!is_read_imminent_) {
+    read_if_due();
+  }
+}
+
+void EpochMeter::read_after(Seconds delay) {
+  timer_ = loop_.after(delay, [this] {
+    timer_.reset();
+    is_read_imminent_ = false;
+    read_if_due();
+  });
 }
 
 void EpochMeter::read_if_due() {
@@ -56,12 +70,7 @@ void EpochMeter::read_if_due() {
   const Seconds since = monotonic_seconds() - read_at_;
   if (since < span) {
     // It is better to read at the end of a later epoch, but that may be hours away.
-    if (!timer_) {
-      timer_ = loop_.after(2 * span - since, [this] {
-        timer_.reset();
-        read_if_due();
-      });
-    }
+    if (!timer_) read_after(2 * span - since);
     return;
   }
   timer_.reset();

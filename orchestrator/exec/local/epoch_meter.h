@@ -19,7 +19,8 @@ class EpochMeter {
   EpochMeter(const EpochMeter&) = delete;
   ~EpochMeter() { monitor_.end(id_); }
 
-  void on_epoch(const EpochReport& report);
+  // `time` is when the trial printed the report, counted from the attempt's start.
+  void on_epoch(const EpochReport& report, Seconds time);
 
   // `totals` is all that the attempt used, as measured at its exit. Epochs that have no reading yet share one
   // last report, which holds `totals` minus what was already reported.
@@ -27,12 +28,12 @@ class EpochMeter {
 
  private:
   void read_if_due();
+  void read_after(Seconds delay);
   void on_reading(const Resources& readings);
   void publish(UsageReport report, const Resources& readings);
 
   EventLoop& loop_;
   Monitor& monitor_;
-  Seconds began_;
   std::int64_t id_;
   Resources constants_;
   Sink sink_;
@@ -42,6 +43,7 @@ class EpochMeter {
   std::optional<UsageReport> being_read_;
   std::optional<UsageReport> published_;
   bool is_reading_ = false;
+  bool is_read_imminent_ = false;
   std::int64_t latest_epoch_ = 0;
   Seconds read_at_;
   Resources unassigned_;  // read, but not yet assigned to an epoch

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <sys/wait.h>
 
-#include "orchestrator/base/error.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/exec/local/invocation.h"
 
@@ -24,6 +23,11 @@ std::string describe_stop(const guardian::EndInfo& end, const Limits& limits) {
 }  // namespace
 
 Exit make_exit(const guardian::EndInfo& end, const Limits& limits, const SpawnRequest& request) {
+  if (end.is_folder_unusable) {
+    return {
+        .forced_reason = Reason::kSpawn,
+        .detail = "its own folder cannot be written to. Fix or remove the folder, and add --retry-failed"};
+  }
   if (end.spawned.error != 0)
     return {.forced_reason = Reason::kSpawn, .detail = explain_spawn_failure(request, end.spawned)};
 
@@ -47,15 +51,8 @@ Exit make_exit(const guardian::EndInfo& end, const Limits& limits, const SpawnRe
 
 std::optional<std::string> diagnose_full_disk(const guardian::EndInfo& end, const Exit& exit,
                                               const fs::path& trial_folder) {
-  if (exit.code == 0 || exit.forced_reason) return std::nullopt;
-  if (end.is_disk_full) return fmt::format("the disk that holds {} is full", trial_folder.string());
-  // The trial's error output counts too: it may have removed its half-written file, or have reached a quota.
-  for (const std::string_view line : split(exit.error_tail, '\n')) {
-    if (line.find(system_message(ENOSPC)) != std::string::npos ||
-        line.find(system_message(EDQUOT)) != std::string::npos)
-      return fmt::format("a disk is full, for the trial in {} failed with: {}", trial_folder.string(), line);
-  }
-  return std::nullopt;
+  if (exit.code == 0 || exit.forced_reason || !end.is_disk_full) return std::nullopt;
+  return fmt::format("the disk that holds {} is full", trial_folder.string());
 }
 
 }  // namespace sweep

@@ -12,7 +12,7 @@ namespace sweep {
 // attempt never started.
 Exit make_exit(const guardian::EndInfo& end, const Limits& limits, const SpawnRequest& request);
 
-// If an attempt's failure shows that a disk is full, returns the message with which to stop the sweep.
+// If an attempt failed while the sweep's own disk was full, returns the message with which to stop the sweep.
 std::optional<std::string> diagnose_full_disk(const guardian::EndInfo& end, const Exit& exit,
                                               const fs::path& trial_folder);
 

@@ -10,8 +10,13 @@ int GuardedAttempt::output_fd() const {
   return next_read_at_ > 0 || sender_.is_full() ? -1 : output_.fd();
 }
 
+void GuardedAttempt::note_wait(const Wait& wait) {
+  exit_delay_.note_wait(wait);
+  if (output_fd() >= 0) output_delay_.note_wait(wait);
+}
+
 void GuardedAttempt::on_output() {
-  const std::size_t bytes = output_.relay(elapsed());
+  const std::size_t bytes = output_.relay(deadlines_, output_delay_);
   if (bytes == 0) return;
   // Waking for each line of a burst would slow the trial that prints it. So after a small read, the next
   // waits a moment. A line's time can be late by that much. There is no pause for a trial that uses both
@@ -76,19 +81,21 @@ void GuardedAttempt::check_limits() {
   }
   if (memory_.is_exceeded([this] { return tree_.list(); })) kill(Reason::kMemory);
 
+  deadlines_.set_blocked(sender_.is_full());
   // A trial is not silent if its output is waiting for us to read it.
-  if (sender_.is_full() || (deadlines_.time_left() <= 0 && output_.drain(elapsed())))
-    deadlines_.note_output();
+  if (deadlines_.time_left() <= 0 && output_.drain(deadlines_, output_delay_)) deadlines_.note_output();
   if (deadlines_.time_left() > 0) return;
   if (const auto limit = deadlines_.next_limit()) return stop(*limit, true);
   kill(Reason::kStopped);
 }
 
 EndInfo GuardedAttempt::finish() {
+  // The last output is timed first, because killing the other processes can take long.
+  output_.drain(deadlines_, output_delay_);
   EndInfo end = tree_.finish([this](const std::string& warning) {
     sender_.add({Record::Kind::kWarning, elapsed(), warning});
   });
-  output_.drain(elapsed());
+  output_.drain(deadlines_, output_delay_);
   end.stop_reason = stop_reason_;
   end.peak_bytes = std::max(end.peak_bytes, memory_.peak_bytes());
   return end;

@@ -23,6 +23,8 @@ class GuardedAttempt {
 
   // The descriptor to wait on, or -1 if output should not be read now.
   int output_fd() const;
+  // Call it after each wait, before handling its events.
+  void note_wait(const Wait& wait);
   void on_output();
   void on_child_exit() { tree_.reap(); }
   void on_control(Control control);
@@ -35,6 +37,7 @@ class GuardedAttempt {
   // Kills what is left, and relays the last output.
   EndInfo finish();
   Seconds elapsed() const { return deadlines_.elapsed(); }
+  Seconds exit_delay() const { return exit_delay_.current(); }
 
  private:
   void stop(Reason reason, bool sends_sigterm);
@@ -44,6 +47,8 @@ class GuardedAttempt {
   OutputRelay output_;
   Deadlines deadlines_;
   MemoryLimit memory_;
+  EventDelay output_delay_;
+  EventDelay exit_delay_;
   RecordSender& sender_;
   std::optional<Reason> stop_reason_;
 

@@ -34,13 +34,23 @@ bool died_of_sigkill(int wait_status) {
                                   : WEXITSTATUS(wait_status) == 128 + SIGKILL;
 }
 
+// Whether an earlier attempt, or its user, has left the trial's own folder in a state that we cannot use.
+bool is_folder_unusable(const fs::path& folder, const fs::path& log) {
+  std::error_code ignored;
+  if (!fs::exists(fs::symlink_status(folder, ignored)) || ::access(folder.parent_path().c_str(), W_OK) != 0)
+    return false;
+  const fs::file_status log_status = fs::symlink_status(log, ignored);
+  return !fs::is_directory(folder, ignored) || ::access(folder.c_str(), W_OK | X_OK) != 0 ||
+         (fs::exists(log_status) && !fs::is_regular_file(log_status));
+}
+
 class Guardian {
  public:
   void serve() {
     while (handle_events()) {
-      if (attempt_) attempt_->check_limits();
       if (attempt_ && attempt_->has_ended()) finish();
       sender_.send_if_due();
+      if (attempt_) attempt_->check_limits();
     }
     if (attempt_) finish();
   }
@@ -54,15 +64,15 @@ class Guardian {
                                       {child_exits_.fd(), POLLIN, 0},
                                       {channel_.fd(), socket_events, 0}}};
     const auto& [output, children, socket] = sources;
+    wait_timer_.begin();
     poll_until(sources, std::min(sender_.due_at(), attempt_ ? attempt_->next_check_at() : INFINITY));
 
+    const Wait wait = wait_timer_.end(children.revents != 0 && child_exits_.clear());
+    if (attempt_) attempt_->note_wait(wait);
     if (output.revents != 0) attempt_->on_output();
     // Exits are handled before messages, so that a trial that has just ended by itself does not count as
     // stopped.
-    if (children.revents != 0) {
-      child_exits_.clear();
-      if (attempt_) attempt_->on_child_exit();
-    }
+    if (children.revents != 0 && attempt_) attempt_->on_child_exit();
     if ((socket.revents & ~POLLOUT) == 0) return true;
     const auto message = channel_.receive();
     if (message) handle_message(message->words);
@@ -93,8 +103,15 @@ class Guardian {
   void launch(LaunchRequest asked) {
     using enum TrialTemplate::Readiness;
     folder_ = asked.folder;
+    const fs::path log = log_path(folder_, asked.attempt);
+    if (asked.attempt > 1 && is_folder_unusable(folder_, log))
+      return send_end({.is_folder_unusable = true}, 0);
     prepare_folder(folder_, asked.files);
-    OutputRelay output(log_path(folder_, asked.attempt), limits_.log_bytes, sender_);
+    if (!spare_output_) spare_output_.emplace(sender_);
+    OutputRelay output = std::move(*spare_output_);
+    spare_output_.reset();
+    output.open_log(log, limits_.log_bytes);
+    asked.request.resets_signals = false;
     const auto write_ends = output.take_write_ends();
     asked.request.standard_streams = {null_input_.get(), write_ends[0].get(), write_ends[1].get()};
 
@@ -126,17 +143,19 @@ class Guardian {
   }
 
   void finish() {
+    const Seconds delay = attempt_->exit_delay();
     EndInfo end = attempt_->finish();
     if (!end.stop_reason && end.wait_status != 0) {
       end.machine_ran_out_of_memory = died_of_sigkill(end.wait_status) && memory_kills_.has_risen();
       end.is_disk_full = is_disk_full(folder_);
     }
-    send_end(end, attempt_->elapsed());
+    send_end(end, attempt_->elapsed(), delay);
     attempt_.reset();
+    spare_output_.emplace(sender_);
   }
 
-  void send_end(const EndInfo& end, Seconds elapsed) {
-    sender_.add({Record::Kind::kEnded, elapsed, encode(end)});
+  void send_end(const EndInfo& end, Seconds elapsed, Seconds delay = 0) {
+    sender_.add({Record::Kind::kEnded, elapsed, encode(end), delay});
   }
 
   ChildExitWatch child_exits_;
@@ -150,6 +169,8 @@ class Guardian {
   OutOfMemoryKills memory_kills_;
   std::optional<TrialTemplate> template_;
 
+  WaitTimer wait_timer_;
+  std::optional<OutputRelay> spare_output_;  // made while `sweep` commits, so that the next start is quicker
   fs::path folder_;
   std::optional<GuardedAttempt> attempt_;
 };

@@ -13,6 +13,7 @@ struct RecordHeader {
   Record::Kind kind;
   std::uint32_t size;
   Seconds time;
+  Seconds delay;
 };
 
 template <typename T>
@@ -111,7 +112,8 @@ SpawnRequest decode_request(const Words& words) {
 }
 
 void append_record(const Record& record, std::string& stream) {
-  const RecordHeader header{record.kind, static_cast<std::uint32_t>(record.data.size()), record.time};
+  const RecordHeader header{record.kind, static_cast<std::uint32_t>(record.data.size()), record.time,
+                            record.delay};
   stream.append(bytes_of(header)).append(record.data);
 }
 
@@ -119,7 +121,7 @@ std::optional<Record> take_record(std::string_view& stream) {
   if (stream.size() < sizeof(RecordHeader)) return std::nullopt;
   const auto header = from_bytes<RecordHeader>(stream);
   if (stream.size() < sizeof header + header.size) return std::nullopt;
-  const Record record{header.kind, header.time, stream.substr(sizeof header, header.size)};
+  const Record record{header.kind, header.time, stream.substr(sizeof header, header.size), header.delay};
   stream.remove_prefix(sizeof header + header.size);
   return record;
 }

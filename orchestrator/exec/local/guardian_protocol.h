@@ -76,6 +76,7 @@ struct Record {
   Kind kind = Kind::kOutput;
   Seconds time = 0;  // since the attempt started, not counting suspensions
   std::string_view data;
+  Seconds delay = 0;  // how long before `time` the output or the exit may really have happened
 };
 
 void append_record(const Record& record, std::string& stream);
@@ -97,7 +98,8 @@ struct EndInfo {
   std::optional<Reason> stop_reason;  // set if the guardian ended it
   bool machine_ran_out_of_memory = false;
   bool has_sigterm_handler = false;
-  bool is_disk_full = false;  // checked only after a failure
+  bool is_folder_unusable = false;  // the trial's own, so it was not started
+  bool is_disk_full = false;        // checked only after a failure
 
   // Totals over all its processes.
   Seconds cpu_seconds = 0;

@@ -28,11 +28,11 @@ Resources totals_of(const guardian::EndInfo& end, Seconds seconds) {
 LocalAttempt::LocalAttempt(const Context& context, const Trial& trial, Invocation invocation)
     : context_(context),
       invocation_(std::move(invocation)),
-      collector_(trial, {.on_epoch = [this](const EpochReport& report) { on_epoch(report); },
-                         .on_warning =
-                             [this](const std::string& message) {
-                               context_.listener.on_warning(context_.slot, message);
-                             }}),
+      collector_(
+          trial, context.rules.objective,
+          {.on_epoch = [this](const EpochReport& report) { on_epoch(report); },
+           .on_warning =
+               [this](const std::string& message) { context_.listener.on_warning(context_.slot, message); }}),
       output_reader_(trial, context.rules, collector_) {}
 
 void LocalAttempt::on_record(const guardian::Record& record) {
@@ -79,6 +79,10 @@ void LocalAttempt::on_started(const guardian::StartInfo& start) {
 
 void LocalAttempt::on_output(const guardian::Record& record) {
   const bool is_errors = record.kind == guardian::Record::Kind::kErrors;
+  // A pipe holds 16 pages, and may be full when each is only half used.
+  constexpr std::size_t kMinFullPipe = 32 << 10;
+  collector_.tracker().clock().note_delay(record.delay, record.data.size() >= kMinFullPipe);
+  now_ = record.time;
   output_reader_.feed(record.data, is_errors ? Stream::kErrors : Stream::kOutput, record.time);
   if (!is_errors) return;
   error_tail_ += record.data.substr(record.data.size() - std::min(record.data.size(), kErrorTailBytes));
@@ -87,7 +91,7 @@ void LocalAttempt::on_output(const guardian::Record& record) {
 
 void LocalAttempt::on_epoch(const EpochReport& report) {
   context_.listener.on_epoch(context_.slot, report);
-  if (meter_) meter_->on_epoch(report);
+  if (meter_) meter_->on_epoch(report, now_);
 }
 
 void LocalAttempt::finish_sources(Exit& exit) {
@@ -99,11 +103,15 @@ void LocalAttempt::finish_sources(Exit& exit) {
   exit.error_tail = last_lines(error_tail_, kErrorTailLines);
 }
 
-Exit LocalAttempt::finish(const guardian::EndInfo& end, Seconds elapsed) {
+Exit LocalAttempt::finish(const guardian::Record& ended) {
+  constexpr Seconds kNegligibleDelay = 0.25;
+  const guardian::EndInfo end = guardian::decode_end(ended.data);
   Exit exit = make_exit(end, context_.spec.limits, invocation_.request);
-  exit.seconds = elapsed;
+  exit.seconds = now_ = ended.time;
+  exit.is_timed = ended.delay <= std::max(kNegligibleDelay, ended.time / 10);
+  collector_.tracker().clock().note_delay(ended.delay, false);
   finish_sources(exit);
-  if (meter_) meter_->finish(totals_of(end, elapsed));
+  if (meter_) meter_->finish(totals_of(end, ended.time));
   if (const auto fault = diagnose_full_disk(end, exit, invocation_.folder))
     context_.listener.on_fault(*fault);
   return exit;

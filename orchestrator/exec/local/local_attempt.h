@@ -33,7 +33,7 @@ class LocalAttempt {
   void on_record(const guardian::Record& record);
 
   // One of these ends the attempt. The caller passes the result to the listener.
-  Exit finish(const guardian::EndInfo& end, Seconds elapsed);
+  Exit finish(const guardian::Record& ended);
   Exit finish_without_guardian();
 
  private:
@@ -49,6 +49,7 @@ class LocalAttempt {
   std::optional<EpochMeter> meter_;
   std::string error_tail_;
   Seconds started_at_ = monotonic_seconds();
+  Seconds now_ = 0;  // the time of the record that is being handled
   bool has_launched_ = false;
 };
 

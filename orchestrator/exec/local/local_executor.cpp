@@ -75,8 +75,7 @@ void LocalExecutor::on_record(int slot, const guardian::Record& record) {
   Slot& state = at(slot);
   if (record.kind != guardian::Record::Kind::kEnded) return state.attempt->on_record(record);
   // The attempt leaves its slot first, because the listener may respond to its last epoch by calling `stop`.
-  const Exit exit =
-      std::exchange(state.attempt, nullptr)->finish(guardian::decode_end(record.data), record.time);
+  const Exit exit = std::exchange(state.attempt, nullptr)->finish(record);
   state.listener->on_exit(slot, exit);
 }
 

@@ -7,8 +7,7 @@
 
 namespace sweep::guardian {
 
-OutputRelay::OutputRelay(const fs::path& log, std::int64_t log_limit, RecordSender& sender)
-    : sender_(sender), log_(LogWriter(log, log_limit)) {
+OutputRelay::OutputRelay(RecordSender& sender) : sender_(sender) {
   for (std::size_t stream = 0; stream < kStreams; ++stream) {
     Pipe pipe = make_pipe();
     ::fcntl(pipe.read_end.get(), F_SETFL, O_NONBLOCK);
@@ -18,35 +17,42 @@ OutputRelay::OutputRelay(const fs::path& log, std::int64_t log_limit, RecordSend
   }
 }
 
-std::size_t OutputRelay::relay(Seconds now) {
-  std::size_t bytes = 0;
-  for (const std::size_t stream : ready_.take()) bytes += relay_stream(stream, now);
-  return bytes;
-}
+std::size_t OutputRelay::relay(const Deadlines& clock, const EventDelay& delay) {
+  std::size_t total = 0;
+  for (const std::size_t stream : ready_.take()) {
+    std::array<char, 64 << 10> buffer;
+    const ssize_t count = ::read(read_ends_[stream].get(), buffer.data(), buffer.size());
+    if (count <= 0) continue;
+    if (count == std::ssize(buffer)) ready_.requeue(read_ends_[stream].get(), stream);
+    was_used_[stream] = true;
 
-std::size_t OutputRelay::relay_stream(std::size_t stream, Seconds now) {
-  std::array<char, 64 << 10> buffer;
-  const ssize_t count = ::read(read_ends_[stream].get(), buffer.data(), buffer.size());
-  if (count <= 0) return 0;
-  if (count == std::ssize(buffer)) ready_.requeue(read_ends_[stream].get(), stream);
-  was_used_[stream] = true;
-
-  const std::string_view bytes(buffer.data(), static_cast<std::size_t>(count));
-  try {
-    if (log_) log_->append(bytes);
-  } catch (const EnvironmentError& error) {
-    log_.reset();
-    sender_.add({Record::Kind::kFault, now, error.what()});
+    const Record record{stream == 0 ? Record::Kind::kOutput : Record::Kind::kErrors,
+                        clock.elapsed(),
+                        {buffer.data(), static_cast<std::size_t>(count)},
+                        delay.current()};
+    write_log(record.data, stream == 0 ? Stream::kOutput : Stream::kErrors, record.time);
+    sender_.add(record);
+    total += record.data.size();
   }
-  sender_.add({stream == 0 ? Record::Kind::kOutput : Record::Kind::kErrors, now, bytes});
-  return bytes.size();
+  return total;
 }
 
-bool OutputRelay::drain(Seconds now) {
+void OutputRelay::write_log(std::string_view bytes, Stream stream, Seconds now) {
+  try {
+    if (log_) log_->append(bytes, stream);
+  } catch (const SystemError& error) {
+    log_.reset();
+    // Another error, such as a limit on the size of a file, concerns only this trial.
+    if (error.is_out_of_space()) return sender_.add({Record::Kind::kFault, now, error.what()});
+    sender_.add({Record::Kind::kWarning, now, std::string("its log ends early: ") + error.what()});
+  }
+}
+
+bool OutputRelay::drain(const Deadlines& clock, const EventDelay& delay) {
   // Enough for the largest pipe. There is a bound because a process outside the tree may still be writing.
   constexpr int kMaxReads = 17;
   int reads = 0;
-  while (reads < kMaxReads && relay(now) > 0) ++reads;
+  while (reads < kMaxReads && relay(clock, delay) > 0) ++reads;
   return reads > 0;
 }
 

@@ -3,6 +3,8 @@
 #include <array>
 #include <optional>
 
+#include "orchestrator/exec/local/deadlines.h"
+#include "orchestrator/exec/local/event_delay.h"
 #include "orchestrator/exec/local/record_sender.h"
 #include "orchestrator/ingest/log_file.h"
 #include "orchestrator/platform/readiness_queue.h"
@@ -14,8 +16,9 @@ class OutputRelay {
  public:
   static constexpr std::size_t kStreams = 2;  // standard output, then standard error
 
-  // Creates the log and the pipes. Throws EnvironmentError.
-  OutputRelay(const fs::path& log, std::int64_t log_limit, RecordSender& sender);
+  // Both throw EnvironmentError. The constructor creates the pipes.
+  explicit OutputRelay(RecordSender& sender);
+  void open_log(const fs::path& log, std::int64_t limit) { log_.emplace(log, limit); }
 
   // The ends for the trial to write to. They can be taken only once.
   std::array<Descriptor, kStreams> take_write_ends() { return std::move(write_ends_); }
@@ -25,14 +28,14 @@ class OutputRelay {
 
   // Reads once from each stream that has output, in the order in which it was written. It does not block.
   // Returns the number of bytes.
-  std::size_t relay(Seconds now);
+  std::size_t relay(const Deadlines& clock, const EventDelay& delay);
   // Relays all that is waiting in the pipes. Returns whether there was any.
-  bool drain(Seconds now);
+  bool drain(const Deadlines& clock, const EventDelay& delay);
 
   bool has_used_both_streams() const { return was_used_[0] && was_used_[1]; }
 
  private:
-  std::size_t relay_stream(std::size_t stream, Seconds now);
+  void write_log(std::string_view bytes, Stream stream, Seconds now);
 
   RecordSender& sender_;
   ReadinessQueue ready_;

@@ -72,6 +72,7 @@ void each_field(auto&& visit, ExitEvent& exit_event) {
   visit("peak_bytes", exit_event.exit.peak_memory_bytes);
   visit("error_tail", exit_event.exit.error_tail);
   visit("startup_seconds", exit_event.exit.startup_seconds);
+  visit("timed", exit_event.exit.is_timed);
   visit("signalled", exit_event.was_signalled);
 }
 

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "orchestrator/base/environment.h"
+#include "orchestrator/base/error.h"
 #include "orchestrator/exec/remote/agent.h"
 
 namespace sweep::slurm {
@@ -32,7 +33,7 @@ int agent_main(const std::vector<std::string>& arguments) {
     return remote::run_agent({arguments.at(2), arguments.at(3)}, this_node(), std::stod(arguments.at(4))) ? 0
                                                                                                           : 1;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "sweep on {}: {}\n", host_name(), error.what());
+    fmt::print(stderr, "sweep on {}: {}\n", host_name(), describe_error(error));
     return 3;
   }
 }
