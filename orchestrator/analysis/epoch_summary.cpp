@@ -81,8 +81,9 @@ EpochSummary summarize_epochs(const Timeline& timeline, EpochList epochs) {
   std::vector<Seconds> times(epochs.size());
   std::ranges::transform(epochs, times.begin(), &Epoch::seconds);
   const Seconds typical = median(times);
-  return {typical, epochs.size(),
-          resources_of(timeline, epochs, typical * static_cast<double>(epochs.size())),
+  std::size_t count = 0;
+  for (const Epoch* epoch : epochs) count += static_cast<std::size_t>(epoch->count);
+  return {typical, count, resources_of(timeline, epochs, typical * static_cast<double>(count)),
           phases_of(epochs, typical)};
 }
 

@@ -30,7 +30,7 @@ void LiveDoctor::on_epoch(const Trial& trial, const EpochReport& report) {
   if (timing.metrics.size() > 16)
     std::erase_if(timing.metrics, [](const Metric& each) { return phase_of(each.name).empty(); });
   timeline.add(timing);
-  entry->second.seconds += report.seconds.value_or(0);
+  entry->second.seconds += std::fmax(report.seconds.value_or(0), 0);
   entry->second.has_gap |= drop_middle(timeline.epochs);
 }
 

@@ -64,7 +64,7 @@ Diagnosis diagnose_log(const Timeline& log, const std::optional<Timeline>& basel
   Diagnosis diagnosis{.findings = examined.findings,
                       .missing_sensors = missing_sensors({}),
                       .trials = 1,
-                      .epochs = std::ssize(log.epochs)};
+                      .epochs = log.epoch_count()};
   if (baseline) compare_with_baseline(log, examined, examine_trial(*baseline), diagnosis);
   for (Finding& finding : diagnosis.findings) {
     if (finding.explanation.cause != Cause::kUnexplained) continue;

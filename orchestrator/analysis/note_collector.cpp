@@ -33,6 +33,9 @@ void NoteCollector::add(const Timeline& timeline, const TrialFindings& examined)
   const bool is_finding = std::ranges::count(examined.findings, FindingKind::kFirstEpoch, &Finding::kind) > 0;
   if (warm_up_ratio >= 1.5 && examined.first_epoch - examined.steady.seconds >= 0.1 && !is_finding)
     warm_up_ratios_.push_back(warm_up_ratio);
+  if (!is_log_ &&
+      std::ranges::any_of(timeline.epochs, [](const Epoch& each) { return std::isnan(each.seconds); }))
+    partly_timed_trials_.push_back(*timeline.trial);
   check_metrics(timeline);
   check_conditions(timeline.trial.value_or(0), examined.steady);
 }
@@ -95,6 +98,12 @@ std::vector<std::string> NoteCollector::texts() const {
         fmt::format("The first epoch took {} as long as the rest{}, which is ordinary start-up and warm-up.",
                     format_ratio(median(warm_up_ratios_)),
                     is_log_ ? "" : " in " + count_with_noun(std::ssize(warm_up_ratios_), "trial")));
+  }
+  if (!partly_timed_trials_.empty()) {
+    texts.push_back(
+        fmt::format("Some epochs{} have no time, and were left out. `sweep` was stopped, killed or too busy "
+                    "to time them.",
+                    in_trials(partly_timed_trials_)));
   }
   for (const auto& [name, metric] : metrics_) {
     if (metric.constant_trials.empty()) continue;

@@ -32,6 +32,7 @@ class NoteCollector {
   std::string in_trials(const std::vector<std::int64_t>& trials) const;
 
   bool is_log_ = false;
+  std::vector<std::int64_t> partly_timed_trials_;
   std::vector<double> warm_up_ratios_;
   std::map<std::string, ConstantMetric> metrics_;
   std::map<std::string_view, MachineCondition> conditions_;

@@ -149,7 +149,7 @@ std::vector<SlowInterval> find_steps(TimeSeries times, const std::vector<IndexRa
 }
 
 // The fewer slow or normal times there are, the larger the ratio must be.
-bool is_significant(const SlowInterval& interval, TimeSeries times) {
+bool is_significant(const SlowInterval& interval, TimeSeries times, std::size_t epochs_per_time) {
   const double ratio = interval.slow / interval.normal;
   const std::size_t slow_count = interval.slow_range.size();
   const std::size_t normal_count = std::max(interval.slow_range.begin, interval.normal_range.size());
@@ -162,8 +162,9 @@ bool is_significant(const SlowInterval& interval, TimeSeries times) {
   const Seconds lost = (interval.slow - interval.normal) * static_cast<double>(slow_count);
   const bool is_negligible =
       so_far.size() < times.size() && lost < 0.02 * std::reduce(so_far.begin(), so_far.end());
-  return !is_negligible && is_worth_reporting(interval.normal, interval.slow,
-                                              interval.shape == Shape::kRamp ? slow_count / 2 : slow_count);
+  return !is_negligible &&
+         is_worth_reporting(interval.normal, interval.slow,
+                            epochs_per_time * (interval.shape == Shape::kRamp ? slow_count / 2 : slow_count));
 }
 
 // Whether the spikes look like checkpoints: evenly spaced from the start, and not growing.
@@ -210,11 +211,11 @@ bool is_worth_reporting(Seconds normal, Seconds slow, std::size_t count) {
   return (slow >= 2 * normal && lost >= 0.25) || (slow >= kSlowRatio * normal && lost >= 2);
 }
 
-std::vector<SlowInterval> find_slow_intervals(TimeSeries times) {
+std::vector<SlowInterval> find_slow_intervals(TimeSeries times, std::size_t epochs_per_time) {
   if (times.size() < 2) return {};
   const std::vector<Seconds> smooth = without_outliers(times);
   std::vector<SlowInterval> found = find_steps(times, split_into_segments(smooth, estimate_noise(times)));
-  if (const auto ramp = find_inner_ramp(smooth); ramp && is_significant(*ramp, times)) {
+  if (const auto ramp = find_inner_ramp(smooth); ramp && is_significant(*ramp, times, epochs_per_time)) {
     // A ramp also looks like a series of steps, which must not be reported too.
     std::erase_if(found,
                   [&](const SlowInterval& step) { return step.slow_range.begin < ramp->slow_range.end; });
@@ -223,7 +224,8 @@ std::vector<SlowInterval> find_slow_intervals(TimeSeries times) {
   // Times that were printed as whole seconds may differ only by rounding: 1 and 2 may be 1.4 and 1.6.
   const bool is_rounded = std::ranges::all_of(times, [](Seconds time) { return time == std::round(time); });
   std::erase_if(found, [&](const SlowInterval& interval) {
-    return !is_significant(interval, times) || (is_rounded && interval.slow - interval.normal <= 1);
+    return !is_significant(interval, times, epochs_per_time) ||
+           (is_rounded && interval.slow - interval.normal <= 1);
   });
   for (const SlowInterval& spike : find_spikes(times, found)) found.push_back(spike);
   std::ranges::sort(found, {}, [](const SlowInterval& interval) { return interval.slow_range.begin; });

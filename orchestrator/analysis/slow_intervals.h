@@ -33,6 +33,7 @@ struct SlowInterval {
 
 // The times must be positive. Single slow times that recur at even intervals, as for a checkpoint, are
 // ignored.
-std::vector<SlowInterval> find_slow_intervals(std::span<const Seconds> times);
+std::vector<SlowInterval> find_slow_intervals(std::span<const Seconds> times,
+                                              std::size_t epochs_per_time = 1);
 
 }  // namespace sweep

@@ -11,7 +11,7 @@ void SweepDoctor::examine(const Timeline& timeline) {
   notes_.add(timeline, examined);
   if (examined.steady.epochs == 0) return;
   ++diagnosis_.trials;
-  diagnosis_.epochs += std::ssize(timeline.epochs);
+  for (const Epoch& epoch : timeline.epochs) diagnosis_.epochs += std::isnan(epoch.seconds) ? 0 : epoch.count;
   sensors_seen_.overlay(examined.steady.resources);
   diagnosis_.findings.insert(diagnosis_.findings.end(), examined.findings.begin(), examined.findings.end());
 

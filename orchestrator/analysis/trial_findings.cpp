@@ -104,14 +104,18 @@ TrialFindings examine_trial(const Timeline& timeline) {
   for (const Epoch& epoch : timeline.epochs) {
     if (epoch.seconds > 0 && std::isfinite(epoch.seconds)) timed.push_back(&epoch);
   }
+  // A first epoch alone may be mostly warm-up, which must not be taken for the speed of the untimed ones.
+  if (timed.size() == 1 && timeline.epochs.size() > 1 && std::isnan(timeline.epochs[1].seconds)) return {};
   std::vector<const Epoch*> epochs = comparable_epochs(timed);
   if (epochs.empty()) return {};
   std::vector<Seconds> times(epochs.size());
   std::ranges::transform(epochs, times.begin(), &Epoch::seconds);
 
+  const std::size_t epochs_per_time =
+      static_cast<std::size_t>(timeline.epoch_count()) / timeline.epochs.size();
   TrialFindings result;
   std::vector<const Epoch*> steady = epochs;
-  for (const SlowInterval& interval : find_slow_intervals(times)) {
+  for (const SlowInterval& interval : find_slow_intervals(times, epochs_per_time)) {
     Finding finding = make_finding(timeline, epochs, interval);
     if (finding.explanation.is_expected) continue;
     std::fill_n(steady.begin() + static_cast<std::ptrdiff_t>(interval.slow_range.begin),

@@ -3,11 +3,13 @@
 #include <csignal>
 #include <utility>
 
+#include "orchestrator/app/this_host.h"
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/scratch_folder.h"
 #include "orchestrator/exec/local/local_executor.h"
 #include "orchestrator/exec/local/slots.h"
 #include "orchestrator/scheduler/verdict.h"
+#include "orchestrator/store/scratch_trial.h"
 
 namespace sweep {
 namespace {
@@ -19,8 +21,7 @@ class SoloRunner : AttemptListener {
       : trial_(trial),
         last_epoch_(last_epoch),
         on_epoch_(on_epoch),
-        executor_(loop_, sweep, {folder_.path(), {plan_local_slots(sweep.spec).slots.front()}}),
-        result_{{trial.number, trial.point}} {}
+        executor_(loop_, sweep, {folder_.path(), {plan_local_slots(sweep.spec).slots.front()}}) {}
 
   SoloResult run() {
     const auto watch = loop_.on_signals({SIGINT, SIGTERM, SIGHUP}, [this](int signal) {
@@ -29,6 +30,9 @@ class SoloRunner : AttemptListener {
     executor_.start(0, trial_, *this);
     loop_.run();
     if (fault_) throw EnvironmentError(*fault_);
+    result_.timeline = epochs_.finish_as_timeline();
+    result_.timeline.trial = trial_.number;
+    result_.timeline.point = trial_.point;
     return std::move(result_);
   }
 
@@ -43,12 +47,11 @@ class SoloRunner : AttemptListener {
   void on_epoch(int, const EpochReport& report) override {
     // Only the next epoch's report shows that all of this one's lines have come.
     if (report.epoch > last_epoch_) return executor_.stop(0);
-    const std::size_t before = result_.timeline.epochs.size();
-    result_.timeline.add(report);
-    if (result_.timeline.epochs.size() > before) on_epoch_(report.epoch);
+    epochs_.add(report);
+    if (report.epoch > latest_epoch_) on_epoch_(latest_epoch_ = report.epoch);
   }
 
-  void on_usage(int, const UsageReport& report) override { result_.timeline.add(report); }
+  void on_usage(int, const UsageReport& report) override { epochs_.add(report); }
 
   void on_exit(int, const Exit& exit) override {
     const Verdict verdict = judge_exit(exit, trial_, std::nullopt, {});
@@ -62,6 +65,8 @@ class SoloRunner : AttemptListener {
   ScratchFolder folder_;
   EventLoop loop_;
   LocalExecutor executor_;
+  ScratchTrial epochs_{this_host()};
+  std::int64_t latest_epoch_ = 0;
   SoloResult result_;
   std::optional<std::string> fault_;
 };

@@ -27,9 +27,13 @@ class ThisHost : public Host {
 
 }  // namespace
 
-Database open_database(const fs::path& file, Database::Access access) {
+const Host& this_host() {
   static const ThisHost kHost;
-  return {file, access, kHost};
+  return kHost;
+}
+
+Database open_database(const fs::path& file, Database::Access access) {
+  return {file, access, this_host()};
 }
 
 Runner this_runner() {

@@ -8,6 +8,8 @@
 
 namespace sweep {
 
+const Host& this_host();
+
 // Opens a database with this machine as its Host.
 Database open_database(const fs::path& file, Database::Access access);
 

@@ -7,8 +7,9 @@
 #include "orchestrator/app/ownership.h"
 #include "orchestrator/app/solo_run.h"
 #include "orchestrator/app/stored_trial.h"
+#include "orchestrator/app/this_host.h"
 #include "orchestrator/base/quote.h"
-#include "orchestrator/cli/log_timeline.h"
+#include "orchestrator/cli/read_log.h"
 #include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/store/timelines.h"
 #include "orchestrator/views/diagnosis.h"
@@ -59,7 +60,9 @@ class DoctorCommand : public Command {
 
  private:
   Timeline timed_log(const std::string& path) const {
-    Timeline log = read_log_timeline(path, patterns_);
+    ScratchTrial epochs(this_host());
+    read_log(path, patterns_, {}, epochs);
+    Timeline log = epochs.finish_as_timeline();
     if (std::ranges::any_of(log.epochs, [](const Epoch& epoch) { return epoch.seconds > 0; })) return log;
     throw UsageError(fmt::format(
         "{} has {}. Point to each time with a pattern, as in --scrape 'TIME: (?P<seconds>[0-9.]+)'; `sweep "

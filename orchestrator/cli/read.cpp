@@ -2,28 +2,33 @@
 
 #include <algorithm>
 
+#include "orchestrator/app/this_host.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/cli/log_timeline.h"
+#include "orchestrator/cli/read_log.h"
 #include "orchestrator/config/source_file.h"
 #include "orchestrator/config/sweep_file.h"
+#include "orchestrator/store/timelines.h"
 
 namespace sweep {
 namespace {
 
-void write_epochs(const Timeline& timeline, Format format) {
-  const std::vector<std::string> names = timeline.metric_names();
-  std::vector<Fields> rows;
-  for (const Epoch& epoch : timeline.epochs) {
-    Fields& row = rows.emplace_back(
-        Fields{{"epoch", epoch.number}, {"seconds", std::isnan(epoch.seconds) ? Value() : epoch.seconds}});
-    for (const std::string& name : names) {
-      const auto found = std::ranges::find(epoch.metrics, name, &Metric::name);
-      row.push_back({name, found == epoch.metrics.end() ? Value() : Value(found->value)});
-    }
+// Drops the `trial` column of `SweepReader::epochs`, and gives the metrics their bare names.
+class LogRows : public RowSink {
+ public:
+  LogRows(std::vector<std::string> metrics, Format format)
+      : columns_(std::move(metrics)), writer_(make_table_writer(format, stdout)) {
+    columns_.insert(columns_.begin(), {"epoch", "seconds"});
   }
-  write_rows(rows, format, stdout);
-}
+
+  void begin(const std::vector<std::string>&) override { writer_->begin(columns_); }
+  void add(const std::vector<Value>& row) override { writer_->add({row.begin() + 1, row.end()}); }
+  void end() override { writer_->end(); }
+
+ private:
+  std::vector<std::string> columns_;
+  std::unique_ptr<RowSink> writer_;
+};
 
 class ReadCommand : public Command {
  public:
@@ -42,10 +47,16 @@ class ReadCommand : public Command {
   int run(const CommonOptions& common) override {
     const SweepSpec spec =
         file_ ? load_sweep({*file_, read_source_file(*file_)}, Purpose::kPlan).spec : SweepSpec();
-    const Timeline timeline = read_log_timeline(log_, patterns_, spec);
-    write_epochs(timeline, common.format_or());
-    const std::vector<std::string> names = timeline.metric_names();
-    if (timeline.epochs.empty()) {
+    ScratchTrial epochs(this_host());
+    read_log(log_, patterns_, spec, epochs);
+    const SweepReader reader = epochs.finish();
+    const std::vector<std::string> names = reader.metric_names();
+    const bool has_epochs = has_more_epochs_than(reader, 0);
+    if (has_epochs || common.format == Format::kJson) {
+      LogRows rows(names, common.format_or());
+      reader.epochs(0, rows);
+    }
+    if (!has_epochs) {
       say("No epoch was found. Add a pattern with --scrape, or have the program print: @sweep {\"loss\": "
           "0.41}");
     } else if (spec.objective && std::ranges::find(names, spec.objective->name) == names.end()) {

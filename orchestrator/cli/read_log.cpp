@@ -1,4 +1,4 @@
-#include "orchestrator/cli/log_timeline.h"
+#include "orchestrator/cli/read_log.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -14,8 +14,8 @@ Option scrape_option(std::vector<std::string>& patterns) {
   return {"--scrape", "REGEX", "A further pattern for the log; each named group is a metric", &patterns};
 }
 
-Timeline read_log_timeline(const std::string& path, const std::vector<std::string>& patterns,
-                           SweepSpec spec) {
+void read_log(const std::string& path, const std::vector<std::string>& patterns, SweepSpec spec,
+              ScratchTrial& into) {
   for (const std::string& pattern : patterns) {
     if (const std::string problem = problem_with_pattern(pattern); !problem.empty())
       throw UsageError("--scrape: " + problem);
@@ -25,10 +25,8 @@ Timeline read_log_timeline(const std::string& path, const std::vector<std::strin
   if (!log || fs::is_directory(path))
     throw UsageError(
         fmt::format("cannot read {}: {}", in_quotes(path), system_message(log ? EISDIR : errno)));
-  Timeline timeline;
-  read_saved_log(log, LogEnd::kWhole, {.point = spec.space.example()}, parsing_rules_of(spec),
-                 {[&](const EpochReport& report) { timeline.add(report); }, warn});
-  return timeline;
+  read_saved_log(log, read_stream_index(path), LogEnd::kWhole, {.point = spec.space.example()},
+                 parsing_rules_of(spec), {[&](const EpochReport& report) { into.add(report); }, warn});
 }
 
 }  // namespace sweep

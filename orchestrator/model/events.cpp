@@ -15,13 +15,13 @@ void set_metric(std::vector<Metric>& metrics, Metric metric) {
 
 void apply_report(Trial& trial, const EpochReport& report, const std::optional<Objective>& objective) {
   if (report.supersedes) {
-    trial.objective_curve.erase(trial.objective_curve.lower_bound(report.epoch), trial.objective_curve.end());
+    trial.objective_curve.erase_from(report.epoch);
     trial.epochs = 0;
   }
   trial.epochs = std::max(trial.epochs, report.epoch);
   trial.numbering = report.detected_numbering.value_or(trial.numbering);
   for (const Metric& metric : report.metrics) {
-    if (objective && metric.name == objective->name) trial.objective_curve[report.epoch] = metric.value;
+    if (objective && metric.name == objective->name) trial.objective_curve.set(report.epoch, metric.value);
   }
 }
 

@@ -45,7 +45,7 @@ double as_loss(Goal goal, double value) {
 
 std::optional<double> Objective::summarize(const Curve& curve) const {
   if (curve.empty()) return std::nullopt;
-  double result = curve.rbegin()->second;
+  double result = curve.back().value;
   if (summary == Summary::kBest) {
     for (const auto& [epoch, value] : curve) {
       if (is_better(goal, value, result)) result = value;

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "orchestrator/model/curve.h"
 
 namespace sweep {
 
@@ -23,9 +24,6 @@ bool is_better(Goal goal, double candidate, double incumbent);
 // Converts a value so that lower is better. NaN and both infinities become +infinity. Applying it to a finite
 // loss gives the original value back.
 double as_loss(Goal goal, double value);
-
-// One metric's value at each epoch that reported it.
-using Curve = std::map<std::int64_t, double>;
 
 // The metric that ranks trials.
 struct Objective {

@@ -1,7 +1,6 @@
 #include "orchestrator/model/timeline.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace sweep {
 
@@ -29,15 +28,10 @@ void Timeline::add(const UsageReport& report) {
   usage.push_back(report);
 }
 
-std::vector<std::string> Timeline::metric_names() const {
-  std::vector<std::string> names;
-  std::unordered_set<std::string_view> seen;
-  for (const Epoch& epoch : epochs) {
-    for (const Metric& metric : epoch.metrics) {
-      if (seen.insert(metric.name).second) names.push_back(metric.name);
-    }
-  }
-  return names;
+std::int64_t Timeline::epoch_count() const {
+  std::int64_t total = 0;
+  for (const Epoch& epoch : epochs) total += epoch.count;
+  return total;
 }
 
 std::string_view phase_of(std::string_view metric) {

@@ -12,6 +12,7 @@ struct Epoch {
   int attempt = 1;
   Seconds seconds = NAN;
   std::vector<Metric> metrics;
+  std::int64_t count = 1;  // how many epochs it stands for; see `TimelineThinner`
 
   double metric(std::string_view name) const;  // NaN when it was not reported
 };
@@ -23,9 +24,9 @@ struct Timeline {
   std::vector<Epoch> epochs;       // ascending
   std::vector<UsageReport> usage;  // ascending
 
+  std::int64_t epoch_count() const;
   void add(const EpochReport& report, int attempt = 1);
   void add(const UsageReport& report);
-  std::vector<std::string> metric_names() const;  // in the order first reported
 };
 
 // The part of an epoch that a metric times: "train" for train_seconds or train_time. Returns an empty text

@@ -33,19 +33,19 @@ class HyperbandPruner : public ConfiguredPruner {
  public:
   using ConfiguredPruner::ConfiguredPruner;
 
-  std::optional<double> value_to_compare(Losses losses) const override {
-    return std::ranges::binary_search(settings_.bands, std::ssize(losses)) ? std::optional(losses.back())
-                                                                           : std::nullopt;
+  std::optional<double> value_to_compare(const Losses& losses) const override {
+    return std::ranges::binary_search(settings_.bands, losses.steps) ? std::optional(losses.latest)
+                                                                     : std::nullopt;
   }
 
-  std::optional<std::string> reason_to_prune(Losses losses, const PeerValues& peers) const override {
-    const auto after = std::ranges::upper_bound(settings_.bands, std::ssize(losses));
+  std::optional<std::string> reason_to_prune(const Losses& losses, const PeerValues& peers) const override {
+    const auto after = std::ranges::upper_bound(settings_.bands, losses.steps);
     if (after == settings_.bands.begin()) return std::nullopt;
-    const auto band = static_cast<std::size_t>(*(after - 1));
+    const std::int64_t band = *(after - 1);
     const std::vector<double>& values = peers.at(band);
     const auto rank = static_cast<std::size_t>(1 / settings_.eta * static_cast<double>(values.size()));
     const double threshold = values[std::min(rank, values.size() - 1)];
-    const double own = settings_.is_strict ? losses[band - 1] : std::ranges::min(losses);
+    const double own = settings_.is_strict ? losses.last_compared : losses.best;
     if (own <= threshold) return std::nullopt;
     return fmt::format("its {} was {}, and it needed {} or better by epoch {}", objective_.name,
                        format_loss(own), format_loss(threshold), band);
@@ -57,17 +57,18 @@ class MedianPruner : public ConfiguredPruner {
  public:
   using ConfiguredPruner::ConfiguredPruner;
 
-  std::optional<double> value_to_compare(Losses losses) const override {
+  std::optional<double> value_to_compare(const Losses& losses) const override {
     // Compare at every step at first, and later at every few, or a week of steps would fill the memory.
-    const std::size_t stride = std::bit_floor(losses.size() / 128 + 1);
-    if (std::ssize(losses) < settings_.first_step || losses.size() % stride != 0) return std::nullopt;
-    return std::ranges::min(losses);
+    const auto stride =
+        static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(losses.steps / 128 + 1)));
+    if (losses.steps < settings_.first_step || losses.steps % stride != 0) return std::nullopt;
+    return losses.best;
   }
 
-  std::optional<std::string> reason_to_prune(Losses losses, const PeerValues& peers) const override {
+  std::optional<std::string> reason_to_prune(const Losses& losses, const PeerValues& peers) const override {
     const auto own = value_to_compare(losses);
     if (!own) return std::nullopt;
-    const std::vector<double>& values = peers.at(losses.size());
+    const std::vector<double>& values = peers.at(losses.steps);
     const std::size_t others = values.size() - 1;
     if (static_cast<std::int64_t>(others) < settings_.min_trials) return std::nullopt;
     const auto own_rank = static_cast<std::size_t>(std::ranges::lower_bound(values, *own) - values.begin());
@@ -84,23 +85,26 @@ class PatiencePruner : public ConfiguredPruner {
  public:
   using ConfiguredPruner::ConfiguredPruner;
 
-  std::optional<double> value_to_compare(Losses) const override { return std::nullopt; }
+  std::optional<double> value_to_compare(const Losses&) const override { return std::nullopt; }
 
-  std::optional<std::string> reason_to_prune(Losses losses, const PeerValues&) const override {
-    double best = INFINITY;
-    std::int64_t steps_since_improvement = 0;
-    for (const double loss : losses) {
-      steps_since_improvement = loss < best - settings_.min_delta ? 0 : steps_since_improvement + 1;
-      if (steps_since_improvement == 0) best = loss;
-    }
-    if (std::ssize(losses) < settings_.first_step || steps_since_improvement < settings_.patience)
+  std::optional<std::string> reason_to_prune(const Losses& losses, const PeerValues&) const override {
+    if (losses.steps < settings_.first_step || losses.steps_since_improvement < settings_.patience)
       return std::nullopt;
-    return fmt::format("its {} had not improved on {} for {}", objective_.name, format_loss(best),
-                       count_with_noun(steps_since_improvement, "epoch"));
+    return fmt::format("its {} had not improved on {} for {}", objective_.name,
+                       format_loss(losses.last_improvement),
+                       count_with_noun(losses.steps_since_improvement, "epoch"));
   }
 };
 
 }  // namespace
+
+void Losses::add(double loss, double min_delta) {
+  ++steps;
+  latest = loss;
+  best = std::min(best, loss);
+  steps_since_improvement = loss < last_improvement - min_delta ? 0 : steps_since_improvement + 1;
+  if (steps_since_improvement == 0) last_improvement = loss;
+}
 
 std::unique_ptr<Pruner> make_pruner(const EarlyStopping& settings, const Objective& objective) {
   if (settings.rule == EarlyStopping::Rule::kHyperband)

@@ -12,34 +12,38 @@ PruningTracker::PruningTracker(const SweepSpec& spec, const History& history)
     if (trial.result.state == State::kCompleted) completed_trial_epochs_ = trial.result.epochs;
     if (!is_compared(trial.repeat)) continue;
     if (trial.result.state == State::kPruned) pruned_points_.insert(trial.key);
-    std::vector<double> losses;
+    Losses losses;
     for (const double value : trial.curve) {
-      losses.push_back(as_loss(spec.objective->goal, value));
-      if (const auto compared = pruner_->value_to_compare(losses)) peers_[losses.size()].push_back(*compared);
+      if (const auto compared = add_step(losses, value)) peers_[losses.steps].push_back(*compared);
     }
   }
   for (auto& [step, values] : peers_) std::ranges::sort(values);
 }
 
+std::optional<double> PruningTracker::add_step(Losses& losses, double value) const {
+  losses.add(as_loss(spec_.objective->goal, value), spec_.early_stopping->min_delta);
+  const auto compared = pruner_->value_to_compare(losses);
+  if (compared) losses.last_compared = *compared;
+  return compared;
+}
+
 bool PruningTracker::record_losses(RecordedLosses& recorded, const Curve& curve) {
-  const std::size_t old_size = recorded.losses.size();
-  for (auto each = curve.upper_bound(recorded.last_epoch); each != curve.end(); ++each) {
-    recorded.last_epoch = each->first;
-    recorded.losses.push_back(as_loss(spec_.objective->goal, each->second));
-    if (const auto compared = pruner_->value_to_compare(recorded.losses)) {
-      std::vector<double>& values = peers_[recorded.losses.size()];
+  const auto new_points = curve.after(recorded.last_epoch);
+  for (const auto& [epoch, value] : new_points) {
+    recorded.last_epoch = epoch;
+    if (const auto compared = add_step(recorded.losses, value)) {
+      std::vector<double>& values = peers_[recorded.losses.steps];
       values.insert(std::ranges::upper_bound(values, *compared), *compared);
+      recorded.compared.emplace_back(recorded.losses.steps, *compared);
     }
   }
-  return recorded.losses.size() > old_size;
+  return !new_points.empty();
 }
 
 void PruningTracker::remove_losses(RecordedLosses& recorded) {
-  for (; !recorded.losses.empty(); recorded.losses.pop_back()) {
-    if (const auto compared = pruner_->value_to_compare(recorded.losses)) {
-      std::vector<double>& values = peers_[recorded.losses.size()];
-      values.erase(std::ranges::lower_bound(values, *compared));
-    }
+  for (const auto& [step, value] : recorded.compared) {
+    std::vector<double>& values = peers_[step];
+    values.erase(std::ranges::lower_bound(values, value));
   }
   recorded = {};
 }

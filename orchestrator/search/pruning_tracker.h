@@ -32,13 +32,16 @@ class PruningTracker {
  private:
   // What has been recorded of one unfinished trial.
   struct RecordedLosses {
-    std::vector<double> losses;             // the steps that `peers_` includes
-    std::int64_t last_epoch = 0;            // the epoch of `losses.back()`
+    Losses losses;
+    std::vector<std::pair<std::int64_t, double>> compared;  // the steps and values that `peers_` includes
+    std::int64_t last_epoch = 0;                            // the epoch of `losses.latest`
     bool reported_after_objective = false;  // more metrics followed the objective in the latest epoch
   };
 
   // Adds the curve's new epochs to `recorded` and to `peers_`. Returns whether there were any.
   bool record_losses(RecordedLosses& recorded, const Curve& curve);
+  // Adds one step, and returns the value to compare at it, if any.
+  std::optional<double> add_step(Losses& losses, double value) const;
   void remove_losses(RecordedLosses& recorded);
   std::optional<Verdict> check_trial(const Trial& trial);
   bool is_compared(int repeat) const;

@@ -132,7 +132,8 @@ Curve load_curve(Database& database, std::int64_t sweep_id, std::int64_t trial, 
   Curve curve;
   database.each_row(R"(SELECT epoch, value FROM metric_record WHERE sweep_id = ?1 AND trial = ?2
                          AND name_id = (SELECT id FROM metric_name WHERE sweep_id = ?1 AND name = ?3))",
-                    {sweep_id, trial, metric}, [&](const Row& row) { curve[row.integer(0)] = row.real(1); });
+                    {sweep_id, trial, metric},
+                    [&](const Row& row) { curve.set(row.integer(0), row.real(1)); });
   return curve;
 }
 

@@ -167,17 +167,30 @@ std::string SweepReader::metrics_seen() const {
 
 Fields SweepReader::last_metrics(std::int64_t trial) const {
   Fields metrics;
-  // SQLite takes the bare columns from the row that holds the max().
+  // GROUP BY would sort the whole curve in a temporary file, and so fail on a full disk.
+  std::map<std::int64_t, double> last_values;
   database_.each_row(
-      R"(SELECT (SELECT name FROM metric_name WHERE id = name_id), value, max(epoch) FROM metric_record
-                        WHERE sweep_id = ?1 AND trial = ?2 GROUP BY name_id ORDER BY name_id)",
-      {sweep_.id, trial}, [&](const Row& row) {
-        metrics.push_back({row.text(0), row.real(1)});
-      });
+      "SELECT name_id, value FROM metric_record WHERE sweep_id = ?1 AND trial = ?2 ORDER BY epoch",
+      {sweep_.id, trial}, [&](const Row& row) { last_values[row.integer(0)] = row.real(1); });
+  for (const auto& [id, value] : last_values)
+    metrics.push_back(
+        {database_.value("SELECT name FROM metric_name WHERE id = ?1", {id}).argument(), value});
   return metrics;
 }
 
 void SweepReader::epochs(std::optional<std::int64_t> trial, RowSink& sink) const {
+  epochs_from(trial, 0, sink);
+}
+
+void SweepReader::last_epochs(std::int64_t trial, std::int64_t count, RowSink& sink) const {
+  const Value first = database_.value(
+      "SELECT epoch FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2 ORDER BY epoch DESC LIMIT 1 OFFSET "
+      "?3",
+      {sweep_.id, trial, count - 1});
+  epochs_from(trial, first.integer().value_or(0), sink);
+}
+
+void SweepReader::epochs_from(std::optional<std::int64_t> trial, std::int64_t first, RowSink& sink) const {
   std::vector<std::string> columns = {"trial", "epoch", "seconds"};
   std::map<std::int64_t, std::size_t> column_of_metric;
   database_.each_row("SELECT id, name FROM metric_name WHERE sweep_id = ?1 ORDER BY id", {sweep_.id},
@@ -189,8 +202,8 @@ void SweepReader::epochs(std::optional<std::int64_t> trial, RowSink& sink) const
   std::vector<Value> cells;
   database_.each_row(
       R"(SELECT trial, epoch, seconds, name_id, value FROM epoch_record LEFT JOIN metric_record USING (sweep_id, trial, epoch)
-                        WHERE sweep_id = ?1 AND trial BETWEEN ?2 AND ?3 ORDER BY trial, epoch)",
-      {sweep_.id, trial.value_or(0), trial.value_or(INT64_MAX)}, [&](const Row& row) {
+                        WHERE sweep_id = ?1 AND trial BETWEEN ?2 AND ?3 AND epoch >= ?4 ORDER BY trial, epoch)",
+      {sweep_.id, trial.value_or(0), trial.value_or(INT64_MAX), first}, [&](const Row& row) {
         if (cells.empty() || cells[0].integer() != row.integer(0) || cells[1].integer() != row.integer(1)) {
           if (!cells.empty()) sink.add(cells);
           cells = {row.value(0), row.value(1), row.value(2)};

@@ -57,6 +57,7 @@ class SweepReader {
 
   // A row for each epoch, of one trial or of all: trial, epoch, seconds, then a column for each metric.
   void epochs(std::optional<std::int64_t> trial, RowSink& sink) const;
+  void last_epochs(std::int64_t trial, std::int64_t count, RowSink& sink) const;
 
   // SQL expressions to select instead of the `state` and `reason` columns. They show the trials that a dead
   // run left running as interrupted.
@@ -64,6 +65,7 @@ class SweepReader {
   std::string reason_sql() const;
 
  private:
+  void epochs_from(std::optional<std::int64_t> trial, std::int64_t first, RowSink& sink) const;
   std::vector<Fields> rows_of_trial(std::int64_t number, const std::string& view,
                                     const std::string& columns) const;
 

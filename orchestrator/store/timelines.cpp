@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <deque>
 #include <future>
 #include <unordered_map>
 
 #include "orchestrator/model/json.h"
+#include "orchestrator/model/timeline_thinner.h"
 #include "orchestrator/store/usage_rows.h"
 
 namespace sweep {
@@ -20,6 +22,8 @@ class TimelineLoader {
   TimelineLoader(Database& database, std::int64_t sweep_id) : database_(database), sweep_id_(sweep_id) {
     database.each_row("SELECT id, name FROM metric_name WHERE sweep_id = ?1", {sweep_id},
                       [&](const Row& row) { names_[row.integer(0)] = row.text(1); });
+    constexpr std::int64_t kMaxValues = 400'000;
+    max_epochs_ = std::clamp<std::int64_t>(kMaxValues / (std::ssize(names_) + 1), 400, 20'000);
   }
 
   void load(std::int64_t first, std::int64_t last, const std::function<void(Timeline&&)>& take) {
@@ -27,28 +31,59 @@ class TimelineLoader {
         R"(SELECT trial, coalesce(params_with_defaults, params) FROM trial_record
                           WHERE sweep_id = ?1 AND trial BETWEEN ?2 AND ?3 ORDER BY trial)",
         {sweep_id_, first, last}, [&](const Row& trial) {
-          Timeline timeline{trial.integer(0), parse_json(trial.text(1)).value_or(Value()).fields()};
-          fill(timeline);
+          Timeline timeline = load_bounded(trial.integer(0));
+          timeline.point = parse_json(trial.text(1)).value_or(Value()).fields();
           if (!timeline.epochs.empty()) take(std::move(timeline));
         });
   }
 
+  void each_part(std::int64_t trial, const std::function<void(Timeline&&)>& take) {
+    for (std::int64_t first = 0;;) {
+      Timeline part = load_part(trial, first);
+      if (part.epochs.empty()) return;
+      const bool is_last = std::ssize(part.epochs) < max_epochs_;
+      first = part.epochs.back().number + 1;
+      take(std::move(part));
+      if (is_last) return;
+    }
+  }
+
  private:
+  Timeline load_bounded(std::int64_t trial) {
+    Timeline start = load_part(trial, 0);
+    if (std::ssize(start.epochs) < max_epochs_) return start;
+    const std::int64_t count =
+        database_
+            .value("SELECT count(*) FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2", {sweep_id_, trial})
+            .integer()
+            .value();
+    if (count == max_epochs_) return start;
+    start = {};
+    TimelineThinner thinner(2 * (count / max_epochs_ + 1));
+    each_part(trial, [&](Timeline&& part) { thinner.add(std::move(part)); });
+    return std::move(thinner).finish();
+  }
+
   // Three scans, since a join would look up each epoch anew.
-  void fill(Timeline& timeline) {
-    static const std::string kSelectUsage =
-        fmt::format("SELECT {} FROM usage_record WHERE sweep_id = ?1 AND trial = ?2 ORDER BY first_epoch",
-                    usage_columns());
-    const Database::Arguments key = {sweep_id_, timeline.trial};
+  Timeline load_part(std::int64_t trial, std::int64_t first) {
+    static const std::string kSelectUsage = fmt::format(
+        "SELECT {} FROM usage_record WHERE sweep_id = ?1 AND trial = ?2 AND first_epoch BETWEEN ?3 AND ?4 "
+        "ORDER BY first_epoch",
+        usage_columns());
+    Timeline timeline{trial};
     std::vector<Epoch>& epochs = timeline.epochs;
     database_.each_row(
-        "SELECT epoch, attempt, seconds FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2 ORDER BY epoch",
-        key, [&](const Row& row) {
+        R"(SELECT epoch, attempt, seconds FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2 AND epoch >= ?3
+           ORDER BY epoch LIMIT ?4)",
+        {sweep_id_, trial, first, max_epochs_}, [&](const Row& row) {
           epochs.push_back({row.integer(0), static_cast<int>(row.integer(1)), row.real(2)});
         });
+    if (epochs.empty()) return timeline;
+    const Database::Arguments key = {sweep_id_, trial, first, epochs.back().number};
     auto epoch = epochs.begin();
     database_.each_row(
-        "SELECT epoch, name_id, value FROM metric_record WHERE sweep_id = ?1 AND trial = ?2 ORDER BY epoch",
+        R"(SELECT epoch, name_id, value FROM metric_record WHERE sweep_id = ?1 AND trial = ?2 AND epoch BETWEEN ?3 AND ?4
+           ORDER BY epoch)",
         key, [&](const Row& row) {
           const std::int64_t number = row.integer(0);
           while (epoch != epochs.end() && epoch->number < number) ++epoch;
@@ -63,11 +98,13 @@ class TimelineLoader {
                                static_cast<std::size_t>(std::max<std::int64_t>(1, row.integer(2))));
       timeline.usage.push_back(read_usage(row));
     });
+    return timeline;
   }
 
   Database& database_;
   std::int64_t sweep_id_;
   std::unordered_map<std::int64_t, std::string> names_;
+  std::int64_t max_epochs_;
 };
 
 // The last trial of each batch.
@@ -113,10 +150,14 @@ void each_timeline(const SweepReader& reader, const TimelineVisitor& visit, std:
                    std::int64_t last) {
   constexpr std::int64_t kMinEpochsForThreads = 20'000;
   // Without a write-ahead log, a writer that waits for our first connection would lock out the others.
-  if (first == 0 && last == INT64_MAX && !reader.database().is_on_network() &&
+  if (first == 0 && last == INT64_MAX && reader.database().allows_parallel_reads() &&
       has_more_epochs_than(reader, kMinEpochsForThreads))
     return visit_reading_ahead(reader, visit);
   TimelineLoader(reader.database(), reader.sweep().id).load(first, last, visit);
+}
+
+void each_timeline_part(const SweepReader& reader, std::int64_t trial, const TimelineVisitor& visit) {
+  TimelineLoader(reader.database(), reader.sweep().id).each_part(trial, visit);
 }
 
 Timeline load_timeline(const SweepReader& reader, std::int64_t trial) {

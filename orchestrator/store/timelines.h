@@ -9,8 +9,14 @@ namespace sweep {
 
 // Visits each trial from `first` to `last` that has epochs, including outdated ones, one at a time. In a
 // large sweep that is running, a timeline may be a little newer than the reader's snapshot.
+// A trial of more than 20,000 epochs, or fewer if it has many metrics, is thinned; see `TimelineThinner`.
 void each_timeline(const SweepReader& reader, const std::function<void(const Timeline&)>& visit,
                    std::int64_t first = 0, std::int64_t last = INT64_MAX);
+
+// Visits all the epochs of one trial, unthinned, a bounded number at a time. A reading is in the part that
+// has its first epoch. The parts have no `point`.
+void each_timeline_part(const SweepReader& reader, std::int64_t trial,
+                        const std::function<void(const Timeline&)>& visit);
 
 // Empty for a trial without epochs.
 Timeline load_timeline(const SweepReader& reader, std::int64_t trial);

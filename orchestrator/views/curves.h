@@ -10,14 +10,9 @@ namespace sweep {
 
 // A trial's epochs as lines to draw, for the terminal, for SVG and for the web page.
 
-struct CurvePoint {
-  std::int64_t epoch = 0;
-  double value = 0;  // a value that is not finite leaves a gap in the line
-};
-
 struct Series {
   std::string name;
-  std::vector<CurvePoint> points;
+  std::vector<CurvePoint> points;  // a value that is not finite leaves a gap in the line
   bool is_cost = false;  // a time or a resource; its axis starts at zero, so that jitter looks small
 };
 

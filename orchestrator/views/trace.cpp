@@ -42,22 +42,24 @@ struct TraceSpan {
   Seconds end = 0;
 };
 
+using EpochSpanVisitor = std::function<void(const Timeline&, const Epoch&, TraceSpan)>;
+
 // Works out when each epoch began and ended within its attempt. A sensor reading records when its last epoch
 // ended. Other epochs are assumed to follow one another, from the end of start-up.
-std::vector<TraceSpan> lay_out_epochs(const std::vector<const Epoch*>& epochs, const Timeline& timeline,
-                                      const AttemptSpan& attempt) {
-  std::vector<TraceSpan> spans;
+void lay_out_epochs(const SweepReader& reader, const AttemptSpan& attempt, const EpochSpanVisitor& visit) {
   Seconds cursor = std::fmax(attempt.startup, 0);
   const Seconds limit = std::isnan(attempt.seconds) ? INFINITY : attempt.seconds;
-  for (const Epoch* epoch : epochs) {
-    const Seconds length = std::fmax(epoch->seconds, 0);
-    const auto usage = std::ranges::lower_bound(timeline.usage, epoch->number, {}, &UsageReport::last_epoch);
-    const bool is_anchored = usage != timeline.usage.end() && usage->last_epoch == epoch->number;
-    const Seconds begin = std::min(is_anchored ? std::max(cursor, usage->ended - length) : cursor, limit);
-    cursor = std::min(begin + length, limit);
-    spans.push_back({begin, cursor});
-  }
-  return spans;
+  each_timeline_part(reader, attempt.trial, [&](const Timeline& part) {
+    for (const Epoch& epoch : part.epochs) {
+      if (epoch.attempt != attempt.attempt) continue;
+      const Seconds length = std::fmax(epoch.seconds, 0);
+      const auto usage = std::ranges::lower_bound(part.usage, epoch.number, {}, &UsageReport::last_epoch);
+      const bool is_anchored = usage != part.usage.end() && usage->last_epoch == epoch.number;
+      const Seconds begin = std::min(is_anchored ? std::max(cursor, usage->ended - length) : cursor, limit);
+      cursor = std::min(begin + length, limit);
+      visit(part, epoch, {begin, cursor});
+    }
+  });
 }
 
 class TraceWriter {
@@ -73,20 +75,19 @@ class TraceWriter {
 
  private:
   void write_attempt(const AttemptSpan& attempt) {
-    const Timeline timeline = load_timeline(reader_, attempt.trial);
-    std::vector<const Epoch*> epochs;
-    for (const Epoch& epoch : timeline.epochs) {
-      if (epoch.attempt == attempt.attempt) epochs.push_back(&epoch);
-    }
-    const std::vector<TraceSpan> spans = lay_out_epochs(epochs, timeline, attempt);
-    const Seconds length = std::fmax(attempt.seconds, spans.empty() ? 0 : spans.back().end);
+    Seconds length = std::fmax(attempt.seconds, 0);
+    if (std::isnan(attempt.seconds))
+      lay_out_epochs(reader_, attempt,
+                     [&](const Timeline&, const Epoch&, TraceSpan span) { length = span.end; });
     assign_lane(attempt.start, length);
     write_slice(fmt::format("trial {}", attempt.trial), "trial", {0, length},
                 {{"attempt", attempt.attempt},
                  {"state", attempt.state},
                  {"params", field(reader_.trial(attempt.trial), "params")}});
     if (attempt.startup > 0) write_slice("start-up", "start-up", {0, std::min(attempt.startup, length)}, {});
-    for (std::size_t i = 0; i < epochs.size(); ++i) write_epoch(timeline, *epochs[i], spans[i]);
+    lay_out_epochs(reader_, attempt, [this](const Timeline& part, const Epoch& epoch, TraceSpan span) {
+      write_epoch(part, epoch, span);
+    });
     for (const char* name : std::exchange(counters_shown_, {})) write_counter(name, length, 0);
   }
 

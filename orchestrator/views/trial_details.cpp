@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
@@ -14,25 +15,40 @@
 namespace sweep {
 namespace {
 
-// Collects each epoch as {epoch, seconds, metrics}.
-class EpochCollector : public RowSink {
+constexpr std::size_t kMaxEpochsShown = 30;
+
+// Passes on each epoch as {epoch, seconds, metrics}.
+class EpochObjects : public RowSink {
  public:
+  explicit EpochObjects(std::function<void(Value)> take) : take_(std::move(take)) {}
+
   void begin(const std::vector<std::string>& columns) override { columns_ = columns; }
   void add(const std::vector<Value>& row) override {
     Fields metrics;
     for (std::size_t i = kFirstMetric; i < row.size(); ++i) {
       if (!row[i].is_null()) metrics.push_back({columns_[i].substr(columns_[i].find('.') + 1), row[i]});
     }
-    epochs.emplace_back(Fields{{"epoch", row[1]}, {"seconds", row[2]}, {"metrics", metrics}});
+    take_(Fields{{"epoch", row[1]}, {"seconds", row[2]}, {"metrics", std::move(metrics)}});
   }
   void end() override {}
 
-  std::vector<Value> epochs;
-
  private:
   static constexpr std::size_t kFirstMetric = 3;
+  std::function<void(Value)> take_;
   std::vector<std::string> columns_;
 };
+
+// Adds the epochs as "history", one at a time.
+void write_json_with_history(const SweepReader& reader, std::int64_t number, Fields trial, std::FILE* out) {
+  trial.push_back({"history", std::vector<Value>()});
+  const std::string json = Value(std::move(trial)).json();
+  fmt::print(out, "{}", json.substr(0, json.rfind(']')));
+  const char* separator = "";
+  EpochObjects epochs(
+      [&](const Value& epoch) { fmt::print(out, "{}{}", std::exchange(separator, ","), epoch.json()); });
+  reader.epochs(number, epochs);
+  fmt::print(out, "]}}\n");
+}
 
 class TrialTextWriter {
  public:
@@ -79,7 +95,6 @@ class TrialTextWriter {
   }
 
   void write_epochs(const std::vector<Value>& epochs, const Fields& metrics) const {
-    constexpr std::size_t kMaxEpochsShown = 30;
     if (epochs.empty()) return;
     const std::size_t first = epochs.size() - std::min(epochs.size(), kMaxEpochsShown);
     fmt::print(
@@ -138,8 +153,6 @@ void write_trial_details(const SweepReader& reader, std::int64_t number, Format 
 
   const std::vector<Fields> attempts = reader.attempts(number);
   const Fields metrics = reader.last_metrics(number);
-  EpochCollector collector;
-  reader.epochs(number, collector);
   trial.push_back({"folder", trial_folder(reader.sweep().folder, number).string()});
   const std::vector<Finding> findings = findings_by_trial(reader, {number})[number];
   if (format == Format::kJson) {
@@ -149,13 +162,15 @@ void write_trial_details(const SweepReader& reader, std::int64_t number, Format 
     trial.push_back({"findings", std::move(described)});
     trial.push_back({"metrics", metrics});
     trial.push_back({"attempts", std::vector<Value>(attempts.begin(), attempts.end())});
-    trial.push_back({"history", std::move(collector.epochs)});
-    return fmt::print(out, "{}\n", Value(std::move(trial)).json());
+    return write_json_with_history(reader, number, std::move(trial), out);
   }
   const TrialTextWriter writer(out);
   writer.write_summary(reader.sweep(), trial);
   for (const Fields& attempt : attempts) writer.write_attempt(attempt);
-  writer.write_epochs(collector.epochs, metrics);
+  std::vector<Value> epochs;
+  EpochObjects collector([&](Value epoch) { epochs.push_back(std::move(epoch)); });
+  reader.last_epochs(number, kMaxEpochsShown + 1, collector);
+  writer.write_epochs(epochs, metrics);
   if (with_plots) writer.write_plots(reader.sweep(), load_timeline(reader, number));
   for (const Finding& finding : findings)
     fmt::print(out, "\n{}\n", describe(finding, Terminal(::fileno(out)), "Disturbed: "));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "orchestrator/base/error.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/store/trial_list.h"
 #include "orchestrator/views/web/page.h"
@@ -13,7 +14,7 @@ HttpReply LivePage::handle(const HttpRequest& request) {
   try {
     refresh();
   } catch (const std::exception& error) {
-    return {.status = 503, .body = fmt::format("{}\n", error.what())};
+    return {.status = 503, .body = fmt::format("{}\n", describe_error(error))};
   }
   if (request.path == "/") return {.type = "text/html", .body = assemble_page(title_, data_, version_)};
   const std::string tag = fmt::format("\"{}\"", version_);

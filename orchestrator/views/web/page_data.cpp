@@ -8,6 +8,7 @@
 #include "orchestrator/analysis/sweep_doctor.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/store/history.h"
 #include "orchestrator/store/timelines.h"
 #include "orchestrator/views/diagnosis.h"
 #include "orchestrator/views/leaderboard.h"
@@ -40,13 +41,10 @@ std::set<std::int64_t> notable_trials(const std::vector<ListedTrial>& trials, co
 }
 
 // Gives a pruned trial the objective that `sweep top --pruned` ranks it by.
-ListedTrial with_pruned_score(ListedTrial trial, const Timeline& timeline, const StoredSweep& sweep) {
+ListedTrial with_pruned_score(ListedTrial trial, const SweepReader& reader) {
+  const StoredSweep& sweep = reader.sweep();
   if (trial.state != State::kPruned || !sweep.objective) return trial;
-  Curve curve;
-  for (const Epoch& epoch : timeline.epochs) {
-    if (const double value = epoch.metric(sweep.objective->name); !std::isnan(value))
-      curve[epoch.number] = value;
-  }
+  const Curve curve = load_curve(reader.database(), sweep.id, trial.number, sweep.objective->name);
   trial.objective =
       result_of(trial.state, reason_named(trial.reason.argument()), curve, *sweep.objective).objective;
   return trial;
@@ -101,8 +99,8 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
   std::vector<std::string> described(trials.size());
   const auto describe_trial = [&](std::size_t index, const Timeline& timeline, bool is_notable) {
     const std::size_t log_bytes = options.without_logs ? 0 : max_log_bytes(is_notable ? 1 : trials.size());
-    described[index] = trial_data(reader, with_pruned_score(trials[index], timeline, reader.sweep()),
-                                  parameters, packer.pack(timeline, is_notable), log_bytes);
+    described[index] = trial_data(reader, with_pruned_score(trials[index], reader), parameters,
+                                  packer.pack(timeline, is_notable), log_bytes);
   };
   SweepDoctor doctor;
   each_timeline(reader, [&](const Timeline& timeline) {

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace sweep {
+
+struct CurvePoint {
+  std::int64_t epoch = 0;
+  double value = 0;
+};
+
+// One metric's value at each epoch that reported it, in order. It takes 16 bytes for each.
+class Curve {
+ public:
+  Curve(std::initializer_list<CurvePoint> ascending) : points_(ascending) {}
+  Curve() = default;
+
+  bool empty() const { return points_.empty(); }
+  const CurvePoint& back() const { return points_.back(); }
+  auto begin() const { return points_.begin(); }
+  auto end() const { return points_.end(); }
+
+  bool contains(std::int64_t epoch) const {
+    return std::ranges::binary_search(points_, epoch, {}, &CurvePoint::epoch);
+  }
+  std::span<const CurvePoint> after(std::int64_t epoch) const {
+    return {std::ranges::upper_bound(points_, epoch, {}, &CurvePoint::epoch), points_.end()};
+  }
+
+  void set(std::int64_t epoch, double value) {
+    const auto point = empty() || back().epoch < epoch ? points_.end() : first_from(epoch);
+    if (point != points_.end() && point->epoch == epoch) {
+      point->value = value;
+    } else {
+      points_.insert(point, {epoch, value});
+    }
+  }
+  void erase_from(std::int64_t epoch) { points_.erase(first_from(epoch), points_.end()); }
+
+ private:
+  std::vector<CurvePoint>::iterator first_from(std::int64_t epoch) {
+    return std::ranges::lower_bound(points_, epoch, {}, &CurvePoint::epoch);
+  }
+
+  std::vector<CurvePoint> points_;
+};
+
+}  // namespace sweep

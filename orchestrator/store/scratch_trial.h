@@ -1,0 +1,30 @@
+#pragma once
+
+#include "orchestrator/model/timeline.h"
+#include "orchestrator/store/entry_writer.h"
+#include "orchestrator/store/sweep_reader.h"
+
+namespace sweep {
+
+// Holds the epochs of a saved log, or of a trial that is not recorded, in a temporary database. They then
+// take no more memory than those of a stored trial. Its methods throw DatabaseError.
+class ScratchTrial {
+ public:
+  // `host` must outlive it.
+  explicit ScratchTrial(const Host& host);
+
+  void add(decltype(JournalEntry::event) event);
+
+  // Call it after the last `add`. The epochs are those of trial 0.
+  SweepReader finish();
+  // Like `finish`. The timeline has no trial number.
+  Timeline finish_as_timeline();
+
+ private:
+  Database database_;
+  StoredSweep sweep_{.id = 1};
+  EntryWriter writer_{database_, sweep_};
+  std::vector<JournalEntry> unwritten_;
+};
+
+}  // namespace sweep
