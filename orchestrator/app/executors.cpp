@@ -1,16 +1,40 @@
 #include "orchestrator/app/executors.h"
 
+#include <fmt/format.h>
+
 #include "orchestrator/app/ownership.h"
+#include "orchestrator/base/error.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/exec/local/guardian.h"
 #include "orchestrator/exec/local/local_executor.h"
 #include "orchestrator/exec/slurm/agent_main.h"
 #include "orchestrator/exec/slurm/slurm_executor.h"
+#include "orchestrator/platform/descriptor_limit.h"
 
 namespace sweep {
 
+namespace {
+
+// Each slot keeps one descriptor open, to its guardian or to its `srun`.
+void fit_to_descriptor_limit(SlotPlan& plan) {
+  constexpr std::int64_t kOtherDescriptors = 24;
+  const std::int64_t jobs = std::ssize(plan.slots);
+  const std::int64_t room = make_room_for_descriptors(jobs + kOtherDescriptors) - kOtherDescriptors;
+  if (room >= jobs) return;
+  if (room < 1)
+    throw EnvironmentError("the limit on open files is too low for even one trial; raise `ulimit -n`");
+  plan.slots.resize(static_cast<std::size_t>(room));
+  plan.warnings.push_back(fmt::format(
+      "only {} of the {} jobs fit within the limit on open files; raise `ulimit -n` by {} for all", room,
+      jobs, jobs - room));
+}
+
+}  // namespace
+
 SlotPlan plan_run_slots(const SweepSpec& spec) {
-  return spec.slurm ? slurm::plan_cluster_slots(spec) : plan_local_slots(spec);
+  SlotPlan plan = spec.slurm ? slurm::plan_cluster_slots(spec) : plan_local_slots(spec);
+  if (!spec.slurm || slurm::runs_as_steps(spec)) fit_to_descriptor_limit(plan);
+  return plan;
 }
 
 bool can_adopt_attempts(const SweepSpec& spec) {

@@ -15,7 +15,8 @@
 
 namespace sweep {
 
-// How many trials run at once. Throws EnvironmentError if not even one can.
+// How many trials run at once. It raises the limit on open files if they need that.
+// Throws EnvironmentError if not even one can.
 SlotPlan plan_run_slots(const SweepSpec& spec);
 
 // Whether the sweep's executor can follow attempts that an earlier run left on a cluster.

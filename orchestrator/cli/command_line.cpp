@@ -130,6 +130,11 @@ int dispatch(int argc, char** argv) {
 
 }  // namespace
 
+int report_error(const std::exception& error) {
+  say("sweep: " + describe_error(error));
+  return is_internal_error(error) ? kInternalError : kEnvironmentError;
+}
+
 int run_command_line(int argc, char** argv) {
   try {
     const int status = dispatch(argc, argv);
@@ -142,8 +147,7 @@ int run_command_line(int argc, char** argv) {
     say(fmt::format("sweep: {}", error.what()));
     return kUsageError;
   } catch (const std::exception& error) {
-    say(fmt::format("sweep: {}", error.what()));
-    return kEnvironmentError;
+    return report_error(error);
   }
 }
 

@@ -15,7 +15,11 @@ int main(int argc, char** argv) {
   }
   // Left ignored by a parent, it would make the kernel discard our children's exit statuses.
   std::signal(SIGCHLD, SIG_DFL);
-  if (const auto status = sweep::run_helper_process({argv, argv + argc})) return *status;
+  try {
+    if (const auto status = sweep::run_helper_process({argv, argv + argc})) return *status;
+  } catch (const std::exception& error) {
+    return sweep::report_error(error);
+  }
   if (argc > 1 && std::string_view(argv[1]) == sweep::kCompleteFlag)
     return sweep::print_completions({argv + 2, argv + argc});
   return sweep::run_command_line(argc, argv);

@@ -1,5 +1,6 @@
 #include "orchestrator/store/query.h"
 
+#include "orchestrator/cli/query_timeout.h"
 #include "orchestrator/cli/read_sweep.h"
 
 namespace sweep {
@@ -10,7 +11,7 @@ class QueryCommand : public Command {
   Syntax syntax() override {
     return {"query",
             "Run read-only SQL on the views, or on `results` (a row for each trial)",
-            {{"SQL", "", "One statement", &sql_}},
+            {{"SQL", "", "One statement", &sql_}, timeout_.option()},
             "  sweep query 'SELECT units, avg(objective) FROM results WHERE current GROUP BY units'\n"
             "  sweep query 'SELECT trial, \"params.dropout\", \"metrics.loss\" FROM results'\n"
             "  sweep query 'SELECT epoch, seconds FROM epochs WHERE trial = 41' --format json\n\n"
@@ -20,13 +21,14 @@ class QueryCommand : public Command {
 
   int run(const CommonOptions& common) override {
     read_sweep(common, [&](const SweepReader& reader) {
-      run_query(reader, sql_, *make_table_writer(common.format_or(), stdout));
+      run_query(reader, sql_, *make_table_writer(common.format_or(), stdout), timeout_.limit());
     });
     return kDone;
   }
 
  private:
   std::string sql_;
+  QueryTimeout timeout_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/cli/query_timeout.h"
 #include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/views/leaderboard.h"
 
@@ -22,6 +23,7 @@ class TopCommand : public Command {
              "minimize or maximize, one for each metric (else the sweep's, or as the name suggests)", &goal_},
             {"--where", "SQL", "Only trials that meet a condition on the columns of `results`",
              &request_.where},
+            timeout_.option(),
             {"--all", "", "Include the trials outside the present space", &request_.with_outdated},
             {"--pruned", "", "Include the pruned trials, by their last values", &request_.with_pruned},
         },
@@ -33,6 +35,7 @@ class TopCommand : public Command {
 
   int run(const CommonOptions& common) override {
     read_criteria();
+    if (const auto limit = timeout_.limit(); request_.where) request_.time_limit = limit;
     request_.count = pareto_ ? INT64_MAX : count_.value_or(request_.count);
     read_sweep(common, [&](const SweepReader& reader) {
       Ranking ranking = rank_trials(reader, request_);
@@ -83,6 +86,7 @@ class TopCommand : public Command {
   }
 
   RankingRequest request_;
+  QueryTimeout timeout_;
   std::optional<std::int64_t> count_;
   std::optional<std::string> by_;
   std::optional<std::string> pareto_;

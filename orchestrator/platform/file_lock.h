@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "orchestrator/base/file.h"
@@ -7,6 +8,7 @@
 namespace sweep {
 
 // An exclusive lock on a file. The kernel releases it when the process dies, however it dies.
+// Acquire locks only while no other thread uses this class.
 class FileLock {
  public:
   // Creates the file if needed. Returns nothing if another process holds the lock. Throws EnvironmentError.
@@ -19,6 +21,7 @@ class FileLock {
   explicit FileLock(Descriptor file) : file_(std::move(file)) {}
 
   Descriptor file_;
+  std::shared_ptr<const fs::path> posix_path_;  // set only for a POSIX lock
 };
 
 }  // namespace sweep

@@ -1,6 +1,7 @@
 #include "orchestrator/platform/process_memory.h"
 
 #include <cmath>
+#include <fstream>
 #include <utility>
 
 #include "orchestrator/platform/kernel_files.h"
@@ -13,10 +14,23 @@ std::optional<std::int64_t> count_after(const fs::path& file, std::string_view l
   return std::isnan(count) ? std::nullopt : std::optional(static_cast<std::int64_t>(count));
 }
 
+// Line by line, because the file has about a kilobyte for each of thousands of mappings.
+std::optional<std::int64_t> sum_over_mappings(const fs::path& smaps, std::string_view label) {
+  std::optional<std::int64_t> total;
+  std::ifstream file(smaps);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(label))
+      total = total.value_or(0) + static_cast<std::int64_t>(std::fmax(number_after(line, label), 0));
+  }
+  return total;
+}
+
 }  // namespace
 
 std::optional<std::int64_t> proportional_bytes(pid_t pid, const fs::path& root) {
-  const auto kibibytes = count_after(root / "proc" / std::to_string(pid) / "smaps_rollup", "Pss:");
+  const fs::path folder = root / "proc" / std::to_string(pid);
+  std::optional<std::int64_t> kibibytes = count_after(folder / "smaps_rollup", "Pss:");
+  if (!kibibytes) kibibytes = sum_over_mappings(folder / "smaps", "Pss:");  // before Linux 4.14
   return kibibytes ? std::optional(*kibibytes * 1024) : std::nullopt;
 }
 

@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
@@ -67,6 +68,26 @@ void check_statement(sqlite3* connection, const std::string& sql) {
   if (statements != 1) throw UsageError("give one SQL statement, such as 'SELECT * FROM results'");
 }
 
+// Interrupts the connection's statements after some CPU time. Time spent waiting for a pager does not count.
+class QueryTimer {
+ public:
+  QueryTimer(sqlite3* connection, Seconds limit)
+      : connection_(connection), deadline_(thread_cpu_seconds() + limit) {
+    constexpr int kInstructionsBetweenChecks = 10'000;
+    sqlite3_progress_handler(
+        connection_, kInstructionsBetweenChecks,
+        [](void* timer) { return static_cast<const QueryTimer*>(timer)->has_expired() ? 1 : 0; }, this);
+  }
+  QueryTimer(const QueryTimer&) = delete;
+  ~QueryTimer() { sqlite3_progress_handler(connection_, 0, nullptr, nullptr); }
+
+  bool has_expired() const { return thread_cpu_seconds() > deadline_; }
+
+ private:
+  sqlite3* connection_;
+  Seconds deadline_;
+};
+
 void stream_rows(Database& database, const std::string& sql, RowSink& sink) {
   check_statement(database.handle(), sql);
   SQLite::Statement statement(database.connection(), sql);
@@ -81,7 +102,8 @@ void stream_rows(Database& database, const std::string& sql, RowSink& sink) {
 
 }  // namespace
 
-void run_query(const SweepReader& reader, const std::string& sql, RowSink& sink) {
+void run_query(const SweepReader& reader, const std::string& sql, RowSink& sink,
+               std::optional<Seconds> time_limit) {
   Database& database = reader.database();
   add_results_table(reader);
   sqlite3_set_authorizer(database.handle(), refuse_side_effects, nullptr);
@@ -89,9 +111,16 @@ void run_query(const SweepReader& reader, const std::string& sql, RowSink& sink)
       database.handle(), [](sqlite3* c) { sqlite3_set_authorizer(c, nullptr, nullptr); });
   // Otherwise SQLite reads a mistyped "params.unitz" as text, and the query quietly finds nothing.
   sqlite3_db_config(database.handle(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
+  const QueryTimer timer(database.handle(), time_limit.value_or(INFINITY));
   try {
     stream_rows(database, sql, sink);
   } catch (const SQLite::Exception& error) {
+    if (timer.has_expired()) {
+      throw UsageError(fmt::format(
+          "the query was stopped at its time limit of {}. Check that its joins have conditions and that any "
+          "recursion ends, or raise the limit, as in --timeout 10m; 0 lifts it",
+          format_duration(*time_limit)));
+    }
     const int code = error.getErrorCode();
     const std::string sqlite_message = error.what();
     if (code == SQLITE_AUTH || sqlite_message.starts_with("cannot modify") ||

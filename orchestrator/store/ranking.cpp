@@ -137,7 +137,7 @@ Ranking rank_trials(const SweepReader& reader, const RankingRequest& request) {
           point, columns, ranking.has_pruned ? ", 'pruned'" : "", request.with_outdated ? 1 : 0, are_finite,
           request.where.value_or("1"), goal == Goal::kMaximize ? "DESC" : "ASC",
           repeats == 1 ? request.count : -1),
-      collector);
+      collector, request.time_limit);
   ranking.rows = collector.take_means();
   if (repeats > 1) {
     std::ranges::stable_sort(ranking.rows, {}, [&](const RankingRow& row) {

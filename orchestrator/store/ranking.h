@@ -9,6 +9,7 @@ struct RankingRequest {
   std::vector<std::string> by;  // metrics or other columns of `results`. If empty, the objective
   std::vector<Goal> goals;      // one for each. If empty, the sweep's goal, or a guess from the name
   std::optional<std::string> where;
+  std::optional<Seconds> time_limit;  // for `where`
   bool with_outdated = false;
   bool with_pruned = false;  // ranked by their last values
 };

@@ -2,8 +2,11 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
+#include <cstring>
+#include <span>
 
 namespace sweep {
 namespace {
@@ -22,11 +25,37 @@ struct NvmlMemory {
 struct NvmlUtilization {
   unsigned gpu, memory;
 };
-struct NvmlProcessInfo {
+// Every version of nvmlProcessInfo_t begins with these.
+struct NvmlProcessHead {
   unsigned pid;
   unsigned long long bytes;
-  unsigned gpu_instance, compute_instance;
 };
+constexpr std::size_t kUsualEntrySize = 24;
+constexpr std::size_t kLargestEntrySize = 32;
+
+std::vector<GpuProcess> read_entries(const std::vector<char>& buffer, std::size_t count,
+                                     std::size_t entry_size) {
+  std::vector<GpuProcess> processes(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    NvmlProcessHead head{};
+    std::memcpy(&head, &buffer[i * entry_size], sizeof head);
+    processes[i] = {static_cast<pid_t>(head.pid),
+                    head.bytes == ULLONG_MAX ? NAN : static_cast<double>(head.bytes)};
+  }
+  return processes;
+}
+
+// Drivers 535.43 to 535.86 added a field without giving the function a new name. The buffer was zeroed, so
+// their larger entries show as data beyond the usual end, or as a process with no pid.
+std::size_t measure_entry_size(const std::vector<char>& buffer, std::size_t count) {
+  const auto has_all_pids = [&](std::size_t size) {
+    return std::ranges::count(read_entries(buffer, count, size), 0, &GpuProcess::pid) == 0;
+  };
+  const auto excess = std::span(buffer).first(count * kLargestEntrySize).subspan(count * kUsualEntrySize);
+  const bool is_large = std::ranges::any_of(excess, [](char byte) { return byte != 0; }) ||
+                        (!has_all_pids(kUsualEntrySize) && has_all_pids(kLargestEntrySize));
+  return is_large ? kLargestEntrySize : kUsualEntrySize;
+}
 
 }  // namespace
 
@@ -78,20 +107,18 @@ std::vector<GpuState> Nvml::read() const {
 }
 
 std::optional<std::vector<GpuProcess>> Nvml::processes_on(void* device) const {
-  for (const char* function :
-       {"nvmlDeviceGetComputeRunningProcesses_v3", "nvmlDeviceGetComputeRunningProcesses_v2"}) {
+  // The oldest drivers have only the name without a suffix.
+  for (const std::string suffix : {"_v3", "_v2", ""}) {
+    const std::string function = "nvmlDeviceGetComputeRunningProcesses" + suffix;
     for (const unsigned capacity : {64U, 4096U}) {
-      std::vector<NvmlProcessInfo> entries(capacity);
+      std::vector<char> buffer(capacity * kLargestEntrySize);
       unsigned count = capacity;
-      const int status = call(function, device, &count, entries.data());
+      const int status = call(function.c_str(), device, &count, static_cast<void*>(buffer.data()));
       if (status == kInsufficientSize) continue;
       if (status != kSuccess) break;
-      std::vector<GpuProcess> processes;
-      for (unsigned i = 0; i < count && i < capacity; ++i) {
-        processes.push_back({static_cast<pid_t>(entries[i].pid),
-                             entries[i].bytes == ULLONG_MAX ? NAN : static_cast<double>(entries[i].bytes)});
-      }
-      return processes;
+      count = std::min(count, capacity);
+      return read_entries(buffer, count,
+                          suffix.empty() ? sizeof(NvmlProcessHead) : measure_entry_size(buffer, count));
     }
   }
   return std::nullopt;
