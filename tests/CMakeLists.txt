@@ -26,8 +26,8 @@ target_compile_definitions(test_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_D
 target_compile_options(test_support PRIVATE -O0)
 target_link_libraries(test_support PUBLIC sweep_model sweep_platform GTest::gmock)
 
-# These two are loaded into other programs, which do not have the sanitizers' runtime.
-foreach(fake fake_nfs fake_nvml)
+# These are loaded into other programs, which do not have the sanitizers' runtime.
+foreach(fake fake_nfs fake_nvml fake_old_kernel)
   add_library(${fake} MODULE support/${fake}.cpp)
   target_compile_options(${fake} PRIVATE -fno-sanitize=all)
   target_link_options(${fake} PRIVATE -fno-sanitize=all)
@@ -53,7 +53,10 @@ add_dependencies(unit_test fake_nvml)
 add_dependencies(e2e_test sweep sweep-worker fake_nvml)
 add_dependencies(frameworks_test sweep)
 add_dependencies(cluster_test sweep sweep-worker fake_nfs)
-add_dependencies(faults_test sweep fake_nfs fake_nvml)
+add_dependencies(faults_test sweep fake_nfs fake_nvml fake_old_kernel)
+# The fault suite also runs as a user who may not be able to read the source.
+file(GLOB fixtures CONFIGURE_DEPENDS store/fixtures/*.sql)
+file(COPY ${fixtures} DESTINATION ${PROJECT_BINARY_DIR}/tests/bin/fixtures)
 
 add_executable(slurm_simulation ${PROJECT_SOURCE_DIR}/scripts/bench/slurm_simulation.cpp slurm/simulated_cluster.cpp)
 target_include_directories(slurm_simulation PRIVATE .)

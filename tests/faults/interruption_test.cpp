@@ -216,5 +216,23 @@ TEST_F(Interruption, TheWorkerResumesToTheSameMetrics) {
   EXPECT_EQ(output_of("ls sweeps.db.d/s/0 | xargs"), "attempt-1.log attempt-2.log");
 }
 
+TEST_F(Interruption, RecoveryReadsEachStreamAsItWasReadLive) {
+  write_sweep("metric: loss\nparameters: {x: 1}", R"([ $SWEEP_ATTEMPT = 2 ] && exit; await locked
+    for loss in 9 8 7; do echo '@sweep {"loss": 0}' >&2; (set -x; echo "@sweep {\"loss\": $loss}"); done; await never)");
+  Job& run = start("sweep run s.yaml");
+  ASSERT_TRUE(wait_for_file("started"));
+  Job& lock_holder =
+      start("sqlite3 -cmd '.timeout 60000' sweeps.db 'BEGIN IMMEDIATE' '.shell touch locked; sleep 1000'");
+  ASSERT_TRUE(eventually([&] { return folder_.lines("sweeps.db.d/s/0/attempt-1.log").size() == 9; }));
+  for (Job* job : {&run, &lock_holder}) {
+    job->signal(SIGKILL);
+    job->wait();
+  }
+  output_of("sweep resume");
+  EXPECT_EQ(sql("SELECT epoch, value FROM metrics"), "1|9.0\n2|8.0\n3|7.0");
+  EXPECT_EQ(output_of("sweep read sweeps.db.d/s/0/attempt-1.log --format csv"),
+            "epoch,seconds,loss\n1,,9.0\n2,,8.0\n3,,7.0");
+}
+
 }  // namespace
 }  // namespace sweep::test

@@ -77,6 +77,23 @@ TEST_F(Limits, MemoryCountsSharedPagesOnce) {
   output_of("sweep run s.yaml");
 }
 
+TEST_F(Limits, OnAnOldKernelSharedPagesCountOnceAndTheSweepIsLocked) {
+  folder_.write("hog.py", kMemoryHog);
+  write_sweep("memory: 200MB\nparameters: {x: 1}",
+              "await go; (setsid sleep 1000 &); exec python3 hog.py 100 4 2.5");
+  const std::string old_kernel = "env ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=" +
+                                 (build_folder() / "tests/bin/libfake_old_kernel.so").string();
+  Job& run = start(old_kernel + " sweep run s.yaml");
+  ASSERT_TRUE(eventually([&] { return folder_.has("started") || run.has_exited(); }));
+  // /proc/locks names the kind of lock, and the file's inode.
+  EXPECT_THAT(output_of("grep \":$(stat -c %i sweeps.db.d/s/runner.lock) \" /proc/locks"),
+              HasSubstr("POSIX"));
+  EXPECT_THAT(sh(old_kernel + " sweep resume").err, HasSubstr("is being run by"));
+  folder_.write("go", "");
+  EXPECT_EQ(run.wait().status, 0) << run.err();
+  EXPECT_THAT(survivors(), ElementsAre());
+}
+
 TEST_F(Limits, MemoryDoesNotCountAVforkedChildAgain) {
   write_sweep("memory: 100MB\nparameters: {x: 1}",
               "exec python3 -c 'import subprocess; block = b\"x\" * 60 * 10**6; [subprocess.run(\"true\") "

@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <csignal>
 
 #include "support/project.h"
@@ -9,11 +7,6 @@ namespace {
 
 class StoreStress : public Project {
  protected:
-  // A command prefix that makes file permissions apply to root too.
-  static std::string without_privileges() {
-    return ::geteuid() == 0 ? "setpriv --bounding-set=-dac_override " : "";
-  }
-
   void expect_refused_and_unchanged(const std::string& file, const std::string& message) {
     write_sweep("parameters: {x: 9}", "");
     const std::string before = folder_.read(file);
@@ -92,9 +85,10 @@ TEST_F(StoreStress, AWriteLockLosesNoTrialOrEpochAndDistortsNoTime) {
   EXPECT_EQ(
       output_of("sqlite3 sweeps.db 'CREATE TEMP TABLE bounds (trial INT, epoch INT, low REAL, high REAL)' "
                 "'.import bounds bounds' "
-                "'SELECT count(*), sum(seconds BETWEEN low AND high) FROM epochs JOIN bounds USING (trial, "
+                "'SELECT count(*), sum(seconds NOT BETWEEN low AND high), count(seconds) > 200 FROM epochs "
+                "JOIN bounds USING (trial, "
                 "epoch)'"),
-      "297|297");
+      "297|0|1");
 }
 
 TEST_F(StoreStress, AThirdCtrlCExitsWithoutWaitingForALockedDatabase) {
@@ -122,6 +116,8 @@ TEST_F(StoreStress, RemovingItsFilesDuringARunIsNoticed) {
   const Result result = run.wait();
   EXPECT_EQ(result.status, 3);
   EXPECT_THAT(result.err, HasSubstr("removed or renamed"));
+  EXPECT_EQ(output_of("sqlite3 sweeps.db.rescued-1 'PRAGMA integrity_check; SELECT state FROM trials'"),
+            "ok\ninterrupted");
 }
 
 TEST_F(StoreStress, ACommitReachesTheDiskWithoutWaitingForTheNext) {
@@ -134,51 +130,6 @@ TEST_F(StoreStress, ACommitReachesTheDiskWithoutWaitingForTheNext) {
   ASSERT_TRUE(wait_for_sql("SELECT count(*) FROM epochs", "1"));
   EXPECT_TRUE(eventually(
       [&] { return output_of("grep -e -wal calls | tail -1").find("sync(") != std::string::npos; }));
-}
-
-// The parameter is what the third trial runs. Its function `fill` fills the disk.
-class FullDisk : public StoreStress, public ::testing::WithParamInterface<const char*> {};
-
-TEST_P(FullDisk, StopsTheSweepAndResumeLosesNothing) {
-  if (!has_user_namespaces()) GTEST_SKIP() << "a small disk needs user namespaces";
-  // The disk fills only once the launch is stored, so that the next write is the one under test.
-  const std::string fill = R"sh(fill() {
-    until [ "$(sqlite3 -cmd '.timeout 60000' $SWEEP_DB 'SELECT count(pid) FROM attempts')" = 3 ]; do sleep 0.01; done
-    cat /dev/zero > disk/filler 2> /dev/null
-  }
-  )sh";
-  write_sweep("metric: loss\nparameters: {x: {min: 1, max: 100}}",
-              fill + "if [ $x$SWEEP_ATTEMPT = 31 ]; then " + GetParam() + "; await never; fi; report 1 $x");
-  folder_.write("steps",
-                R"(mkdir disk && mount -t tmpfs -o size=8m none disk && export SWEEP_DB=disk/sweeps.db
-    sweep run s.yaml 2> first.err > /dev/null; echo $?
-    sweep status | grep ^trials
-    rm -f disk/filler; sweep resume > /dev/null; echo $?; cp disk/sweeps.db .)");
-  EXPECT_EQ(output_of("unshare --map-root-user --mount sh steps"),
-            "3\ntrials   100: 2 completed, 1 interrupted, 97 pending\n0");
-  EXPECT_THAT(folder_.read("first.err"),
-              ::testing::AllOf(::testing::ContainsRegex("is full|No space left"), HasSubstr("sweep resume")));
-  EXPECT_EQ(sql("PRAGMA integrity_check; SELECT count(*), sum(objective), sum(attempts) FROM trials"),
-            "ok\n100|5050.0|101");
-}
-
-// The first write to fail is, in order: the trial's own; the trial's own, after which it frees the space;
-// the log's; the database's.
-INSTANTIATE_TEST_SUITE_P(
-    FirstWriter, FullDisk,
-    ::testing::Values(
-        "fill; exit 1", "fill; cp /bin/sh disk || { rm disk/filler; exit 1; }", "fill; report 1 1",
-        "echo room; until [ -s $SWEEP_TRIAL_DIR/attempt-1.log ]; do sleep 0.01; done; fill; report 1 1"));
-
-TEST_F(StoreStress, AReadOnlyFolderCanBeReadButNotRun) {
-  make_finished_database("copy.db");
-  output_of("chmod a-w .");
-  EXPECT_THAT(output_of(without_privileges() + "sweep top"), HasSubstr("loss"));
-  for (const std::string database : {"sweeps.db", "new.db"}) {
-    const Result result = sh(without_privileges() + "sweep run s.yaml --db " + database);
-    EXPECT_EQ(result.status, 3);
-    EXPECT_THAT(result.err, HasSubstr("must be writable"));
-  }
 }
 
 TEST_F(StoreStress, AFileThatIsNotADatabaseIsRefused) {

@@ -11,13 +11,14 @@ std::string read_in_pieces(std::string_view output, std::size_t piece) {
       ParsingRules{"val_loss", Scraper()},
       ParsingRules{"fit", Scraper(std::vector<std::string>{R"(round (?P<epoch>\S+) fit (?P<fit>\S+))"})}};
   std::string seen;
-  MetricCollector collector({}, {[&](const EpochReport& report) {
-                                   if (report.epoch < 1) std::abort();
-                                   for (const Metric& metric : report.metrics)
-                                     seen += std::to_string(report.epoch) + metric.name +
-                                             std::to_string(metric.value);
-                                 },
-                                 [](const std::string&) {}});
+  MetricCollector collector({}, "",
+                            {[&](const EpochReport& report) {
+                               if (report.epoch < 1) std::abort();
+                               for (const Metric& metric : report.metrics)
+                                 seen += std::to_string(report.epoch) + metric.name +
+                                         std::to_string(metric.value);
+                             },
+                             [](const std::string&) {}});
   OutputReader reader({}, kRules.at(output.size() % 2), collector);
   for (std::size_t start = 0; start < output.size(); start += piece)
     reader.feed(output.substr(start, piece), Stream::kOutput, 1);

@@ -35,6 +35,22 @@ TEST(Log, KeepsItsBeginningAndEndAndCountsTheRest) {
   EXPECT_EQ(read_all(late), kept);
 }
 
+TEST(Log, ItsIndexGivesEachBytesStreamEvenAfterItsMiddleIsDropped) {
+  const TempFolder folder;
+  LogWriter log(folder / "log", kLimit);
+  for (std::size_t i = 0; i < 3000; ++i)
+    log.append(std::string(1 + i % 17, i % 3 == 0 ? 'E' : 'O'),
+               i % 3 == 0 ? Stream::kErrors : Stream::kOutput);
+  std::string expected = folder.read("log");
+  for (const auto& [offset, stream] : read_stream_index(folder / "log"))
+    std::replace_if(
+        expected.begin() + offset, expected.end(), [](char c) { return c == 'E' || c == 'O'; },
+        stream == Stream::kErrors ? 'E' : 'O');
+  EXPECT_EQ(expected, folder.read("log"));
+  EXPECT_THAT(read_stream_index(folder / "log").size(),
+              ::testing::AllOf(::testing::Gt(100), ::testing::Lt(400)));
+}
+
 TEST(Log, AFollowerThatKeepsUpMissesNothing) {
   const TempFolder folder;
   LogWriter log(folder / "log", kLimit);

@@ -103,5 +103,62 @@ TEST(Epochs, ThatArriveTogetherShareTheTime) {
   EXPECT_EQ(transcript.text(), "1 5s a=1 | 2 5s a=2 | 3 4s a=3 | 4 4s a=4 | 5 4s a=5");
 }
 
+TEST(MetricLine, TheObjectiveIsKeptPastTheLimitOnMetrics) {
+  std::string many;
+  for (int i = 0; i < 1200; ++i) many += fmt::format("m{}: 1, ", i);
+  EXPECT_THAT(read({many + "loss: 0.5"}), HasSubstr(" m999=1 loss=0.5"));
+  EXPECT_THAT(read({many + "step: 1", "loss: 0.5, m0: 2"}),
+              ::testing::AllOf(HasSubstr(" m0=2 "), HasSubstr("loss=0.5")));
+}
+
+TEST(MetricLine, EachKindOfProblemGetsItsWarning) {
+  EXPECT_THAT(read({"loss=1", R"("epoch": -1)"}),
+              ::testing::AllOf(HasSubstr("not a JSON object"), HasSubstr("'epoch' must be a number")));
+}
+
+TEST(MetricLine, IsNotCountedAgainInAShellsTrace) {
+  Transcript transcript;
+  transcript.reader.feed(
+      "+ echo '@sweep {a: 1}'\n@sweep {a: 1}\n++ line='@sweep {a: 2}'\n+t.sh:3> echo '@sweep {a: 2}'\n"
+      "++++ @sweep {a: 2}\n+ echo 'Epoch 9 loss: 0.5'\n",
+      Stream::kOutput, 2);
+  EXPECT_EQ(transcript.text(false), "1 a=1 | 2 a=2");
+}
+
+class DelayedEpochs : public ::testing::Test {
+ protected:
+  void feed(const std::string& text, Seconds now, Seconds delay, bool fills_pipe = false) {
+    transcript_.collector.tracker().clock().note_delay(delay, fills_pipe);
+    transcript_.reader.feed(text + "\n", Stream::kOutput, now);
+  }
+
+  Transcript transcript_;
+};
+
+TEST_F(DelayedEpochs, HaveNoTimeOnEitherSideOfALateLine) {
+  for (const auto& [now, delay] : {std::pair{1.0, 0.0}, {2, 0.05}, {3.5, 0.5}, {4, 0}, {5, 0}})
+    feed("@sweep {}", now, delay);
+  EXPECT_EQ(transcript_.text(), "1 1s | 2 1s | 3 nans | 4 nans | 5 1s");
+}
+
+TEST_F(DelayedEpochs, DoNotShareATimeThatWeLost) {
+  feed("@sweep {}", 1, 0);
+  feed("@sweep {}\n@sweep {}", 9, 8);
+  EXPECT_EQ(transcript_.text(), "1 1s | 2 nans | 3 nans");
+}
+
+TEST_F(DelayedEpochs, LoseAnEarlierTimeIfTheirLastLineIsLate) {
+  feed("@sweep {epoch: 1}", 1, 0);
+  feed("@sweep {epoch: 1}", 9, 7);
+  EXPECT_EQ(transcript_.text(), "1 nans");
+}
+
+TEST_F(DelayedEpochs, KeepAPrintedTimeUnlessWeBlockedTheTrial) {
+  feed("@sweep {seconds: 1}", 5, 4, true);
+  feed("@sweep {seconds: 5}", 6, 0);
+  feed("@sweep {seconds: 1}", 7, 0);
+  EXPECT_EQ(transcript_.text(), "1 1s | 2 nans | 3 1s");
+}
+
 }  // namespace
 }  // namespace sweep::test

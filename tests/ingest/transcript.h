@@ -11,8 +11,9 @@ namespace sweep::test {
 // A reader, and the epochs that the store would hold.
 struct Transcript {
   explicit Transcript(const Trial& trial = {}, const ParsingRules& rules = {})
-      : collector(trial, {[this](const EpochReport& report) { add(report); },
-                          [this](const std::string& problem) { problems += problem; }}),
+      : collector(trial, rules.objective,
+                  {[this](const EpochReport& report) { add(report); },
+                   [this](const std::string& problem) { problems += problem; }}),
         reader(trial, rules, collector) {}
 
   void finish(bool succeeded, Seconds now) {

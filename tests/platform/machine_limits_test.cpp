@@ -39,6 +39,11 @@ TEST(Memory, ReadsTheKernelsFiles) {
              "00400000-7ffd ---p 0 [rollup]\nRss:  900 kB\nPss:  385 kB\nPss_Anon:  100 kB\n");
   root.write("proc/vmstat", "pgfault 9\noom_kill 3\n");
   EXPECT_EQ(proportional_bytes(7, root.path()), 385 * 1024);
+  std::string mappings;
+  for (int i = 0; i < 20'000; ++i)
+    mappings += "0040-0041 r-xp 0 08:02 17 /lib/a Pss: 9\nRss: 8 kB\nPss: 2 kB\nSwapPss: 1 kB\n";
+  root.write("proc/9/smaps", mappings);
+  EXPECT_EQ(proportional_bytes(9, root.path()), 40'000 * 1024);
   EXPECT_EQ(proportional_bytes(8, root.path()), std::nullopt);
   EXPECT_EQ(out_of_memory_kills(root.path()), 3);
   EXPECT_GT(proportional_bytes(::getpid()), 0);

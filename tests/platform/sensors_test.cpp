@@ -2,6 +2,7 @@
 
 #include "orchestrator/platform/kernel_files.h"
 #include "platform/fake_machine.h"
+#include "support/project.h"
 
 namespace sweep::test {
 namespace {
@@ -57,6 +58,25 @@ TEST(ResourceSampler, ReadsEachFileInItsOwnUnit) {
     }
     EXPECT_EQ(readings.gpu_other_processes, "ffmpeg (pid 812) 2 GiB");
   }
+}
+
+TEST(Nvml, ReadsProcessesInEachDriversLayout) {
+  const TempFolder folder;
+  ::setenv("FAKE_GPU", (folder / "gpu").c_str(), 1);
+  const Nvml nvml(build_folder() / "tests/bin/libnvidia-ml.so.1");
+  for (const char* bytes : {"16", "32", "24"}) {
+    ::setenv("FAKE_GPU_ENTRY_BYTES", bytes, 1);
+    for (const int count : {0, 1, 2, 3, 4, 64, 65}) {
+      std::string state = "400 0 210 1";
+      for (int i = 0; i < count; ++i) state += " " + std::to_string(800 + i);
+      folder.write("gpu", state);
+      const std::vector<GpuProcess> processes = nvml.read().at(0).processes.value();
+      ASSERT_EQ(processes.size(), count);
+      for (int pid = 800; const GpuProcess& process : processes)
+        EXPECT_EQ(std::pair(process.pid, process.bytes), std::pair(pid++, 0x1p31)) << bytes << " bytes";
+    }
+  }
+  ::unsetenv("FAKE_GPU");
 }
 
 TEST(ResourceSampler, LeavesOutMissingSensors) {

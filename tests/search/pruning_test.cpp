@@ -118,5 +118,21 @@ TEST_F(Pruning, AFailedAttemptDoesNotCompeteWithItsRetry) {
   EXPECT_EQ(run({5, 5, 5, 5}), "completed");
 }
 
+// With a scan of the curve at each report, this would run into the time limit.
+TEST(PruningTracker, DoesConstantWorkForEachReport) {
+  for (const std::string rule : {"{type: patience, patience: 3}", "hyperband", "median"}) {
+    const SweepSpec spec =
+        load("program: echo\nmetric: loss\nparameters: {x: 1}\nearly_terminate: " + rule).spec;
+    PruningTracker tracker(spec, {});
+    Trial trial;
+    EpochReport report{.metrics = {{"loss", 0}}};
+    for (; report.epoch <= 500'000; ++report.epoch) {
+      --report.metrics[0].value;
+      ASSERT_FALSE(tracker.before_report(trial, report));
+      apply_report(trial, report, spec.objective);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace sweep::test

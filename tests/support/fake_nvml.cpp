@@ -2,9 +2,12 @@
 // The first reports the state in the file $FAKE_GPU, which holds
 //   MEBIBYTES PERCENT MHZ REASONS [PID...]
 // and the others are idle. Like an older driver, it has only the old name for the throttle reasons.
+// $FAKE_GPU_ENTRY_BYTES is the size of a process's entry: 24, or 32 as in driver 535.43, or 16 as in drivers
+// that have only the first version of that function.
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <vector>
 
@@ -13,6 +16,7 @@ namespace {
 constexpr int kNotSupported = 3;
 constexpr int kNoPermission = 4;
 constexpr int kInsufficientSize = 7;
+constexpr int kFunctionNotFound = 13;
 
 struct Device {
   unsigned long long mebibytes = 0;
@@ -27,6 +31,7 @@ struct Process {
   unsigned long long bytes;
   unsigned gpu_instance;
   unsigned compute_instance;
+  unsigned long long protected_bytes;
 };
 
 std::size_t index_of(void* handle) {
@@ -41,6 +46,24 @@ Device state_of(void* handle) {
   file >> device.mebibytes >> device.percent >> device.mhz >> device.reasons;
   for (unsigned pid = 0; file >> pid;) device.pids.push_back(pid);
   return device;
+}
+
+std::size_t entry_bytes() {
+  const char* bytes = std::getenv("FAKE_GPU_ENTRY_BYTES");
+  return bytes == nullptr ? 24 : std::strtoul(bytes, nullptr, 10);
+}
+
+int list_processes(void* handle, unsigned* count, char* entries) {
+  const std::vector<unsigned> pids = state_of(handle).pids;
+  const bool fits = pids.size() <= *count;
+  *count = static_cast<unsigned>(pids.size());
+  if (!fits) return kInsufficientSize;
+  for (const unsigned pid : pids) {
+    const Process process{pid, 2ULL << 30, ~0U, ~0U, 0};
+    std::memcpy(entries, &process, entry_bytes());
+    entries += entry_bytes();
+  }
+  return 0;
 }
 
 }  // namespace
@@ -104,12 +127,11 @@ int nvmlDeviceGetCurrentClocksThrottleReasons(void* handle, unsigned long long* 
   return 0;
 }
 
-int nvmlDeviceGetComputeRunningProcesses_v3(void* handle, unsigned* count, Process* processes) {
-  const std::vector<unsigned> pids = state_of(handle).pids;
-  const bool fits = pids.size() <= *count;
-  *count = static_cast<unsigned>(pids.size());
-  if (!fits) return kInsufficientSize;
-  for (const unsigned pid : pids) *processes++ = {pid, 2ULL << 30, ~0U, ~0U};
-  return 0;
+int nvmlDeviceGetComputeRunningProcesses_v3(void* handle, unsigned* count, char* entries) {
+  return entry_bytes() == 16 ? kFunctionNotFound : list_processes(handle, count, entries);
+}
+
+int nvmlDeviceGetComputeRunningProcesses(void* handle, unsigned* count, char* entries) {
+  return entry_bytes() == 16 ? list_processes(handle, count, entries) : kFunctionNotFound;
 }
 }

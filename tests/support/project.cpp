@@ -91,12 +91,34 @@ Value Project::json_of(const std::string& line) {
 }
 
 std::string Project::sql(const std::string& query) {
-  return output_of("sqlite3 -cmd '.timeout 60000' sweeps.db " + shell_word(query));
+  return output_of("sqlite3 -cmd '.timeout 60000' " + database_ + " " + shell_word(query));
 }
 
 void Project::write_sweep(const std::string& settings, const std::string& script) {
   folder_.write("s.yaml", "program: trial.sh\n" + settings + "\n");
   folder_.write("trial.sh", kScriptPrelude + script + "\n");
+}
+
+std::string Project::wrapped(const std::string& line) const {
+  return wrapper_.empty() ? line : "exec " + wrapper_ + "bash -c " + shell_word(line);
+}
+
+bool Project::use_small_disk(const std::string& size) {
+  make_folders(folder_ / "disk");
+  variables_["SWEEP_DB"] = database_ = "disk/sweeps.db";
+  if (!has_user_namespaces()) return false;
+  const Job& holder = start("unshare --map-root-user --mount sh -c 'mount -t tmpfs -o size=" + size +
+                            " none disk && touch mounted && exec sleep infinity'");
+  if (!eventually([&] { return folder_.has("mounted") || holder.has_exited(); }) || holder.has_exited())
+    throw std::runtime_error("cannot mount a small disk: " + holder.err());
+  wrapper_ = "nsenter --user --mount --preserve-credentials --target " + std::to_string(holder.pid()) +
+             " env --chdir " + shell_word(folder_.path().string()) + " ";
+  return true;
+}
+
+void Project::drop_privileges() {
+  if (::geteuid() == 0 || !wrapper_.empty())
+    wrapper_ += "setpriv --bounding-set=-dac_override,-dac_read_search ";
 }
 
 bool Project::wait_for_file(const std::string& file) {
@@ -128,6 +150,11 @@ bool Project::is_suspended(const std::string& pid_file) const {
 
 fs::path build_folder() {
   return own_executable().parent_path().parent_path().parent_path();
+}
+
+std::string old_database_dump(int version) {
+  return shell_word(
+      (build_folder() / "tests/bin/fixtures" / ("v" + std::to_string(version) + ".sql")).string());
 }
 
 std::string on_host(const std::string& host, const std::string& line) {

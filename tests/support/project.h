@@ -37,6 +37,7 @@ class Job {
   std::string err() const { return streams_.read("err"); }
   bool has_printed(const std::string& text) const;  // to standard error
   bool has_exited() const;
+  bool was_waited_for() const { return has_ended_; }
 
   // Fails the test if the job does not end, or if a sanitizer reported an error.
   Result wait();
@@ -56,17 +57,21 @@ class Project : public ::testing::Test {
 
   // Starts a command in the background. The shell execs it, so the job's pid is the command's own.
   Job& start(const std::string& line) {
-    return jobs_.emplace_back("exec " + line, folder_.path(), variables_);
+    return jobs_.emplace_back(wrapped("exec " + line), folder_.path(), variables_);
+  }
+  // Invalidates the references to jobs that were waited for.
+  void forget_ended_jobs() {
+    jobs_.remove_if([](const Job& job) { return job.was_waited_for(); });
   }
   // Runs a shell command line to its end.
-  Result sh(const std::string& line) { return Job(line, folder_.path(), variables_).wait(); }
+  Result sh(const std::string& line) { return Job(wrapped(line), folder_.path(), variables_).wait(); }
 
   // Standard output without its last line break. The command must succeed.
   std::string output_of(const std::string& line);
   // Runs the command with `--format json` and parses its output.
   Value json_of(const std::string& line);
 
-  // Queries sweeps.db with the system's sqlite3, so that the answer depends on none of our code.
+  // Queries the database with the system's sqlite3, so that the answer depends on none of our code.
   std::string sql(const std::string& query);
 
   // Writes s.yaml and its trial.sh. The script has the first parameter's value in $x, and these functions:
@@ -88,18 +93,31 @@ class Project : public ::testing::Test {
 
   bool has_user_namespaces() { return sh("unshare --map-root-user --mount --uts true").status == 0; }
 
+  // Puts the database in the folder `disk`. If there are user namespaces, that is a file system of this size,
+  // which only later commands can see, and it returns true.
+  [[nodiscard]] bool use_small_disk(const std::string& size);
+  // From now on, file permissions apply to commands even if they run as root.
+  void drop_privileges();
+
   TempFolder folder_;
+  std::string database_ = "sweeps.db";
   Variables variables_;  // added to the environment of every command
 
  private:
   // Every process that the test starts inherits this variable, which is how they are found.
   std::string marker() const { return "CLEANSWEEP_TEST=" + folder_.path().string(); }
 
+  std::string wrapped(const std::string& line) const;
+
   std::list<Job> jobs_;
+  std::string wrapper_;  // a command prefix
 };
 
 // The build's top folder, found from the test program so that both can be copied elsewhere.
 fs::path build_folder();
+
+// The path of the SQL that makes a database of this schema version.
+std::string old_database_dump(int version);
 
 // Wraps a command line so that it runs under another host name. This needs user namespaces.
 std::string on_host(const std::string& host, const std::string& line);
