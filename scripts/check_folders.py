@@ -11,7 +11,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 WORKER_ORDER = ["base", "nn", "data", "train", "cli"]  # each may include those before it
-LINUX_ONLY = re.compile(r'<(linux/\w+|sys/(epoll|eventfd|inotify|prctl|signalfd|statfs|syscall|vfs))\.h>|"/(proc|sys)\b')
+LINUX_ONLY = re.compile(
+    r'<(linux/\w+|sys/(epoll|eventfd|inotify|prctl|signalfd|statfs|syscall|vfs))\.h>|"/(proc|sys)\b')
 
 
 def allowed_includes() -> dict[str, set[str]]:

@@ -36,7 +36,8 @@ class LogsCommand : public Command {
     // Polled, because a network file system sends no notice of changes.
     for (bool is_live = true; is_live;) {
       is_live = follows_ && is_running(common);
-      if (Descriptor file; !log && (file = try_open(path_, O_RDONLY))) log.emplace(std::move(file), limit_);
+      if (Descriptor file = log ? Descriptor() : try_open(path_, O_RDONLY))
+        log.emplace(std::move(file), limit_);
       if (!log && !is_live && is_unstarted_) {
         say(fmt::format("Attempt {} of trial {} has not started on a node, so it has no log.", *attempt_,
                         trial_));

@@ -146,7 +146,7 @@ void FreeTextParser::add_without_epoch(ParsedLine parsed, Seconds now) {
   if (announced_epoch_) {
     if (!first_printed_) first_printed_ = *announced_epoch_ - offset_;
     is_under_header_ = true;
-    return add(std::move(parsed), *announced_epoch_, now);
+    return add(std::move(parsed), announced_epoch_, now);
   }
   if (parsed.has_step && !is_under_header_) return tracker_.add_free_text(parsed, now);
   if (tracker_.is_counting_tagged_lines()) return;

@@ -145,7 +145,8 @@ class Constraints::PointCounter {
     if (depth == axes_.size()) return open_exclusions.empty() ? 1 : 0;
     const std::size_t axis = axes_[depth];
     const auto count_at = [&](std::int64_t index) -> std::int64_t {
-      if ((work_left_ -= 1 + std::ssize(open_exclusions)) <= 0) return 0;
+      work_left_ -= 1 + std::ssize(open_exclusions);
+      if (work_left_ <= 0) return 0;
       coordinates_[axis].index = index;
       std::vector<const PointPattern*> still_open = open_exclusions;
       std::erase_if(still_open, [&](const PointPattern* pattern) {

@@ -99,8 +99,8 @@ std::optional<std::int64_t> Space::first_position_from(std::int64_t position) co
     if (!axis) return position;
     position = (position / strides[*axis] + 1) * strides[*axis];
     // If no rule mentions an axis and one of its indices gave no valid point, its others give none either.
-    for (std::size_t i = *axis + 1;
-         i-- > 0 && position % strides[i] == 0 && position - strides[i] >= start;) {
+    for (std::size_t i = *axis + 1; i-- > 0;) {
+      if (position % strides[i] != 0 || position - strides[i] < start) break;
       const std::int64_t block = strides[i] * axes_[i].size;
       if (position % block != 0 && !constraints_.mentions(i)) position += block - position % block;
     }

@@ -46,7 +46,7 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=1_000_000)
     epochs = parser.parse_args().epochs
     for command, (short, _), (peak, seconds) in zip(COMMANDS, measure_all(epochs // 10), measure_all(epochs)):
-        print(f"{command:45} {peak:4.0f} MB  {peak / short:4.2f} times that for a tenth of the epochs  {seconds:5.1f} s")
+        print(f"{command:45} {peak:4.0f} MB  {peak / short:4.2f} times that of the short one  {seconds:5.1f} s")
 
 
 if __name__ == "__main__":

@@ -118,9 +118,7 @@ std::string normalise_text(std::string_view text) {
   std::string normalised;
   while (!text.empty()) {
     const auto [code, bytes] = take_character(text);
-    if (code == sweep::kInvalidByte) {
-      normalised += bytes;
-    } else if (is_blank(code)) {
+    if (is_blank(code)) {
       if (!normalised.empty() && normalised.back() != ' ') normalised += ' ';
     } else if (code >= '!' + kFullWidthShift && code <= '~' + kFullWidthShift) {
       normalised += static_cast<char>(code - kFullWidthShift);

@@ -49,6 +49,7 @@ std::vector<Record> sample_records(const std::string& file, std::string_view tex
     });
   } catch (const InputError&) {
     // The wrong separator can cause quoting errors. Real ones are reported when the whole file is parsed.
+    return sample;
   }
   return sample;
 }

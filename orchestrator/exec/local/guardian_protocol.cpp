@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-
 #include "orchestrator/base/text.h"
 
 namespace sweep::guardian {
@@ -25,7 +23,7 @@ std::string_view bytes_of(const T& value) {
 template <typename T>
 T from_bytes(std::string_view bytes) {
   T value{};
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 

@@ -24,8 +24,9 @@ constexpr std::string_view kD3 =
 
 std::string base64(std::string_view bytes) {
   namespace iterators = boost::archive::iterators;
-  using Encoder = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-  std::string text(Encoder(bytes.data()), Encoder(bytes.data() + bytes.size()));
+  using Encoder =
+      iterators::base64_from_binary<iterators::transform_width<std::string_view::const_iterator, 6, 8>>;
+  std::string text(Encoder{bytes.begin()}, Encoder{bytes.end()});
   text.append((3 - bytes.size() % 3) % 3, '=');
   return text;
 }
