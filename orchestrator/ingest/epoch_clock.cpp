@@ -15,7 +15,11 @@ bool is_tolerable(Seconds error, Seconds duration) {
 
 void EpochClock::note_delay(Seconds delay, bool fills_pipe) {
   delay_ = delay;
-  blocked_since_end_ += std::exchange(blocked_after_chunk_, fills_pipe ? delay : 0);
+  blocked_since_end_ += blocked_after_chunk_;
+  // A chunk that is as late as the last may be the other stream's, written before the block. Then the blocked
+  // epoch is still to come.
+  if (delay < blocked_after_chunk_) blocked_after_chunk_ = 0;
+  if (fills_pipe) blocked_after_chunk_ = delay;
 }
 
 void EpochClock::mark_beginning(Seconds now) {

@@ -21,8 +21,10 @@ bool MetricCollector::is_within_limits(const std::string& metric) {
   if (metric == objective_ && !metric.empty()) return true;
   if (metric_names_.size() < kMaxMetrics && metric.size() <= kMaxNameBytes) metric_names_.insert(metric);
   if (metric_names_.contains(metric)) return true;
-  warn(fmt::format("ignored {}: the limit is {} different metrics, with names of up to {} bytes",
-                   in_quotes(metric), kMaxMetrics, kMaxNameBytes));
+  warn(
+      fmt::format("ignored {}: the limit is {} different metrics, with names of up to {} bytes. Others past "
+                  "it are ignored too",
+                  in_quotes(metric), kMaxMetrics, kMaxNameBytes));
   return false;
 }
 

@@ -44,13 +44,22 @@ void TimelineThinner::add_usage(UsageReport report) {
   merged.resources.append(report.resources);
 }
 
-bool TimelineThinner::is_notable(const Epoch& epoch) {
+// It is compared with the slowest recent epoch, so that one which is slow at short intervals stays in the
+// medians.
+bool TimelineThinner::is_unusually_slow(Seconds seconds) {
   constexpr int kMaxSlowEpochs = 200;
   constexpr Seconds kMinLoss = 1;
+  const Seconds usual = std::fmax(slowest_in_block_, slowest_before_block_);
+  slowest_in_block_ = std::fmax(slowest_in_block_, seconds);
+  if (!(seconds >= 2.5 * usual && seconds >= usual + kMinLoss)) return false;
+  if (++slow_epochs_ > kMaxSlowEpochs && seconds < 2 * slowest_kept_) return false;
+  slowest_kept_ = std::max(slowest_kept_, seconds);
+  return true;
+}
+
+bool TimelineThinner::is_notable(const Epoch& epoch) {
   const bool starts_attempt = std::exchange(previous_attempt_, epoch.attempt) != epoch.attempt;
-  const Seconds previous = std::exchange(previous_seconds_, epoch.seconds);
-  const bool is_slow =
-      epoch.seconds >= std::max(2.5 * previous, previous + kMinLoss) && ++slow_epochs_kept_ <= kMaxSlowEpochs;
+  const bool is_slow = is_unusually_slow(epoch.seconds);
   const bool diverges = !has_diverged_ && std::ranges::any_of(epoch.metrics, [](const Metric& each) {
     return !std::isfinite(each.value);
   });
@@ -70,7 +79,9 @@ void TimelineThinner::add_to_block(const Epoch& epoch) {
     if (value < low.value || std::isnan(low.value)) low = point;
     if (value > high.value || std::isnan(high.value)) high = point;
   }
-  if (std::ssize(block_times_) >= block_size_) end_block();
+  if (std::ssize(block_times_) < block_size_) return;
+  end_block();
+  slowest_before_block_ = std::exchange(slowest_in_block_, NAN);
 }
 
 void TimelineThinner::end_block() {

@@ -28,6 +28,7 @@ class TimelineThinner {
   };
 
   void add_usage(UsageReport report);
+  bool is_unusually_slow(Seconds seconds);
   bool is_notable(const Epoch& epoch);
   void add_to_block(const Epoch& epoch);
   void end_block();
@@ -45,8 +46,10 @@ class TimelineThinner {
   std::vector<std::string> block_names_;  // in the order first reported
 
   int previous_attempt_ = 0;
-  Seconds previous_seconds_ = NAN;
-  int slow_epochs_kept_ = 0;
+  Seconds slowest_in_block_ = NAN;
+  Seconds slowest_before_block_ = NAN;
+  Seconds slowest_kept_ = 0;
+  int slow_epochs_ = 0;
   bool has_diverged_ = false;
 };
 

@@ -153,6 +153,14 @@ TEST_F(DelayedEpochs, LoseAnEarlierTimeIfTheirLastLineIsLate) {
   EXPECT_EQ(transcript_.text(), "1 nans");
 }
 
+TEST_F(DelayedEpochs, LoseAPrintedTimeIfTheOtherStreamWasBlocked) {
+  feed("a flood of warnings", 5, 4, true);
+  feed("@sweep {seconds: 1}", 5, 4);
+  feed("@sweep {seconds: 5}", 6, 0);
+  feed("@sweep {seconds: 5}", 11, 0);
+  EXPECT_EQ(transcript_.text(), "1 1s | 2 nans | 3 5s");
+}
+
 TEST_F(DelayedEpochs, KeepAPrintedTimeUnlessWeBlockedTheTrial) {
   feed("@sweep {seconds: 1}", 5, 4, true);
   feed("@sweep {seconds: 5}", 6, 0);

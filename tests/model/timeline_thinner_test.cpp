@@ -50,5 +50,26 @@ TEST(TimelineThinner, KeepsWhatAPlotOrTheDoctorWouldShow) {
   EXPECT_EQ(total[Sensor::kCpu], 10'000);
 }
 
+Timeline thin_times(Seconds (*time_of)(std::int64_t)) {
+  Timeline whole;
+  for (std::int64_t number = 1; number <= 60'000; ++number)
+    whole.epochs.push_back({number, 1, time_of(number)});
+  TimelineThinner thinner(8);
+  thinner.add(std::move(whole));
+  return std::move(thinner).finish();
+}
+
+TEST(TimelineThinner, KeepsAStallAfterManySmallerOnes) {
+  const Timeline thinned = thin_times([](std::int64_t number) {
+    return number == 55'003 ? 3600.0 : number % 100 == 0 ? 3 : 1;
+  });
+  EXPECT_EQ(std::ranges::max(thinned.epochs, {}, &Epoch::seconds).number, 55'003);
+}
+
+TEST(TimelineThinner, TreatsARegularPatternAlikeThroughout) {
+  const Timeline thinned = thin_times([](std::int64_t number) { return number % 2 == 0 ? 3.0 : 1; });
+  EXPECT_LT(std::ranges::count_if(thinned.epochs, [](const Epoch& epoch) { return epoch.seconds != 2; }), 6);
+}
+
 }  // namespace
 }  // namespace sweep::test
