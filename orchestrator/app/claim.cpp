@@ -9,9 +9,9 @@
 #include "orchestrator/app/ownership.h"
 #include "orchestrator/app/sweep_changes.h"
 #include "orchestrator/app/this_host.h"
+#include "orchestrator/app/trial_folders.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/store/files.h"
 #include "orchestrator/store/history.h"
 #include "orchestrator/store/reconcile.h"
 #include "orchestrator/store/sweep_reader.h"
@@ -68,7 +68,7 @@ Claim claim_sweep(Database& database, const SweepSpec& spec, const ClaimOptions&
     if (claim.history.count(State::kCompleted) > 0)
       claim.earlier_script_hash = latest_script_hash(database, id);
   });
-  if (const auto aside = set_unknown_folders_aside(claim.sweep.folder, claim.history.next_number)) {
+  if (const auto aside = set_unknown_folders_aside(database, claim.sweep, claim.history.next_number)) {
     claim.warnings.push_back("trial folders that the database does not know were renamed, as in " +
                              aside->string());
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "orchestrator/app/messages.h"
 #include "orchestrator/app/ownership.h"
 #include "orchestrator/app/this_host.h"
@@ -53,7 +55,7 @@ void delete_sweep(const fs::path& database_file, const std::string& name) {
   const FileLock lock = lock_for_deletion(file, name);
 
   // The files go first. On a full disk, that makes the room which SQLite needs.
-  const auto problem = remove_trial_files(folder);
+  const auto problem = fs::is_symlink(folder) ? std::nullopt : remove_trial_files(folder);
   Database database = open_database(file, Database::Access::kWrite);
   delete_sweep_rows(database, name);
   try {
@@ -62,10 +64,17 @@ void delete_sweep(const fs::path& database_file, const std::string& name) {
     warn(fmt::format("the database keeps its size, and later results will reuse the space ({})",
                      error.what()));
   }
-  if (problem) throw EnvironmentError(*problem + ". The results are deleted; run this again for the rest");
+  if (problem) throw EnvironmentError(*problem + ". The results are deleted; remove what is left by hand");
   // NFS keeps the open lock file under another name, so there the emptied folder stays.
   fs::remove(sweep_lock_file(folder), ignored);
   fs::remove(folder, ignored);
+}
+
+bool is_half_deleted(const fs::path& sweep_folder) {
+  return fs::is_directory(sweep_folder) &&
+         std::ranges::all_of(fs::directory_iterator(sweep_folder), [&](const fs::directory_entry& entry) {
+           return entry.path() == sweep_lock_file(sweep_folder);
+         });
 }
 
 }  // namespace sweep

@@ -6,9 +6,12 @@
 
 namespace sweep {
 
-// Removes a sweep's files and rows, and shrinks the database. It works on a full disk. The sweep's folder
-// goes last, so after a kill the folder shows that there is something left for a second call to do. Throws
-// EnvironmentError, as when the sweep is running.
+// Removes a sweep's files and rows, and shrinks the database. It works on a full disk. If the sweep's folder
+// is a link, only the link is removed. Throws EnvironmentError, as when the sweep is running.
 void delete_sweep(const fs::path& database_file, const std::string& name);
+
+// The emptied folder goes last. So this is true if a deletion was killed after it had removed the sweep's
+// row.
+bool is_half_deleted(const fs::path& sweep_folder);
 
 }  // namespace sweep

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "orchestrator/app/messages.h"
+#include "orchestrator/base/quote.h"
 #include "orchestrator/store/backup.h"
 #include "orchestrator/store/files.h"
 
@@ -21,13 +22,18 @@ std::optional<std::string> FinalMerge::finish() {
     }
     return std::nullopt;
   }
-  const std::string event = name + " was removed or renamed while in use. ";
+  const std::string event =
+      "the sweep has stopped, because " + name + " was removed or renamed while in use. ";
   const auto moved = file_.current();
   if (!moved || !is_merged) return event + rescue();
-  return event + fmt::format(
-                     "It is now {0}, which holds all that was recorded. Move it back; or keep {1}.d beside "
-                     "it as {0}.d, and name it with --db",
-                     moved->string(), name);
+  const std::string old_word = shell_word(name);
+  const std::string new_word = shell_word(moved->string());
+  return event +
+         fmt::format(
+             "It is now {}, which holds all that was recorded. To go on:\n  {}sweep resume --db {}",
+             moved->string(),
+             fs::exists(moved->string() + ".d") ? "" : fmt::format("mv {}.d {}.d && ", old_word, new_word),
+             new_word);
 }
 
 bool FinalMerge::merge() {
@@ -42,10 +48,12 @@ bool FinalMerge::merge() {
 // The open connection can still read everything.
 std::string FinalMerge::rescue() {
   try {
-    const fs::path copy = unused_name(database_.path(), ".rescued-");
+    const fs::path copy = unused_name(database_.path(), kRescueInfix);
     write_backup(database_, copy);
-    return fmt::format("All that was recorded is saved in {}. To go on, give that file the old name",
-                       copy.string());
+    fs::permissions(copy, permissions_);
+    return fmt::format(
+        "All that was recorded is saved in {0}. To go on:\n  mv {1} {2} && sweep resume --db {2}",
+        copy.string(), shell_word(copy.string()), shell_word(database_.path().string()));
   } catch (const std::runtime_error& error) {
     return fmt::format("The latest results could not be saved: {}", error.what());
   }

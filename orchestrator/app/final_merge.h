@@ -12,7 +12,10 @@ namespace sweep {
 class FinalMerge {
  public:
   // Create it before the run. `database` must outlive it.
-  explicit FinalMerge(Database& database) : database_(database), file_(database.path()) {}
+  explicit FinalMerge(Database& database)
+      : database_(database),
+        file_(database.path()),
+        permissions_(fs::status(database.path()).permissions()) {}
 
   // Call it after the last commit. It warns if results have to stay in the write-ahead log. If the file was
   // moved or removed, it returns a message that says where the results are now.
@@ -24,6 +27,7 @@ class FinalMerge {
 
   Database& database_;
   OpenFilePath file_;
+  fs::perms permissions_;
 };
 
 }  // namespace sweep

@@ -20,8 +20,8 @@ void announce(const SweepSpec& spec, const History& history, const SlotPlan& pla
   const auto total = spec.total_trials(std::ssize(history.trials));
   if (history.outdated > 0) {
     say(
-        fmt::format("Kept, but outside this space: {}. `top --all` shows them; a new parameter's 'default' "
-                    "brings them back in.",
+        fmt::format("Kept, but outside this space: {}. `top --all` shows them. If you added a parameter, its "
+                    "'default' brings them back in.",
                     count_with_noun(history.outdated, "trial")));
   }
   if (finished == total) {

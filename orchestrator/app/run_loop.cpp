@@ -144,7 +144,10 @@ RunOutcome run_sweep(Database& database, const LoadedSweep& sweep, const Claim& 
                      const RunOptions& options) {
   FinalMerge merge(database);
   RunOutcome outcome = RunLoop(database, sweep, claim, plan, options).run(options.only_cancels_detached);
-  if (auto moved = merge.finish()) outcome.fault = std::move(moved);
+  if (auto moved = merge.finish()) {
+    outcome.fault = std::move(moved);
+    outcome.has_moved = true;
+  }
   return outcome;
 }
 

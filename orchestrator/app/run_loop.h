@@ -24,6 +24,7 @@ struct RunOutcome {
 
   std::optional<int> signal;
   std::optional<std::string> fault;
+  bool has_moved = false;  // the fault is that the database has moved, and its message says how to go on
   std::optional<int> failures_in_a_row;
   std::vector<std::int64_t> trials_set_aside;  // skipped by this run after kMaxInterruptions
 };

@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <set>
+
+#include "orchestrator/app/messages.h"
 #include "orchestrator/base/environment.h"
 #include "orchestrator/platform/network.h"
 
@@ -33,7 +36,11 @@ const Host& this_host() {
 }
 
 Database open_database(const fs::path& file, Database::Access access) {
-  return {file, access, this_host()};
+  // One command may open the database several times.
+  static std::set<std::string> shown;
+  return {file, access, this_host(), [](const std::string& message) {
+            if (shown.insert(message).second) warn(message);
+          }};
 }
 
 Runner this_runner() {

@@ -23,11 +23,10 @@ bool is_confirmed(const StoredSweep& sweep) {
   return word == "y" || word == "yes";
 }
 
-// A sweep whose deletion was killed may have only its folder left.
 StoredSweep find_target(const fs::path& file, const std::string& name) {
   Database database = open_database(file, Database::Access::kRead);
   const fs::path folder = sweep_folder(database.path(), name);
-  if (!find_sweep(database, name) && fs::is_directory(folder)) return {.name = name, .folder = folder};
+  if (!find_sweep(database, name) && is_half_deleted(folder)) return {.name = name, .folder = folder};
   return choose_sweep(database, name);
 }
 

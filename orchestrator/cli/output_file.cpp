@@ -27,6 +27,9 @@ void write_output_file(const fs::path& path, const fs::path& database,
     write(file.get());
     if (std::fflush(file.get()) != 0) throw_system_error("cannot write " + path.string());
     if (!is_in_place) fs::rename(draft, path);
+  } catch (const std::system_error& error) {
+    if (!is_in_place) fs::remove(draft, ignored);
+    throw_system_error("cannot write " + path.string(), error.code().value());
   } catch (...) {
     if (!is_in_place) fs::remove(draft, ignored);
     throw;

@@ -86,10 +86,11 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
 
 int summarize_run(Database& database, const std::string& name, const RunOutcome& outcome, Seconds duration,
                   const CommonOptions& common) {
+  if (outcome.has_moved) throw EnvironmentError(*outcome.fault);
   if (outcome.fault) {
     throw EnvironmentError(
         fmt::format("{}\nThe sweep has stopped. After you fix that, `{}` runs the rest; after a change to "
-                    "the file, `sweep run` does.",
+                    "the sweep file, `sweep run` does.",
                     *outcome.fault, common.suggest("resume")));
   }
   int status = kDone;

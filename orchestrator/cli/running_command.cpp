@@ -6,7 +6,6 @@
 
 #include "orchestrator/app/executors.h"
 #include "orchestrator/app/this_host.h"
-#include "orchestrator/base/quote.h"
 #include "orchestrator/cli/run_summary.h"
 
 namespace sweep {
@@ -42,14 +41,6 @@ int RunningCommand::run_missing(SweepSource source, const std::optional<std::str
   for (const std::string& warning : plan.warnings) warn(warning);
 
   Database database = open_database(common.database(), Database::Access::kCreate);
-  if (const auto& log = database.orphaned_log()) {
-    const std::string suffix = log->stem().string().substr(database.path().filename().string().size());
-    warn(
-        fmt::format("a new database is started, but the old one left a log that may hold its last results. "
-                    "It is kept as {0}. If "
-                    "you moved the old one to MOVED, then before you use that, run: mv {0} MOVED{1}",
-                    shell_word(fs::proximate(*log).string()), suffix));
-  }
   const Claim claim = prepare_run(database, sweep, plan, claim_options_);
   const Seconds began = monotonic_seconds();
   const RunOutcome outcome =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 
@@ -49,6 +50,9 @@ class Journal {
   // Calls back on the loop, never at once, when the entries so far would survive a crash of this process.
   // It also calls back if they cannot be stored for now; see `Recorder`.
   virtual void when_written(std::function<void()> callback) = 0;
+
+  // A message if the store is no longer where the run expects it. The trials' files have probably moved too.
+  virtual std::optional<std::string> check_location() const { return std::nullopt; }
 };
 
 }  // namespace sweep

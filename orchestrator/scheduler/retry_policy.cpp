@@ -70,8 +70,8 @@ bool RetryPolicy::has_too_many_failures() const {
 std::optional<std::string> RetryPolicy::full_disk_fault() const {
   if (out_of_space_.size() < kMaxTrialsOutOfSpace || max_failures_ == 0) return std::nullopt;
   return fmt::format(
-      "a disk that the trials use seems to be full, as {} in a row failed with: {}\nThey run again with "
-      "--retry-failed. 'max_failures: 0' would go on.",
+      "a disk that the trials use seems to be full, as {} in a row failed with: {}\nAdd --retry-failed to "
+      "run them again. If the disk is fine, add --set max_failures=0 to go on regardless.",
       out_of_space_.size(), out_of_space_line_);
 }
 

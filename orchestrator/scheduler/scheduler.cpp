@@ -136,6 +136,10 @@ void Scheduler::on_fault(const std::string& message) {
 void Scheduler::finish_attempt(int slot, const Exit& exit) {
   Attempt attempt = slots_.remove(slot);
   Verdict verdict = attempt.judge(exit, is_halted_);
+  if (const auto moved = journal_.check_location()) {
+    on_fault(*moved);
+    if (verdict.attempt_state() == State::kFailed) verdict = {.reason = Reason::kStopped};
+  }
   Trial& trial = attempt.trial();
   retry_policy_.count_attempt(trial, exit, verdict);
   write(trial, AttemptEnded{exit, verdict, trial.failures});

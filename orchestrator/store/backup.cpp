@@ -14,9 +14,9 @@ namespace {
 std::map<std::string, std::int64_t> progress_of_runs(Database& database) {
   std::map<std::string, std::int64_t> runs;
   database.each_row(
-      R"(SELECT token, coalesce(ended, 0) FROM run_record AS r JOIN sweep_record AS s ON s.id = r.sweep_id
-                       LEFT JOIN (SELECT run_id, count(seconds) AS ended FROM attempt_record GROUP BY run_id) AS a
-                       ON a.run_id = r.id)",
+      R"(SELECT token, coalesce(progress, 0) FROM run_record AS r JOIN sweep_record AS s ON s.id = r.sweep_id
+                       LEFT JOIN (SELECT run_id, sum(state NOT IN ('queued', 'running')) AS progress
+                                  FROM attempt_record GROUP BY run_id) AS a ON a.run_id = r.id)",
       {}, [&](const Row& row) { runs[row.text(0)] = row.integer(1); });
   return runs;
 }

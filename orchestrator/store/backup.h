@@ -8,8 +8,7 @@ namespace sweep {
 // complete and on the disk. Throws EnvironmentError.
 void write_backup(Database& database, const fs::path& file);
 
-// Whether `file` is a database of ours that has no run which `database` lacks, so that replacing it loses
-// nothing.
+// Whether `file` is a database of ours that has no run and no finished attempt which `database` lacks.
 bool is_earlier_copy(const fs::path& file, Database& database);
 
 }  // namespace sweep

@@ -92,6 +92,11 @@ StoredRun load_run(Database& database, std::int64_t id) {
   return run;
 }
 
+bool has_run(Database& database, std::int64_t sweep_id, const std::string& token) {
+  return !database.value("SELECT 1 FROM run_record WHERE sweep_id = ?1 AND token = ?2", {sweep_id, token})
+              .is_null();
+}
+
 std::vector<StoredSweep> list_sweeps(Database& database) {
   return load_sweeps(database, {});
 }

@@ -48,6 +48,7 @@ std::optional<StoredSweep> find_sweep(Database& database, const std::string& nam
 StoredSweep choose_sweep(Database& database, const std::optional<std::string>& name);
 
 StoredRun load_run(Database& database, std::int64_t id);
+bool has_run(Database& database, std::int64_t sweep_id, const std::string& token);
 
 // Adds a run, and creates or updates its sweep. Returns the sweep's id. Call it inside a transaction.
 std::int64_t record_run(Database& database, const SweepSpec& spec, const Runner& runner);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include "orchestrator/base/quote.h"
 #include "orchestrator/store/files.h"
 #include "orchestrator/store/migrations.h"
 #include "orchestrator/store/side_files.h"
@@ -14,13 +15,6 @@ namespace sweep {
 namespace {
 
 constexpr Seconds kDefaultLockTimeout = 60;
-
-std::string file_uri(const fs::path& file) {
-  std::string uri = "file:";
-  for (const char c : file.string())
-    uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02X}", c) : std::string(1, c);
-  return uri;
-}
 
 // The state of one checkpoint's wait for other connections.
 struct CheckpointWait {
@@ -73,16 +67,25 @@ void translating_errors(const fs::path& file, Action action) {
 
 }  // namespace
 
-Database::Database(const fs::path& file, Access access, const Host& host)
+Database::Database(const fs::path& file, Access access, const Host& host, const WarningHandler& warn)
     : host_(host),
       path_(resolve_database_path(file)),
       is_on_network_(host.is_on_network(path_.parent_path())) {
+  if (const fs::path rescued = first_rescue_path(path_); fs::exists(rescued)) {
+    warn(
+        fmt::format("{0} holds the results of a run whose database was removed or replaced. To go on with "
+                    "those: mv {0} {1}. "
+                    "Otherwise remove or rename it",
+                    shell_word(fs::proximate(rescued).string()), shell_word(file.string())));
+  }
   // Opening an empty file would make SQLite delete the log beside it.
   if (access != Access::kCreate && (!fs::exists(path_) || has_orphaned_log(path_))) {
     throw UsageError(fmt::format(
         "there is no database {}; start a sweep with `sweep run FILE`, or name the file with --db",
         file.string()));
   }
+  if (access == Access::kCreate) make_folders(path_.parent_path());
+  if (is_database_writable(path_)) check_side_files(access == Access::kCreate, warn);
   if (access == Access::kWrite || access == Access::kCreate) {
     open_for_writing(access == Access::kCreate);
     return;
@@ -129,30 +132,44 @@ void Database::connect(const std::string& uri, int flags) {
   sqlite3_wal_autocheckpoint(handle(), 0);
 }
 
+void Database::check_side_files(bool creates, const WarningHandler& warn) const {
+  repair_side_file_permissions(path_);
+  if (const auto log = creates ? set_orphaned_log_aside(path_) : std::nullopt) {
+    warn(
+        fmt::format("a new database is started, but the old one left a log that may hold its last results. "
+                    "It is kept as {0}. If "
+                    "you moved the old one to MOVED, then before you use that, run: mv {0} MOVED{1}",
+                    shell_word(fs::proximate(*log).string()),
+                    log->stem().string().substr(path_.filename().string().size())));
+  }
+  if (const auto log = set_foreign_log_aside(path_)) {
+    warn(fmt::format(
+        "the log beside {} was left by another copy of it, and would have damaged it. It is kept as {}",
+        path_.filename().string(), fs::proximate(*log).string()));
+  }
+}
+
 void Database::open_for_writing(bool creates) {
-  if (creates) make_folders(path_.parent_path());
   // Checked first, because SQLite would create side files with the same wrong permissions.
   if (!is_database_writable(path_)) throw DatabaseError(path_, SQLITE_READONLY, "no write permission");
-  if (creates) orphaned_log_ = set_orphaned_log_aside(path_);
-  repair_side_file_permissions(path_);
-  connect(file_uri(path_), SQLite::OPEN_READWRITE | (creates ? SQLite::OPEN_CREATE : 0));
+  connect(sqlite_uri(path_), SQLite::OPEN_READWRITE | (creates ? SQLite::OPEN_CREATE : 0));
 
   const int version = stored_schema_version(*this, creates);
   // This lets `delete` shrink the file in place. It must be chosen before anything is written.
   if (version == 0) execute_script("PRAGMA auto_vacuum = INCREMENTAL");
   choose_journal();
   if (version < latest_schema_version()) migrate(*this);
+  stamp_.note_open(*this);
   is_writer_ = true;
 }
 
 void Database::open_for_reading() {
-  const bool is_writable = is_database_writable(path_);
-  if (is_writable) repair_side_file_permissions(path_);
   // Side files that we created for another user's database would lock that user out.
-  if (!is_writable && !has_side_files(path_) && is_in_wal_mode(path_)) return open_without_side_files();
+  if (!is_database_writable(path_) && !has_side_files(path_) && is_in_wal_mode(path_))
+    return open_without_side_files();
   try {
     // A reader asks for write access too, so that the last connection to close can merge the log.
-    connect(file_uri(path_), SQLite::OPEN_READWRITE);
+    connect(sqlite_uri(path_), SQLite::OPEN_READWRITE);
     execute("PRAGMA schema_version");
   } catch (const DatabaseError& error) {
     if (!error.is_unwritable() || !is_in_wal_mode(path_)) throw;
@@ -163,7 +180,7 @@ void Database::open_for_reading() {
 
 // This takes no locks. That is safe enough, because a running writer would have created the side files.
 void Database::open_without_side_files() {
-  connect(file_uri(path_) + (has_unmerged_log(path_) ? "?vfs=unix-none" : "?immutable=1"),
+  connect(sqlite_uri(path_) + (has_unmerged_log(path_) ? "?vfs=unix-none" : "?immutable=1"),
           SQLite::OPEN_READONLY);
   sqlite3_db_config(handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
   // In exclusive mode the log's index is kept in memory, and not in the -shm file.
@@ -233,7 +250,9 @@ void Database::transaction(const std::function<void()>& body) {
   translating_errors(path_, [&] {
     SQLite::Transaction transaction(*connection_, SQLite::TransactionBehavior::IMMEDIATE);
     body();
+    if (is_writer_) stamp_.stamp_if_first(*this);
     transaction.commit();
+    if (is_writer_) stamp_.note_commit();
   });
 }
 
@@ -258,7 +277,7 @@ bool Database::has_moved() {
 
 void Database::sync() {
   sqlite3_file* journal = nullptr;
-  sqlite3_file_control(handle(), "main", SQLITE_FCNTL_JOURNAL_POINTER, &journal);
+  sqlite3_file_control(handle(), "main", SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&journal));
   if (journal == nullptr || journal->pMethods == nullptr) return;
   const int result = journal->pMethods->xSync(journal, SQLITE_SYNC_NORMAL);
   if (result != SQLITE_OK) throw DatabaseError(path_, result & 0xFF, sqlite3_errstr(result));
@@ -266,20 +285,32 @@ void Database::sync() {
 
 bool Database::checkpoint(Seconds timeout, bool truncates) {
   CheckpointWait wait{handle(), monotonic_seconds() + timeout};
+  const Seconds usual_timeout = lock_timeout_;
+  set_lock_timeout(timeout);
+  stamp_.seal(*this);
+
   sqlite3_busy_handler(handle(), wait_or_interrupt, &wait);
   int logged = -1;
   int copied = -1;
-  const int result = sqlite3_wal_checkpoint_v2(
-      handle(), "main", truncates ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_FULL, &logged, &copied);
-  set_lock_timeout(lock_timeout_);
-  if (result == SQLITE_OK) return true;
-  if (result == SQLITE_BUSY || result == SQLITE_INTERRUPT) return logged >= 0 && copied == logged;
-  throw DatabaseError(path_, result, sqlite3_errstr(result));
+  int result = SQLITE_OK;
+  // SQLite does not wait by itself for another connection's checkpoint.
+  do {
+    result = sqlite3_wal_checkpoint_v2(
+        handle(), "main", truncates ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_FULL, &logged, &copied);
+  } while (result == SQLITE_BUSY && logged < 0 && monotonic_seconds() < wait.deadline &&
+           sqlite3_sleep(1) >= 0);
+  set_lock_timeout(usual_timeout);
+
+  if (result != SQLITE_OK && result != SQLITE_BUSY && result != SQLITE_INTERRUPT)
+    throw DatabaseError(path_, result, sqlite3_errstr(result));
+  const bool is_merged = result == SQLITE_OK || (logged >= 0 && copied == logged);
+  if (is_merged) stamp_.note_merge();
+  return is_merged;
 }
 
 void Database::copy_to(const fs::path& file) {
   translating_errors(file, [&] {
-    SQLite::Database copy(file_uri(file), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_URI);
+    SQLite::Database copy(sqlite_uri(file), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_URI);
     copy_pages(*connection_, copy);
     copy.exec("PRAGMA schema_version; PRAGMA journal_mode = DELETE");
   });

@@ -11,6 +11,7 @@
 #include "orchestrator/model/value.h"
 #include "orchestrator/ports/host.h"
 #include "orchestrator/store/database_error.h"
+#include "orchestrator/store/log_stamp.h"
 #include "orchestrator/store/row.h"
 
 struct sqlite3;
@@ -30,11 +31,14 @@ class Database {
     kWrite,
     kCreate,
   };
+  using WarningHandler = std::function<void(const std::string&)>;
   using Arguments = std::vector<Value>;  // for ?1, ?2, ...; lists and maps are stored as JSON
 
   // Migrates an older file. Refuses, without changing it, another program's file or a newer release's.
   // `host` must outlive the connection.
-  Database(const fs::path& file, Access access, const Host& host);
+  Database(
+      const fs::path& file, Access access, const Host& host,
+      const WarningHandler& warn = [](const std::string&) {});
   // An empty, temporary database. SQLite moves it from memory to a hidden file if it grows large.
   explicit Database(const Host& host);
   // A writer tries to merge the write-ahead log into the file, even if other programs have it open.
@@ -47,8 +51,6 @@ class Database {
   bool allows_parallel_reads() const { return !is_on_network_ && !is_temporary_; }
   // Whether `path()` no longer names the open file.
   bool has_moved();
-  // The new name of a log that was found without its database; see `set_orphaned_log_aside`.
-  const std::optional<fs::path>& orphaned_log() const { return orphaned_log_; }
 
   // Statements are prepared once and kept.
   void execute(std::string_view sql, const Arguments& arguments = {});
@@ -81,6 +83,7 @@ class Database {
   void connect(const std::string& uri, int flags);
   void open_for_reading();
   void open_for_writing(bool creates);
+  void check_side_files(bool creates, const WarningHandler& warn) const;
   void open_without_side_files();
   void switch_to_temporary_copy();
   void choose_journal();
@@ -91,7 +94,7 @@ class Database {
   bool is_temporary_ = false;
   bool is_writer_ = false;
   Seconds lock_timeout_ = 0;
-  std::optional<fs::path> orphaned_log_;
+  LogStamp stamp_;
   std::unique_ptr<SQLite::Database> connection_;
   std::map<std::string, std::unique_ptr<SQLite::Statement>, std::less<>> statements_;
 };

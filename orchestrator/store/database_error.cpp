@@ -15,8 +15,9 @@ std::string explain(const fs::path& file, int code, const std::string& sqlite_me
       return fmt::format("{} is not a database; name another file with --db", name);
     case SQLITE_CORRUPT:
       return fmt::format(
-          "{} is damaged or cut short ({}). Restore it from a copy, or save what is left with: sqlite3 {} "
-          ".recover",
+          "{0} is damaged or cut short ({1}). Replace it with a backup. `sqlite3 {2} .dump` prints what can "
+          "still be "
+          "read, as SQL; where sqlite3 supports it, .recover finds more",
           name, sqlite_message, shell_word(name));
     case SQLITE_BUSY:
       return fmt::format("another program keeps {} locked; end its transaction, then try again", name);

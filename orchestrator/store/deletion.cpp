@@ -34,7 +34,9 @@ void run_in_steps(Database& database, std::int64_t max_amount,
   std::int64_t amount = max_amount;
   for (bool has_more = true; has_more;) {
     try {
-      has_more = step(amount);
+      bool found_more = false;
+      database.transaction([&] { found_more = step(amount); });
+      has_more = found_more;
       amount = std::min(2 * amount, max_amount);
     } catch (const DatabaseError& error) {
       if (!error.is_out_of_space() || amount == 1) throw;
@@ -62,7 +64,7 @@ void delete_sweep_rows(Database& database, const std::string& name) {
   // Some systems' SQLite overwrites freed pages by default, which takes as much log as the data itself.
   database.execute("PRAGMA secure_delete = FAST");
   database.execute("PRAGMA temp_store = MEMORY");
-  database.execute("DELETE FROM sweep_record WHERE name = ?1", {name});
+  database.transaction([&] { database.execute("DELETE FROM sweep_record WHERE name = ?1", {name}); });
   std::vector<Value> deleted;
   database.each_row(
       "SELECT DISTINCT sweep_id FROM run_record WHERE sweep_id NOT IN (SELECT id FROM sweep_record)", {},

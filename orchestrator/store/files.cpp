@@ -2,13 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <set>
-
 #include "orchestrator/base/error.h"
-#include "orchestrator/base/text.h"
-#include "orchestrator/base/units.h"
-#include "orchestrator/model/layout.h"
 
 namespace sweep {
 
@@ -26,6 +20,13 @@ fs::path resolve_database_path(const fs::path& file) {
   return path;
 }
 
+std::string sqlite_uri(const fs::path& file) {
+  std::string uri = "file:";
+  for (const char c : file.string())
+    uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02X}", c) : std::string(1, c);
+  return uri;
+}
+
 fs::path unused_name(const fs::path& path, const std::string& infix) {
   for (int copy = 1;; ++copy) {
     fs::path name = fmt::format("{}{}{}", path.string(), infix, copy);
@@ -33,21 +34,8 @@ fs::path unused_name(const fs::path& path, const std::string& infix) {
   }
 }
 
-std::optional<fs::path> set_unknown_folders_aside(const fs::path& sweep_folder, std::int64_t first_unknown) {
-  std::optional<fs::path> aside;
-  if (first_unknown > 0 && !fs::exists(trial_folder(sweep_folder, first_unknown))) return aside;
-  // Highest first, so that the test above still finds the rest if we are killed halfway.
-  std::set<std::int64_t, std::greater<>> unknown;
-  for (const auto& entry : fs::directory_iterator(sweep_folder)) {
-    const auto number = parse_integer(entry.path().filename().string());
-    if (number >= first_unknown && entry.path() == trial_folder(sweep_folder, *number))
-      unknown.insert(*number);
-  }
-  for (const std::int64_t number : unknown) {
-    const fs::path folder = trial_folder(sweep_folder, number);
-    fs::rename(folder, aside.emplace(unused_name(folder, ".old-")));
-  }
-  return aside;
+fs::path first_rescue_path(const fs::path& database) {
+  return database.string() + kRescueInfix + "1";
 }
 
 }  // namespace sweep

@@ -49,7 +49,9 @@ int stored_schema_version(Database& database, bool may_be_empty) {
   const std::int64_t version = stored_version(database);
   if (version == 0 && !may_be_empty) {
     throw UsageError(
-        fmt::format("{} holds no sweep yet; start one with `sweep run FILE`", database.path().string()));
+        fmt::format("{} holds no sweep yet; start one with `sweep run FILE`. If it was taken from a sweep "
+                    "that had just begun, its results are in the -wal file that lay beside it",
+                    database.path().string()));
   }
   return static_cast<int>(version);
 }

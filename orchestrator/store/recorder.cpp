@@ -1,6 +1,7 @@
 #include "orchestrator/store/recorder.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <chrono>
@@ -28,6 +29,12 @@ constexpr std::size_t kMaxBacklog = 100'000;
 // stopping still fit.
 constexpr off_t kReserveBytes = 1 << 20;
 
+// Returns nothing if there is no such file, and 0 if that is not known.
+std::optional<std::uint64_t> inode_of(const fs::path& file) {
+  struct stat status {};
+  return ::stat(file.c_str(), &status) != 0 && errno == ENOENT ? std::nullopt : std::optional(status.st_ino);
+}
+
 template <typename T>
 void move_onto(std::vector<T>& from, std::vector<T>& to) {
   std::ranges::move(from, std::back_inserter(to));
@@ -40,6 +47,7 @@ Recorder::Recorder(Database& database, const StoredSweep& sweep, Handlers handle
     : database_(database),
       handlers_(std::move(handlers)),
       reserve_file_(sweep.folder / "reserve"),
+      inode_(inode_of(database.path())),
       writer_(database, sweep),
       checkpointer_(database) {
   ::posix_fallocate(try_open(reserve_file_, O_WRONLY | O_CREAT).get(), 0, kReserveBytes);
@@ -74,6 +82,12 @@ void Recorder::when_written(std::function<void()> callback) {
     if (!is_quick) return queue_changed_.notify_all();
   }
   commit_queued(0);
+}
+
+std::optional<std::string> Recorder::check_location() const {
+  const auto inode = inode_of(database_.path());
+  if (inode == inode_ || inode == 0U) return std::nullopt;
+  return database_.path().string() + " was removed or renamed while in use";
 }
 
 void Recorder::close(std::function<void()> callback) {
@@ -153,8 +167,8 @@ void Recorder::maintain_file(bool is_closing) {
     checkpointer_.run_due_work();
     if (monotonic_seconds() < move_checked_at_ + Checkpointer::kTick) return;
     move_checked_at_ = monotonic_seconds();
-    if (database_.has_moved()) {
-      fail(database_.path().string() + " was removed or renamed while in use");
+    if (const auto moved = check_location()) {
+      fail(*moved);
       // The open file is the moved one, so later commits still reach it.
       checkpointer_.merge_now();
     }

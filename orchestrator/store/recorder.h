@@ -39,6 +39,8 @@ class Recorder : public Journal {
   void write(JournalEntry entry) override;
   void when_written(std::function<void()> callback) override;
 
+  std::optional<std::string> check_location() const override;
+
   // Records the end of the run, and calls back when everything is on the disk, or writing has failed for
   // good.
   void close(std::function<void()> callback);
@@ -68,6 +70,7 @@ class Recorder : public Journal {
   Database& database_;
   Handlers handlers_;
   fs::path reserve_file_;
+  std::optional<std::uint64_t> inode_;
 
   // Guards the database and the members below it. It is locked before `queue_mutex_`.
   std::mutex database_mutex_;

@@ -65,6 +65,13 @@ std::optional<fs::path> set_orphaned_log_aside(const fs::path& database) {
   return aside;
 }
 
+fs::path set_log_aside(const fs::path& database) {
+  fs::path aside = unused_name(side_file(database, "-wal"), ".old-");
+  fs::rename(side_file(database, "-wal"), aside);
+  fs::remove(side_file(database, "-shm"));
+  return aside;
+}
+
 void repair_side_file_permissions(const fs::path& database) {
   for (const char* suffix : {"-wal", "-shm", "-journal"}) {
     const fs::path file = side_file(database, suffix);

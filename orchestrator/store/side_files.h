@@ -26,6 +26,9 @@ bool has_orphaned_log(const fs::path& database);
 // and SQLite would delete it. So it is renamed, and its new name is returned.
 std::optional<fs::path> set_orphaned_log_aside(const fs::path& database);
 
+// Renames the log, removes its index, and returns the log's new name.
+fs::path set_log_aside(const fs::path& database);
+
 // Side files get the database's permissions when they are created, and keep them after `chmod` has made the
 // database writable again. This makes them writable too, if they are ours.
 void repair_side_file_permissions(const fs::path& database);

@@ -160,7 +160,8 @@ TEST_F(FinishedSweep, DeleteRemovesAllOfOneSweep) {
   EXPECT_EQ(sql("SELECT (SELECT count(*) FROM metric_record), count(*), min(sweep) FROM metrics"),
             "9|9|kept");
   output_of("sweep delete --sweep kept");
-  EXPECT_EQ(sql(".dump").find("INSERT INTO"), sql(".dump").find("INSERT INTO sqlite_sequence"));
+  EXPECT_EQ(output_of("sqlite3 sweeps.db .dump | grep -o '^INSERT INTO [a-z_]*' | sort -u"),
+            "INSERT INTO log_stamp\nINSERT INTO sqlite_sequence");
 }
 
 using Logs = Project;

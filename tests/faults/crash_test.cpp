@@ -170,7 +170,7 @@ class RandomFaults : public Crash {
   }
 
   bool kill_migration() {
-    const std::string dump = old_database_dump(static_cast<int>(1 + random_() % 4));
+    const std::string dump = old_database_dump(static_cast<int>(1 + random_() % 5));
     const std::string contents =
         "sqlite3 disk/old.db 'PRAGMA integrity_check; SELECT trial, state, objective FROM trials; "
         "SELECT trial, epoch, name, value FROM metrics'";

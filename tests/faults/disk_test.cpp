@@ -142,6 +142,16 @@ TEST_F(Disk, DeleteRemovesReadOnlyFoldersAndFollowsNoLink) {
             "555\nkept");
 }
 
+TEST_F(Disk, DeleteKeepsWhatALinkedFolderOrAnotherDatabaseOwns) {
+  write_sweep("parameters: {x: 1}", "");
+  output_of(
+      "mkdir sweeps.db.d scratch && touch scratch/data && ln -s ../scratch sweeps.db.d/s && sweep run s.yaml "
+      "--sweep old");
+  output_of("mv sweeps.db kept.db && sweep run s.yaml && sweep delete --sweep s");
+  EXPECT_EQ(sh("sweep delete --sweep old").status, 2);
+  EXPECT_EQ(output_of("ls -d scratch/data sweeps.db.d/*/0 | xargs"), "scratch/data sweeps.db.d/old/0");
+}
+
 TEST_F(Disk, AWriteProtectedFileIsReadAndRunsAgainOnceItIsWritable) {
   drop_privileges();
   write_sweep("metric: loss\nparameters: {x: [1, 2]}", "report 1 $x");

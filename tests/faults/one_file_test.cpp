@@ -121,6 +121,64 @@ TEST_F(OneFile, ALogWhoseDatabaseWasMovedIsKept) {
   EXPECT_EQ(summary_of("moved.db"), "ok\n3\n");
 }
 
+// The second `rsync` of a folder replaces the file, and leaves the log from the first.
+TEST_F(OneFile, ALogFromAnEarlierMomentIsNotApplied) {
+  write_sweep("metric: loss\nparameters: {x: [1, 2, 3]}", "await go$x; report 1 $x");
+  Job& run = start("sweep run s.yaml");
+  ASSERT_TRUE(wait_for_file("started"));
+  Job& reader = keep_open("BEGIN; SELECT count(*) FROM trials");
+  folder_.write("go1", "");
+  ASSERT_TRUE(wait_for_sql("SELECT count(pid) FROM attempts", "2"));
+  output_of("mkdir copy && cp sweeps.db sweeps.db-* copy && touch go2 go3 leave");
+  reader.wait();
+  EXPECT_EQ(run.wait().status, 0);
+  const Result result = sh("cp sweeps.db copy && sweep status --db copy/sweeps.db");
+  EXPECT_THAT(result.out, HasSubstr("3 completed"));
+  EXPECT_THAT(result.err, HasSubstr("kept as copy/sweeps.db-wal.old-1"));
+}
+
+TEST_F(OneFile, ALogFromALaterMomentIsNotAppliedToARestoredBackup) {
+  Job& first = start_and_finish_ten();
+  output_of("sweep backup ten.db && touch go");
+  first.wait();
+  output_of("rm go started");
+  Job& reader = keep_open("BEGIN; SELECT count(*) FROM trials");
+  Job& third = start("sweep run s.yaml --sweep third");
+  ASSERT_TRUE(eventually([&] { return folder_.lines("started").size() == 11; }));
+  for (Job* job : {&third, &reader}) {
+    job->signal(SIGKILL);
+    job->wait();
+  }
+  EXPECT_THAT(sh("cp ten.db sweeps.db && sweep list").err, HasSubstr("left by another copy"));
+  EXPECT_EQ(summary_of("sweeps.db"), "ok\n10\n");
+}
+
+TEST_F(OneFile, ARestoredSweepLoadsNoCheckpointOfAnotherPoint) {
+  write_sweep(
+      "metric: loss\nparameters: {x: [1, 2]}",
+      "c=$SWEEP_TRIAL_DIR/saved; [ -e $c ] || echo $x > $c; [ $x != 2 ] || await go; report 1 $(cat $c)");
+  Job& run = start("sweep run s.yaml");
+  ASSERT_TRUE(eventually([&] { return folder_.lines("started").size() == 2; }));
+  run.signal(SIGTERM);
+  run.wait();
+  output_of("touch go && mv sweeps.db first.db && sweep run s.yaml --set 'parameters.x=[70, 80]'");
+  EXPECT_THAT(sh("mv first.db sweeps.db && sweep resume").err, HasSubstr("were renamed"));
+  EXPECT_EQ(sql("SELECT objective FROM trials"), "1.0\n2.0");
+}
+
+TEST_F(OneFile, MovingTheWholeProjectFailsNoTrial) {
+  folder_.write("a/s.yaml", "program: t.sh\njobs: 2\nparameters: {x: [1, 2, 3, 4]}");
+  folder_.write(
+      "a/t.sh",
+      "#!/bin/sh\ntouch ../started; until [ -e go ]; do sleep 0.01; done; touch $SWEEP_TRIAL_DIR/saved");
+  Job& run = start("env -C a sweep run s.yaml");
+  ASSERT_TRUE(wait_for_file("started"));
+  output_of("mv a b && touch b/go");
+  EXPECT_THAT(run.wait().err, HasSubstr("\n  sweep resume --db " + (folder_ / "b/sweeps.db").string()));
+  output_of("sweep resume --db b/sweeps.db");
+  EXPECT_EQ(summary_of("b/sweeps.db"), "ok\n4\n");
+}
+
 TEST_F(OneFile, ABackupInMidRunIsWholeAndStandsAlone) {
   Job& run = start_and_finish_ten();
   output_of("chmod 600 sweeps.db && sweep backup 'my copy.db'");

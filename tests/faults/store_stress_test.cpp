@@ -43,7 +43,9 @@ TEST_F(StoreStress, ASecondRunIsRefusedWithTheFirstsPidButOtherSweepsShareTheFil
 
 TEST_F(StoreStress, ManySweepsCanCreateTheDatabaseTogether) {
   write_sweep("parameters: {x: {min: 1, max: 10}}", "report 1 $x");
-  output_of("seq 6 | xargs -P6 -n1 sweep run s.yaml --sweep");
+  const Result result = sh("seq 6 | xargs -P6 -n1 sweep run s.yaml --sweep");
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.err, Not(HasSubstr("-wal")));
   EXPECT_EQ(sql("SELECT count(*) FROM metrics"), "60");
 }
 

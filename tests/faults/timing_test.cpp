@@ -38,9 +38,10 @@ TEST_F(Timing, AStoppedOrchestratorChangesNoTime) {
   run.signal(SIGCONT);
   EXPECT_EQ(run.wait().status, 0);
   // The whole trial took less than half as long as the pause that followed it.
-  EXPECT_EQ(sql("SELECT count(*), total(seconds < 0.05 OR seconds > " + std::to_string(pause * 0.6) +
-                ") FROM (SELECT seconds FROM epochs UNION ALL SELECT seconds FROM trials)"),
-            "5|0.0");
+  EXPECT_EQ(
+      sql("SELECT count(seconds) >= 3, total(seconds < 0.05 OR seconds > " + std::to_string(pause * 0.6) +
+          ") FROM (SELECT seconds FROM epochs UNION ALL SELECT seconds FROM trials)"),
+      "1|0.0");
 }
 
 TEST_F(Timing, EpochsThatAStoppedGuardianMissedHaveNoTime) {

@@ -1,0 +1,8 @@
+-- Tells whether a write-ahead log belongs to the file beside it; store/log_stamp.h has the rule.
+-- The count starts at a random number, so that another database's log does not fit either.
+
+CREATE TABLE log_stamp (
+  merged INTEGER NOT NULL,  -- the main file's `latest` is at least this
+  latest INTEGER NOT NULL
+);
+INSERT INTO log_stamp VALUES (0, 1 + abs(random() / 4));
