@@ -16,6 +16,7 @@ test_packages=(
   fish git groff-base hostname mount python3 python3-jsonschema python3-numpy python3-yaml sqlite3 strace tmux
   util-linux zsh
 )
+clang_packages=(clang libclang-rt-dev libomp-dev llvm) # it builds with sanitizers in half the time of GCC
 lint_packages=(clang-format clang-tidy-22 eslint flake8 git mypy node-css-tree shellcheck tidy)
 
 is_debian_12() {

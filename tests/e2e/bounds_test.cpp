@@ -42,7 +42,7 @@ TEST_F(Bounds, ALongTrialIsShownExactlyAndDiagnosed) {
 }
 
 TEST_F(Bounds, MemoryDoesNotGrowWithACurve) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef CLEANSWEEP_SANITIZED
   GTEST_SKIP() << "the sanitizers keep freed memory";
 #endif
   const std::vector<std::string> commands = {
