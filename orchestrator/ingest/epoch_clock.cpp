@@ -42,6 +42,8 @@ Seconds EpochClock::begin(std::int64_t epoch, const ParsedLine& parsed, Seconds 
   began_ = header_time.value_or(previous_end);
   const Seconds previous_delay = ended_delay_;
   began_delay_ = header_time ? header_delay_ : previous_delay;
+  // A log does not show when its program started.
+  if (prefers_printed_times_ && epochs_ == 0 && !header_time) began_delay_ = INFINITY;
   blocked_in_epoch_ = 0;
   uses_printed_time_ = false;
   latest_epoch_ = epoch;
@@ -66,7 +68,8 @@ Seconds EpochClock::begin(std::int64_t epoch, const ParsedLine& parsed, Seconds 
     }
     measured_in_read_.push_back(epoch);
   }
-  if (epochs_ == 2 && !startup_ && now > first_ended_ && is_first_timed_ && !std::isnan(seconds))
+  if (epochs_ == 2 && !startup_ && !prefers_printed_times_ && now > first_ended_ && is_first_timed_ &&
+      !std::isnan(seconds))
     estimate_startup(seconds);
   return seconds;
 }
@@ -89,8 +92,9 @@ Seconds EpochClock::measure(const ParsedLine& parsed, Seconds now) {
   if (epochs_ == 1) is_first_timed_ = !was_delayed;
   const bool was_suspended = std::exchange(was_suspended_, false);
   // Buffered lines arrive together, long after they were printed.
-  const bool clock_is_wrong = !was_suspended && parsed.coarse_seconds > 0 &&
-                              (was_delayed || measured == 0 || measured < *parsed.coarse_seconds - 1);
+  const bool clock_is_wrong =
+      !was_suspended && parsed.coarse_seconds > 0 &&
+      (prefers_printed_times_ || was_delayed || measured == 0 || measured < *parsed.coarse_seconds - 1);
   uses_printed_time_ = parsed.seconds || clock_is_wrong;
   if (uses_printed_time_ && !measured_in_read_.empty() && measured_in_read_.back() == latest_epoch_)
     measured_in_read_.pop_back();

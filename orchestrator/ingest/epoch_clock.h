@@ -28,6 +28,9 @@ class EpochClock {
   // trial may have been blocked for that long after writing it.
   void note_delay(Seconds delay, bool fills_pipe);
 
+  // For a saved log, whose timestamps are the only clock.
+  void prefer_printed_times() { prefers_printed_times_ = true; }
+
   // The trial was suspended, so its own clock overstates the epoch in progress.
   void note_suspension() { was_suspended_ = true; }
 
@@ -58,6 +61,7 @@ class EpochClock {
   Seconds ended_ = 0;
   bool uses_printed_time_ = false;
   bool was_suspended_ = false;
+  bool prefers_printed_times_ = false;
 
   // The delays of the current chunk, and of those that gave `header_time_`, `began_` and `ended_`.
   Seconds delay_ = 0;

@@ -1,11 +1,13 @@
 #include "orchestrator/ingest/free_text_parser.h"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "orchestrator/base/quote.h"
 #include "orchestrator/base/terminal_filter.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/ingest/library_lines.h"
@@ -46,6 +48,18 @@ bool has_control_codes(std::string_view line) {
   return found != 0;
 }
 
+bool says_training_ended(std::string_view line) {
+  static const RE2 kEnded(
+      R"((?i)^\W*(?:finished training|training (?:is )?(?:completed?|finished|done)\b|\d+ epochs completed)|['"]train_runtime['"])");
+  const bool may_say_so = line.find("rain") != kNotFound || line.find("completed") != kNotFound;
+  return may_say_so && RE2::PartialMatch({line.data(), line.size()}, kEnded);
+}
+
+bool is_evaluation_bar(std::string_view line) {
+  static const RE2 kLabel(R"((?i)^\W*(?:val(?:id\w*)?|eval\w*|test(?:ing)?)\b)");
+  return RE2::PartialMatch({line.data(), line.size()}, kLabel);
+}
+
 bool is_post_training_metric(const Metric& metric) {
   return metric.name.starts_with("test") || metric.name.starts_with("best") ||
          metric.name.starts_with("final");
@@ -66,7 +80,17 @@ void FreeTextParser::read_line(std::string_view raw_line, Stream stream, Seconds
 
   ParsedLine parsed = read_other(line);
   const bool is_scraped = scraper_.scrape(line, parsed);
-  if (!is_scraped && !parsed.epoch && parsed.metrics.empty()) return;
+  if (latest_epoch_) {
+    if (!is_scraped) keep_later_scores_apart(parsed);
+    has_training_ended_ = has_training_ended_ || says_training_ended(line);
+  }
+  if (!is_scraped && !parsed.epoch && parsed.metrics.empty()) {
+    // An epoch's time on a line of its own.
+    if (parsed.coarse_seconds && latest_epoch_ && !announced_epoch_ && keras_names_.empty())
+      add(std::move(parsed), latest_epoch_, now);
+    if (latest_epoch_) trailing_.read_line(line, classifier_);
+    return;
+  }
   // The only Keras bar so far came from `evaluate`, and the script's own training loop starts here.
   if (is_counting_ && parsed.epoch && !parsed.metrics.empty()) keras_names_.clear();
   const bool is_header = is_keras_header(line);
@@ -85,23 +109,117 @@ ParsedLine FreeTextParser::read_other(std::string_view line) {
   const bool is_heading = line.size() < kMaxHeadingBytes && trim(line).ends_with(':') &&
                           line.find_first_of("0123456789") == kNotFound;
   const std::string heading = std::exchange(heading_, is_heading ? line : "");
+  if (is_in_settings_dump(line)) return {};
+  if (auto round = read_catboost_line(line)) return std::move(*round);
+  const bool may_name_result = classifier_.may_name_result_or_epoch(line);
+  if (auto row = tables_.read(line, may_name_result, classifier_)) return without_repeats(std::move(*row));
   // Reject most lines cheaply here, since a trial may print a flood of them.
-  if (heading.empty() && !classifier_.may_name_result_or_epoch(line) && !starts_with_counter(line) &&
-      !scraper_.matches(line))
-    return {};
+  if (heading.empty() && !may_name_result && !starts_with_counter(line) && !scraper_.matches(line)) return {};
   if (heading.ends_with("iteration is:") || !may_contain_metrics(line) || is_library_noise(line)) return {};
   if (auto round = read_boosting_line(line)) return std::move(*round);
   if (auto dictionary = read_dictionary_line(line, classifier_)) return std::move(*dictionary);
-  ParsedLine parsed = read_prose_line(heading + " " + std::string(line), classifier_);
+  // Under another program's epochs, these iterations would be batches.
+  if (auto pass = read_scikit_learn_line(line);
+      pass && !announced_epoch_ && (pass->epoch == 1 || pass->epoch == latest_iteration_ + 1)) {
+    if (!latest_epoch_ || is_counting_ || latest_iteration_ > 0) {
+      latest_iteration_ = *pass->epoch;
+      return std::move(*pass);
+    }
+  }
+  ParsedLine parsed = read_prose(heading + " " + std::string(line));
   if (line.find("%|") != kNotFound) {
     // This is a tqdm bar. Until it is full, it may still show the previous epoch's metrics.
     if (parsed.epoch && line.find("100%|") == kNotFound) parsed.metrics.clear();
-    parsed.has_step = true;
+    // An evaluation's bar belongs to the epoch before it, and any other to the epoch in progress.
+    parsed.has_step = !(has_named_epoch() && !parsed.epoch && is_evaluation_bar(line));
   }
   return parsed;
 }
 
+// A table may only sum up what other lines have reported. It must not then add epochs, or replace their
+// values.
+ParsedLine FreeTextParser::without_repeats(ParsedLine row) {
+  if (row.epoch && (!latest_epoch_ || is_counting_) && keras_names_.empty()) has_epochs_from_table_ = true;
+  if (row.epoch && !has_epochs_from_table_) return {};
+  if (!row.epoch && !row.has_step) {
+    std::erase_if(row.metrics, [&](const Metric& metric) {
+      return names_in_latest_epoch_.contains(metric.name) && !table_names_.contains(metric.name);
+    });
+  }
+  for (const Metric& metric : row.metrics) {
+    if (table_names_.size() < kMaxMetrics) table_names_.insert(metric.name);
+  }
+  return row;
+}
+
+ParsedLine FreeTextParser::read_prose(const std::string& line) {
+  ProseLine prose = read_prose_line(line, classifier_, open_phase_);
+  if (prose.parsed.metrics.empty() && !prose.parsed.epoch) return std::move(prose.parsed);
+  open_phase_ = prose.is_batch && prose.phase != "train" ? prose.phase : "";
+  // Nothing is trained before step 0, so earlier figures came from elsewhere, such as a listing of the
+  // source.
+  if (prose.is_step_zero && !prose.parsed.epoch && is_counting_ && !std::exchange(has_seen_step_, true)) {
+    latest_epoch_.reset();
+    tracker_.start_over();
+  }
+  has_seen_step_ |= prose.is_step_zero;
+  return std::move(prose.parsed);
+}
+
+// A dump of settings begins with a heading such as "Config:". Its lines are indented, or are headings.
+bool FreeTextParser::is_in_settings_dump(std::string_view line) {
+  static const RE2 kHeading(
+      R"((?i)\b(?:settings|config(?:uration)?|arguments|args|options|hyper-?parameters|hparams):\s*$)");
+  static const RE2 kSetting(R"(\s+(?:- )?[\w.-]+(?::| =)(?: +[^:=]+)?|[\w.-]+:\s*)");
+  const re2::StringPiece text(line.data(), line.size());
+  static const RE2 kResultsHeading(
+      R"(\W*(?:[Rr]esults?|[Mm]etrics|[Ss]cores|[Ss]ummary|[Ee]valuation|[Vv]alidation|Test|Final)\b)");
+  if (re2::StringPiece start = text;
+      is_after_settings_heading_ && RE2::FullMatch(text, kSetting) && !RE2::Consume(&start, kResultsHeading))
+    return true;
+  is_after_settings_heading_ = trim(line).ends_with(':') && RE2::PartialMatch(text, kHeading);
+  return false;
+}
+
+// A test after training often prints the same names as validation did.
+void FreeTextParser::keep_later_scores_apart(ParsedLine& parsed) {
+  const bool is_same_epoch = !parsed.epoch || std::ceil(*parsed.epoch) + offset_ == latest_epoch_;
+  if (!has_training_ended_ || is_counting_ || !is_same_epoch || announced_epoch_ || !keras_names_.empty())
+    return;
+  for (Metric& metric : parsed.metrics) {
+    if (!names_in_latest_epoch_.contains(metric.name)) continue;
+    const std::string apart = "final_" + metric.name;
+    if (metric.name == classifier_.objective()) {
+      collector_.warn(
+          fmt::format("it printed {} again after training. The last epoch's value counts; to rank by the "
+                      "later one, set 'metric' to {}",
+                      in_quotes(metric.name), apart));
+    }
+    metric.name = apart;
+  }
+}
+
+void FreeTextParser::resolve_total_time(ParsedLine& parsed, double epoch, Seconds now) {
+  if (!parsed.coarse_seconds || !parsed.may_be_total_time) return;
+  parsed.coarse_seconds = total_time_.add(epoch, *parsed.coarse_seconds);
+  for (const auto& [earlier, seconds] : total_time_.take_corrections())
+    tracker_.add_free_text({.epoch = earlier, .seconds = seconds}, now);
+}
+
+void FreeTextParser::finish(Seconds now) {
+  ParsedLine last{.metrics = trailing_.figures()};
+  std::erase_if(last.metrics,
+                [&](const Metric& metric) { return names_in_latest_epoch_.contains(metric.name); });
+  if (!last.metrics.empty() && !announced_epoch_ && tracker_.wants_free_text())
+    tracker_.add_free_text(last, now);
+}
+
 void FreeTextParser::read_keras(KerasFrame frame, bool redraws, Seconds now) {
+  // Other libraries draw the same bar, as for an evaluation's speed.
+  const auto is_result = [&](const Metric& metric) { return classifier_.is_result(metric.name); };
+  if (keras_names_.empty() && has_named_epoch() && !announced_epoch_ &&
+      std::ranges::none_of(frame.parsed.metrics, is_result))
+    return;
   const KerasBars::Role role = bars_.role_of(frame, redraws);
   if (role == KerasBars::Role::kNone) return;
   if (keras_names_.empty() && is_counting_ && role == KerasBars::Role::kNextEpoch) latest_epoch_.reset();
@@ -170,7 +288,12 @@ void FreeTextParser::add_without_epoch(ParsedLine parsed, Seconds now) {
 }
 
 void FreeTextParser::add(ParsedLine parsed, std::optional<double> epoch, Seconds now) {
-  if (epoch && std::exchange(latest_epoch_, epoch) != epoch) names_in_latest_epoch_.clear();
+  if (epoch && std::exchange(latest_epoch_, epoch) != epoch) {
+    names_in_latest_epoch_.clear();
+    trailing_.forget();
+    has_training_ended_ = false;
+  }
+  if (epoch) resolve_total_time(parsed, *epoch, now);
   for (const Metric& metric : parsed.metrics) {
     if (names_in_latest_epoch_.size() < kMaxMetrics) names_in_latest_epoch_.insert(metric.name);
   }

@@ -5,34 +5,59 @@
 #include <string>
 #include <string_view>
 
-#include "orchestrator/ingest/epoch_tracker.h"
 #include "orchestrator/ingest/keras_bars.h"
+#include "orchestrator/ingest/metric_collector.h"
 #include "orchestrator/ingest/metric_name_classifier.h"
+#include "orchestrator/ingest/running_total.h"
 #include "orchestrator/ingest/scraper.h"
 #include "orchestrator/ingest/stream.h"
+#include "orchestrator/ingest/table_reader.h"
+#include "orchestrator/ingest/trailing_figures.h"
 
 namespace sweep {
 
-// Finds epochs and metrics in output that was written for people, and passes them to the tracker, which must
-// outlive it. If the printed epochs restart, as when `fit` is called again, it keeps counting upwards.
+// Finds epochs and metrics in output that was written for people, and passes them to the collector, which
+// must outlive it. If the printed epochs restart, as when `fit` is called again, it keeps counting upwards.
 class FreeTextParser {
  public:
-  FreeTextParser(EpochTracker& tracker, MetricNameClassifier classifier, Scraper scraper)
-      : tracker_(tracker), classifier_(std::move(classifier)), scraper_(std::move(scraper)) {}
+  FreeTextParser(MetricCollector& collector, MetricNameClassifier classifier, Scraper scraper)
+      : collector_(collector),
+        tracker_(collector.tracker()),
+        classifier_(std::move(classifier)),
+        scraper_(std::move(scraper)) {}
 
   void read_line(std::string_view raw_line, Stream stream, Seconds now);
+  // Call it when the output ends.
+  void finish(Seconds now);
 
  private:
+  bool has_named_epoch() const { return latest_epoch_ && !is_counting_; }
   void read_keras(KerasFrame frame, bool redraws, Seconds now);
   ParsedLine read_other(std::string_view line);
+  ParsedLine without_repeats(ParsedLine row);
+  ParsedLine read_prose(const std::string& line);
+  bool is_in_settings_dump(std::string_view line);
+  void keep_later_scores_apart(ParsedLine& parsed);
+  void resolve_total_time(ParsedLine& parsed, double epoch, Seconds now);
   void add_with_epoch(ParsedLine parsed, bool is_header_line, Seconds now);
   void add_without_epoch(ParsedLine parsed, Seconds now);
   void add(ParsedLine parsed, std::optional<double> epoch, Seconds now);
 
+  MetricCollector& collector_;
   EpochTracker& tracker_;
   MetricNameClassifier classifier_;
   Scraper scraper_;
   KerasBars bars_;
+  TableReader tables_;
+  bool has_epochs_from_table_ = false;
+  std::set<std::string> table_names_;  // the metrics that tables have given
+  RunningTotal total_time_;
+  TrailingFigures trailing_;
+  double latest_iteration_ = 0;  // scikit-learn's
+  bool has_seen_step_ = false;
+  bool is_after_settings_heading_ = false;
+  bool has_training_ended_ = false;  // as the output says, since the latest epoch began
+  std::string open_phase_;           // that of the latest line, if it was a batch of an evaluation
 
   std::array<bool, 2> ended_in_backspace_{};
   std::string heading_;                // the previous line, if it was a heading such as "Test results:"

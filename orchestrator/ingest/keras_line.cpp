@@ -42,7 +42,10 @@ std::optional<KerasFrame> read_keras_frame(std::string_view line) {
   std::string rest;
   if (!RE2::FullMatch({line.data(), line.size()}, kFrame, &step, &steps, &seconds, &rest))
     return std::nullopt;
-  if (step.empty() && seconds.empty()) return std::nullopt;  // a log message with a timestamp
+  // A log message may begin with a date and a time, as in "04/05 12:30:45 - ".
+  const bool has_bar = line.find("ETA: ") != std::string_view::npos ||
+                       line.find("\u2501") != std::string_view::npos || steps == "Unknown";
+  if (seconds.empty() && (step.empty() || !has_bar)) return std::nullopt;
 
   KerasFrame frame{.steps = parse_integer(steps).value_or(0), .is_full = step == steps && !seconds.empty()};
   if (!frame.is_full) return frame;

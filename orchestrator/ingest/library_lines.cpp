@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "orchestrator/base/text.h"
 #include "orchestrator/ingest/tagged_line.h"
@@ -30,6 +31,30 @@ std::optional<ParsedLine> read_boosting_line(std::string_view line) {
     if (const auto value = parse_real(text)) set_metric(parsed.metrics, {name, *value});
   }
   return parsed.metrics.empty() ? std::nullopt : std::optional(parsed);
+}
+
+std::optional<ParsedLine> read_catboost_line(std::string_view line) {
+  static const RE2 kRound(R"((\d{1,9}):)");
+  static const RE2 kScore(R"(\s+(learn|test\d*): (\S+))");
+  re2::StringPiece unread(line.data(), line.size());
+  double round = 0;
+  if (line.empty() || line[0] < '0' || line[0] > '9' || !RE2::Consume(&unread, kRound, &round))
+    return std::nullopt;
+  ParsedLine parsed{.epoch = round};
+  for (std::string name, text; RE2::Consume(&unread, kScore, &name, &text);) {
+    if (const auto value = parse_real(text)) set_metric(parsed.metrics, {name, *value});
+  }
+  return parsed.metrics.empty() ? std::nullopt : std::optional(parsed);
+}
+
+std::optional<ParsedLine> read_scikit_learn_line(std::string_view line) {
+  static const RE2 kIteration(R"(Iteration (\d{1,9}), loss = (-?\d+\.\d{8}|nan|inf)\s*)");
+  double iteration = 0;
+  std::string loss;
+  if (!line.starts_with("Iteration ") ||
+      !RE2::FullMatch({line.data(), line.size()}, kIteration, &iteration, &loss))
+    return std::nullopt;
+  return ParsedLine{.epoch = iteration, .metrics = {{"loss", parse_real(loss).value_or(NAN)}}};
 }
 
 std::optional<ParsedLine> read_dictionary_line(std::string_view line,

@@ -25,7 +25,7 @@ std::string normalize_name(std::string_view name) {
 MetricNameClassifier::MetricNameClassifier(std::string objective, const Point& parameters)
     : objective_(std::move(objective)), normalized_objective_(normalize_name(objective_)) {
   for (const std::string_view word : kResultWords) keywords_.add(word);
-  for (const std::string_view word : {"error", "ep", "epoch"}) keywords_.add(word);
+  for (const std::string_view word : {"error", "ep", "epoch", "ap"}) keywords_.add(word);
   if (!objective_.empty()) keywords_.add(objective_);
   for (const Field& parameter : parameters) parameters_.insert(normalize_name(parameter.name));
 }
@@ -41,7 +41,8 @@ bool MetricNameClassifier::is_result(std::string_view name) const {
   const auto parts = split(words, '_');
   // "error: 2" is an error code, but "test error: 0.02" is a result.
   const auto names_result = [&](std::string_view word) {
-    return kResultWords.contains(word) || (word == "error" && parts.size() > 1 && word == parts.back());
+    return kResultWords.contains(word) ||
+           (word == "error" && parts.size() > 1 && (word == parts.back() || parts.back() == "rate"));
   };
   return std::ranges::any_of(parts, names_result) &&
          std::ranges::none_of(parts, [](std::string_view word) { return kSettingWords.contains(word); });

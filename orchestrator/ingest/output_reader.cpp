@@ -33,6 +33,7 @@ void OutputReader::feed(std::string_view bytes, Stream stream, Seconds now) {
 void OutputReader::finish(Seconds now) {
   for (const Stream stream : {Stream::kOutput, Stream::kErrors})
     splitters_[index_of(stream)].finish(line_handler(stream, now));
+  free_text_.finish(now);
   if (unreadable_objective_) {
     collector_.warn(fmt::format(
         "its last value of {} is {}, which is not a number and was skipped; print NaN for a diverged one",

@@ -29,7 +29,7 @@ class OutputReader {
   OutputReader(const Trial& trial, const ParsingRules& rules, MetricCollector& collector)
       : collector_(collector),
         tracker_(collector.tracker()),
-        free_text_(tracker_, MetricNameClassifier(rules.objective, trial.point), rules.scraper),
+        free_text_(collector, MetricNameClassifier(rules.objective, trial.point), rules.scraper),
         objective_(rules.objective) {}
   OutputReader(const OutputReader&) = delete;
 

@@ -14,6 +14,7 @@ struct ParsedLine {
   std::optional<Seconds> coarse_seconds;  // a rounded duration, used only when our own clock is wrong
   bool has_step = false;                  // the line is about one step, not a whole epoch
   std::vector<Metric> metrics;
+  bool may_be_total_time = false;  // `coarse_seconds` is called "elapsed" or "total"
 };
 
 }  // namespace sweep

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "orchestrator/base/text.h"
+#include "orchestrator/ingest/printed_duration.h"
 
 namespace sweep {
 namespace {
@@ -16,6 +17,11 @@ using WordSet = std::set<std::string_view>;
 const WordSet kEpochWords = {"epoch", "ep"};
 const WordSet kStepWords = {"step", "steps", "global_step", "batch", "iter", "iteration", "it"};
 const WordSet kTimeWords = {"time", "seconds", "elapsed", "took", "duration", "epoch_time"};
+// After one of these, a time is that of a part of the epoch, or of something else.
+const WordSet kOtherTimeWords = {
+    "batch",      "step",  "iter",      "iteration",  "data",      "load",       "loading", "save",
+    "saving",     "write", "writing",   "checkpoint", "eval",      "evaluation", "val",     "valid",
+    "validation", "test",  "inference", "remaining",  "estimated", "eta",        "current", "start"};
 const WordSet kOtherEpochWords = {"at",   "best", "from",  "last",  "max",
                                   "next", "num",  "start", "until", "warmup"};
 const WordSet kCheckpointWords = {"loaded", "loading", "restored", "restoring", "resumed", "resuming"};
@@ -23,8 +29,14 @@ const WordSet kEpochEndWords = {"complete", "completed", "done", "ended", "finis
 const WordSet kQualifierWords = {"best", "highest", "lowest", "max", "min", "prev", "previous"};
 const std::map<std::string_view, std::string_view> kPhases = {
     {"train", "train"}, {"training", "train"}, {"val", "val"},   {"valid", "val"},    {"validation", "val"},
-    {"dev", "dev"},     {"eval", "eval"},      {"test", "test"}, {"testing", "test"},
+    {"dev", "dev"},     {"eval", "eval"},      {"test", "test"}, {"testing", "test"}, {"vali", "val"},
 };
+// These name a phase only in a batch's line. Elsewhere they are too often part of a sentence.
+const std::map<std::string_view, std::string_view> kPhasesOfBatches = {{"validate", "val"},
+                                                                       {"validating", "val"},
+                                                                       {"evaluate", "eval"},
+                                                                       {"evaluating", "eval"},
+                                                                       {"evaluation", "eval"}};
 
 // A word, and the number after it if there is one.
 struct Token {
@@ -34,19 +46,23 @@ struct Token {
   std::string divisor;  // the 10000 in "9880/10000"
   std::string suffix;   // what directly follows the number: a unit, or the rest of a date or a version
   std::string average;  // the 2.0 in "1.5 (2.0)", which is a batch's value and the running mean
+  std::string_view from_number;  // the rest of the line
 };
 
 std::vector<Token> tokens_of(std::string_view line) {
   static const RE2 kToken(
       R"(([\pL\d_][\pL\d_./@-]*))"
-      R"((?:(['"]? *[:=][ \t]*\[? *| *[\[#(] *| +)(?:tensor\(|np\.float\d+\()?)"
+      R"((?:(['"]? *[:=][ \t]*\[? *| *[\[#(] *| +(?:is|was):? +| +)(?:tensor\(|np\.float\d+\()?)"
       R"(([-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|(?i:nan|inf)\b))(?:/ *(\d+))?((?:[\pL%]|[-.:,]\d| *-+>)[\w%]*)?)"
       R"((?: \( *([-+.\de]+)\))?)?)");
   std::vector<Token> tokens;
   re2::StringPiece unread(line.data(), line.size());
-  for (Token t; RE2::FindAndConsume(&unread, kToken, &t.word, &t.separator, &t.number, &t.divisor, &t.suffix,
+  re2::StringPiece number;
+  for (Token t; RE2::FindAndConsume(&unread, kToken, &t.word, &t.separator, &number, &t.divisor, &t.suffix,
                                     &t.average);) {
     t.word = lowercase(t.word.substr(0, t.word.find_last_not_of('.') + 1));
+    t.number.assign(number.begin(), number.end());
+    t.from_number = number.empty() ? "" : line.substr(static_cast<std::size_t>(number.data() - line.data()));
     tokens.push_back(t);
   }
   return tokens;
@@ -54,18 +70,22 @@ std::vector<Token> tokens_of(std::string_view line) {
 
 class ProseParser {
  public:
-  ProseParser(std::string_view line, const MetricNameClassifier& classifier)
+  ProseParser(std::string_view line, const MetricNameClassifier& classifier, std::string_view open_phase)
       : tokens_(tokens_of(line)), classifier_(classifier) {
-    // "[3,  2000]" and "[3/25][50/1583]" are the epoch and the batch.
-    static const RE2 kCounters(R"(^ *\[ *(\d{1,6})(?:, +\d+|/\d+\] ?\[ *\d+/\d+)\])");
-    if (double epoch = 0; RE2::PartialMatch({line.data(), line.size()}, kCounters, &epoch))
-      parsed_.epoch = epoch;
+    if (line.find('[') != std::string_view::npos) read_counters({line.data(), line.size()});
+    const auto names_own_place = [](const Token& token) {
+      return kPhases.contains(token.word) || kEpochWords.contains(token.word) ||
+             kStepWords.contains(token.word);
+    };
+    if (!is_batch_ && !parsed_.epoch && std::ranges::none_of(tokens_, names_own_place))
+      phase_ = summed_phase_ = open_phase;
   }
 
-  ParsedLine read() {
+  ProseLine read() {
     for (std::size_t i = 0; i < tokens_.size(); ++i) {
       const Token& token = tokens_[i];
       if (const auto phase = kPhases.find(token.word); phase != kPhases.end()) phase_ = phase->second;
+      if (is_batch_ && kPhasesOfBatches.contains(token.word)) phase_ = kPhasesOfBatches.at(token.word);
       if (kCheckpointWords.contains(token.word) ||
           (kEpochWords.contains(token.word) && word_before(i) == "best"))
         return {};
@@ -74,25 +94,67 @@ class ProseParser {
           classifier_.is_result(token.word))
         subject_ = token.word;
       if (token.number.empty() || (token.word[0] >= '0' && token.word[0] <= '9')) continue;
-      if (kEpochWords.contains(token.word)) {
+      if (const auto first_word = start_of_time_name(i)) {
+        read_time(*first_word, i);
+      } else if (kEpochWords.contains(token.word)) {
         read_epoch(i);
       } else if (kStepWords.contains(token.word)) {
         parsed_.has_step = true;
-      } else if (kTimeWords.contains(token.word) && token.word != classifier_.normalized_objective()) {
-        if (token.average.empty() && (token.suffix.empty() || token.suffix == "s"))
-          parsed_.coarse_seconds = std::abs(value_of(token));
+        is_step_zero_ |= token.number == "0" && token.word != "batch";
       } else {
+        counts_batches_ |= token.word == "iters" || token.word == "batches";
         read_pair(i);
       }
     }
+    if (is_batch_ || parsed_.has_step || counts_batches_) parsed_.coarse_seconds.reset();
+    // On a line of its own, "Epoch 3 total time" is that epoch's.
+    if (says_total_ && parsed_.metrics.empty()) parsed_.may_be_total_time = false;
     drop_echoed_settings();
-    return std::move(parsed_);
+    return {std::move(parsed_), std::string(phase_), is_batch_, is_step_zero_};
   }
 
  private:
   static double value_of(const Token& token) { return parse_real(token.number).value_or(0); }
   std::string_view word_before(std::size_t i) const {
     return i > 0 && tokens_[i - 1].number.empty() ? std::string_view(tokens_[i - 1].word) : "";
+  }
+
+  void read_counters(re2::StringPiece line) {
+    // "[3,  2000]" and "[3/25][50/1583]" are the epoch and the batch. So is "Train: 3 [50/1583".
+    static const RE2 kCounters(R"(^ *\[ *(\d{1,6})(?:, +\d+|/\d+\] ?\[ *\d+/\d+)\])");
+    static const RE2 kPhaseAndCounters(R"((?i)\btrain(?:ing)?: *(\d{1,6}) *\[ *\d+/ *\d+)");
+    static const RE2 kBatchAfterEpoch(R"((?i)epoch\W*\d+(?:/\d+)?\]?,? *\[ *\d+/ *\d+)");
+    static const RE2 kBatchWithMeans(R"(\[ *\d+/ *\d+.*\d \( *[-\d.]+\))");
+    if (double epoch = 0;
+        RE2::PartialMatch(line, kCounters, &epoch) || RE2::PartialMatch(line, kPhaseAndCounters, &epoch))
+      parsed_.epoch = epoch;
+    is_batch_ = parsed_.epoch || RE2::PartialMatch(line, kBatchAfterEpoch) ||
+                RE2::PartialMatch(line, kBatchWithMeans);
+  }
+
+  // If token i's number is a time, returns the index of its time word, as in "time taken" or "time this
+  // epoch".
+  std::optional<std::size_t> start_of_time_name(std::size_t i) const {
+    const std::string& word = tokens_[i].word;
+    if (word == classifier_.normalized_objective()) return std::nullopt;
+    if (kTimeWords.contains(word)) return i;
+    if ((word == "taken" || word == "used" || word == "spent" || word == "cost") && word_before(i) == "time")
+      return i - 1;
+    const bool is_per_epoch = word == "epoch" && (word_before(i) == "this" || word_before(i) == "per");
+    return is_per_epoch && kTimeWords.contains(word_before(i - 1)) ? std::optional(i - 2) : std::nullopt;
+  }
+
+  void read_time(std::size_t first_word, std::size_t i) {
+    const Token& token = tokens_[i];
+    const std::string_view before = word_before(first_word);
+    if (!token.average.empty() || kOtherTimeWords.contains(before)) return;
+    const auto seconds = read_printed_duration(token.from_number.substr(token.number[0] == '-' ? 1 : 0));
+    const bool may_be_total = before == "total" || before == "elapsed" || token.word == "elapsed";
+    if (!seconds || (may_be_total && parsed_.coarse_seconds)) return;
+    parsed_.coarse_seconds = seconds;
+    parsed_.may_be_total_time = may_be_total;
+    says_total_ = before == "total";
+    is_epoch_time_ = before == "epoch" || token.word.starts_with("epoch");
   }
 
   void read_epoch(std::size_t i) {
@@ -110,17 +172,28 @@ class ProseParser {
     const bool is_result = classifier_.is_result(name);
     const std::string_view separator = token.separator;
     const bool has_sign = separator.find_first_of(":=") != std::string_view::npos;
+    const bool is_verb = separator.find('s') != std::string_view::npos;  // "is" or "was"
     // "loss 0.41" counts, but not "loss 3", "cuda:0", "train.py:12" or "v: 2.1.4".
-    if (!has_sign &&
-        !(is_result && trim(separator).empty() && token.number.find_first_of(".nN") != std::string::npos))
-      return;
+    const bool is_plain = trim(separator).empty() || is_verb;
+    const bool looks_measured =
+        token.number.find_first_of(".nN") != std::string::npos || (is_verb && token.suffix == "%");
+    if (!has_sign && !(is_result && is_plain && looks_measured)) return;
+    if (!is_result && (is_verb || (is_batch_ && kPhases.contains(token.word)))) return;
     if (!is_result && (separator.ends_with(':') || !token.divisor.empty() || name == "v_num")) return;
     if (!token.suffix.empty() && token.suffix != "%") return;
-    const double value = parse_real(has_sign ? "" : token.average).value_or(value_of(token));
+    // Elsewhere, "acc: 0.9 (0.02)" may give a spread in the brackets.
+    const bool has_running_mean = !has_sign || is_batch_ || parsed_.has_step;
+    const double value = parse_real(has_running_mean ? token.average : "").value_or(value_of(token));
     disambiguate(name, i);
     if (std::ranges::find(parsed_.metrics, name, &Metric::name) != parsed_.metrics.end()) return;
     parsed_.metrics.push_back({name, value / parse_real(token.divisor).value_or(1)});
     metric_tokens_.push_back(i);
+    // A sweep may name the summary as it is printed, without its phase.
+    if (!summed_phase_.empty() && name != classifier_.objective() &&
+        normalize_name(token.word) == classifier_.normalized_objective()) {
+      parsed_.metrics.push_back({classifier_.objective(), parsed_.metrics.back().value});
+      metric_tokens_.push_back(i);
+    }
   }
 
   // If a name comes twice, prefix each with the word before it: "D loss: 0.5 G loss: 2.0" has d_loss and
@@ -154,7 +227,9 @@ class ProseParser {
     std::string name = word;
     const std::string_view first_part = split(spelled_out, '_').front();
     const bool has_own_phase = kPhases.contains(first_part.substr(0, first_part.find('/')));
-    if (!phase_.empty() && !has_own_phase && classifier_.is_result(word))
+    if (!phase_.empty() && !has_own_phase &&
+        (classifier_.is_result(word) ||
+         std::string(phase_) + "_" + spelled_out == classifier_.normalized_objective()))
       name = std::string(phase_) + "_" + word;
     // The sweep file may name the objective as it is printed, in several words.
     bool is_objective = false;
@@ -178,7 +253,7 @@ class ProseParser {
     const auto is_result = [&](const Metric& metric) { return classifier_.is_result(metric.name); };
     if (!parsed_.epoch) {
       std::erase_if(metrics, [&](const Metric& metric) { return !is_result(metric); });
-      parsed_.coarse_seconds.reset();
+      if (!is_epoch_time_) parsed_.coarse_seconds.reset();
       // If training counts only steps, treat each validation as an epoch.
       if (std::ranges::any_of(
               metrics, [](const Metric& metric) { return normalize_name(metric.name).starts_with("val"); }))
@@ -196,14 +271,25 @@ class ProseParser {
   std::vector<std::size_t> metric_tokens_;  // for each metric, the index of its token
   std::string_view phase_;
   std::string subject_;  // a result word with no number of its own, such as "Accuracy" in a sentence
+  std::string_view summed_phase_;
+  bool is_batch_ = false;
+  bool counts_batches_ = false;
+  bool is_step_zero_ = false;
+  bool is_epoch_time_ = false;  // the time's name has "epoch" in it
+  bool says_total_ = false;
   bool says_done_ = false;
   bool epoch_leads_ = false;  // the epoch came before every metric
 };
 
 }  // namespace
 
-ParsedLine read_prose_line(std::string_view line, const MetricNameClassifier& classifier) {
-  return ProseParser(line, classifier).read();
+ProseLine read_prose_line(std::string_view line, const MetricNameClassifier& classifier,
+                          std::string_view open_phase) {
+  // "Epoch(val) [3]" is "val Epoch [3]". The names of its training lines get no prefix.
+  static const RE2 kPhaseInBrackets(R"(Epoch\((?:train|(val|test))\))");
+  std::string text(line);
+  if (line.find("Epoch(") != std::string_view::npos) RE2::Replace(&text, kPhaseInBrackets, "\\1 Epoch");
+  return ProseParser(text, classifier, open_phase).read();
 }
 
 }  // namespace sweep

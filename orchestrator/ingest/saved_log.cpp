@@ -2,7 +2,10 @@
 
 #include <unistd.h>
 
+#include <cmath>
+
 #include "orchestrator/base/error.h"
+#include "orchestrator/ingest/line_timestamps.h"
 
 namespace sweep {
 
@@ -10,11 +13,31 @@ void read_saved_log(const Descriptor& log, std::span<const StreamSwitch> switche
                     const Trial& trial, const ParsingRules& rules,
                     const MetricCollector::Handlers& handlers) {
   const auto without_clock = [&](EpochReport report) {
-    if (report.seconds == 0.0) report.seconds.reset();
+    if (report.seconds && !(*report.seconds > 0)) report.seconds.reset();
     handlers.on_epoch(report);
   };
   MetricCollector collector(trial, rules.objective, {without_clock, handlers.on_warning});
   OutputReader reader(trial, rules, collector);
+  EpochClock& clock = collector.tracker().clock();
+  clock.prefer_printed_times();
+
+  // The lines' own timestamps serve as the clock. Other lines could have been printed at any time.
+  LineTimestamps timestamps;
+  Seconds now = 0;
+  bool is_line_start = true;
+  const auto feed_lines = [&](std::string_view text, Stream stream) {
+    while (!text.empty()) {
+      const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+      if (std::exchange(is_line_start, line.ends_with('\n'))) {
+        const auto stamp = timestamps.read(line);
+        if (stamp) now = std::max(now, stamp->time);
+        clock.note_delay(stamp ? stamp->resolution : INFINITY, false);
+      }
+      reader.feed(line, stream, now);
+      text.remove_prefix(line.size());
+    }
+  };
+
   std::string buffer(64 << 10, '\0');
   std::int64_t offset = 0;
   Stream stream = Stream::kOutput;
@@ -26,14 +49,14 @@ void read_saved_log(const Descriptor& log, std::span<const StreamSwitch> switche
       const std::string_view part =
           switches.empty() ? rest
                            : rest.substr(0, static_cast<std::size_t>(switches.front().offset - offset));
-      reader.feed(part, stream, 0);
+      feed_lines(part, stream);
       rest.remove_prefix(part.size());
       offset += std::ssize(part);
     }
   }
   if (end == LogEnd::kCutShort) return;
-  reader.finish(0);
-  collector.finish(true, 0);
+  reader.finish(now);
+  collector.finish(true, now);
 }
 
 }  // namespace sweep

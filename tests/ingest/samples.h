@@ -127,7 +127,74 @@ inline const std::vector<OutputSample> kSamples = {
     {"OneWordTwice", "Epoch 1 D loss: 0.5 G loss: 2.0\nEpoch 2, Val. Loss: 0.6, Loss: 0.2\n",
      "1 d_loss=0.5 g_loss=2 | 2 val_loss=0.6 loss=0.2"},
     {"RunningMeans", "Epoch: [0][1/5]\tLoss 1.5 (2.0)\nTest: [5/5]\tAcc@1  70.00 ( 60.00)\n * Acc@1 60.500\n",
-     "1 loss=2 test_acc@1=60 acc@1=60.5"},
+     "1 loss=2 test_acc@1=60.5"},
+    {"RunningMeansAfterColons",
+     "Epoch: [0]  [ 0/40]  eta: 0:01:00  loss: 4.0 (4.0)  time: 1.5\nEpoch: [0]  [39/40]  eta: 0:00:00  "
+     "loss: 2.5 (3.25)  time: 0.2\n"
+     "Test:  [7/8]  eta: 0:00:00  loss: 9.0 (2.75)\n",
+     "1 loss=3.25 test_loss=2.75"},
+    {"SpreadInBrackets", "epoch 1 acc: 0.75 (0.02)\n", "1 acc=0.75"},
+    {"PhaseBeforeTheEpoch",
+     "Train: 0 [  0/20 (  0%)]  Loss: 5.00 (5.00)\nTrain: 0 [ 19/20 (100%)]  Loss: 3.00 (4.25)\n"
+     "Test: [  4/4]  Loss:   1.0 ( 3.5)\nTrain: 1 [ 19/20 (100%)]  Loss: 1.00 (2.25)\nTest: [  4/4]  Loss:   "
+     "7.0 ( 2.5)\n",
+     "1 train_loss=4.25 test_loss=3.5 | 2 train_loss=2.25 test_loss=2.5"},
+    {"BatchesOfAValidation", "Epoch: [1] [9/10] loss: 1.0 (2.0)\nValidate: [3/4] loss: 8.0 (3.0)\n",
+     "1 loss=2 val_loss=3"},
+    {"PhaseInBrackets",
+     "07/09 08:15:01 - lib - INFO - Epoch(train) [1][30/30]  loss: 0.75\n07/09 08:15:09 - lib - INFO - "
+     "Epoch(val) [1][5/5]  accuracy/top1: 55.5\n",
+     "1 loss=0.75 val_accuracy/top1=55.5"},
+    {"ShortPhase", "Epoch: 1 | Train Loss: 0.5 Vali Loss: 0.75 Test Loss: 0.25\n",
+     "1 train_loss=0.5 val_loss=0.75 test_loss=0.25"},
+    {"BarOfAValidation",
+     "Epoch 0: 100%|##| 9/9 [00:04<00:00, loss=0.5]\nValidating: 100%|##| 2/2 [00:01<00:00, val_loss=0.75]\n"
+     "Epoch 1: 100%|##| 9/9 [00:04<00:00, loss=0.25]\n",
+     "1 loss=0.5 val_loss=0.75 | 2 loss=0.25"},
+    {"KerasBarOfAnotherLibrary",
+     "epoch: 1, loss: 0.5\n8/8 [=====] - 3s 33ms/step - batch_cost: 0.03\nepoch: 2, loss: 0.25\n",
+     "1 loss=0.5 | 2 loss=0.25"},
+    {"ValueAfterAVerb", "epoch 1 loss: 0.5\nThe validation accuracy is 64.5%\nThe seed is 3.0\n",
+     "1 loss=0.5 val_accuracy=64.5"},
+    {"TableOfEpochs",
+     "epoch     train_loss  valid_loss  error_rate  time\n0         0.875       0.75        0.25        "
+     "00:07\n"
+     "1         0.5         0.625       0.125       00:06\n",
+     "1 train_loss=0.875 valid_loss=0.75 error_rate=0.25 | 2 train_loss=0.5 valid_loss=0.625 "
+     "error_rate=0.125"},
+    {"TableWithBars",
+     "  Epoch   GPU_mem   box_loss   Size\n    1/2   1.2G   9.5   320:  50%|#  | 1/2\r    1/2   1.2G   2.5   "
+     "320: 100%|##| 2/2\n"
+     "   Class   Images   mAP50   mAP50-95): 100%|##| 1/1\n     all   16   0.25   0.125\n     cat   16   "
+     "0.75   0.5\n",
+     "1 box_loss=2.5 mAP50=0.25 mAP50-95=0.125"},
+    {"TableThatSumsUp",
+     "epoch 1 loss: 0.55\nepoch 2 loss: 0.45\n| epoch | loss |\n| 1 | 0.6 |\n| 2 | 0.4 |\n",
+     "1 loss=0.55 | 2 loss=0.45"},
+    {"TableOfModels", "epoch 1 loss: 0.5\nmodel    accuracy\nforest   0.75\nlinear   0.25\n", "1 loss=0.5"},
+    {"MatrixAfterATable", "epoch  loss\n1  0.5\n2  0.25\nConfusions\n40  2\n", "1 loss=0.5 | 2 loss=0.25"},
+    {"BoxOfOneStep",
+     "-----------------\n| rollout/  |  |\n|    ep_rew_mean | 30.5 |\n| time/  |  |\n|    total_timesteps | "
+     "256 |\n-----------------\n",
+     "1 ep_rew_mean=30.5 total_timesteps=256"},
+    {"CatBoost",
+     "0:\tlearn: 0.75\ttest: 0.875\tbest: 0.875 (0)\ttotal: 5ms\n1:\tlearn: 0.5\ttest: 0.9\tbest: 0.875 "
+     "(0)\ttotal: 9ms\n",
+     "1 learn=0.75 test=0.875 | 2 learn=0.5 test=0.9"},
+    {"ScikitLearn", "Iteration 1, loss = 0.75000000\nIteration 2, loss = 0.50000000\n",
+     "1 loss=0.75 | 2 loss=0.5"},
+    {"SettingsDump",
+     "Full config:\nHEAD:\n  SCORE_THRESH: 0.05\n  IOU: 0.5\nRPN:\n  IOU: 0.7\nStarting\nval loss: 0.25\n",
+     "1 val_loss=0.25"},
+    {"SourceListing", "    val_loss = 0.0\nstep 0: val loss 8.5\nstep 50: val loss 2.5\n",
+     "1 val_loss=8.5 | 2 val_loss=2.5"},
+    {"TestAfterTraining",
+     "{'eval_loss': 0.25, 'epoch': 1.0}\n{'train_runtime': 3.5, 'train_loss': 0.5, 'epoch': "
+     "1.0}\n{'eval_loss': 0.75, 'epoch': 1.0}\n",
+     "1 eval_loss=0.25 train_runtime=3.5 train_loss=0.5 final_eval_loss=0.75"},
+    {"TrailingFigures",
+     "workers: 4\nepoch 1 loss: 0.5\nqueue: 3\nepoch 2 loss: 0.25\nsize_mb: 12.5\nlr: 0.1\n",
+     "1 loss=0.5 | 2 loss=0.25 size_mb=12.5"},
     {"BracketedCounters",
      "[1,  2000] loss: 2.1\n[1,  4000] loss: 1.1\n[2/3][50/99]\tLoss_D: 0.5\nAccuracy of the network on the "
      "10000 test images: 54 %\n",
