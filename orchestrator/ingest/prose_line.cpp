@@ -140,6 +140,10 @@ class ProseParser {
     if (kTimeWords.contains(word)) return i;
     if ((word == "taken" || word == "used" || word == "spent" || word == "cost") && word_before(i) == "time")
       return i - 1;
+    // "Time taken for epoch: 30", but not "Time taken for epoch 3: ...".
+    if (word == "epoch" && tokens_[i].separator.find(':') != std::string::npos && word_before(i) == "for" &&
+        word_before(i - 1) == "taken" && word_before(i - 2) == "time")
+      return i - 3;
     const bool is_per_epoch = word == "epoch" && (word_before(i) == "this" || word_before(i) == "per");
     return is_per_epoch && kTimeWords.contains(word_before(i - 1)) ? std::optional(i - 2) : std::nullopt;
   }
