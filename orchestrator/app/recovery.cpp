@@ -5,6 +5,7 @@
 #include "orchestrator/ingest/log_file.h"
 #include "orchestrator/ingest/saved_log.h"
 #include "orchestrator/model/layout.h"
+#include "orchestrator/model/running_extreme.h"
 #include "orchestrator/store/entry_writer.h"
 #include "orchestrator/store/history.h"
 #include "orchestrator/store/sweep_reader.h"
@@ -29,10 +30,12 @@ void recover_trial(Database& database, const SweepSpec& spec, const StoredSweep&
   constexpr std::size_t kEntriesPerCommit = 5000;
   EntryWriter writer(database, sweep);
   std::vector<JournalEntry> entries;
+  RunningExtreme extreme(spec.objective);
   const auto recover = [&](EpochReport report) {
     if (report.epoch < *stored) return;
     report.supersedes &= *stored == 0;
     if (report.epoch == *stored) report.seconds.reset();
+    extreme.add_to(report, trial.objective_curve);
     apply_report(trial, report, spec.objective);
     entries.push_back({trial.number, trial.attempts, std::move(report)});
     if (entries.size() == kEntriesPerCommit) writer.write(std::exchange(entries, {}), false);

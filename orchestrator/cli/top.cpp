@@ -4,6 +4,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/query_timeout.h"
 #include "orchestrator/cli/read_sweep.h"
+#include "orchestrator/views/fold_warning.h"
 #include "orchestrator/views/leaderboard.h"
 
 namespace sweep {
@@ -53,6 +54,7 @@ class TopCommand : public Command {
       write_leaderboard(reader, ranking, common.format_or(), stdout);
       const bool is_plain = request_.by.empty() && !goal_ && !request_.where && !ranking.has_pruned;
       if (const std::string hint = is_plain ? better_pruned_trial_hint(reader) : ""; !hint.empty()) say(hint);
+      if (const std::string warning = fold_warning(reader); !warning.empty()) warn(warning);
     });
     return kDone;
   }

@@ -64,7 +64,7 @@ const KeySet& sweep_keys() {
 
 const KeySet& metric_keys() {
   static const KeySet kKeys = {
-      .supported = {"name", "goal", "summary", "target"},
+      .supported = {"name", "goal", "summary", "folds", "target"},
       .ignored = {"impute", "impute_while_running"},
   };
   return kKeys;

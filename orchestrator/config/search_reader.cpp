@@ -49,6 +49,8 @@ Objective read_metric(const Node& metric, Diagnostics& diagnostics) {
   if (const Node* summary = metric.find("summary")) {
     if (read_choice(*summary, {"last", "best"}, diagnostics) == "best") objective.summary = Summary::kBest;
   }
+  if (const Node* folds = metric.find_non_null("folds"))
+    objective.averages_folds = read_choice(*folds, {"mean"}, diagnostics) == "mean";
   return objective;
 }
 
@@ -128,6 +130,12 @@ void read_search(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
       diagnostics.warn(node->key_where,
                        "'early_terminate' stops nothing without a 'metric' to compare; add one");
       spec.early_stopping.reset();
+    }
+    if (spec.early_stopping && spec.early_stopping->rule == EarlyStopping::Rule::kPatience &&
+        spec.objective->averages_folds) {
+      diagnostics.fail(node->key_where,
+                       "'patience' would end a trial before its last fold; use 'hyperband' or 'median', or "
+                       "stop each fold in the script");
     }
     if (spec.early_stopping) warn_if_never_checked(*node, spec, diagnostics);
   }

@@ -39,8 +39,14 @@ void EpochTracker::announce(double epoch, Seconds now) {
   clock_.mark_beginning(now);
 }
 
+void EpochTracker::start_tagged_fold() {
+  starts_fold_ = true;
+  earlier_folds_epochs_ = latest_epoch_;
+}
+
 void EpochTracker::start_over() {
   latest_epoch_ = 0;
+  starts_fold_ = false;
   if (earlier_epochs_ == 0 && wants_free_text()) numbering_ = Numbering::kUnknown;
   clock_.forget_epochs();
 }
@@ -90,7 +96,8 @@ void EpochTracker::set_numbering(Numbering numbering) {
 
 std::int64_t EpochTracker::epoch_number_of(double named_epoch) const {
   const bool from_zero = numbering_ == Numbering::kFromZero || numbering_ == Numbering::kFreeTextFromZero;
-  return std::max<std::int64_t>(1, static_cast<std::int64_t>(std::ceil(named_epoch)) + (from_zero ? 1 : 0));
+  return earlier_folds_epochs_ +
+         std::max<std::int64_t>(1, static_cast<std::int64_t>(std::ceil(named_epoch)) + (from_zero ? 1 : 0));
 }
 
 void EpochTracker::assign_to_epoch(std::int64_t epoch, const ParsedLine& parsed, Seconds now) {
@@ -101,7 +108,10 @@ void EpochTracker::assign_to_epoch(std::int64_t epoch, const ParsedLine& parsed,
     add_report(epoch, clock_.extend(parsed, now));
   } else {
     latest_metrics_.clear();
-    add_report(epoch, clock_.begin(epoch, parsed, now)).supersedes = std::exchange(latest_epoch_, epoch) == 0;
+    const bool is_first = std::exchange(latest_epoch_, epoch) == 0;
+    EpochReport& report = add_report(epoch, clock_.begin(epoch, parsed, now));
+    report.supersedes = is_first;
+    report.starts_fold = std::exchange(starts_fold_, false);
   }
 }
 

@@ -32,8 +32,15 @@ class EpochTracker {
   }
 
   bool goes_back_to_first_epoch(const ParsedLine& tagged) const {
-    return tagged.epoch && !wants_free_text() && epoch_number_of(*tagged.epoch) == 1 && latest_epoch_ > 1;
+    return tagged.epoch && !wants_free_text() &&
+           epoch_number_of(*tagged.epoch) == earlier_folds_epochs_ + 1 &&
+           latest_epoch_ > earlier_folds_epochs_ + 1;
   }
+
+  // The next epoch is the first of a fold. Free text's epochs arrive already counted on; tagged ones are
+  // counted on here.
+  void start_free_text_fold() { starts_fold_ = true; }
+  void start_tagged_fold();
 
   void add_tagged(const ParsedLine& parsed, Seconds now);
   void add_free_text(const ParsedLine& parsed, Seconds now);
@@ -66,6 +73,8 @@ class EpochTracker {
   std::optional<Numbering> new_numbering_;
   std::int64_t earlier_epochs_;
   std::int64_t latest_epoch_ = 0;  // 0 until this attempt reports
+  std::int64_t earlier_folds_epochs_ = 0;
+  bool starts_fold_ = false;
   std::optional<double> announced_epoch_;
   EpochClock clock_;
   std::vector<Metric> buffered_metrics_;  // for the next report

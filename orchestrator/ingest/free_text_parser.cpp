@@ -81,6 +81,7 @@ void FreeTextParser::read_line(std::string_view raw_line, Stream stream, Seconds
   ParsedLine parsed = read_other(line);
   const bool is_scraped = scraper_.scrape(line, parsed);
   if (latest_epoch_) {
+    if (!is_scraped && averages_folds_) keep_mean_of_folds_apart(parsed, line);
     if (!is_scraped) keep_later_scores_apart(parsed);
     has_training_ended_ = has_training_ended_ || says_training_ended(line);
   }
@@ -189,7 +190,7 @@ void FreeTextParser::keep_later_scores_apart(ParsedLine& parsed) {
   for (Metric& metric : parsed.metrics) {
     if (!names_in_latest_epoch_.contains(metric.name)) continue;
     const std::string apart = "final_" + metric.name;
-    if (metric.name == classifier_.objective()) {
+    if (metric.name == classifier_.ranked_metric()) {
       collector_.warn(
           fmt::format("it printed {} again after training. The last epoch's value counts; to rank by the "
                       "later one, set 'metric' to {}",
@@ -197,6 +198,18 @@ void FreeTextParser::keep_later_scores_apart(ParsedLine& parsed) {
     }
     metric.name = apart;
   }
+}
+
+// The script's own mean over the folds must not replace the last fold's value. A line that the first fold
+// also had, such as "Average loss", is not that mean.
+void FreeTextParser::keep_mean_of_folds_apart(ParsedLine& parsed, std::string_view line) {
+  static const RE2 kMean(R"((?i)\b(?:mean|average|avg|overall|cv|cross.validat\w+)\b)");
+  const auto objective = std::ranges::find(parsed.metrics, classifier_.ranked_metric(), &Metric::name);
+  if (parsed.epoch || objective == parsed.metrics.end() ||
+      !RE2::PartialMatch({line.data(), line.size()}, kMean))
+    return;
+  first_fold_has_mean_ |= offset_ == 0;
+  if (!first_fold_has_mean_) objective->name.insert(0, "mean_");
 }
 
 void FreeTextParser::resolve_total_time(ParsedLine& parsed, double epoch, Seconds now) {
@@ -246,7 +259,7 @@ void FreeTextParser::add_with_epoch(ParsedLine parsed, bool is_header_line, Seco
   if (latest_epoch_ && printed + offset_ < *latest_epoch_ + (is_header_line ? 1 : 0)) {
     const bool starts_over = is_header_line || printed <= first_printed_.value_or(1);
     if (!starts_over) return;  // it refers to an earlier epoch, as a summary does
-    offset_ = *latest_epoch_ + 1 - printed;
+    start_fold(printed);
   }
   const double epoch = printed + offset_;
   if (has_values) {
@@ -258,6 +271,13 @@ void FreeTextParser::add_with_epoch(ParsedLine parsed, bool is_header_line, Seco
   if (epoch == latest_epoch_ || epoch == announced_epoch_) return;
   announced_epoch_ = epoch;
   tracker_.announce(epoch, now);
+}
+
+void FreeTextParser::start_fold(double printed) {
+  // A loop that calls `fit` for one epoch at a time has no folds.
+  const bool had_several_epochs = *latest_epoch_ - offset_ > printed;
+  offset_ = *latest_epoch_ + 1 - printed;
+  if (averages_folds_ || had_several_epochs) tracker_.start_free_text_fold();
 }
 
 void FreeTextParser::add_without_epoch(ParsedLine parsed, Seconds now) {

@@ -20,11 +20,13 @@ namespace sweep {
 // must outlive it. If the printed epochs restart, as when `fit` is called again, it keeps counting upwards.
 class FreeTextParser {
  public:
-  FreeTextParser(MetricCollector& collector, MetricNameClassifier classifier, Scraper scraper)
+  FreeTextParser(MetricCollector& collector, MetricNameClassifier classifier, Scraper scraper,
+                 bool averages_folds)
       : collector_(collector),
         tracker_(collector.tracker()),
         classifier_(std::move(classifier)),
-        scraper_(std::move(scraper)) {}
+        scraper_(std::move(scraper)),
+        averages_folds_(averages_folds) {}
 
   void read_line(std::string_view raw_line, Stream stream, Seconds now);
   // Call it when the output ends.
@@ -38,6 +40,8 @@ class FreeTextParser {
   ParsedLine read_prose(const std::string& line);
   bool is_in_settings_dump(std::string_view line);
   void keep_later_scores_apart(ParsedLine& parsed);
+  void keep_mean_of_folds_apart(ParsedLine& parsed, std::string_view line);
+  void start_fold(double printed);
   void resolve_total_time(ParsedLine& parsed, double epoch, Seconds now);
   void add_with_epoch(ParsedLine parsed, bool is_header_line, Seconds now);
   void add_without_epoch(ParsedLine parsed, Seconds now);
@@ -47,6 +51,8 @@ class FreeTextParser {
   EpochTracker& tracker_;
   MetricNameClassifier classifier_;
   Scraper scraper_;
+  bool averages_folds_;
+  bool first_fold_has_mean_ = false;
   KerasBars bars_;
   TableReader tables_;
   bool has_epochs_from_table_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "orchestrator/base/text.h"
+#include "orchestrator/model/objective.h"
 
 namespace sweep {
 namespace {
@@ -23,10 +24,12 @@ std::string normalize_name(std::string_view name) {
 }
 
 MetricNameClassifier::MetricNameClassifier(std::string objective, const Point& parameters)
-    : objective_(std::move(objective)), normalized_objective_(normalize_name(objective_)) {
+    : objective_(std::move(objective)),
+      normalized_objective_(normalize_name(objective_)),
+      ranked_metric_(extreme_named(objective_).value_or(Extreme{objective_}).metric) {
   for (const std::string_view word : kResultWords) keywords_.add(word);
   for (const std::string_view word : {"error", "ep", "epoch", "ap"}) keywords_.add(word);
-  if (!objective_.empty()) keywords_.add(objective_);
+  if (!objective_.empty()) keywords_.add(ranked_metric_);
   for (const Field& parameter : parameters) parameters_.insert(normalize_name(parameter.name));
 }
 
@@ -34,7 +37,7 @@ bool MetricNameClassifier::is_result(std::string_view name) const {
   static const std::set<std::string_view> kSettingWords = {
       "coef", "lambda", "mixed", "patience", "scale", "steps", "target", "threshold", "weight"};
   std::string words = normalize_name(name);
-  if (words == normalized_objective_) return true;
+  if (words == normalized_objective_ || name == ranked_metric_) return true;
   if (parameters_.contains(words)) return false;
   std::ranges::replace_if(
       words, [](char c) { return c == '/' || c == '.' || c == '@'; }, '_');

@@ -27,11 +27,14 @@ class MetricNameClassifier {
   bool is_parameter(std::string_view name) const { return parameters_.contains(normalize_name(name)); }
 
   const std::string& objective() const { return objective_; }
+  // The metric that trials print: X for an objective `X.min`, and otherwise the objective.
+  const std::string& ranked_metric() const { return ranked_metric_; }
   const std::string& normalized_objective() const { return normalized_objective_; }
 
  private:
   std::string objective_;
   std::string normalized_objective_;
+  std::string ranked_metric_;
   std::set<std::string> parameters_;
   KeywordFilter keywords_;
 };

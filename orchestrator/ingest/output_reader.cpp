@@ -21,7 +21,8 @@ bool is_shell_trace(std::string_view line) {
 }  // namespace
 
 ParsingRules parsing_rules_of(const SweepSpec& spec) {
-  return {spec.objective ? spec.objective->name : "", Scraper(spec.scrape)};
+  return {spec.objective ? spec.objective->name : "", Scraper(spec.scrape),
+          spec.objective && spec.objective->averages_folds};
 }
 
 void OutputReader::feed(std::string_view bytes, Stream stream, Seconds now) {
@@ -71,8 +72,13 @@ void OutputReader::use_tagged_line(const TaggedLine& line, Seconds now) {
     unreadable_objective_.reset();
   }
   if (tracker_.goes_back_to_first_epoch(line.parsed)) {
-    collector_.warn(
-        "its epochs start over, so later values replace earlier ones; count on across folds and phases");
+    if (averages_folds_) {
+      tracker_.start_tagged_fold();
+    } else {
+      collector_.warn(
+          "its epochs start over, so later values replace earlier ones; if these are folds, add 'folds: "
+          "mean' to 'metric', or else count on");
+    }
   }
   tracker_.add_tagged(line.parsed, now);
 }

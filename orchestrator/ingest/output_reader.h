@@ -17,6 +17,7 @@ namespace sweep {
 struct ParsingRules {
   std::string objective;
   Scraper scraper;
+  bool averages_folds = false;
 };
 
 ParsingRules parsing_rules_of(const SweepSpec& spec);
@@ -29,8 +30,10 @@ class OutputReader {
   OutputReader(const Trial& trial, const ParsingRules& rules, MetricCollector& collector)
       : collector_(collector),
         tracker_(collector.tracker()),
-        free_text_(collector, MetricNameClassifier(rules.objective, trial.point), rules.scraper),
-        objective_(rules.objective) {}
+        free_text_(collector, MetricNameClassifier(rules.objective, trial.point), rules.scraper,
+                   rules.averages_folds),
+        objective_(rules.objective),
+        averages_folds_(rules.averages_folds) {}
   OutputReader(const OutputReader&) = delete;
 
   // `now` is when the bytes were written. They may end in the middle of a line.
@@ -48,6 +51,7 @@ class OutputReader {
   std::array<LineSplitter, 2> splitters_;
   FreeTextParser free_text_;
   std::string objective_;
+  bool averages_folds_;
   std::optional<std::string> unreadable_objective_;  // its latest value, if that was not a number
 };
 

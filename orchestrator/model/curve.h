@@ -26,8 +26,17 @@ class Curve {
   bool contains(std::int64_t epoch) const {
     return std::ranges::binary_search(points_, epoch, {}, &CurvePoint::epoch);
   }
+  std::span<const CurvePoint> before(std::int64_t epoch) const {
+    return {points_.begin(), std::ranges::lower_bound(points_, epoch, {}, &CurvePoint::epoch)};
+  }
   std::span<const CurvePoint> after(std::int64_t epoch) const {
     return {std::ranges::upper_bound(points_, epoch, {}, &CurvePoint::epoch), points_.end()};
+  }
+
+  // A fold begins wherever the script's own count of epochs started over. The first fold is not listed.
+  const std::vector<std::int64_t>& fold_starts() const { return fold_starts_; }
+  void start_fold(std::int64_t epoch) {
+    if (fold_starts_.empty() || fold_starts_.back() < epoch) fold_starts_.push_back(epoch);
   }
 
   void set(std::int64_t epoch, double value) {
@@ -38,7 +47,10 @@ class Curve {
       points_.insert(point, {epoch, value});
     }
   }
-  void erase_from(std::int64_t epoch) { points_.erase(first_from(epoch), points_.end()); }
+  void erase_from(std::int64_t epoch) {
+    points_.erase(first_from(epoch), points_.end());
+    fold_starts_.erase(std::ranges::lower_bound(fold_starts_, epoch), fold_starts_.end());
+  }
 
  private:
   std::vector<CurvePoint>::iterator first_from(std::int64_t epoch) {
@@ -46,6 +58,7 @@ class Curve {
   }
 
   std::vector<CurvePoint> points_;
+  std::vector<std::int64_t> fold_starts_;
 };
 
 }  // namespace sweep

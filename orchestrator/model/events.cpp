@@ -18,6 +18,7 @@ void apply_report(Trial& trial, const EpochReport& report, const std::optional<O
     trial.objective_curve.erase_from(report.epoch);
     trial.epochs = 0;
   }
+  if (report.starts_fold) trial.objective_curve.start_fold(report.epoch);
   trial.epochs = std::max(trial.epochs, report.epoch);
   trial.numbering = report.detected_numbering.value_or(trial.numbering);
   for (const Metric& metric : report.metrics) {

@@ -50,6 +50,7 @@ struct EpochReport {
   // Set on an attempt's first report. The report then replaces all that earlier attempts reported for this
   // epoch and later ones.
   bool supersedes = false;
+  bool starts_fold = false;  // the script's own count of epochs started over here
 };
 
 // Updates the trial's epoch count, numbering and objective curve.

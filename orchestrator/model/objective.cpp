@@ -43,15 +43,32 @@ double as_loss(Goal goal, double value) {
   return goal == Goal::kMinimize ? value : -value;
 }
 
+std::optional<Extreme> extreme_named(std::string_view name) {
+  constexpr std::size_t kSuffixBytes = 4;
+  if (name.size() <= kSuffixBytes || !(name.ends_with(".min") || name.ends_with(".max"))) return std::nullopt;
+  return Extreme{std::string(name.substr(0, name.size() - kSuffixBytes)),
+                 name.ends_with(".min") ? Goal::kMinimize : Goal::kMaximize};
+}
+
 std::optional<double> Objective::summarize(const Curve& curve) const {
   if (curve.empty()) return std::nullopt;
-  double result = curve.back().value;
-  if (summary == Summary::kBest) {
-    for (const auto& [epoch, value] : curve) {
-      if (is_better(goal, value, result)) result = value;
+  double sum = 0;
+  int folds = 0;
+  std::size_t summed = 0;
+  const auto add_fold_before = [&](std::int64_t end) {
+    const std::span<const CurvePoint> fold = curve.before(end).subspan(summed);
+    if (fold.empty()) return;
+    double score = fold.back().value;
+    for (const CurvePoint& point : fold) {
+      if (summary == Summary::kBest && is_better(goal, point.value, score)) score = point.value;
     }
-  }
-  return result;
+    sum += score;
+    ++folds;
+    summed += fold.size();
+  };
+  if (averages_folds) std::ranges::for_each(curve.fold_starts(), add_fold_before);
+  add_fold_before(INT64_MAX);
+  return sum / folds;
 }
 
 }  // namespace sweep

@@ -25,11 +25,19 @@ bool is_better(Goal goal, double candidate, double incumbent);
 // loss gives the original value back.
 double as_loss(Goal goal, double value);
 
+// W&B's `X.min` and `X.max` name the lowest and the highest value of X.
+struct Extreme {
+  std::string metric;
+  Goal goal = Goal::kMinimize;
+};
+std::optional<Extreme> extreme_named(std::string_view name);
+
 // The metric that ranks trials.
 struct Objective {
   std::string name;
   Goal goal = Goal::kMinimize;
   Summary summary = Summary::kLast;
+  bool averages_folds = false;
 
   // The trial's score. It is nullopt for an empty curve, and not finite if the trial diverged.
   std::optional<double> summarize(const Curve& curve) const;

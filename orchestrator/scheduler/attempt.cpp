@@ -5,7 +5,8 @@
 
 namespace sweep {
 
-bool Attempt::accept(const EpochReport& report) {
+bool Attempt::accept(EpochReport& report) {
+  extreme_.add_to(report, trial_.objective_curve);
   if (pruning_ != nullptr && !pruned_) pruned_ = pruning_->before_report(trial_, report);
   // How far a pruned trial gets before the signal reaches it is chance, and must not affect the search.
   ran_past_prune_ |= pruned_ && (report.epoch > trial_.epochs || report.supersedes);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "orchestrator/model/events.h"
+#include "orchestrator/model/running_extreme.h"
 #include "orchestrator/model/sweep_spec.h"
 #include "orchestrator/search/pruning_tracker.h"
 
@@ -15,12 +16,13 @@ class Attempt {
  public:
   // `pruning` is null if the sweep has no early stopping. It and `spec` must outlive the attempt.
   Attempt(Trial trial, const SweepSpec& spec, PruningTracker* pruning)
-      : trial_(std::move(trial)), spec_(spec), pruning_(pruning) {}
+      : trial_(std::move(trial)), spec_(spec), pruning_(pruning), extreme_(spec.objective) {}
 
   Trial& trial() { return trial_; }
 
-  // Applies the report to the trial, and consults the pruner. Returns false if the report must be dropped.
-  bool accept(const EpochReport& report);
+  // Applies the report to the trial, and consults the pruner. It may add the objective to the report; see
+  // `RunningExtreme`. Returns false if the report must be dropped.
+  bool accept(EpochReport& report);
 
   bool is_pruned() const { return pruned_.has_value(); }
   void skip_pruning() { pruning_ = nullptr; }
@@ -32,6 +34,7 @@ class Attempt {
   Trial trial_;
   const SweepSpec& spec_;
   PruningTracker* pruning_;
+  RunningExtreme extreme_;
   std::set<std::string> metrics_seen_;
   std::optional<Verdict> pruned_;
   bool ran_past_prune_ = false;  // it reported a later epoch than the one that it was pruned at

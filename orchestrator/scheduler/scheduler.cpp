@@ -99,7 +99,8 @@ void Scheduler::on_launch(int slot, const Launch& launch) {
   observer_.on_launch(trial_in(slot), launch);
 }
 
-void Scheduler::on_epoch(int slot, const EpochReport& report) {
+void Scheduler::on_epoch(int slot, const EpochReport& reported) {
+  EpochReport report = reported;
   Attempt& attempt = slots_.at(slot).attempt;
   const bool was_pruned = attempt.is_pruned();
   if (attempt.accept(report)) {

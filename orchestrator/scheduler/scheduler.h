@@ -46,7 +46,7 @@ class Scheduler : public AttemptListener {
   void on_queued(int slot, const std::string& job) override;
   void on_found_finished(int slot) override;
   void on_launch(int slot, const Launch& launch) override;
-  void on_epoch(int slot, const EpochReport& report) override;
+  void on_epoch(int slot, const EpochReport& reported) override;
   void on_usage(int slot, const UsageReport& report) override;
   void on_exit(int slot, const Exit& exit) override;
   void on_warning(int slot, const std::string& message) override;

@@ -35,8 +35,8 @@ std::int64_t count_detached_attempts(Database& database, std::int64_t sweep_id) 
 std::vector<StoredSweep> load_sweeps(Database& database, const Value& name) {
   std::vector<StoredSweep> sweeps;
   database.each_row(
-      R"(SELECT id, name, created_at, description, method, planned, space, recipe, run_id, metric, goal, summary, repeats
-                       FROM sweep_record WHERE ?1 IS NULL OR name = ?1 ORDER BY run_id)",
+      R"(SELECT id, name, created_at, description, method, planned, space, recipe, run_id, metric, goal, summary, repeats,
+                       averages_folds FROM sweep_record WHERE ?1 IS NULL OR name = ?1 ORDER BY run_id)",
       {name}, [&](const Row& row) {
         StoredSweep& sweep = sweeps.emplace_back(StoredSweep{
             .id = row.integer(0),
@@ -56,9 +56,9 @@ std::vector<StoredSweep> load_sweeps(Database& database, const Value& name) {
                              : database.host().activity_of(sweep.run.runner, database.path(), sweep.folder);
         sweep.detached_attempts = count_detached_attempts(database, sweep.id);
         if (row.is_null(9)) return;
-        sweep.objective = {row.text(9),
-                           row.text(10) == name_of(Goal::kMaximize) ? Goal::kMaximize : Goal::kMinimize,
-                           row.text(11) == name_of(Summary::kBest) ? Summary::kBest : Summary::kLast};
+        sweep.objective = {
+            row.text(9), row.text(10) == name_of(Goal::kMaximize) ? Goal::kMaximize : Goal::kMinimize,
+            row.text(11) == name_of(Summary::kBest) ? Summary::kBest : Summary::kLast, row.integer(13) != 0};
       });
   return sweeps;
 }
@@ -134,11 +134,13 @@ std::int64_t record_run(Database& database, const SweepSpec& spec, const Runner&
   const auto& objective = spec.objective;
   database.execute(
       R"(UPDATE sweep_record SET run_id = last_insert_rowid(), description = nullif(?2, ''), method = ?9, metric = ?3,
-                        goal = ?4, summary = ?5, planned = ?6, space = ?7, recipe = ?8, repeats = ?10 WHERE id = ?1)",
+                        goal = ?4, summary = ?5, planned = ?6, space = ?7, recipe = ?8, repeats = ?10,
+                        averages_folds = ?11 WHERE id = ?1)",
       {sweep_id, spec.description, objective ? Value(objective->name) : Value(),
        objective ? Value(name_of(objective->goal)) : Value(),
        objective ? Value(name_of(objective->summary)) : Value(), spec.planned_trials().value_or(-1),
-       spec.space.identity(), result_settings_of(spec), name_of(spec.method), spec.repeats});
+       spec.space.identity(), result_settings_of(spec), name_of(spec.method), spec.repeats,
+       objective && objective->averages_folds});
   return sweep_id.integer().value();
 }
 

@@ -15,10 +15,11 @@ struct SweepTable {
 };
 
 // `run_record` is last, because its rows show that a deletion is unfinished.
-constexpr std::array<SweepTable, 8> kSweepTables = {{
+constexpr std::array<SweepTable, 9> kSweepTables = {{
     {"metric_record", "sweep_id, trial, epoch, name_id"},
     {"epoch_record", "sweep_id, trial, epoch"},
     {"usage_record", "sweep_id, trial, first_epoch"},
+    {"fold_record", "sweep_id, trial, first_epoch"},
     {"attempt_record", "sweep_id, trial, attempt"},
     {"trial_record", "sweep_id, trial"},
     {"metric_name", "rowid"},

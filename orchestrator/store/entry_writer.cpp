@@ -74,6 +74,8 @@ void EntryWriter::add(std::int64_t trial, int attempt, const EpochReport& report
                       {sweep_id_, trial, report.epoch});
     database_.execute("DELETE FROM usage_record WHERE sweep_id = ?1 AND trial = ?2 AND first_epoch >= ?3",
                       {sweep_id_, trial, report.epoch});
+    database_.execute("DELETE FROM fold_record WHERE sweep_id = ?1 AND trial = ?2 AND first_epoch >= ?3",
+                      {sweep_id_, trial, report.epoch});
     if (report.epoch > 1)
       database_.execute(
           "UPDATE usage_record SET last_epoch = ?3 - 1 WHERE sweep_id = ?1 AND trial = ?2 AND last_epoch >= "
@@ -83,6 +85,8 @@ void EntryWriter::add(std::int64_t trial, int attempt, const EpochReport& report
       database_.execute("UPDATE trial_record SET seconds = NULL WHERE sweep_id = ?1 AND trial = ?2",
                         {sweep_id_, trial});
   }
+  if (report.starts_fold)
+    database_.execute("INSERT OR IGNORE INTO fold_record VALUES (?, ?, ?)", {sweep_id_, trial, report.epoch});
   if (report.detected_numbering) {
     database_.execute("UPDATE trial_record SET numbering = ?3 WHERE sweep_id = ?1 AND trial = ?2",
                       {sweep_id_, trial, static_cast<int>(*report.detected_numbering)});

@@ -1,6 +1,7 @@
 #include "orchestrator/store/history.h"
 
 #include "orchestrator/model/json.h"
+#include "orchestrator/model/running_extreme.h"
 #include "orchestrator/store/sweep_reader.h"
 
 namespace sweep {
@@ -77,7 +78,7 @@ class HistoryLoader {
   }
 
   Curve curve_of(std::int64_t trial) const {
-    return spec_.objective ? load_curve(database_, sweep_id_, trial, spec_.objective->name) : Curve();
+    return spec_.objective ? load_curve(database_, sweep_id_, trial, *spec_.objective) : Curve();
   }
 
   Coordinates coordinates_of(const Row& row) const {
@@ -128,12 +129,25 @@ std::optional<std::string> latest_script_hash(Database& database, std::int64_t s
   return hash.is_null() ? std::nullopt : std::optional(hash.argument());
 }
 
-Curve load_curve(Database& database, std::int64_t sweep_id, std::int64_t trial, const std::string& metric) {
+Curve load_curve(Database& database, std::int64_t sweep_id, std::int64_t trial, const Objective& objective) {
   Curve curve;
-  database.each_row(R"(SELECT epoch, value FROM metric_record WHERE sweep_id = ?1 AND trial = ?2
-                         AND name_id = (SELECT id FROM metric_name WHERE sweep_id = ?1 AND name = ?3))",
-                    {sweep_id, trial, metric},
-                    [&](const Row& row) { curve.set(row.integer(0), row.real(1)); });
+  database.each_row("SELECT first_epoch FROM fold_record WHERE sweep_id = ?1 AND trial = ?2",
+                    {sweep_id, trial}, [&](const Row& row) { curve.start_fold(row.integer(0)); });
+  const auto each_value = [&](const std::string& metric, const auto& use) {
+    database.each_row(R"(SELECT epoch, value FROM metric_record WHERE sweep_id = ?1 AND trial = ?2
+                           AND name_id = (SELECT id FROM metric_name WHERE sweep_id = ?1 AND name = ?3))",
+                      {sweep_id, trial, metric}, [&](const Row& row) { use(row.integer(0), row.real(1)); });
+  };
+  each_value(objective.name, [&](std::int64_t epoch, double value) { curve.set(epoch, value); });
+  // The trial may have run before the objective became `X.min`.
+  if (const auto extreme = extreme_named(objective.name); extreme && curve.empty()) {
+    RunningExtreme running(objective);
+    each_value(extreme->metric, [&](std::int64_t epoch, double value) {
+      EpochReport report{.epoch = epoch, .metrics = {{extreme->metric, value}}};
+      running.add_to(report, curve);
+      curve.set(epoch, report.metrics.back().value);
+    });
+  }
   return curve;
 }
 

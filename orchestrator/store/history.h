@@ -22,6 +22,6 @@ bool has_results(Database& database, std::int64_t sweep_id);
 
 std::optional<std::string> latest_script_hash(Database& database, std::int64_t sweep_id);
 
-Curve load_curve(Database& database, std::int64_t sweep_id, std::int64_t trial, const std::string& metric);
+Curve load_curve(Database& database, std::int64_t sweep_id, std::int64_t trial, const Objective& objective);
 
 }  // namespace sweep

@@ -8,6 +8,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/statistics.h"
+#include "orchestrator/store/best_epoch.h"
 #include "orchestrator/store/query.h"
 #include "orchestrator/store/results_table.h"
 
@@ -72,6 +73,12 @@ std::string column_to_rank_by(const SweepReader& reader, const std::string& by) 
   });
   if (const auto& objective = reader.sweep().objective; objective && by == objective->name)
     return found == columns.end() ? "objective" : objective_or_pruned_value(reader, *found);
+  if (found != columns.end() && scores_by_best_epoch(reader)) {
+    const auto at_best = std::ranges::find_if(columns, [&](const ResultColumn& c) {
+      return c.source == ResultColumn::Source::kMetricAtBest && c.key == by;
+    });
+    if (at_best != columns.end()) found = at_best;
+  }
   if (found == columns.end()) found = std::ranges::find(columns, by, &ResultColumn::name);
   if (found != columns.end()) return double_quoted(found->name);
   const std::vector<std::string> metrics = reader.metric_names();

@@ -67,8 +67,7 @@ void rejudge_trials(Database& database, std::int64_t sweep_id, const std::option
                     {sweep_id}, [&](const Row& row) { trials.push_back(row.integer(0)); });
   for (const std::int64_t trial : trials) {
     const Verdict verdict =
-        objective ? judge_curve(*objective, load_curve(database, sweep_id, trial, objective->name))
-                  : Verdict{};
+        objective ? judge_curve(*objective, load_curve(database, sweep_id, trial, *objective)) : Verdict{};
     const Value state = name_of(verdict.attempt_state());
     const Value reason = verdict.reason ? Value(name_of(*verdict.reason)) : Value();
     database.execute(

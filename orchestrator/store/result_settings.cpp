@@ -33,8 +33,8 @@ Fields result_settings_of(const SweepSpec& spec) {
 
   Value metric;
   if (const auto& objective = spec.objective) {
-    metric =
-        fmt::format("{} ({}, {})", objective->name, name_of(objective->goal), name_of(objective->summary));
+    metric = fmt::format("{} ({}, {}{})", objective->name, name_of(objective->goal),
+                         name_of(objective->summary), objective->averages_folds ? ", mean of folds" : "");
   }
   Fields env;
   for (const auto& [name, value] : spec.env) env.push_back({name, value});

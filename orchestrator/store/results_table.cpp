@@ -11,6 +11,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/json.h"
+#include "orchestrator/store/best_epoch.h"
 
 namespace sweep {
 namespace {
@@ -47,6 +48,7 @@ struct Cursor : sqlite3_vtab_cursor {
   void step() {
     trials.executeStep();
     point.reset();
+    best.reset();
   }
 
   // Parameters and metrics are looked up only for the cells that a query touches.
@@ -60,6 +62,12 @@ struct Cursor : sqlite3_vtab_cursor {
                                                    ORDER BY epoch DESC LIMIT 1)",
           {definition.reader.sweep().id, row.value(0), column.key});
     }
+    if (column.source == Source::kBestEpoch || column.source == Source::kMetricAtBest) {
+      if (!best) best = best_epoch(definition.reader, row.integer(0));
+      return column.source == Source::kBestEpoch
+                 ? *best
+                 : metric_at(definition.reader, row.integer(0), column.key, *best);
+    }
     if (!point) point = parse_json(row.text(kParamsColumn)).value_or(Value());
     const Value* value = find_path(point->fields(), column.key);
     return value == nullptr ? Value() : *value;
@@ -69,6 +77,7 @@ struct Cursor : sqlite3_vtab_cursor {
   SQLite::Statement trials;
   Row row;
   std::optional<Value> point;
+  std::optional<Value> best;  // the epoch
 };
 
 Cursor& cursor_of(sqlite3_vtab_cursor* cursor) {
@@ -102,9 +111,8 @@ int connect(sqlite3* connection, void* data, int, const char* const*, sqlite3_vt
   std::vector<std::string> columns;
   for (const ResultColumn& column : definition.columns) {
     // With a type, '1' equals 1 as it does in the views.
-    const bool is_number =
-        column.source == Source::kMetric ||
-        (column.source == Source::kFixed && column.name != "state" && column.name != "reason");
+    const bool is_number = column.source == Source::kFixed ? column.name != "state" && column.name != "reason"
+                                                           : column.source != Source::kParameter;
     columns.push_back(double_quoted(column.name) + (is_number ? " NUMERIC" : "") +
                       (column.is_hidden ? " HIDDEN" : ""));
   }
@@ -189,9 +197,11 @@ std::vector<ResultColumn> result_columns(const SweepReader& reader) {
     if (is_free && columns.size() < kMaxColumns) columns.push_back(column);
     return is_free;
   };
-  const auto add_qualified = [&](const std::string& prefix, Source source, const std::string& key) {
+  const auto add_qualified = [&](const std::string& prefix, Source source, const std::string& key,
+                                 bool is_hidden = false) {
     std::string name = prefix + key;
-    for (int copy = 2; !add({name, source, key}); ++copy) name = fmt::format("{}{}:{}", prefix, key, copy);
+    for (int copy = 2; !add({name, source, key, is_hidden}); ++copy)
+      name = fmt::format("{}{}:{}", prefix, key, copy);
   };
   for (const std::string name : kFixedColumns)
     add({.name = name, .is_hidden = name == "trial_repeat" && reader.sweep().repeats == 1});
@@ -201,6 +211,11 @@ std::vector<ResultColumn> result_columns(const SweepReader& reader) {
   for (const ResultColumn& column : std::vector(columns.begin() + kFixedColumns.size(), columns.end())) {
     add({column.key, column.source, column.key, true});
   }
+  // These come last, so that a parameter or a metric keeps its bare name.
+  const bool is_hidden = !scores_by_best_epoch(reader);
+  add_qualified("", Source::kBestEpoch, "best_epoch", is_hidden);
+  for (const std::string& metric : reader.metric_names())
+    add_qualified("best.", Source::kMetricAtBest, metric, is_hidden);
   return columns;
 }
 

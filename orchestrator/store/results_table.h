@@ -8,7 +8,7 @@
 namespace sweep {
 
 struct ResultColumn {
-  enum class Source { kFixed, kParameter, kMetric };
+  enum class Source { kFixed, kParameter, kMetric, kBestEpoch, kMetricAtBest };
 
   std::string name;
   Source source = Source::kFixed;
@@ -18,8 +18,8 @@ struct ResultColumn {
 
 bool is_fixed_column(std::string_view name);
 
-// The columns of `results`: the fixed ones, "params.X", "metrics.X", and a bare X for each name that is not
-// taken.
+// The columns of `results`: the fixed ones, "params.X", "metrics.X", a bare X for each name that is not
+// taken, `best_epoch` and "best.X".
 std::vector<ResultColumn> result_columns(const SweepReader& reader);
 
 // Adds the table `results` to the reader's connection. It is a virtual table because only those can have

@@ -131,6 +131,19 @@ std::vector<Fields> SweepReader::rows_of_trial(std::int64_t number, const std::s
                   last.is_null() ? "none has started" : "those started so far are 0 to " + last.argument()));
 }
 
+std::map<std::int64_t, std::vector<std::int64_t>> SweepReader::trials_by_fold_count() const {
+  std::map<std::int64_t, std::vector<std::int64_t>> trials;
+  database_.each_row(
+      R"(SELECT trial, 1 + (SELECT count(*) FROM fold_record AS f WHERE f.sweep_id = ?1 AND f.trial = t.trial)
+                        FROM trial_record AS t WHERE sweep_id = ?1 AND state = 'completed' AND position IS NOT NULL)",
+      {sweep_.id}, [&](const Row& row) { trials[row.integer(1)].push_back(row.integer(0)); });
+  return trials;
+}
+
+bool SweepReader::has_folds() const {
+  return !database_.value("SELECT 1 FROM fold_record WHERE sweep_id = ?1 LIMIT 1", {sweep_.id}).is_null();
+}
+
 Fields SweepReader::trial(std::int64_t number) const {
   return rows_of_trial(
              number, "trials",

@@ -39,6 +39,9 @@ class SweepReader {
   std::optional<std::int64_t> first_failed() const;
   std::optional<std::int64_t> last_trial() const;
   bool has_reason(Reason reason) const;
+  bool has_folds() const;
+  // The current, completed trials, by how many folds they have.
+  std::map<std::int64_t, std::vector<std::int64_t>> trials_by_fold_count() const;
 
   // Rows of the public views, with JSON columns parsed. They throw UsageError when there is no such trial.
   Fields trial(std::int64_t number) const;

@@ -7,6 +7,7 @@
 #include "orchestrator/analysis/pareto.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/model/statistics.h"
+#include "orchestrator/store/best_epoch.h"
 #include "orchestrator/store/results_table.h"
 #include "orchestrator/views/diagnosis.h"
 
@@ -31,13 +32,18 @@ Fields load_row(const SweepReader& reader, const Ranking& ranking, const Ranking
                 const std::vector<Finding>& findings) {
   Fields row = reader.trial(ranked.trials.front());
   Fields metrics = reader.last_metrics(ranked.trials.front());
+  const Value epoch = best_epoch(reader, ranked.trials.front());
+  Fields best = metrics_at(reader, ranked.trials.front(), epoch);
   if (ranked.trials.size() > 1) {
+    std::vector<Fields> all_best;
     std::vector<Fields> trials;
     std::vector<Fields> all_metrics;
     for (const std::int64_t number : ranked.trials) {
       trials.push_back(reader.trial(number));
       all_metrics.push_back(reader.last_metrics(number));
+      all_best.push_back(metrics_at(reader, number, best_epoch(reader, number)));
     }
+    for (auto& [name, value] : best) value = mean_of(all_best, name);
     for (auto& [name, value] : metrics) value = mean_of(all_metrics, name);
     for (auto& [name, value] : row) {
       if (name == "objective" || name == "seconds") value = mean_of(trials, name);
@@ -53,6 +59,8 @@ Fields load_row(const SweepReader& reader, const Ranking& ranking, const Ranking
         field(find_field(figures, objective->name) != nullptr ? figures : metrics, objective->name);
   }
   row.insert(row.end(), {{"metrics", metrics},
+                         {"best_epoch", epoch},
+                         {"best", best},
                          {"figures", figures},
                          {"disturbed", worst_cause(findings)},
                          {"repeats", std::ssize(ranked.trials)},
@@ -79,7 +87,7 @@ std::vector<Fields> load_rows(const SweepReader& reader, const Ranking& ranking)
 struct LeaderboardColumn {
   std::string title;
   std::string field;
-  std::string member;  // within `params` or `metrics`
+  std::string member;  // within `params`, `metrics` or `best`
 };
 
 std::vector<LeaderboardColumn> table_columns(const SweepReader& reader, const Ranking& ranking,
@@ -114,6 +122,9 @@ std::vector<LeaderboardColumn> table_columns(const SweepReader& reader, const Ra
       columns.push_back({is_taken ? "params." + name : name, "params", name});
     }
   }
+  if (scores_by_best_epoch(reader) &&
+      std::ranges::count(columns, "best_epoch", &LeaderboardColumn::title) == 0)
+    columns.push_back({"best_epoch", "best_epoch"});
   for (const char* name : {"epochs", "seconds", "current"}) {
     const bool is_shown = std::ranges::find(columns, name, &LeaderboardColumn::title) != columns.end();
     if (!is_shown && (has_outdated || std::string_view(name) != "current")) columns.push_back({name, name});
@@ -138,6 +149,13 @@ std::vector<LeaderboardColumn> data_columns(const SweepReader& reader, Format fo
       columns.push_back({"metrics." + metric, "metrics", metric});
   }
   add({"disturbed", "state", "repeats", "spread"});
+  if (format == Format::kJson) {
+    add({"best_epoch", "best"});
+  } else if (scores_by_best_epoch(reader)) {
+    add({"best_epoch"});
+    for (const std::string& metric : reader.metric_names())
+      columns.push_back({"best." + metric, "best", metric});
+  }
   return columns;
 }
 

@@ -8,6 +8,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/layout.h"
+#include "orchestrator/store/best_epoch.h"
 #include "orchestrator/store/timelines.h"
 #include "orchestrator/views/diagnosis.h"
 #include "orchestrator/views/text_plot.h"
@@ -54,11 +55,13 @@ class TrialTextWriter {
  public:
   explicit TrialTextWriter(std::FILE* out) : out_(out) {}
 
-  void write_summary(const StoredSweep& sweep, const Fields& trial) const {
+  void write_summary(const StoredSweep& sweep, const Fields& trial, bool shows_best) const {
     fmt::print(out_, "Trial {} of {}: {}{}\n", field(trial, "trial").argument(), printable(sweep.name),
                outcome(trial), field(trial, "current").real() != 0 ? "" : ", outside the present space");
     if (!field(trial, "objective").is_null())
       line("objective", printable(sweep.objective->name) + " " + display_text(field(trial, "objective")));
+    if (const Value& epoch = field(trial, "best_epoch"); shows_best && !epoch.is_null())
+      line("best epoch", epoch.argument() + ": " + display_metrics(field(trial, "best").fields()));
     line("params", display_fields(field(trial, "params").fields()));
     line("seed", field(trial, "trial_seed").argument());
     line("folder", printable(field(trial, "folder").argument()));
@@ -137,6 +140,12 @@ class TrialTextWriter {
            (reason.is_null() ? "" : fmt::format(" ({})", display_text(reason)));
   }
 
+  static std::string display_metrics(const Fields& metrics) {
+    std::vector<std::string> pairs;
+    for (const auto& [name, value] : metrics) pairs.push_back(printable(name) + "=" + display_text(value));
+    return join(pairs, " ");
+  }
+
   void line(std::string_view label, const std::string& text) const {
     if (!text.empty()) fmt::print(out_, "  {:<13}{}\n", label, text);
   }
@@ -154,6 +163,8 @@ void write_trial_details(const SweepReader& reader, std::int64_t number, Format 
   const std::vector<Fields> attempts = reader.attempts(number);
   const Fields metrics = reader.last_metrics(number);
   trial.push_back({"folder", trial_folder(reader.sweep().folder, number).string()});
+  const Value best = best_epoch(reader, number);
+  trial.insert(trial.end(), {{"best_epoch", best}, {"best", metrics_at(reader, number, best)}});
   const std::vector<Finding> findings = findings_by_trial(reader, {number})[number];
   if (format == Format::kJson) {
     std::vector<Value> described(findings.size());
@@ -165,7 +176,7 @@ void write_trial_details(const SweepReader& reader, std::int64_t number, Format 
     return write_json_with_history(reader, number, std::move(trial), out);
   }
   const TrialTextWriter writer(out);
-  writer.write_summary(reader.sweep(), trial);
+  writer.write_summary(reader.sweep(), trial, scores_by_best_epoch(reader));
   for (const Fields& attempt : attempts) writer.write_attempt(attempt);
   std::vector<Value> epochs;
   EpochObjects collector([&](Value epoch) { epochs.push_back(std::move(epoch)); });

@@ -42,6 +42,7 @@ void each_field(auto&& visit, EpochReport& report) {
   visit("metrics", report.metrics);
   visit("numbering", report.detected_numbering);
   visit("supersedes", report.supersedes);
+  visit("starts_fold", report.starts_fold);
 }
 
 void each_field(auto&& visit, UsageReport& report) {

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "orchestrator/model/statistics.h"
+#include "orchestrator/store/best_epoch.h"
 
 namespace sweep {
 namespace {
@@ -55,7 +56,8 @@ void append_points(std::string& json, const std::vector<CurvePoint>& points, boo
 }  // namespace
 
 CurvePacker::CurvePacker(const SweepReader& reader, const std::optional<std::string>& main_metric,
-                         std::size_t trials) {
+                         std::size_t trials)
+    : reader_(reader), shows_best_(scores_by_best_epoch(reader)) {
   std::vector<std::string> names = reader.metric_names();
   if (main_metric) {
     std::erase(names, *main_metric);
@@ -73,8 +75,19 @@ CurvePacker::CurvePacker(const SweepReader& reader, const std::optional<std::str
       std::max(kMinPointsPerSeries, kMaxPointsOnPage / (series_.size() + kTypicalCostSeries) / (trials + 1));
 }
 
+Value CurvePacker::describe_best_epoch(std::int64_t trial) const {
+  const Value epoch = best_epoch(reader_, trial);
+  std::vector<Value> values(metric_numbers_.size());
+  for (const auto& [name, value] : metrics_at(reader_, trial, epoch)) {
+    if (const auto known = metric_numbers_.find(name); known != metric_numbers_.end())
+      values[known->second] = value;
+  }
+  return Fields{{"epoch", epoch}, {"values", std::move(values)}};
+}
+
 PackedCurves CurvePacker::pack(const Timeline& timeline, bool is_notable) {
   PackedCurves packed{"{"};
+  if (shows_best_ && timeline.trial) packed.best = describe_best_epoch(*timeline.trial);
   const auto add = [&](std::size_t number, const Series& series) {
     const std::size_t max_points = std::min(kMaxPointsPerSeries, points_per_series_ * (is_notable    ? 20
                                                                                        : number == 0 ? 3

@@ -13,6 +13,7 @@ struct PackedCurves {
   // they are not needed, as for epochs that are simply 1, 2, 3 and so on.
   std::string json;
   Seconds median_epoch = NAN;
+  Value best;  // if trials are scored by their best epoch: {epoch, values}, with the values by series number
 };
 
 // Downsamples the curves of all the trials, so that the page stays small enough to email.
@@ -28,6 +29,10 @@ class CurvePacker {
   std::int64_t metrics_left_out() const { return metrics_left_out_; }
 
  private:
+  Value describe_best_epoch(std::int64_t trial) const;
+
+  const SweepReader& reader_;
+  bool shows_best_;
   std::vector<Value> series_;
   std::map<std::string, std::size_t> metric_numbers_;  // the main metric is 0
   std::map<std::string, std::size_t> cost_numbers_;

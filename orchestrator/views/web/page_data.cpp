@@ -11,6 +11,7 @@
 #include "orchestrator/store/history.h"
 #include "orchestrator/store/timelines.h"
 #include "orchestrator/views/diagnosis.h"
+#include "orchestrator/views/fold_warning.h"
 #include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/status.h"
 #include "orchestrator/views/sweep_importance.h"
@@ -44,7 +45,7 @@ std::set<std::int64_t> notable_trials(const std::vector<ListedTrial>& trials, co
 ListedTrial with_pruned_score(ListedTrial trial, const SweepReader& reader) {
   const StoredSweep& sweep = reader.sweep();
   if (trial.state != State::kPruned || !sweep.objective) return trial;
-  const Curve curve = load_curve(reader.database(), sweep.id, trial.number, sweep.objective->name);
+  const Curve curve = load_curve(reader.database(), sweep.id, trial.number, *sweep.objective);
   trial.objective =
       result_of(trial.state, reason_named(trial.reason.argument()), curve, *sweep.objective).objective;
   return trial;
@@ -128,6 +129,7 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
                    {"metric", metric},
                    {"leaders", describe_top_trials(top)},
                    {"hint", better_pruned_trial_hint(reader)},
+                   {"foldWarning", fold_warning(reader)},
                    {"parameters", describe_parameters(parameters, trials)},
                    {"constants", constant_parameters(reader, parameters, trials)},
                    {"series", packer.describe_series()},

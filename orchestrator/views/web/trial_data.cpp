@@ -69,6 +69,7 @@ std::string trial_data(const SweepReader& reader, const ListedTrial& trial,
                                   {"seconds", trial.seconds},
                                   {"epochs", trial.epochs},
                                   {"epochSeconds", curves.median_epoch},
+                                  {"best", curves.best},
                                   {"attempts", std::move(described)},
                                   {"command", shell_line(command)},
                                   {"log", log_bytes == 0 ? Value() : read_log_tail(log, log_bytes)}})

@@ -26,7 +26,9 @@ function parameterColumn({name, numeric}, index) {
 function metricColumn({name, goal}, series) {
   const last = ({curves}) => (curves[series] ? curves[series][0][curves[series][0].length - 1] : null);
   // The first series is the objective, which may be a trial's best value and not its last.
-  const of = series === 0 ? (trial) => (trial.objective === null ? last(trial) : trial.objective) : last;
+  const objective = (trial) => (trial.objective === null ? last(trial) : trial.objective);
+  const atScoredEpoch = (trial) => (trial.best ? trial.best.values[series] : last(trial));
+  const of = series === 0 ? objective : atScoredEpoch;
   return {key: `metrics.${name}`, name, goal, series, of};
 }
 
@@ -51,6 +53,7 @@ function addColumns(sweep) {
     number: fixed('trial', (trial) => trial.number, {format: (number) => String(Math.round(number))}),
     state: fixed('state', ({state, reason}) => (reason ? `${state} (${reason})` : state), {isNumeric: false}),
     epochs: fixed('epochs', (trial) => trial.epochs),
+    bestEpoch: fixed('best epoch', (trial) => trial.best && trial.best.epoch),
     seconds: fixed('time', (trial) => trial.seconds, {format: duration}),
     epochTime: fixed('per epoch', (trial) => trial.epochSeconds, {format: duration}),
     memory: fixed('memory', peakMemory, {format: mebibytes}),

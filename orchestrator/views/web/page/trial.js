@@ -92,7 +92,7 @@ export function drawTrialDialog(sweep) {
     groups.map(([title, panels]) => panels.length > 0 &&
       [html('h3', {}, title), html('div', {class: 'panels'}, panels.map((panel) => hosts.get(panel)))]),
     Object.values(trial.curves).some(([, , isThinned]) => isThinned) &&
-      note('Thinned: these curves keep only their ends, highs and lows. ', html('code', {}, `sweep show ${trial.number}`), ' draws every epoch.'),
+      note('Thinned: these curves keep only their ends, highs and lows. ', html('code', {}, `sweep show ${trial.number}`), ' draws up to 20,000 epochs.'),
     sweep.metricsLeftOut > 0 && note(`The page leaves out ${countOf(sweep.metricsLeftOut, 'further metric')}.`),
     html('h3', {}, 'Attempts'), attemptTable(trial),
     html('h3', {}, 'The end of its log'), logOf(trial, sweep)));
