@@ -1,8 +1,8 @@
 #pragma once
 
 // Compiles a function once for each instruction set; the loader picks the widest that the processor has.
-// Every aarch64 processor has NEON, so one build serves there. Under ThreadSanitizer the loader's choice would crash,
-// since it runs before the sanitizer starts.
+// Every aarch64 processor has NEON, so one build serves there. Under ThreadSanitizer the loader's choice
+// would crash, since it runs before the sanitizer starts.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(CLEANSWEEP_TSAN)
 #define WORKER_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
