@@ -51,6 +51,20 @@ include(GNUInstallDirs)
 # Libraries outside the system's folders, as from conda or a cluster's modules, must still be found once installed.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
+# For C libraries with no usable CMake package.
+function(cleansweep_find_c_library name header debian_package)
+  find_path(CLEANSWEEP_${name}_INCLUDE_DIR ${header})
+  find_library(CLEANSWEEP_${name}_LIBRARY ${name})
+  if(NOT CLEANSWEEP_${name}_INCLUDE_DIR OR NOT CLEANSWEEP_${name}_LIBRARY)
+    message(FATAL_ERROR "cleansweep needs lib${name} and ${header} (Debian: ${debian_package})")
+  endif()
+  add_library(c::${name} UNKNOWN IMPORTED)
+  set_target_properties(c::${name} PROPERTIES
+    IMPORTED_LOCATION ${CLEANSWEEP_${name}_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${CLEANSWEEP_${name}_INCLUDE_DIR})
+endfunction()
+cleansweep_find_c_library(csv csv.h libcsv-dev)
+
 add_subdirectory(orchestrator)
 add_subdirectory(worker)
 add_subdirectory(packaging)

@@ -8,12 +8,12 @@ build_packages=(
   g++ cmake ninja-build pkgconf
   libboost1.81-dev libboost-filesystem1.81-dev libcli11-dev libeigen3-dev libfmt-dev libspdlog-dev libsqlite3-dev
   libre2-dev libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev
-  libcsv-dev libmd-dev libminizip-dev libutf8proc-dev libxxhash-dev node-d3 zlib1g-dev
+  libcsv-dev libmd-dev libminizip-dev libprotozero-dev libutf8proc-dev libxxhash-dev node-d3 zlib1g-dev
 )
 data_packages=(dataset-fashion-mnist)
 test_packages=(
   libgmock-dev libgtest-dev librapidcheck-dev
-  fish git groff-base hostname mount python3 python3-jsonschema python3-numpy python3-yaml sqlite3 strace tmux
+  fish git groff-base hostname iproute2 mount python3 python3-jsonschema python3-numpy python3-yaml sqlite3 strace tmux
   util-linux zsh
 )
 clang_packages=(clang libclang-rt-dev libomp-dev llvm) # it builds with sanitizers in half the time of GCC

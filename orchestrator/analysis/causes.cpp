@@ -48,7 +48,7 @@ class CauseRules {
 
   // A sentence on the phase that accounts for half of the time lost. Empty if none does.
   std::string describe_grown_phase() const {
-    for (const auto& [name, seconds] : slow_.phases) {
+    for (const auto& [name, seconds, source, origin] : slow_.phases) {
       const auto before = std::ranges::find(normal_.phases, name, &Metric::name);
       if (before != normal_.phases.end() && (seconds - before->value) / seconds_lost() >= 0.5) {
         return fmt::format(" The phase that grew is {}, from {} to {}.", in_quotes(name),

@@ -59,7 +59,8 @@ std::string_view name_of(Conclusion conclusion) {
 std::int64_t epochs_to_confirm(const Timeline& original, const std::optional<Finding>& finding) {
   const std::int64_t all = original.epochs.back().number;
   if (finding && finding->kind == FindingKind::kRamp) return finding->last_epoch;
-  return std::min(all, (finding ? finding->epoch : original.epochs.front().number) + kEpochsToCompare);
+  const std::int64_t each = original.is_by_step ? original.epochs.front().count : 1;
+  return std::min(all, (finding ? finding->epoch : original.epochs.front().number) + kEpochsToCompare * each);
 }
 
 Confirmation confirm(const Timeline& original, const std::optional<Finding>& finding, const Timeline& rerun) {

@@ -122,8 +122,25 @@ std::string Finding::headline() const {
     return fmt::format("{} {} ran without a GPU; there is no trial on one to compare with.",
                        later_trials.empty() ? "Trial" : "Trials", format_numbers(trials()));
   }
-  return fmt::format("{} ({} against {}{}).", describe_slowdown(*this), format_duration(slow),
-                     format_duration(normal), kind == FindingKind::kFirstEpoch ? "" : " an epoch");
+  const std::string text =
+      fmt::format("{} ({} against {}{}).", describe_slowdown(*this), format_duration(slow),
+                  format_duration(normal), kind == FindingKind::kFirstEpoch ? "" : " an epoch");
+  return is_by_step ? reworded_for_steps(text) : text;
+}
+
+void Finding::count_in_steps() {
+  is_by_step = true;
+  explanation.evidence = reworded_for_steps(explanation.evidence);
+}
+
+std::string reworded_for_steps(std::string text) {
+  for (const auto& [from, to] : {std::pair<std::string_view, std::string_view>{"an epoch", "a step"},
+                                 {"An epoch", "A step"},
+                                 {"epoch", "step"}}) {
+    for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos;)
+      text.replace(at, from.size(), to);
+  }
+  return text;
 }
 
 std::string Finding::advice() const {

@@ -66,6 +66,10 @@ struct Finding {
   bool has_ended = false;                  // later epochs were normal
   std::vector<std::int64_t> later_trials;  // for kAcrossTrials, the other slow trials
   bool is_being_confirmed = false;         // so the advice need not suggest --confirm
+  bool is_by_step = false;                 // its epochs are steps; see `timeline_by_step`
+
+  // Sets `is_by_step`, and rewords the explanation to match.
+  void count_in_steps();
 
   double ratio() const { return slow / normal; }
   std::vector<std::int64_t> trials() const;
@@ -80,7 +84,11 @@ struct Diagnosis {
   std::vector<std::string> missing_sensors;
   std::int64_t trials = 0;  // with timed epochs
   std::int64_t epochs = 0;
+  std::int64_t steps = 0;  // of the trials that are timed by step
 };
+
+// Replaces the word "epoch" with "step".
+std::string reworded_for_steps(std::string text);
 
 std::string format_ratio(double ratio);  // "4.3×", "18×"
 

@@ -20,18 +20,34 @@ bool drop_middle(std::vector<Item>& items) {
 
 }  // namespace
 
-void LiveDoctor::on_epoch(const Trial& trial, const EpochReport& report) {
+LiveDoctor::MonitoredTrial& LiveDoctor::monitor(const Trial& trial) {
   const auto [entry, is_new] = running_.try_emplace(trial.number);
-  Timeline& timeline = entry->second.timeline;
-  if (is_new) timeline = {trial.number, trial.point};
+  if (is_new) entry->second.timeline = {trial.number, trial.point};
+  return entry->second;
+}
+
+std::vector<Finding> LiveDoctor::on_window(const Trial& trial, const StepWindow& window) {
+  MonitoredTrial& monitored = monitor(trial);
+  std::vector<StepWindow>& windows = monitored.timeline.windows;
+  if (window.is_first()) windows.clear();
+  windows.push_back(window);
+  // A check gets slower as the windows add up. With any epoch reported, the epochs may yet be enough.
+  const bool is_due = windows.size() % (windows.size() / 32 + 1) == 0;
+  return is_due && monitored.timeline.epochs.size() <= 1 ? check_trial(monitored, false)
+                                                         : std::vector<Finding>();
+}
+
+void LiveDoctor::on_epoch(const Trial& trial, const EpochReport& report) {
+  MonitoredTrial& monitored = monitor(trial);
+  Timeline& timeline = monitored.timeline;
   EpochReport timing = report;
   // To save memory, keep only the phase times of an epoch with many metrics. With few, keep them all: their
   // count shows whether two epochs report the same things.
   if (timing.metrics.size() > 16)
     std::erase_if(timing.metrics, [](const Metric& each) { return phase_of(each.name).empty(); });
   timeline.add(timing);
-  entry->second.seconds += std::fmax(report.seconds.value_or(0), 0);
-  entry->second.has_gap |= drop_middle(timeline.epochs);
+  monitored.seconds += std::fmax(report.seconds.value_or(0), 0);
+  monitored.has_gap |= drop_middle(timeline.epochs);
 }
 
 std::vector<Finding> LiveDoctor::on_usage(const Trial& trial, const UsageReport& report) {
@@ -57,8 +73,12 @@ std::vector<Finding> LiveDoctor::on_end(const Trial& trial) {
 
 std::vector<Finding> LiveDoctor::check_trial(MonitoredTrial& monitored, bool has_ended) {
   constexpr Seconds kMinTrialSeconds = 0.05;
-  if (monitored.seconds < kMinTrialSeconds) return {};
-  TrialFindings examined = examine_trial(monitored.timeline);
+  const auto by_step = has_ended || monitored.timeline.epochs.size() <= 1
+                           ? timeline_by_step(monitored.timeline)
+                           : std::nullopt;
+  if (!by_step && monitored.seconds < kMinTrialSeconds) return {};
+  const Timeline& timeline = by_step ? *by_step : monitored.timeline;
+  TrialFindings examined = examine_trial(timeline);
   std::vector<Finding> new_findings;
   for (Finding& finding : examined.findings) {
     // A slowdown's shape and cause may change as more epochs arrive. Report again only for a later slowdown
@@ -76,8 +96,8 @@ std::vector<Finding> LiveDoctor::check_trial(MonitoredTrial& monitored, bool has
     monitored.reported_until = std::max(monitored.reported_until, finding.last_epoch);
   }
   if (examined.steady.epochs < (has_ended ? 1 : 2)) return new_findings;
-  auto finding = baselines_.check(monitored.timeline, examined.steady);
-  if (has_ended) baselines_.add(monitored.timeline, examined.steady, finding);
+  auto finding = baselines_.check(timeline, examined.steady);
+  if (has_ended) baselines_.add(timeline, examined.steady, finding);
   if (finding && !std::exchange(monitored.is_slow_from_start, true)) {
     const Cause cause = finding->explanation.cause;
     const bool is_new = monitored.reported_causes.insert(cause).second;

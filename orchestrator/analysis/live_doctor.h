@@ -7,12 +7,13 @@
 
 namespace sweep {
 
-// Detects slowdowns while a sweep runs. `on_usage` and `on_end` return only new findings, so that each is
+// Detects slowdowns while a sweep runs. Its methods return only new findings, so that each is
 // reported once, as soon as it shows.
 class LiveDoctor {
  public:
   void on_epoch(const Trial& trial, const EpochReport& report);
   std::vector<Finding> on_usage(const Trial& trial, const UsageReport& report);
+  std::vector<Finding> on_window(const Trial& trial, const StepWindow& window);
   std::vector<Finding> on_end(const Trial& trial);
 
  private:
@@ -29,6 +30,7 @@ class LiveDoctor {
     bool is_slow_from_start = false;
   };
 
+  MonitoredTrial& monitor(const Trial& trial);
   std::vector<Finding> check_trial(MonitoredTrial& monitored, bool has_ended);
 
   std::map<std::int64_t, MonitoredTrial> running_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "orchestrator/analysis/note_collector.h"
 #include "orchestrator/analysis/slow_intervals.h"
@@ -70,6 +71,11 @@ Diagnosis diagnose_log(const Timeline& log, const std::optional<Timeline>& basel
     if (finding.explanation.cause != Cause::kUnexplained) continue;
     finding.explanation.advice = fmt::format("{} Run it under `sweep run`, which measures each of these.",
                                              likely_causes(finding.kind));
+  }
+  if (log.is_by_step) {
+    diagnosis.steps = std::exchange(diagnosis.epochs, 0);
+    std::ranges::for_each(diagnosis.findings, &Finding::count_in_steps);
+    for (std::string& note : diagnosis.notes) note = reworded_for_steps(note);
   }
   examined.findings = diagnosis.findings;
   NoteCollector notes;

@@ -49,7 +49,7 @@ void NoteCollector::check_metrics(const Timeline& timeline) {
   std::map<std::string_view, MetricHistory> histories;
   bool loss_changes = false;
   for (const Epoch& epoch : timeline.epochs) {
-    for (const auto& [name, value] : epoch.metrics) {
+    for (const auto& [name, value, source, origin] : epoch.metrics) {
       MetricHistory& history = histories.try_emplace(name, MetricHistory{value}).first->second;
       ++history.count;
       if (history.changes || value == history.first || (std::isnan(value) && std::isnan(history.first)))

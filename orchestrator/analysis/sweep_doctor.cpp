@@ -7,11 +7,14 @@
 namespace sweep {
 
 void SweepDoctor::examine(const Timeline& timeline) {
+  if (const auto by_step = timeline_by_step(timeline)) return examine(*by_step);
   const TrialFindings examined = examine_trial(timeline);
   notes_.add(timeline, examined);
   if (examined.steady.epochs == 0) return;
   ++diagnosis_.trials;
-  for (const Epoch& epoch : timeline.epochs) diagnosis_.epochs += std::isnan(epoch.seconds) ? 0 : epoch.count;
+  for (const Epoch& epoch : timeline.epochs)
+    (timeline.is_by_step ? diagnosis_.steps : diagnosis_.epochs) +=
+        std::isnan(epoch.seconds) ? 0 : epoch.count;
   sensors_seen_.overlay(examined.steady.resources);
   diagnosis_.findings.insert(diagnosis_.findings.end(), examined.findings.begin(), examined.findings.end());
 
@@ -61,6 +64,7 @@ Diagnosis SweepDoctor::conclude() && {
                each.trial >= merged.trial && each.trial <= merged.later_trials.back();
       });
     }
+    if (diagnosis_.steps > diagnosis_.epochs) std::ranges::for_each(drift.findings, &Finding::count_in_steps);
     std::ranges::move(drift.findings, std::back_inserter(findings));
     if (!drift.note.empty() && !baselines_.has_comparable_trials()) diagnosis_.notes.push_back(drift.note);
   }

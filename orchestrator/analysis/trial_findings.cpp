@@ -57,7 +57,7 @@ Finding make_finding(const Timeline& timeline, EpochList epochs, const SlowInter
                   : interval.shape == Shape::kStep ? FindingKind::kStep
                                                    : FindingKind::kFromStart,
           .epoch = slow.front()->number,
-          .last_epoch = slow.back()->number,
+          .last_epoch = slow.back()->number + (timeline.is_by_step ? slow.back()->count - 1 : 0),
           .normal = interval.normal,
           .slow = interval.slow,
           .explanation = explain_slowdown(comparison),
@@ -127,7 +127,9 @@ TrialFindings examine_trial(const Timeline& timeline) {
   std::erase(steady, nullptr);
   if (steady.size() > 1 && steady.front() == timed.front()) steady.erase(steady.begin());
   result.steady = summarize_epochs(timeline, steady);
-  if (timed.size() > 1) {
+  if (timeline.is_by_step) {
+    for (Finding& finding : result.findings) finding.count_in_steps();
+  } else if (timed.size() > 1) {
     result.first_epoch = timed.front()->seconds;
     result.warm_up_ratio = result.first_epoch / std::max(result.steady.seconds, timed[1]->seconds);
     if (auto first = check_first_epoch(timeline, timed, result.steady))

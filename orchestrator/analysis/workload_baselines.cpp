@@ -110,6 +110,7 @@ std::optional<Finding> WorkloadBaselines::check(const Timeline& timeline, const 
     // slowdown.
     const bool is_baseline_reliable =
         has_baseline && (comparable->second.size() >= kMinReliableTrials || finding.ratio() >= 2);
+    if (timeline.is_by_step) finding.count_in_steps();
     if (!finding.explanation.is_expected && (is_external(finding.explanation.cause) || is_baseline_reliable))
       return finding;
   }

@@ -39,6 +39,7 @@ void warn_of_unreported_metric(Database& database, Claim& claim) {
   const std::vector<std::string> names = SweepReader(database, claim.sweep).metric_names();
   const auto& objective = claim.sweep.objective;
   if (!objective || names.empty() || std::ranges::find(names, objective->name) != names.end()) return;
+  if (std::ranges::find(names, reported_metric_of(objective->name)) != names.end()) return;
   const std::string hint = did_you_mean(objective->name, names);
   claim.warnings.push_back(fmt::format("no stored trial reported {}{}", in_quotes(objective->name),
                                        hint.empty() ? "; they reported " + join(names, ", ") : hint));

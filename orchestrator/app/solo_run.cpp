@@ -16,10 +16,10 @@ namespace {
 
 class SoloRunner : AttemptListener {
  public:
-  SoloRunner(const LoadedSweep& sweep, const Trial& trial, std::int64_t last_epoch,
+  SoloRunner(const LoadedSweep& sweep, const Trial& trial, SoloLimit limit,
              const std::function<void(std::int64_t)>& on_epoch)
       : trial_(trial),
-        last_epoch_(last_epoch),
+        limit_(limit),
         on_epoch_(on_epoch),
         executor_(loop_, sweep, {folder_.path(), {plan_local_slots(sweep.spec).slots.front()}}) {}
 
@@ -33,6 +33,7 @@ class SoloRunner : AttemptListener {
     result_.timeline = epochs_.finish_as_timeline();
     result_.timeline.trial = trial_.number;
     result_.timeline.point = trial_.point;
+    if (limit_.is_by_step) result_.timeline = timeline_by_step(result_.timeline).value_or(Timeline());
     return std::move(result_);
   }
 
@@ -45,10 +46,18 @@ class SoloRunner : AttemptListener {
   }
 
   void on_epoch(int, const EpochReport& report) override {
+    if (limit_.is_by_step) return;
     // Only the next epoch's report shows that all of this one's lines have come.
-    if (report.epoch > last_epoch_) return executor_.stop(0);
+    if (report.epoch > limit_.last) return executor_.stop(0);
     epochs_.add(report);
     if (report.epoch > latest_epoch_) on_epoch_(latest_epoch_ = report.epoch);
+  }
+
+  void on_window(int, const StepWindow& window) override {
+    if (!limit_.is_by_step) return;
+    if (window.usage.first_epoch > limit_.last) executor_.stop(0);
+    epochs_.add(window);
+    on_epoch_(std::min(window.usage.last_epoch, limit_.last));
   }
 
   void on_usage(int, const UsageReport& report) override { epochs_.add(report); }
@@ -60,7 +69,7 @@ class SoloRunner : AttemptListener {
   }
 
   const Trial& trial_;
-  std::int64_t last_epoch_;
+  SoloLimit limit_;
   const std::function<void(std::int64_t)>& on_epoch_;
   ScratchFolder folder_;
   EventLoop loop_;
@@ -73,9 +82,9 @@ class SoloRunner : AttemptListener {
 
 }  // namespace
 
-SoloResult run_solo(const LoadedSweep& sweep, const Trial& trial, std::int64_t last_epoch,
+SoloResult run_solo(const LoadedSweep& sweep, const Trial& trial, SoloLimit limit,
                     const std::function<void(std::int64_t)>& on_epoch) {
-  return SoloRunner(sweep, trial, last_epoch, on_epoch).run();
+  return SoloRunner(sweep, trial, limit, on_epoch).run();
 }
 
 }  // namespace sweep

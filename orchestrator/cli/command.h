@@ -87,6 +87,7 @@ std::unique_ptr<Command> make_top_command();
 std::unique_ptr<Command> make_show_command();
 std::unique_ptr<Command> make_logs_command();
 std::unique_ptr<Command> make_rerun_command();
+std::unique_ptr<Command> make_reread_command();
 std::unique_ptr<Command> make_query_command();
 std::unique_ptr<Command> make_export_command();
 std::unique_ptr<Command> make_doctor_command();

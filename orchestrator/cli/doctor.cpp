@@ -50,7 +50,10 @@ class DoctorCommand : public Command {
     Diagnosis diagnosis;
     if (log_) {
       const Timeline log = timed_log(*log_);
-      diagnosis = diagnose_log(log, baseline_ ? std::optional(timed_log(*baseline_)) : std::nullopt);
+      const auto baseline = baseline_ ? std::optional(timed_log(*baseline_)) : std::nullopt;
+      if (baseline && baseline->is_by_step != log.is_by_step)
+        throw UsageError("one log is timed by step and the other by epoch, so they cannot be compared");
+      diagnosis = diagnose_log(log, baseline);
     } else {
       read_sweep(common, [&](const SweepReader& reader) { diagnosis = diagnose(reader); });
     }
@@ -63,6 +66,7 @@ class DoctorCommand : public Command {
     ScratchTrial epochs(this_host());
     read_log(path, patterns_, {}, epochs);
     Timeline log = epochs.finish_as_timeline();
+    if (auto by_step = timeline_by_step(log)) return std::move(*by_step);
     if (std::ranges::any_of(log.epochs, [](const Epoch& epoch) { return epoch.seconds > 0; })) return log;
     throw UsageError(fmt::format(
         "{} has {}. Point to each time with a pattern, as in --scrape 'TIME: (?P<seconds>[0-9.]+)'; `sweep "
@@ -80,6 +84,7 @@ class DoctorCommand : public Command {
       stored = load_stored_trial(reader, number);
       require_no_running_sweep(reader.database());
       original = load_timeline(reader, number);
+      original = timeline_by_step(original).value_or(original);
       diagnosis = diagnose(reader);
     });
     if (original.epochs.empty())
@@ -93,17 +98,22 @@ class DoctorCommand : public Command {
     if (!diagnosis.findings.empty()) worst = std::ranges::max(diagnosis.findings, {}, &Finding::ratio);
 
     const std::int64_t last = epochs_to_confirm(original, worst);
-    say(fmt::format("Running trial {} alone, to epoch {}. Its stored result stays as it is.", number, last));
+    const char* unit = original.is_by_step ? "step" : "epoch";
+    say(fmt::format("Running trial {} alone, to {} {}. Its stored result stays as it is.", number, unit,
+                    last));
     std::signal(SIGPIPE, SIG_IGN);
     Seconds last_said = monotonic_seconds();
-    const SoloResult rerun = run_solo(stored.sweep, stored.trial, last, [&](std::int64_t epoch) {
-      if (monotonic_seconds() < last_said + 5) return;
-      last_said = monotonic_seconds();
-      say(fmt::format("  epoch {} of {}", epoch, last));
-    });
+    const SoloResult rerun =
+        run_solo(stored.sweep, stored.trial, {last, original.is_by_step}, [&](std::int64_t epoch) {
+          if (monotonic_seconds() < last_said + 5) return;
+          last_said = monotonic_seconds();
+          say(fmt::format("  {} {} of {}", unit, epoch, last));
+        });
     if (rerun.signal) return kSignalBase + *rerun.signal;
     if (!rerun.failure.empty()) say("The rerun failed: " + rerun.failure);
-    write_diagnosis(diagnosis, confirm(original, worst, rerun.timeline), common.format_or(), stdout);
+    Confirmation confirmation = confirm(original, worst, rerun.timeline);
+    if (original.is_by_step) confirmation.text = reworded_for_steps(confirmation.text);
+    write_diagnosis(diagnosis, confirmation, common.format_or(), stdout);
     return rerun.failure.empty() ? kDone : kTrialFailed;
   }
 

@@ -4,6 +4,7 @@
 #include "orchestrator/cli/output_file.h"
 #include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/store/query.h"
+#include "orchestrator/store/steps.h"
 #include "orchestrator/views/trace.h"
 #include "orchestrator/views/trial_svg.h"
 
@@ -14,8 +15,9 @@ class ExportCommand : public Command {
  public:
   Syntax syntax() override {
     return {"export",
-            "Print every trial, or every epoch, as CSV or JSON; or write pictures, or a timeline",
+            "Print every trial, epoch or step as CSV or JSON; or write pictures, or a timeline",
             {{"--epochs", "", "A row for each epoch, not for each trial", &epochs_},
+             {"--steps", "", "A row for each figure that came with a step", &steps_},
              {"--per-trial", "DIR", "Write N.csv and N.svg for each trial instead", &folder_},
              {"--trace", "FILE", "Write a timeline for Perfetto instead", &trace_}},
             "  sweep export > results.csv\n"
@@ -26,6 +28,8 @@ class ExportCommand : public Command {
   }
 
   int run(const CommonOptions& common) override {
+    if (steps_ && (epochs_ || trace_ || folder_))
+      throw UsageError("--steps goes with none of --epochs, --per-trial and --trace; export twice");
     if (trace_ && epochs_)
       throw UsageError("--trace has the epochs too; leave out --epochs, or export twice");
     if (folder_ && (trace_ || epochs_ || common.format_or(Format::kCsv) != Format::kCsv))
@@ -39,6 +43,7 @@ class ExportCommand : public Command {
                         count_with_noun(outdated, "trial")));
       }
       const auto writer = make_table_writer(common.format_or(Format::kCsv), stdout);
+      if (steps_) return write_step_figures(reader, std::nullopt, *writer);
       if (epochs_) return reader.epochs(std::nullopt, *writer);
       run_query(reader, "SELECT * FROM results ORDER BY trial", *writer);
     });
@@ -60,6 +65,11 @@ class ExportCommand : public Command {
       write_output_file(stem.string() + ".csv", reader.database().path(), [&](std::FILE* out) {
         reader.epochs(trial.number, *make_table_writer(Format::kCsv, out));
       });
+      if (!step_names(reader, trial.number).empty()) {
+        write_output_file(stem.string() + "-steps.csv", reader.database().path(), [&](std::FILE* out) {
+          write_step_figures(reader, trial.number, *make_table_writer(Format::kCsv, out));
+        });
+      }
       write_output_file(stem.string() + ".svg", reader.database().path(),
                         [&](std::FILE* out) { write_trial_svg(reader, trial, out); });
     }
@@ -68,6 +78,7 @@ class ExportCommand : public Command {
   }
 
   bool epochs_ = false;
+  bool steps_ = false;
   std::optional<std::string> folder_;
   std::optional<std::string> trace_;
 };

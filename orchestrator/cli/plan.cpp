@@ -45,7 +45,7 @@ std::string describe_plan(const SweepSpec& spec) {
 std::string describe_stopping(const EarlyStopping& stopping) {
   constexpr std::size_t kMaxShown = 6;
   if (stopping.bands.empty())
-    return fmt::format("Trials may be stopped early from epoch {}", stopping.first_step);
+    return fmt::format("Trials may be stopped early from epoch {}", stopping.first_check);
   const auto shown = std::span(stopping.bands).first(std::min(stopping.bands.size(), kMaxShown));
   return fmt::format("Hyperband's bands are at epochs {}{}", fmt::join(shown, ", "),
                      shown.size() < stopping.bands.size() ? ", ..." : "");

@@ -82,9 +82,7 @@ std::optional<EarlyStopping> read_hyperband(const Node& node, Diagnostics& diagn
   return settings;
 }
 
-}  // namespace
-
-std::optional<EarlyStopping> read_early_stopping(const Node& node, Diagnostics& diagnostics) {
+std::optional<EarlyStopping> read_rule(const Node& node, Diagnostics& diagnostics) {
   if (node.kind == Node::Kind::kMap) check_keys(node, early_stopping_keys(), diagnostics);
   const Node* type_node = node.kind == Node::Kind::kScalar ? &node : node.find_non_null("type");
   if (type_node == nullptr)
@@ -94,12 +92,24 @@ std::optional<EarlyStopping> read_early_stopping(const Node& node, Diagnostics& 
   if (type == "hyperband") return read_hyperband(node, diagnostics);
 
   EarlyStopping settings{type == "median" ? EarlyStopping::Rule::kMedian : EarlyStopping::Rule::kPatience};
-  settings.first_step = read_count(node, "min_iter", settings.first_step, diagnostics);
+  settings.first_check = read_count(node, "min_iter", settings.first_check, diagnostics);
   settings.min_trials = read_count(node, "min_trials", settings.min_trials, diagnostics);
   settings.patience = read_count(node, "patience", settings.patience, diagnostics);
   if (const Node* delta = node.find_non_null("min_delta")) {
     settings.min_delta = read_number(*delta, diagnostics).real();
     if (settings.min_delta < 0) fail_expecting(*delta, "0 or more", diagnostics);
+  }
+  return settings;
+}
+
+}  // namespace
+
+std::optional<EarlyStopping> read_early_stopping(const Node& node, Diagnostics& diagnostics) {
+  std::optional<EarlyStopping> settings = read_rule(node, diagnostics);
+  if (const Node* unit = node.find_non_null("unit"); unit != nullptr && settings) {
+    const auto& names = EarlyStopping::kUnitNames;
+    const std::string name = read_choice(*unit, {names.begin(), names.end()}, diagnostics);
+    settings->unit = static_cast<EarlyStopping::Unit>(std::ranges::find(names, name) - names.begin());
   }
   return settings;
 }

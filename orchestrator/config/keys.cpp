@@ -45,17 +45,15 @@ bool KeySet::is_known(const std::string& key) const {
 
 const KeySet& sweep_keys() {
   static const KeySet kKeys = {
-      .supported = {"name",         "description",   "program",
-                    "command",      "parameters",    "method",
-                    "metric",       "run_cap",       "seed",
-                    "jobs",         "threads",       "gpus",
-                    "timeout",      "stall_timeout", "memory",
-                    "grace",        "log_limit",     "retries",
-                    "max_failures", "env",           "workdir",
-                    "cwd",          "executor",      "inject",
-                    "preload",      "scrape",        "early_terminate",
-                    "exclude",      "zip",           "repeats",
-                    "slurm"},
+      .supported = {"name",        "description",   "program",         "command",
+                    "parameters",  "method",        "metric",          "run_cap",
+                    "seed",        "jobs",          "threads",         "gpus",
+                    "timeout",     "stall_timeout", "memory",          "grace",
+                    "log_limit",   "retries",       "max_failures",    "env",
+                    "workdir",     "cwd",           "executor",        "inject",
+                    "preload",     "scrape",        "early_terminate", "exclude",
+                    "zip",         "repeats",       "slurm",           "capture",
+                    "metric_files"},
       .ignored = {"entity", "project", "apiVersion", "controller", "job", "image_uri", "scheduler", "launch",
                   "kind", "docker_image_uri"},
   };
@@ -81,7 +79,7 @@ const KeySet& parameter_keys() {
 const KeySet& early_stopping_keys() {
   static const KeySet kKeys = {
       .supported = {"type", "min_iter", "max_iter", "s", "eta", "strict", "min_trials", "patience",
-                    "min_delta"},
+                    "min_delta", "unit"},
   };
   return kKeys;
 }

@@ -73,7 +73,8 @@ void check_repeats(const Node& node, const SweepSpec& spec, Diagnostics& diagnos
 
 void warn_if_never_checked(const Node& node, const SweepSpec& spec, Diagnostics& diagnostics) {
   const EarlyStopping& stopping = *spec.early_stopping;
-  const std::int64_t first = stopping.bands.empty() ? stopping.first_step : stopping.bands.front();
+  if (stopping.unit.value_or(EarlyStopping::Unit::kEpoch) != EarlyStopping::Unit::kEpoch) return;
+  const std::int64_t first = stopping.bands.empty() ? stopping.first_check : stopping.bands.front();
   for (const Parameter& parameter : spec.space.parameters()) {
     if (is_epoch_count(parameter.name) && !parameter.varies() &&
         parameter.example().integer().value_or(INT64_MAX) <= first) {

@@ -13,6 +13,7 @@
 #include "orchestrator/config/scalars.h"
 #include "orchestrator/config/search_reader.h"
 #include "orchestrator/config/slurm_reader.h"
+#include "orchestrator/config/source_settings.h"
 #include "orchestrator/config/yaml.h"
 
 namespace sweep {
@@ -113,8 +114,8 @@ class SweepFileReader {
   }
 
   // Reads one text or a list of them. `problem_with` returns an error message for an invalid one.
-  std::vector<std::string> read_texts(std::string_view key,
-                                      std::string (*problem_with)(const std::string&)) const {
+  std::vector<std::string> read_texts(
+      std::string_view key, const std::function<std::string(const std::string&)>& problem_with) const {
     constexpr std::size_t kMaxTexts = 100;
     std::vector<std::string> texts;
     const Node* node = find_non_null(key);
@@ -133,6 +134,9 @@ class SweepFileReader {
     if (const Node* node = find_non_null("inject"))
       spec_.injects_globals = read_choice(*node, {"globals"}, diagnostics_) == "globals";
     spec_.scrape = read_texts("scrape", problem_with_pattern);
+    if (const Node* node = find_non_null("capture")) spec_.capture = read_capture(*node, diagnostics_);
+    spec_.metric_files = read_texts(
+        "metric_files", [&](const std::string& path) { return problem_with_metric_file(path, spec_); });
     spec_.preload = read_texts("preload", [](const std::string& module) -> std::string {
       if (module.find_first_of(" ,/-") == std::string::npos && !module.ends_with(".py")) return "";
       return "'preload' takes modules as `import` names them, as in [tensorflow, keras]";

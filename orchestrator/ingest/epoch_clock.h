@@ -28,6 +28,8 @@ class EpochClock {
   // trial may have been blocked for that long after writing it.
   void note_delay(Seconds delay, bool fills_pipe);
 
+  Seconds delay() const { return delay_; }
+
   // For a saved log, whose timestamps are the only clock.
   void prefer_printed_times() { prefers_printed_times_ = true; }
 

@@ -1,13 +1,11 @@
 #include "orchestrator/ingest/free_text_parser.h"
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "orchestrator/base/quote.h"
 #include "orchestrator/base/terminal_filter.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/ingest/library_lines.h"
@@ -90,6 +88,8 @@ void FreeTextParser::read_line(std::string_view raw_line, Stream stream, Seconds
     if (parsed.coarse_seconds && latest_epoch_ && !announced_epoch_ && keras_names_.empty())
       add(std::move(parsed), latest_epoch_, now);
     if (latest_epoch_) trailing_.read_line(line, classifier_);
+    collector_.origins().stamp(trailing_.figures());
+    collector_.origins().stamp(tables_.open_box());
     return;
   }
   // The only Keras bar so far came from `evaluate`, and the script's own training loop starts here.
@@ -116,7 +116,13 @@ ParsedLine FreeTextParser::read_other(std::string_view line) {
   if (auto row = tables_.read(line, may_name_result, classifier_)) return without_repeats(std::move(*row));
   // Reject most lines cheaply here, since a trial may print a flood of them.
   if (heading.empty() && !may_name_result && !starts_with_counter(line) && !scraper_.matches(line)) return {};
-  if (heading.ends_with("iteration is:") || !may_contain_metrics(line) || is_library_noise(line)) return {};
+  if (heading.ends_with("iteration is:")) {
+    // LightGBM's best round. It is the result only if the rounds themselves were not printed.
+    ParsedLine best = has_named_epoch() ? ParsedLine() : read_boosting_line(line).value_or(ParsedLine());
+    best.epoch.reset();
+    return best;
+  }
+  if (!may_contain_metrics(line) || is_library_noise(line)) return {};
   if (auto round = read_boosting_line(line)) return std::move(*round);
   if (auto dictionary = read_dictionary_line(line, classifier_)) return std::move(*dictionary);
   // Under another program's epochs, these iterations would be batches.
@@ -161,7 +167,7 @@ ParsedLine FreeTextParser::read_prose(const std::string& line) {
   // source.
   if (prose.is_step_zero && !prose.parsed.epoch && is_counting_ && !std::exchange(has_seen_step_, true)) {
     latest_epoch_.reset();
-    tracker_.start_over();
+    tracker_.discard_counted_epochs();
   }
   has_seen_step_ |= prose.is_step_zero;
   return std::move(prose.parsed);
@@ -185,18 +191,12 @@ bool FreeTextParser::is_in_settings_dump(std::string_view line) {
 // A test after training often prints the same names as validation did.
 void FreeTextParser::keep_later_scores_apart(ParsedLine& parsed) {
   const bool is_same_epoch = !parsed.epoch || std::ceil(*parsed.epoch) + offset_ == latest_epoch_;
-  if (!has_training_ended_ || is_counting_ || !is_same_epoch || announced_epoch_ || !keras_names_.empty())
+  // A library that reports the epochs also reports what follows them.
+  if (tracker_.has_logged_epochs() || !has_training_ended_ || is_counting_ || !is_same_epoch ||
+      announced_epoch_ || !keras_names_.empty())
     return;
   for (Metric& metric : parsed.metrics) {
-    if (!names_in_latest_epoch_.contains(metric.name)) continue;
-    const std::string apart = "final_" + metric.name;
-    if (metric.name == classifier_.ranked_metric()) {
-      collector_.warn(
-          fmt::format("it printed {} again after training. The last epoch's value counts; to rank by the "
-                      "later one, set 'metric' to {}",
-                      in_quotes(metric.name), apart));
-    }
-    metric.name = apart;
+    if (names_in_latest_epoch_.contains(metric.name)) collector_.rename_as_final(metric);
   }
 }
 
@@ -216,15 +216,14 @@ void FreeTextParser::resolve_total_time(ParsedLine& parsed, double epoch, Second
   if (!parsed.coarse_seconds || !parsed.may_be_total_time) return;
   parsed.coarse_seconds = total_time_.add(epoch, *parsed.coarse_seconds);
   for (const auto& [earlier, seconds] : total_time_.take_corrections())
-    tracker_.add_free_text({.epoch = earlier, .seconds = seconds}, now);
+    pass_on({.epoch = earlier, .seconds = seconds}, now);
 }
 
 void FreeTextParser::finish(Seconds now) {
   ParsedLine last{.metrics = trailing_.figures()};
   std::erase_if(last.metrics,
                 [&](const Metric& metric) { return names_in_latest_epoch_.contains(metric.name); });
-  if (!last.metrics.empty() && !announced_epoch_ && tracker_.wants_free_text())
-    tracker_.add_free_text(last, now);
+  if (!last.metrics.empty() && !announced_epoch_ && tracker_.wants_free_text()) pass_on(std::move(last), now);
 }
 
 void FreeTextParser::read_keras(KerasFrame frame, bool redraws, Seconds now) {
@@ -252,7 +251,7 @@ void FreeTextParser::read_keras(KerasFrame frame, bool redraws, Seconds now) {
 void FreeTextParser::add_with_epoch(ParsedLine parsed, bool is_header_line, Seconds now) {
   if (std::exchange(is_counting_, false)) {
     latest_epoch_.reset();  // the lines counted so far came before training
-    tracker_.start_over();
+    tracker_.discard_counted_epochs();
   }
   const double printed = std::ceil(*parsed.epoch);
   const bool has_values = !parsed.metrics.empty() || parsed.seconds || parsed.coarse_seconds;
@@ -277,7 +276,7 @@ void FreeTextParser::start_fold(double printed) {
   // A loop that calls `fit` for one epoch at a time has no folds.
   const bool had_several_epochs = *latest_epoch_ - offset_ > printed;
   offset_ = *latest_epoch_ + 1 - printed;
-  if (averages_folds_ || had_several_epochs) tracker_.start_free_text_fold();
+  if ((averages_folds_ || had_several_epochs) && !tracker_.is_in_framework_loop()) tracker_.start_fold();
 }
 
 void FreeTextParser::add_without_epoch(ParsedLine parsed, Seconds now) {
@@ -286,7 +285,7 @@ void FreeTextParser::add_without_epoch(ParsedLine parsed, Seconds now) {
     is_under_header_ = true;
     return add(std::move(parsed), announced_epoch_, now);
   }
-  if (parsed.has_step && !is_under_header_) return tracker_.add_free_text(parsed, now);
+  if (parsed.has_step && !is_under_header_) return pass_on(std::move(parsed), now);
   if (tracker_.is_counting_tagged_lines()) return;
 
   const auto is_repeat = [&](const Metric& metric) { return names_in_latest_epoch_.contains(metric.name); };
@@ -295,7 +294,7 @@ void FreeTextParser::add_without_epoch(ParsedLine parsed, Seconds now) {
   if (!latest_epoch_ && tracker_.has_earlier_free_text_epochs() &&
       std::ranges::all_of(parsed.metrics, is_post_training_metric)) {
     // The trial resumed from its last checkpoint, and had only the test left to run.
-    return tracker_.add_free_text(parsed, now);
+    return pass_on(std::move(parsed), now);
   }
   if (!latest_epoch_ || (is_counting_ && keras_names_.empty() && repeats)) {
     is_counting_ = true;
@@ -320,7 +319,8 @@ void FreeTextParser::add(ParsedLine parsed, std::optional<double> epoch, Seconds
   if (parsed.seconds) names_in_latest_epoch_.insert("seconds");
   announced_epoch_.reset();
   parsed.epoch = epoch;
-  tracker_.add_free_text(parsed, now);
+  parsed.is_epoch_counted = is_counting_;
+  pass_on(std::move(parsed), now);
 }
 
 }  // namespace sweep

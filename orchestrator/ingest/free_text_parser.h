@@ -46,6 +46,9 @@ class FreeTextParser {
   void add_with_epoch(ParsedLine parsed, bool is_header_line, Seconds now);
   void add_without_epoch(ParsedLine parsed, Seconds now);
   void add(ParsedLine parsed, std::optional<double> epoch, Seconds now);
+  void pass_on(ParsedLine parsed, Seconds now) {
+    collector_.add(std::move(parsed), MetricSource::kOutput, now);
+  }
 
   MetricCollector& collector_;
   EpochTracker& tracker_;

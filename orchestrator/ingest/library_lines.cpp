@@ -68,7 +68,8 @@ std::optional<ParsedLine> read_dictionary_line(std::string_view line,
   if (std::ranges::none_of(parsed.metrics, is_result)) return ParsedLine();
   // The Trainer prints its progress as a rounded fraction, so 0.0 is early in epoch 1 and not a zero-based
   // count.
-  if (parsed.epoch == 0 && line.find("learning_rate") != std::string_view::npos) parsed.epoch = 1;
+  const auto has_key = [&](const char* key) { return line.find(key) != std::string_view::npos; };
+  if (parsed.epoch == 0 && (has_key("learning_rate") || has_key("eval_runtime"))) parsed.epoch = 1;
   return parsed;
 }
 

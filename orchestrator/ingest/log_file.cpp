@@ -37,6 +37,7 @@ LogWriter::LogWriter(fs::path path, std::int64_t limit)
 
 void LogWriter::append(std::string_view bytes, Stream stream) {
   streams_.note(size_, stream);
+  total_ += std::ssize(bytes);
   while (!bytes.empty()) {
     if (size_ == limit_) drop_middle();
     const std::string_view part = bytes.substr(0, static_cast<std::size_t>(limit_ - size_));

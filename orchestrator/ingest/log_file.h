@@ -8,15 +8,18 @@
 #include <string_view>
 
 #include "orchestrator/base/file.h"
+#include "orchestrator/ingest/capture_log.h"
 #include "orchestrator/ingest/stream_index.h"
 
 namespace sweep {
 
 class LogWriter {
  public:
-  // Both throw SystemError.
+  // All throw SystemError.
   LogWriter(fs::path path, std::int64_t limit);
   void append(std::string_view bytes, Stream stream = Stream::kOutput);
+  // Keeps a record of the hooks beside the log.
+  void append_captured(std::string_view record) { captured_.append(total_, record); }
 
  private:
   void drop_middle();
@@ -26,6 +29,8 @@ class LogWriter {
   StreamIndexWriter streams_{path_};
   Descriptor file_;
   std::int64_t limit_;
+  CaptureLogWriter captured_{path_, limit_};
+  std::int64_t total_ = 0;  // including the dropped bytes
   std::int64_t size_ = 0;
   std::int64_t dropped_ = 0;
 };

@@ -26,7 +26,7 @@ std::string normalize_name(std::string_view name) {
 MetricNameClassifier::MetricNameClassifier(std::string objective, const Point& parameters)
     : objective_(std::move(objective)),
       normalized_objective_(normalize_name(objective_)),
-      ranked_metric_(extreme_named(objective_).value_or(Extreme{objective_}).metric) {
+      ranked_metric_(reported_metric_of(objective_)) {
   for (const std::string_view word : kResultWords) keywords_.add(word);
   for (const std::string_view word : {"error", "ep", "epoch", "ap"}) keywords_.add(word);
   if (!objective_.empty()) keywords_.add(ranked_metric_);

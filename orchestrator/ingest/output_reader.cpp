@@ -20,11 +20,6 @@ bool is_shell_trace(std::string_view line) {
 
 }  // namespace
 
-ParsingRules parsing_rules_of(const SweepSpec& spec) {
-  return {spec.objective ? spec.objective->name : "", Scraper(spec.scrape),
-          spec.objective && spec.objective->averages_folds};
-}
-
 void OutputReader::feed(std::string_view bytes, Stream stream, Seconds now) {
   tracker_.clock().note_output(now);
   splitters_[index_of(stream)].feed(bytes, line_handler(stream, now));
@@ -48,7 +43,8 @@ LineSplitter::LineHandler OutputReader::line_handler(Stream stream, Seconds now)
 
 void OutputReader::read_line(std::string_view line, bool is_cut, Stream stream, Seconds now) {
   if (is_shell_trace(line)) return;
-  const auto tagged = read_tagged_line(line);
+  collector_.origins().begin(line);
+  auto tagged = read_tagged_line(line);
   if (!tagged) {
     if (is_cut && line.ends_with('}')) {
       collector_.warn(fmt::format("only the last {} of a line are read for a report",
@@ -65,7 +61,7 @@ void OutputReader::read_line(std::string_view line, bool is_cut, Stream stream, 
   }
 }
 
-void OutputReader::use_tagged_line(const TaggedLine& line, Seconds now) {
+void OutputReader::use_tagged_line(TaggedLine& line, Seconds now) {
   if (const Value* text = find_field(line.non_numeric_fields, objective_)) {
     unreadable_objective_ = text->argument();
   } else if (std::ranges::find(line.parsed.metrics, objective_, &Metric::name) != line.parsed.metrics.end()) {
@@ -80,7 +76,7 @@ void OutputReader::use_tagged_line(const TaggedLine& line, Seconds now) {
           "mean' to 'metric', or else count on");
     }
   }
-  tracker_.add_tagged(line.parsed, now);
+  collector_.add(std::move(line.parsed), MetricSource::kLine, now);
 }
 
 }  // namespace sweep

@@ -9,18 +9,8 @@
 #include "orchestrator/ingest/line_splitter.h"
 #include "orchestrator/ingest/metric_collector.h"
 #include "orchestrator/ingest/tagged_line.h"
-#include "orchestrator/model/sweep_spec.h"
 
 namespace sweep {
-
-// What a sweep file says about reading output.
-struct ParsingRules {
-  std::string objective;
-  Scraper scraper;
-  bool averages_folds = false;
-};
-
-ParsingRules parsing_rules_of(const SweepSpec& spec);
 
 // The source of figures that reads an attempt's standard output and standard error: `@sweep` lines, and free
 // text such as Keras's progress bars.
@@ -44,7 +34,7 @@ class OutputReader {
  private:
   LineSplitter::LineHandler line_handler(Stream stream, Seconds now);
   void read_line(std::string_view line, bool is_cut, Stream stream, Seconds now);
-  void use_tagged_line(const TaggedLine& line, Seconds now);
+  void use_tagged_line(TaggedLine& line, Seconds now);
 
   MetricCollector& collector_;
   EpochTracker& tracker_;

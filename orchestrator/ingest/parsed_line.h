@@ -7,7 +7,7 @@
 
 namespace sweep {
 
-// The values found in one line of a trial's output.
+// The values found in one line of a trial's output, or in one call or one row of a file.
 struct ParsedLine {
   std::optional<double> epoch;            // as printed: it may count from zero, or be a fraction
   std::optional<Seconds> seconds;         // the epoch's exact duration, if the trial reports it
@@ -15,6 +15,14 @@ struct ParsedLine {
   bool has_step = false;                  // the line is about one step, not a whole epoch
   std::vector<Metric> metrics;
   bool may_be_total_time = false;  // `coarse_seconds` is called "elapsed" or "total"
+  std::optional<std::int64_t> step;
+  bool is_epoch_counted = false;  // the output names no epochs, and `epoch` is our own count
 };
+
+// Returns nothing for a number that cannot be a step.
+inline std::optional<std::int64_t> as_step(double number) {
+  constexpr double kMaxStep = 1e15;
+  return number >= 0 && number <= kMaxStep ? std::optional(static_cast<std::int64_t>(number)) : std::nullopt;
+}
 
 }  // namespace sweep

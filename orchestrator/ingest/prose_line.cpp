@@ -100,6 +100,8 @@ class ProseParser {
         read_epoch(i);
       } else if (kStepWords.contains(token.word)) {
         parsed_.has_step = true;
+        if (token.word != "batch" && token.word != "steps" && token.suffix.empty() && !parsed_.step)
+          parsed_.step = as_step(value_of(token));
         is_step_zero_ |= token.number == "0" && token.word != "batch";
       } else {
         counts_batches_ |= token.word == "iters" || token.word == "batches";

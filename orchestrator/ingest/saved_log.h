@@ -1,10 +1,7 @@
 #pragma once
 
-#include <span>
-
 #include "orchestrator/base/file.h"
-#include "orchestrator/ingest/output_reader.h"
-#include "orchestrator/ingest/stream_index.h"
+#include "orchestrator/ingest/metric_collector.h"
 
 namespace sweep {
 
@@ -12,8 +9,13 @@ namespace sweep {
 enum class LogEnd { kWhole, kCutShort };
 
 // Reads a log as if a trial had printed it. Epochs get the times that it prints, or that its timestamps show.
-// With no `switches`, all of it counts as standard output. Throws EnvironmentError.
-void read_saved_log(const Descriptor& log, std::span<const StreamSwitch> switches, LogEnd end,
-                    const Trial& trial, const ParsingRules& rules, const MetricCollector::Handlers& handlers);
+// If `path` is an attempt's log, the hidden files beside it are read too. `on_line` gets each line's number
+// before the line is read. Throws EnvironmentError.
+void read_saved_log(const Descriptor& log, const fs::path& path, LogEnd end, const Trial& trial,
+                    const ParsingRules& rules, const MetricCollector::Handlers& handlers,
+                    const std::function<void(std::int64_t)>& on_line = {});
+
+// Whether an attempt's log, or its captured records, lost a part at `log_limit`.
+bool was_cut_at_limit(const fs::path& path, std::int64_t log_limit);
 
 }  // namespace sweep

@@ -30,7 +30,10 @@ bool Scraper::scrape(std::string_view line, ParsedLine& parsed) const {
       const auto value = parse_real(trim({group.data(), group.size()}));
       if (!value) continue;
       has_found = true;
-      if (name == "step") parsed.has_step = true;
+      if (name == "step") {
+        parsed.has_step = true;
+        parsed.step = as_step(*value);
+      }
       if (name != "epoch" && name != "seconds") {
         set_metric(parsed.metrics, {name, *value});
       } else if (*value >= 0 && *value <= 1e9) {

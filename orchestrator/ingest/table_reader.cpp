@@ -130,6 +130,7 @@ std::optional<ParsedLine> TableReader::read_row(std::string_view line, const std
       const auto counter = counter_in(cell);
       if (!counter) return std::nullopt;
       if (role == Role::kEpoch) parsed.epoch = counter;
+      if (role == Role::kStep) parsed.step = as_step(*counter);
       parsed.has_step |= role == Role::kStep;
     } else if (role == Role::kTime) {
       parsed.coarse_seconds = read_printed_duration(cell);
@@ -160,7 +161,8 @@ std::optional<ParsedLine> TableReader::read_box_line(std::string_view line,
   if (box_section_.empty()) return std::nullopt;
   const auto value = parse_real(text);
   if (!value || box_.metrics.size() == kMaxBoxRows) return ParsedLine();
-  box_.has_step |= name == "total_timesteps";
+  if (name == "total_timesteps") box_.step = as_step(*value);
+  box_.has_step = box_.step.has_value();
   const bool needs_section = box_section_ + name == classifier.objective() ||
                              std::ranges::count(box_.metrics, name, &Metric::name) > 0;
   box_.metrics.push_back({needs_section ? box_section_ + name : name, *value});

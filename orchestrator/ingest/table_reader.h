@@ -19,6 +19,9 @@ class TableReader {
   std::optional<ParsedLine> read(std::string_view line, bool may_be_header,
                                  const MetricNameClassifier& classifier);
 
+  // The rows so far of a box that has not ended.
+  std::vector<Metric>& open_box() { return box_.metrics; }
+
  private:
   enum class Role { kOther, kEpoch, kStep, kTime, kMetric };
   struct Column {

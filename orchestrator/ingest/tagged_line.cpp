@@ -32,7 +32,7 @@ std::string as_strict_json(std::string_view text) {
       }
       json += '"';
       ++i;
-    } else if (const auto end = std::min(text.find_first_of("{}[]:, \t\"'", i), text.size()); end > i) {
+    } else if (const auto end = std::min(text.find_first_of("{}[]:, \t\r\n\"'", i), text.size()); end > i) {
       // NumPy and PyTorch print np.float32(0.5) and tensor(0.5, device='cpu').
       const std::string_view word = text.substr(i, end - i);
       const auto open = word.find('(');
@@ -48,8 +48,23 @@ std::string as_strict_json(std::string_view text) {
   return json;
 }
 
+// Returns false if the number is wrong for its name.
+bool add_number(std::string_view name, double number, ParsedLine& parsed) {
+  if (name == "epoch" || name == "seconds") {
+    if (!(number >= 0 && number <= kMaxEpoch)) return false;
+    (name == "epoch" ? parsed.epoch : parsed.seconds) = number;
+    return true;
+  }
+  if (name == "step") {
+    parsed.has_step = true;
+    parsed.step = as_step(number);
+  }
+  parsed.metrics.push_back({std::string(name), number});
+  return true;
+}
+
 // A quicker way to the same result, for the usual line: {"name": 0.5, ...} with plain names and numbers.
-std::optional<Fields> split_flat_object(std::string_view text) {
+std::optional<ParsedLine> read_flat_object(std::string_view text) {
   const auto take_while = [&](auto is_wanted) {
     const std::string_view taken(text.begin(), std::ranges::find_if_not(text, is_wanted));
     text.remove_prefix(taken.size());
@@ -62,20 +77,19 @@ std::optional<Fields> split_flat_object(std::string_view text) {
     return true;
   };
   if (!skip('{')) return std::nullopt;
-  Fields fields;
-  fields.reserve(4);
+  ParsedLine parsed;
+  parsed.metrics.reserve(4);
   do {
     if (!skip('"')) return std::nullopt;
     const std::string_view name =
         take_while([](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
     if (!skip('"') || !skip(':')) return std::nullopt;
     take_while([](char c) { return c == ' '; });
-    const std::string_view number =
-        take_while([](char c) { return (c >= '0' && c <= '9') || c == '.' || c == '-' || c == 'e'; });
-    if (number.empty()) return std::nullopt;
-    fields.push_back({std::string(name), number});
+    const auto number = parse_real(
+        take_while([](char c) { return (c >= '0' && c <= '9') || c == '.' || c == '-' || c == 'e'; }));
+    if (!number || !add_number(name, *number, parsed)) return std::nullopt;
   } while (skip(','));
-  return skip('}') ? std::optional(std::move(fields)) : std::nullopt;
+  return skip('}') ? std::optional(std::move(parsed)) : std::nullopt;
 }
 
 std::optional<double> to_number(const Value& value) {
@@ -97,23 +111,29 @@ void add_metric(const std::string& name, const Value& value, TaggedLine& line) {
 
 }  // namespace
 
-TaggedLine read_metric_object(std::string_view text) {
-  auto flat = split_flat_object(text);
-  const auto object =
-      flat ? std::optional<Value>(std::in_place, std::move(*flat)) : parse_json(as_strict_json(text));
-  if (!object) return {.problem = "it is not a JSON object"};
+std::optional<Value> parse_printed_object(std::string_view text) {
+  return parse_json(as_strict_json(text));
+}
+
+TaggedLine read_metric_fields(const Fields& fields) {
   TaggedLine line;
-  for (const auto& [name, value] : object->fields()) {
+  for (const auto& [name, value] : fields) {
+    const auto number = to_number(value);
+    if (number && add_number(name, *number, line.parsed)) continue;
     if (name != "epoch" && name != "seconds") {
       line.parsed.has_step |= name == "step";
       add_metric(name, value, line);
-    } else if (const auto number = to_number(value); number && *number >= 0 && *number <= kMaxEpoch) {
-      (name == "epoch" ? line.parsed.epoch : line.parsed.seconds) = number;
     } else if (value.argument() != "null" && value.argument() != "None") {
       line.problem = fmt::format("'{}' must be a number from 0 to 10^9", name);
     }
   }
   return line;
+}
+
+TaggedLine read_metric_object(std::string_view text) {
+  if (auto flat = read_flat_object(text)) return {std::move(*flat)};
+  const auto object = parse_printed_object(text);
+  return object ? read_metric_fields(object->fields()) : TaggedLine{.problem = "it is not a JSON object"};
 }
 
 std::optional<TaggedLine> read_tagged_line(std::string_view line) {

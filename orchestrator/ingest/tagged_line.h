@@ -22,4 +22,8 @@ TaggedLine read_metric_object(std::string_view text);
 // Returns nullopt if the line has no `@sweep` tag.
 std::optional<TaggedLine> read_tagged_line(std::string_view line);
 
+// The two halves of `read_metric_object`. In between, every number is a text.
+std::optional<Value> parse_printed_object(std::string_view text);
+TaggedLine read_metric_fields(const Fields& fields);
+
 }  // namespace sweep

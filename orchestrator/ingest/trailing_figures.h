@@ -14,7 +14,7 @@ class TrailingFigures {
  public:
   void read_line(std::string_view line, const MetricNameClassifier& classifier);
   void forget() { figures_.clear(); }
-  const std::vector<Metric>& figures() const { return figures_; }
+  std::vector<Metric>& figures() { return figures_; }
 
  private:
   std::vector<Metric> figures_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -12,13 +13,20 @@ struct CurvePoint {
   double value = 0;
 };
 
-// One metric's value at each epoch that reported it, in order. It takes 16 bytes for each.
+// Like `==`, but NaN equals NaN.
+inline bool is_same_value(double a, double b) {
+  return a == b || (std::isnan(a) && std::isnan(b));
+}
+
+// One metric's value at each epoch that reported it, in order. It takes 16 bytes for each. In a curve by
+// step, the epochs are step numbers.
 class Curve {
  public:
   Curve(std::initializer_list<CurvePoint> ascending) : points_(ascending) {}
   Curve() = default;
 
   bool empty() const { return points_.empty(); }
+  std::int64_t size() const { return std::ssize(points_); }
   const CurvePoint& back() const { return points_.back(); }
   auto begin() const { return points_.begin(); }
   auto end() const { return points_.end(); }

@@ -8,8 +8,8 @@ void set_metric(std::vector<Metric>& metrics, Metric metric) {
   const auto earlier = std::ranges::find(metrics, metric.name, &Metric::name);
   if (earlier == metrics.end()) {
     metrics.push_back(std::move(metric));
-  } else {
-    earlier->value = metric.value;
+  } else if (!outranks(earlier->source, metric.source)) {
+    *earlier = std::move(metric);
   }
 }
 
@@ -21,9 +21,19 @@ void apply_report(Trial& trial, const EpochReport& report, const std::optional<O
   if (report.starts_fold) trial.objective_curve.start_fold(report.epoch);
   trial.epochs = std::max(trial.epochs, report.epoch);
   trial.numbering = report.detected_numbering.value_or(trial.numbering);
+  trial.logs_from_zero |= report.logs_from_zero;
   for (const Metric& metric : report.metrics) {
     if (objective && metric.name == objective->name) trial.objective_curve.set(report.epoch, metric.value);
   }
+}
+
+void apply_step(Trial& trial, const StepFigure& figure) {
+  const MetricSource source = figure.metric.source;
+  if (outranks(trial.objective_step_source, source)) return;
+  if (figure.supersedes)
+    trial.objective_steps.erase_from(source == trial.objective_step_source ? figure.step : 0);
+  trial.objective_step_source = source;
+  trial.objective_steps.set(figure.step, figure.metric.value);
 }
 
 }  // namespace sweep

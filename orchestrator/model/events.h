@@ -33,9 +33,11 @@ struct Launch {
 struct Metric {
   std::string name;
   double value = 0;
+  MetricSource source = MetricSource::kOutput;
+  std::uint32_t origin = 0;  // identifies the line or call that gave it; see `OriginTracker`
 };
 
-// Adds the metric, or replaces its earlier value.
+// Adds the metric, or replaces its earlier value unless that one's source outranks its own.
 void set_metric(std::vector<Metric>& metrics, Metric metric);
 
 // Begins an epoch, or adds to one that was reported before. A later value of a metric replaces the earlier
@@ -50,11 +52,32 @@ struct EpochReport {
   // Set on an attempt's first report. The report then replaces all that earlier attempts reported for this
   // epoch and later ones.
   bool supersedes = false;
-  bool starts_fold = false;  // the script's own count of epochs started over here
+  bool starts_fold = false;     // the script's own count of epochs started over here
+  bool logs_from_zero = false;  // see `Trial::logs_from_zero`
 };
 
 // Updates the trial's epoch count, numbering and objective curve.
 void apply_report(Trial& trial, const EpochReport& report, const std::optional<Objective>& objective);
+
+// One metric's value at one step. It replaces an earlier value at that step.
+struct StepFigure {
+  std::int64_t step = 0;
+  Metric metric;
+  Seconds seconds = NAN;   // since the attempt began
+  std::int64_t epoch = 0;  // the one in progress, or 0 if the trial has shown no epochs
+  // Set on the first figure of this name from this source. The figure then replaces the source's earlier
+  // values from this step on, and all the values of the sources that it outranks.
+  bool supersedes = false;
+};
+
+// The figures with a step that arrived together. They are passed on before the epochs that hold them.
+struct StepReport {
+  std::vector<StepFigure> figures;
+  bool is_first = false;  // of its attempt
+};
+
+// Updates the trial's curve by step. The figure must be the objective's.
+void apply_step(Trial& trial, const StepFigure& figure);
 
 // The resources used by one epoch, or by several short ones together. It replaces any earlier report that has
 // the same `first_epoch`.
@@ -64,6 +87,14 @@ struct UsageReport {
   std::int64_t epochs = 1;
   Seconds ended = 0;  // since the attempt began
   Resources resources;
+};
+
+// The resources used by a run of steps. The epochs in `usage` are step numbers.
+struct StepWindow {
+  UsageReport usage;
+
+  // An attempt's first window covers no steps. It only marks when the next one begins.
+  bool is_first() const { return usage.epochs == 0; }
 };
 
 // How an attempt's processes ended.
@@ -80,6 +111,7 @@ struct Exit {
   std::optional<Seconds> startup_seconds;  // the time before the first epoch, if the output shows it
   Seconds likely_startup = 0;              // the same, or else an estimate
   bool is_timed = true;  // false if the exit was noticed so late that `seconds` is only an upper bound
+  std::string objective_origin;  // describes the line or call that gave the objective's last value
 };
 
 // What an exit means for the trial.
@@ -88,6 +120,7 @@ struct Verdict {
   std::string detail;
   std::optional<double> objective;  // set only when completed, and then finite
   bool will_retry = false;
+  std::optional<std::int64_t> best_step;  // set if the trial is scored by step; see `scored_curve`
 
   State attempt_state() const { return reason ? state_after(*reason) : State::kCompleted; }
   State trial_state() const { return will_retry ? State::kPending : attempt_state(); }

@@ -6,6 +6,6 @@
 namespace sweep {
 
 // Decides whether a trial that ran to its end completed, diverged, or never reported the objective.
-Verdict judge_curve(const Objective& objective, const Curve& curve);
+Verdict judge_curve(const Objective& objective, const Trial& trial);
 
 }  // namespace sweep

@@ -32,6 +32,11 @@ struct Extreme {
 };
 std::optional<Extreme> extreme_named(std::string_view name);
 
+// X for `X.min` or `X.max`, and otherwise the name itself.
+inline std::string reported_metric_of(const std::string& name) {
+  return extreme_named(name).value_or(Extreme{name}).metric;
+}
+
 // The metric that ranks trials.
 struct Objective {
   std::string name;

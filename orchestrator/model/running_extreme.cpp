@@ -7,8 +7,9 @@ namespace sweep {
 RunningExtreme::RunningExtreme(const std::optional<Objective>& objective)
     : extreme_(objective ? extreme_named(objective->name) : std::nullopt), objective_(objective) {}
 
-void RunningExtreme::add_to(EpochReport& report, const Curve& curve) {
+void RunningExtreme::add_to(EpochReport& report, const Trial& trial) {
   if (!extreme_) return;
+  const Curve& curve = trial.objective_curve;
   const auto find = [&](const std::string& name) {
     return std::ranges::find(report.metrics, name, &Metric::name);
   };
@@ -28,7 +29,27 @@ void RunningExtreme::add_to(EpochReport& report, const Curve& curve) {
   if (!earlier.empty() && earlier.back().epoch >= first_epoch &&
       is_better(extreme_->goal, earlier.back().value, value))
     value = earlier.back().value;
-  report.metrics.push_back({objective_->name, value});
+  // The same condition as in `is_scored_by_step`.
+  const bool is_printed =
+      reported->source == MetricSource::kOutput || reported->source == MetricSource::kLine;
+  if (last_step_value_ && is_same_value(*last_step_value_, reported->value) && !objective_->averages_folds &&
+      (earlier.empty() || !is_printed) && !trial.objective_steps.empty() &&
+      is_better(extreme_->goal, trial.objective_steps.back().value, value))
+    value = trial.objective_steps.back().value;
+  report.metrics.push_back({objective_->name, value, reported->source});
+}
+
+std::optional<StepFigure> RunningExtreme::derive_from(const StepFigure& figure, const Trial& trial) {
+  if (extreme_ && figure.metric.name == objective_->name) extreme_.reset();
+  if (!extreme_ || figure.metric.name != extreme_->metric) return std::nullopt;
+  last_step_value_ = figure.metric.value;
+  StepFigure derived = figure;
+  derived.metric.name = objective_->name;
+  const auto earlier = trial.objective_steps.before(figure.step);
+  if (!earlier.empty() && trial.objective_step_source == figure.metric.source &&
+      is_better(extreme_->goal, earlier.back().value, figure.metric.value))
+    derived.metric.value = earlier.back().value;
+  return derived;
 }
 
 }  // namespace sweep

@@ -12,12 +12,14 @@ class RunningExtreme {
  public:
   explicit RunningExtreme(const std::optional<Objective>& objective);
 
-  // `curve` is the objective's curve before this report.
-  void add_to(EpochReport& report, const Curve& curve);
+  // Call these before the report or the figure is applied to `trial`.
+  void add_to(EpochReport& report, const Trial& trial);
+  std::optional<StepFigure> derive_from(const StepFigure& figure, const Trial& trial);
 
  private:
   std::optional<Extreme> extreme_;
   std::optional<Objective> objective_;
+  std::optional<double> last_step_value_;  // of X
 };
 
 }  // namespace sweep

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -20,24 +22,39 @@ inline bool is_model_based(Method method) {
   return method == Method::kTpe || method == Method::kBayes;
 }
 
-// The sweep file's `early_terminate`. A step is one report of the objective, which is usually one epoch.
+// The sweep file's `early_terminate`. Its counts are in `unit`.
 struct EarlyStopping {
   enum class Rule { kHyperband, kMedian, kPatience };
+  // `kUnitNames` is in the same order. Only the epochs and reports that have the objective count.
+  enum class Unit { kEpoch, kReport, kStep };
+  static constexpr std::array<std::string_view, 3> kUnitNames = {"epoch", "report", "step"};
 
   Rule rule = Rule::kHyperband;
-  std::int64_t first_step = 1;  // `min_iter`: the median and patience rules prune nothing earlier
+  std::int64_t first_check = 1;  // `min_iter`: the median and patience rules prune nothing earlier
 
   // For hyperband.
-  std::vector<std::int64_t> bands;  // the steps at which trials are compared, ascending
+  std::vector<std::int64_t> bands;  // where trials are compared, ascending
   double eta = 3;
   bool is_strict = false;  // compare a trial's value at the band, not its best so far
 
   // For the median rule.
-  std::int64_t min_trials = 5;  // how many other trials must have reached the step
+  std::int64_t min_trials = 5;  // how many other trials must have come as far
 
   // For the patience rule.
   std::int64_t patience = 5;
   double min_delta = 0;
+
+  std::optional<Unit> unit;  // nullopt leaves it to `PruningTracker`
+
+  // No trial can be pruned before this.
+  std::int64_t earliest_pruning() const {
+    if (rule == Rule::kHyperband) return bands.front();
+    return rule == Rule::kMedian ? first_check : std::max(first_check, patience + 1);
+  }
 };
+
+inline std::string_view name_of(EarlyStopping::Unit unit) {
+  return EarlyStopping::kUnitNames.at(static_cast<std::size_t>(unit));
+}
 
 }  // namespace sweep

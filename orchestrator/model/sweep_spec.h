@@ -10,6 +10,7 @@
 #include "orchestrator/base/environment.h"
 #include "orchestrator/base/file.h"
 #include "orchestrator/base/units.h"
+#include "orchestrator/model/metric_source.h"
 #include "orchestrator/model/objective.h"
 #include "orchestrator/model/search_settings.h"
 #include "orchestrator/model/slurm_settings.h"
@@ -48,6 +49,8 @@ struct SweepSpec {
   bool injects_globals = false;
   std::vector<std::string> preload;
   std::vector<std::string> scrape;
+  std::vector<MetricSource> capture{kCapturedLibraries.begin(), kCapturedLibraries.end()};
+  std::vector<std::string> metric_files;  // macros are not expanded yet
 
   Method method = Method::kGrid;
   Space space;

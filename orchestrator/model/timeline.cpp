@@ -1,6 +1,7 @@
 #include "orchestrator/model/timeline.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace sweep {
 
@@ -32,6 +33,27 @@ std::int64_t Timeline::epoch_count() const {
   std::int64_t total = 0;
   for (const Epoch& epoch : epochs) total += epoch.count;
   return total;
+}
+
+std::optional<Timeline> timeline_by_step(const Timeline& timeline) {
+  constexpr std::size_t kMinWindows = 5;
+  if (timeline.windows.size() < kMinWindows || std::ssize(timeline.epochs) > kMaxEpochsWithWindows)
+    return std::nullopt;
+  Timeline by_step{.trial = timeline.trial, .point = timeline.point, .is_by_step = true};
+  // So that its times are never compared with those of whole epochs.
+  by_step.point.push_back({"timed by", "step"});
+  int attempt = 0;
+  Seconds began = NAN;
+  for (const StepWindow& window : timeline.windows) {
+    const UsageReport& usage = window.usage;
+    const Seconds seconds = usage.ended - std::exchange(began, usage.ended);
+    attempt += window.is_first() ? 1 : 0;
+    if (window.is_first()) continue;
+    by_step.epochs.push_back(
+        {usage.first_epoch, attempt, seconds / static_cast<double>(usage.epochs), {}, usage.epochs});
+    by_step.usage.push_back(usage);
+  }
+  return by_step.epochs.empty() ? std::nullopt : std::optional(std::move(by_step));
 }
 
 std::string_view phase_of(std::string_view metric) {

@@ -21,7 +21,7 @@ void TimelineThinner::add(Timeline part) {
   thinned_.point = std::move(part.point);
   for (UsageReport& report : part.usage) add_usage(std::move(report));
   for (Epoch& next : part.epochs) {
-    for (const auto& [name, value] : next.metrics) last_values_[name] = value;
+    for (const auto& [name, value, source, origin] : next.metrics) last_values_[name] = value;
     std::optional<Epoch> epoch = std::exchange(latest_, std::move(next));
     if (!epoch) continue;
     if (is_notable(*epoch)) {
@@ -71,7 +71,7 @@ void TimelineThinner::add_to_block(const Epoch& epoch) {
   if (block_times_.empty()) block_first_ = {epoch.number, epoch.attempt};
   block_last_ = epoch.number;
   block_times_.push_back(epoch.seconds);
-  for (const auto& [name, value] : epoch.metrics) {
+  for (const auto& [name, value, source, origin] : epoch.metrics) {
     const CurvePoint point{epoch.number, value};
     const auto [entry, is_new] = block_metrics_.try_emplace(name, Extremes{point, point});
     if (is_new) block_names_.push_back(name);

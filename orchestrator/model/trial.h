@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "orchestrator/base/units.h"
+#include "orchestrator/model/metric_source.h"
 #include "orchestrator/model/objective.h"
 #include "orchestrator/model/space.h"
 #include "orchestrator/model/state.h"
@@ -37,7 +38,24 @@ struct Trial {
   Curve objective_curve;
   int repeat = 0;            // from 0, under `repeats`
   bool is_detached = false;  // an earlier run left its last attempt queued or running on a cluster
+
+  bool logs_from_zero = false;  // the epochs in its library calls and metric files count from 0
+  Curve objective_steps;
+  MetricSource objective_step_source = MetricSource::kOutput;
 };
+
+// Whether the objective's steps hold values that its epochs lack, and should count. They do not if the last
+// value came without a step, as when batches are followed by their mean. Among several epochs, the steps of
+// printed lines never count, since they are usually batches.
+bool is_scored_by_step(const Trial& trial, const Objective& objective);
+
+// The curve that gives the trial's score.
+inline const Curve& scored_curve(const Trial& trial, const Objective& objective) {
+  return is_scored_by_step(trial, objective) ? trial.objective_steps : trial.objective_curve;
+}
+
+// The first step with the best finite value, if the trial is scored by step.
+std::optional<std::int64_t> best_step_of(const Trial& trial, const Objective& objective);
 
 // A point's objective. Under `repeats`, `trial` is the point's first trial and `objective` is the mean of
 // all.
@@ -53,13 +71,13 @@ using Counts = std::map<State, std::int64_t>;
 // A trial's result, as samplers need it.
 struct TrialResult {
   State state = State::kPending;
-  double objective = NAN;  // of a pruned trial, its last value
-  std::int64_t epochs = 0;
+  double objective = NAN;      // of a pruned trial, its last value
+  std::int64_t epochs = 0;     // or its last step, if the objective came with steps
   bool has_plateaued = false;  // pruned by the `patience` rule, so more epochs would not have helped
 
   bool has_final_value() const { return state == State::kCompleted || has_plateaued; }
 };
-TrialResult result_of(State state, std::optional<Reason> reason, const Curve& curve,
+TrialResult result_of(State state, std::optional<Reason> reason, const Trial& trial,
                       const Objective& objective);
 
 // A trial stored by an earlier run.
@@ -68,8 +86,10 @@ struct PastTrial {
   std::int64_t key = 0;
   int repeat = 0;
   TrialResult result;
-  Coordinates coordinates;    // loaded only if `SweepSpec::needs_stored_points`
-  std::vector<double> curve;  // loaded only for a finished trial, under `early_terminate`
+  Coordinates coordinates;  // loaded only if `SweepSpec::needs_stored_points`
+  // The objective, loaded only for a finished trial under `early_terminate`.
+  Curve curve;
+  Curve steps;
 };
 
 // The stored trials that a run starts from. Those outside the current space are only counted, in `outdated`.

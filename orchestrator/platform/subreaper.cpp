@@ -50,4 +50,8 @@ bool ChildExitWatch::clear() const {
          (signals[0].ssi_signo == SIGCONT || signals[1].ssi_signo == SIGCONT);
 }
 
+std::string path_of_descriptor(int fd) {
+  return "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(fd);
+}
+
 }  // namespace sweep

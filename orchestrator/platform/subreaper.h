@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <string>
 #include <vector>
 
 #include "orchestrator/base/file.h"
@@ -32,5 +33,8 @@ class ChildExitWatch {
  private:
   Descriptor signals_;
 };
+
+// A path by which another process of the same user can open what this descriptor refers to.
+std::string path_of_descriptor(int fd);
 
 }  // namespace sweep

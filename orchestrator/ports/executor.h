@@ -8,8 +8,8 @@
 
 namespace sweep {
 
-// Receives the events of attempts. Each attempt gives one `on_launch`, then any number of `on_epoch` and
-// `on_usage`, then exactly one `on_exit`. All calls are made on the event loop's thread.
+// Receives the events of attempts. Each attempt gives one `on_launch`, then any number of reports,
+// then exactly one `on_exit`. All calls are made on the event loop's thread.
 class AttemptListener {
  public:
   virtual ~AttemptListener() = default;
@@ -22,6 +22,8 @@ class AttemptListener {
   virtual void on_launch(int slot, const Launch& launch) = 0;
   virtual void on_epoch(int slot, const EpochReport& report) = 0;
   virtual void on_usage(int slot, const UsageReport& report) = 0;
+  virtual void on_steps(int /*slot*/, const StepReport& /*report*/) {}
+  virtual void on_window(int /*slot*/, const StepWindow& /*window*/) {}
   // Every process of the attempt is gone, and the slot is free.
   virtual void on_exit(int slot, const Exit& exit) = 0;
 

@@ -36,8 +36,16 @@ struct AttemptEnded {
 struct JournalEntry {
   std::int64_t trial = 0;
   int attempt = 0;
-  std::variant<AttemptBegun, JobAssigned, Launch, EpochReport, UsageReport, AttemptEnded, SearchEnded> event;
+  std::variant<AttemptBegun, JobAssigned, Launch, EpochReport, StepReport, UsageReport, StepWindow,
+               AttemptEnded, SearchEnded>
+      event;
 };
+
+// Roughly how much work and memory the entry takes, where an ordinary one takes 1.
+inline std::size_t weight_of(const JournalEntry& entry) {
+  const auto* steps = std::get_if<StepReport>(&entry.event);
+  return steps == nullptr ? 1 : 1 + steps->figures.size() / 4;
+}
 
 // Where the scheduler records what happens. Entries are stored in order. It is called on the event loop's
 // thread, and does not throw: an implementation reports failures to its own owner.

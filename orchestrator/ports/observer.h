@@ -18,6 +18,8 @@ class Observer {
   virtual void on_launch(const Trial& trial, const Launch& launch) = 0;
   virtual void on_epoch(const Trial& trial, const EpochReport& report) = 0;
   virtual void on_usage(const Trial& trial, const UsageReport& report) = 0;
+  virtual void on_steps(const Trial& /*trial*/, const StepReport& /*report*/) {}
+  virtual void on_window(const Trial& /*trial*/, const StepWindow& /*window*/) {}
   // Called once the end is in the journal.
   virtual void on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) = 0;
   // Every repeat of a point has completed.

@@ -110,6 +110,22 @@ void Scheduler::on_epoch(int slot, const EpochReport& reported) {
   if (attempt.is_pruned() && !was_pruned) executor_.stop(slot);
 }
 
+void Scheduler::on_steps(int slot, const StepReport& reported) {
+  StepReport report = reported;
+  Attempt& attempt = slots_.at(slot).attempt;
+  const bool was_pruned = attempt.is_pruned();
+  if (attempt.accept(report)) {
+    observer_.on_steps(attempt.trial(), report);
+    write(attempt.trial(), std::move(report));
+  }
+  if (attempt.is_pruned() && !was_pruned) executor_.stop(slot);
+}
+
+void Scheduler::on_window(int slot, const StepWindow& window) {
+  write(trial_in(slot), window);
+  observer_.on_window(trial_in(slot), window);
+}
+
 void Scheduler::on_usage(int slot, const UsageReport& report) {
   const Trial& trial = trial_in(slot);
   if (report.first_epoch > trial.epochs) return;  // those epochs came after it was pruned
@@ -136,6 +152,7 @@ void Scheduler::on_fault(const std::string& message) {
 
 void Scheduler::finish_attempt(int slot, const Exit& exit) {
   Attempt attempt = slots_.remove(slot);
+  if (auto epoch = attempt.take_unfinished_epoch()) write(attempt.trial(), std::move(*epoch));
   Verdict verdict = attempt.judge(exit, is_halted_);
   if (const auto moved = journal_.check_location()) {
     on_fault(*moved);
@@ -159,10 +176,10 @@ void Scheduler::finish_attempt(int slot, const Exit& exit) {
 std::optional<PointScore> Scheduler::report_result(const Trial& trial, const Verdict& verdict) {
   const State state = verdict.trial_state();
   if (!is_final(state)) return std::nullopt;
-  if (pruning_) pruning_->on_end(trial, state);
-  return queue_.tell(trial, spec_.objective
-                                ? result_of(state, verdict.reason, trial.objective_curve, *spec_.objective)
-                                : TrialResult{state});
+  if (const auto warning = pruning_ ? pruning_->on_end(trial, state) : std::nullopt)
+    observer_.on_trial_warning(trial, *warning);
+  return queue_.tell(trial, spec_.objective ? result_of(state, verdict.reason, trial, *spec_.objective)
+                                            : TrialResult{state});
 }
 
 void Scheduler::write(const Trial& trial, decltype(JournalEntry::event) event) {

@@ -48,6 +48,8 @@ class Scheduler : public AttemptListener {
   void on_launch(int slot, const Launch& launch) override;
   void on_epoch(int slot, const EpochReport& reported) override;
   void on_usage(int slot, const UsageReport& report) override;
+  void on_steps(int slot, const StepReport& reported) override;
+  void on_window(int slot, const StepWindow& window) override;
   void on_exit(int slot, const Exit& exit) override;
   void on_warning(int slot, const std::string& message) override;
   void on_fault(const std::string& message) override;

@@ -37,7 +37,7 @@ Verdict judge_exit(const Exit& exit, const Trial& trial, const std::optional<Obj
     return {.reason = Reason::kExitCode,
             .detail = fmt::format("it exited with status {}", exit.code.value_or(-1))};
   if (!objective) return {};
-  Verdict verdict = judge_curve(*objective, trial.objective_curve);
+  Verdict verdict = judge_curve(*objective, trial);
   if (verdict.reason == Reason::kNoMetric)
     verdict.detail += hint_for_missing_metric(objective->name, metrics_seen);
   return verdict;

@@ -19,6 +19,8 @@ class ConfiguredPruner : public Pruner {
       : settings_(std::move(settings)), objective_(std::move(objective)) {}
 
  protected:
+  std::string_view unit() const { return name_of(settings_.unit.value()); }
+
   std::string format_loss(double loss) const {
     return std::isinf(loss) ? "not finite" : format_number(as_loss(objective_.goal, loss));
   }
@@ -33,49 +35,49 @@ class HyperbandPruner : public ConfiguredPruner {
  public:
   using ConfiguredPruner::ConfiguredPruner;
 
-  std::optional<double> value_to_compare(const Losses& losses) const override {
-    return std::ranges::binary_search(settings_.bands, losses.steps) ? std::optional(losses.latest)
-                                                                     : std::nullopt;
+  std::int64_t next_comparison(std::int64_t position) const override {
+    const auto band = std::ranges::upper_bound(settings_.bands, position);
+    return band == settings_.bands.end() ? INT64_MAX : *band;
   }
 
   std::optional<std::string> reason_to_prune(const Losses& losses, const PeerValues& peers) const override {
-    const auto after = std::ranges::upper_bound(settings_.bands, losses.steps);
-    if (after == settings_.bands.begin()) return std::nullopt;
-    const std::int64_t band = *(after - 1);
+    const std::int64_t band = losses.compared_at;
+    if (band == 0) return std::nullopt;
     const std::vector<double>& values = peers.at(band);
     const auto rank = static_cast<std::size_t>(1 / settings_.eta * static_cast<double>(values.size()));
     const double threshold = values[std::min(rank, values.size() - 1)];
     const double own = settings_.is_strict ? losses.last_compared : losses.best;
     if (own <= threshold) return std::nullopt;
-    return fmt::format("its {} was {}, and it needed {} or better by epoch {}", objective_.name,
-                       format_loss(own), format_loss(threshold), band);
+    return fmt::format("its {} was {}, and it needed {} or better by {} {}", objective_.name,
+                       format_loss(own), format_loss(threshold), unit(), band);
   }
 };
 
-// Prunes a trial whose best loss so far is worse than the median of the other trials' at the same step.
+// Prunes a trial whose best loss so far is worse than the median of the other trials' at the same position.
 class MedianPruner : public ConfiguredPruner {
  public:
   using ConfiguredPruner::ConfiguredPruner;
 
-  std::optional<double> value_to_compare(const Losses& losses) const override {
-    // Compare at every step at first, and later at every few, or a week of steps would fill the memory.
-    const auto stride =
-        static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(losses.steps / 128 + 1)));
-    if (losses.steps < settings_.first_step || losses.steps % stride != 0) return std::nullopt;
-    return losses.best;
+  // Everywhere at first, and later at wider intervals, or a week of steps would fill the memory.
+  std::int64_t next_comparison(std::int64_t position) const override {
+    const std::int64_t next = std::max(position + 1, settings_.first_check);
+    const auto stride = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(next / 128 + 1)));
+    return (next + stride - 1) / stride * stride;
   }
 
+  double value_to_compare(const Losses& losses) const override { return losses.best; }
+
   std::optional<std::string> reason_to_prune(const Losses& losses, const PeerValues& peers) const override {
-    const auto own = value_to_compare(losses);
-    if (!own) return std::nullopt;
-    const std::vector<double>& values = peers.at(losses.steps);
+    if (!losses.was_just_compared) return std::nullopt;
+    const double own = losses.last_compared;
+    const std::vector<double>& values = peers.at(losses.compared_at);
     const std::size_t others = values.size() - 1;
     if (static_cast<std::int64_t>(others) < settings_.min_trials) return std::nullopt;
-    const auto own_rank = static_cast<std::size_t>(std::ranges::lower_bound(values, *own) - values.begin());
+    const auto own_rank = static_cast<std::size_t>(std::ranges::lower_bound(values, own) - values.begin());
     const auto other = [&](std::size_t rank) { return values[rank < own_rank ? rank : rank + 1]; };
     const double middle = other((others - 1) / 2) / 2 + other(others / 2) / 2;
-    if (*own <= middle) return std::nullopt;
-    return fmt::format("its best {} was {}, against a median of {}", objective_.name, format_loss(*own),
+    if (own <= middle) return std::nullopt;
+    return fmt::format("its best {} was {}, against a median of {}", objective_.name, format_loss(own),
                        format_loss(middle));
   }
 };
@@ -85,25 +87,23 @@ class PatiencePruner : public ConfiguredPruner {
  public:
   using ConfiguredPruner::ConfiguredPruner;
 
-  std::optional<double> value_to_compare(const Losses&) const override { return std::nullopt; }
-
   std::optional<std::string> reason_to_prune(const Losses& losses, const PeerValues&) const override {
-    if (losses.steps < settings_.first_step || losses.steps_since_improvement < settings_.patience)
-      return std::nullopt;
+    const std::int64_t waited = losses.position - losses.improved_at;
+    if (losses.position < settings_.first_check || waited < settings_.patience) return std::nullopt;
     return fmt::format("its {} had not improved on {} for {}", objective_.name,
-                       format_loss(losses.last_improvement),
-                       count_with_noun(losses.steps_since_improvement, "epoch"));
+                       format_loss(losses.last_improvement), count_with_noun(waited, unit()));
   }
 };
 
 }  // namespace
 
-void Losses::add(double loss, double min_delta) {
-  ++steps;
+void Losses::add(std::int64_t new_position, double loss, double min_delta) {
+  position = new_position;
   latest = loss;
   best = std::min(best, loss);
-  steps_since_improvement = loss < last_improvement - min_delta ? 0 : steps_since_improvement + 1;
-  if (steps_since_improvement == 0) last_improvement = loss;
+  if (!(loss < last_improvement - min_delta)) return;
+  last_improvement = loss;
+  improved_at = position;
 }
 
 std::unique_ptr<Pruner> make_pruner(const EarlyStopping& settings, const Objective& objective) {

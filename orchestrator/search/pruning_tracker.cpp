@@ -1,58 +1,67 @@
 #include "orchestrator/search/pruning_tracker.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+
 namespace sweep {
+namespace {
+
+using Unit = EarlyStopping::Unit;
+
+bool names_an_evaluation(const std::string& metric) {
+  const std::string name = lowercase(metric);
+  return std::ranges::any_of(std::array{"val", "test", "rew", "return"},
+                             [&](const char* word) { return name.find(word) != std::string::npos; });
+}
+
+}  // namespace
 
 PruningTracker::PruningTracker(const SweepSpec& spec, const History& history)
-    : spec_(spec), pruner_(make_pruner(*spec.early_stopping, *spec.objective)) {
+    : spec_(spec),
+      unit_(spec.early_stopping->unit),
+      by_epoch_(*spec.early_stopping, *spec.objective, Unit::kEpoch),
+      by_step_(*spec.early_stopping, *spec.objective, unit_ == Unit::kStep ? Unit::kStep : Unit::kReport),
+      is_objective_an_evaluation_(names_an_evaluation(spec.objective->name)) {
   for (const PastTrial& trial : history.trials) {
-    if (trial.result.state == State::kCompleted) completed_trial_epochs_ = trial.result.epochs;
-    if (!is_compared(trial.repeat)) continue;
-    if (trial.result.state == State::kPruned) pruned_points_.insert(trial.key);
-    Losses losses;
-    for (const double value : trial.curve) {
-      if (const auto compared = add_step(losses, value)) peers_[losses.steps].push_back(*compared);
-    }
+    add_finished(trial.number, trial.repeat, trial.result.state, trial.curve, trial.steps);
+    if (trial.result.state == State::kCompleted && !trial.curve.empty())
+      completed_trial_epochs_ = trial.curve.back().epoch;
+    if (trial.result.state == State::kPruned && is_compared(trial.repeat)) pruned_points_.insert(trial.key);
   }
-  for (auto& [step, values] : peers_) std::ranges::sort(values);
 }
 
-std::optional<double> PruningTracker::add_step(Losses& losses, double value) const {
-  losses.add(as_loss(spec_.objective->goal, value), spec_.early_stopping->min_delta);
-  const auto compared = pruner_->value_to_compare(losses);
-  if (compared) losses.last_compared = *compared;
-  return compared;
-}
-
-bool PruningTracker::record_losses(RecordedLosses& recorded, const Curve& curve) {
-  const auto new_points = curve.after(recorded.last_epoch);
-  for (const auto& [epoch, value] : new_points) {
-    recorded.last_epoch = epoch;
-    if (const auto compared = add_step(recorded.losses, value)) {
-      std::vector<double>& values = peers_[recorded.losses.steps];
-      values.insert(std::ranges::upper_bound(values, *compared), *compared);
-      recorded.compared.emplace_back(recorded.losses.steps, *compared);
-    }
-  }
-  return !new_points.empty();
-}
-
-void PruningTracker::remove_losses(RecordedLosses& recorded) {
-  for (const auto& [step, value] : recorded.compared) {
-    std::vector<double>& values = peers_[step];
-    values.erase(std::ranges::lower_bound(values, value));
-  }
-  recorded = {};
+void PruningTracker::add_finished(std::int64_t number, int repeat, State state, const Curve& epochs,
+                                  const Curve& steps) {
+  has_several_epochs_ |= epochs.size() > 1;
+  has_finished_trial_ |= state == State::kCompleted || state == State::kPruned;
+  if (state == State::kCompleted) completed_trial_steps_ = by_step_.length_of(steps);
+  if (!is_compared(repeat)) return;
+  by_epoch_.record_finished(number, epochs);
+  by_step_.record_finished(number, steps);
 }
 
 bool PruningTracker::is_compared(int repeat) const {
   return repeat == 0 || spec_.early_stopping->rule == EarlyStopping::Rule::kPatience;
 }
 
-std::optional<Verdict> PruningTracker::check_trial(const Trial& trial) {
+// Without steps, each epoch is one report.
+bool PruningTracker::counts_epochs(const Trial& trial) const {
+  return unit_ != Unit::kStep && (unit_ != Unit::kReport || trial.objective_steps.empty());
+}
+
+bool PruningTracker::counts_steps(const StepFigure& figure) const {
+  if (unit_) return unit_ != Unit::kEpoch;
+  if (has_several_epochs_ || figure.epoch > 1) return false;
+  // Until a trial has completed, these steps may be the batches of a first epoch.
+  return completed_trial_steps_ || (figure.epoch == 0 && is_objective_an_evaluation_);
+}
+
+std::optional<Verdict> PruningTracker::check(const Trial& trial, LossTable& table, const Curve& curve) {
   // In the order of `EarlyStopping::Rule`.
   constexpr std::array kReasons = {Reason::kHyperband, Reason::kMedian, Reason::kPatience};
   const Reason reason = kReasons.at(static_cast<std::size_t>(spec_.early_stopping->rule));
@@ -60,34 +69,51 @@ std::optional<Verdict> PruningTracker::check_trial(const Trial& trial) {
     if (!pruned_points_.contains(trial.key)) return std::nullopt;
     return Verdict{reason, "the first trial of its point was pruned"};
   }
-  RecordedLosses& recorded = recorded_[trial.number];
-  const auto explanation = record_losses(recorded, trial.objective_curve)
-                               ? pruner_->reason_to_prune(recorded.losses, peers_)
-                               : std::nullopt;
+  const auto explanation =
+      table.record(trial.number, curve) ? table.reason_to_prune(trial.number) : std::nullopt;
   if (!explanation) return std::nullopt;
   pruned_points_.insert(trial.key);
   return Verdict{reason, *explanation};
 }
 
+std::optional<Verdict> PruningTracker::check_epochs(const Trial& trial) {
+  return counts_epochs(trial) ? check(trial, by_epoch_, trial.objective_curve) : std::nullopt;
+}
+
 std::optional<Verdict> PruningTracker::before_report(const Trial& trial, const EpochReport& report) {
-  RecordedLosses& recorded = recorded_[trial.number];
   if (report.supersedes) {
-    remove_losses(recorded);
+    by_epoch_.remove(trial.number);
+    reported_after_objective_.erase(trial.number);
     // When resuming from a checkpoint, the last attempt may have been interrupted just before its pruning.
-    return report.epoch > trial.epochs ? check_trial(trial) : std::nullopt;
+    return report.epoch > trial.epochs ? check_epochs(trial) : std::nullopt;
   }
   if (!trial.objective_curve.contains(trial.epochs)) return std::nullopt;
-  if (report.epoch == trial.epochs) recorded.reported_after_objective |= !report.metrics.empty();
+  if (report.epoch == trial.epochs && !report.metrics.empty()) reported_after_objective_.insert(trial.number);
   if (report.epoch <= trial.epochs) return std::nullopt;
-  const bool was_last = !std::exchange(recorded.reported_after_objective, false);
+  const bool was_last = reported_after_objective_.erase(trial.number) == 0;
   objective_ends_epoch_ = was_last && objective_ends_epoch_.value_or(true);
-  return check_trial(trial);
+  return check_epochs(trial);
 }
 
 std::optional<Verdict> PruningTracker::after_report(const Trial& trial, const EpochReport& report) {
+  has_several_epochs_ |= trial.objective_curve.size() > 1;
   const bool is_over = objective_ends_epoch_ == true && report.epoch == trial.epochs &&
                        trial.objective_curve.contains(trial.epochs);
-  return is_over && !may_be_last_epoch(trial) ? check_trial(trial) : std::nullopt;
+  return is_over && !may_be_last_epoch(trial) ? check_epochs(trial) : std::nullopt;
+}
+
+std::optional<Verdict> PruningTracker::before_step(const Trial& trial, const StepFigure& figure) {
+  if (figure.supersedes) by_step_.remove(trial.number);
+  const Curve& steps = trial.objective_steps;
+  if (figure.supersedes || steps.empty() || figure.step <= steps.back().epoch || !counts_steps(figure))
+    return std::nullopt;
+  return check(trial, by_step_, steps);
+}
+
+std::optional<Verdict> PruningTracker::after_step(const Trial& trial, const StepFigure& figure) {
+  const std::int64_t length = by_step_.length_of(trial.objective_steps);
+  const bool may_be_last = completed_trial_steps_.value_or(length) == length;
+  return counts_steps(figure) && !may_be_last ? check(trial, by_step_, trial.objective_steps) : std::nullopt;
 }
 
 bool PruningTracker::may_be_last_epoch(const Trial& trial) const {
@@ -98,14 +124,41 @@ bool PruningTracker::may_be_last_epoch(const Trial& trial) const {
   return completed_trial_epochs_.value_or(trial.epochs) == trial.epochs;
 }
 
-void PruningTracker::on_end(const Trial& trial, State state) {
-  // A late line may have changed an earlier epoch, so record the curve again as a resumed run would load it.
-  RecordedLosses& recorded = recorded_[trial.number];
-  remove_losses(recorded);
-  if (is_compared(trial.repeat)) record_losses(recorded, trial.objective_curve);
+std::optional<std::string> PruningTracker::warn_if_too_short(const Trial& trial) const {
+  const Curve& steps = trial.objective_steps;
+  const std::string objective = in_quotes(spec_.objective->name);
+  if (unit_ == Unit::kStep && steps.empty())
+    return fmt::format(
+        "'early_terminate' counts steps, but {} came with none, so no trial can be pruned; remove 'unit'",
+        objective);
+  const bool is_by_step = unit_ ? !counts_epochs(trial) : !has_several_epochs_ && !steps.empty();
+  const LossTable& table = is_by_step ? by_step_ : by_epoch_;
+  const std::int64_t length = table.length_of(is_by_step ? steps : trial.objective_curve);
+  const std::int64_t earliest = spec_.early_stopping->earliest_pruning();
+  if (length > earliest) return std::nullopt;
+  std::string advice = spec_.early_stopping->rule == EarlyStopping::Rule::kPatience
+                           ? "lower 'patience' or 'min_iter'"
+                           : "lower 'min_iter'";
+  if (length <= 1) advice = "report it during training too";
+  if (table.unit() != Unit::kStep && !steps.empty() && steps.back().epoch > earliest)
+    advice += ", or set 'unit: step'";
+  if (table.unit() == Unit::kEpoch && steps.size() > earliest) advice = "set 'unit: report' or 'unit: step'";
+  return fmt::format(
+      "'early_terminate' cannot prune a trial like this one: it first checks at {0} {1}, and {2} ended at "
+      "{0} {3}; {4}",
+      name_of(table.unit()), earliest, objective, length, advice);
+}
+
+std::optional<std::string> PruningTracker::on_end(const Trial& trial, State state) {
+  const bool is_first = !has_finished_trial_;
+  // A late line may have changed an earlier epoch, so the curves are recorded again, as a resumed run would
+  // load them.
+  add_finished(trial.number, trial.repeat, state, trial.objective_curve, trial.objective_steps);
   if (is_compared(trial.repeat) && state != State::kPruned) pruned_points_.erase(trial.key);
-  recorded_.erase(trial.number);
-  if (state == State::kCompleted) completed_trial_epochs_ = trial.epochs;
+  reported_after_objective_.erase(trial.number);
+  if (state != State::kCompleted) return std::nullopt;
+  completed_trial_epochs_ = trial.epochs;
+  return is_first ? warn_if_too_short(trial) : std::nullopt;
 }
 
 }  // namespace sweep

@@ -7,8 +7,27 @@
 namespace sweep {
 namespace {
 
-constexpr const char* kValuesOfMetric = R"(FROM metric_record WHERE sweep_id = ?1 AND trial = ?2
+constexpr const char* kOfMetric = R"(WHERE sweep_id = ?1 AND trial = ?2
     AND name_id = (SELECT id FROM metric_name WHERE sweep_id = ?1 AND name = ?3))";
+
+// Selects the metric's value nearest to ?4, preferring an earlier one.
+std::string nearest_value_sql(const char* table, const char* column) {
+  return fmt::format(
+      R"(SELECT value FROM {0} {2} AND {1} = coalesce((SELECT {1} FROM {0} {2} AND {1} <= ?4 ORDER BY {1} DESC LIMIT 1),
+                                                      (SELECT {1} FROM {0} {2} AND {1} > ?4 ORDER BY {1} LIMIT 1)))",
+      table, column, kOfMetric);
+}
+
+// Steps from another source may be counted differently, so only the objective's source is used.
+std::optional<double> value_at_step(const SweepReader& reader, std::int64_t trial, const std::string& metric,
+                                    const BestEpoch& best) {
+  static const std::string kQuery = nearest_value_sql("step_record", "step") + " AND source = ?5";
+  std::optional<double> value;
+  if (best.step.is_null()) return value;
+  reader.database().each_row(kQuery, {reader.sweep().id, trial, metric, best.step, best.source},
+                             [&](const Row& row) { value = row.real(0); });
+  return value;
+}
 
 }  // namespace
 
@@ -24,43 +43,58 @@ bool scores_by_best_epoch(const SweepReader& reader) {
               .is_null();
 }
 
-Value best_epoch(const SweepReader& reader, std::int64_t trial) {
+BestEpoch best_epoch(const SweepReader& reader, std::int64_t trial) {
   const auto& objective = reader.sweep().objective;
   if (!objective) return {};
   const auto best_of = [&](const std::string& metric) {
-    return reader.database().value(
-        fmt::format("SELECT epoch {} AND abs(value) < 9e999 ORDER BY value {}, epoch LIMIT 1",
-                    kValuesOfMetric, objective->goal == Goal::kMaximize ? "DESC" : "ASC"),
-        {reader.sweep().id, trial, metric});
+    const Database::Arguments key = {reader.sweep().id, trial, metric};
+    BestEpoch best;
+    reader.database().each_row(
+        fmt::format(
+            R"(SELECT max(1, min(epoch, (SELECT max(epoch) FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2))), step, source
+                       FROM step_record {} AND step = (SELECT best_step FROM trial_record WHERE sweep_id = ?1 AND trial = ?2))",
+            kOfMetric),
+        key, [&](const Row& row) {
+          best = {row.value(0), row.value(1), row.value(2)};
+        });
+    if (!best.step.is_null()) return best;
+    return BestEpoch{reader.database().value(
+        fmt::format(
+            "SELECT epoch FROM metric_record {} AND abs(value) < 9e999 ORDER BY value {}, epoch LIMIT 1",
+            kOfMetric, objective->goal == Goal::kMaximize ? "DESC" : "ASC"),
+        key)};
   };
-  Value epoch = best_of(objective->name);
-  if (const auto extreme = extreme_named(objective->name); extreme && epoch.is_null())
-    epoch = best_of(extreme->metric);
-  return epoch;
+  const BestEpoch best = best_of(objective->name);
+  const auto extreme = extreme_named(objective->name);
+  return extreme && best.epoch.is_null() ? best_of(extreme->metric) : best;
 }
 
 Value metric_at(const SweepReader& reader, std::int64_t trial, const std::string& metric,
-                const Value& epoch) {
-  static const std::string kQuery = fmt::format(
-      R"(SELECT value {0} AND epoch = coalesce((SELECT epoch {0} AND epoch <= ?4 ORDER BY epoch DESC LIMIT 1),
-                                               (SELECT epoch {0} AND epoch > ?4 ORDER BY epoch LIMIT 1)))",
-      kValuesOfMetric);
-  return reader.database().value(kQuery, {reader.sweep().id, trial, metric, epoch});
+                const BestEpoch& best) {
+  static const std::string kQuery = nearest_value_sql("metric_record", "epoch");
+  if (const auto value = value_at_step(reader, trial, metric, best))
+    return std::isnan(*value) ? Value() : *value;
+  if (metric == "step" && !best.step.is_null()) return best.step;
+  return reader.database().value(kQuery, {reader.sweep().id, trial, metric, best.epoch});
 }
 
-Fields metrics_at(const SweepReader& reader, std::int64_t trial, const Value& epoch) {
-  if (epoch.is_null()) return {};
+Fields metrics_at(const SweepReader& reader, std::int64_t trial, const BestEpoch& best) {
+  if (best.epoch.is_null()) return {};
   std::map<std::int64_t, double> values;
   reader.database().each_row(
       "SELECT name_id, value, epoch <= ?3 FROM metric_record WHERE sweep_id = ?1 AND trial = ?2 ORDER BY "
       "epoch",
-      {reader.sweep().id, trial, epoch}, [&](const Row& row) {
+      {reader.sweep().id, trial, best.epoch}, [&](const Row& row) {
         if (row.integer(2) != 0 || !values.contains(row.integer(0))) values[row.integer(0)] = row.real(1);
       });
   Fields metrics;
-  for (const auto& [id, value] : values)
-    metrics.push_back(
-        {reader.database().value("SELECT name FROM metric_name WHERE id = ?1", {id}).argument(), value});
+  for (const auto& [id, value] : values) {
+    const std::string name =
+        reader.database().value("SELECT name FROM metric_name WHERE id = ?1", {id}).argument();
+    metrics.push_back({name, name == "step" && !best.step.is_null()
+                                 ? best.step
+                                 : value_at_step(reader, trial, name, best).value_or(value)});
+  }
   return metrics;
 }
 

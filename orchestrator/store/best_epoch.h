@@ -8,14 +8,19 @@ namespace sweep {
 // too.
 bool scores_by_best_epoch(const SweepReader& reader);
 
-// The first epoch at which the objective had its best finite value, or null.
-Value best_epoch(const SweepReader& reader, std::int64_t trial);
+// Where a trial's objective first had its best finite value.
+struct BestEpoch {
+  Value epoch;   // null if it had none
+  Value step;    // null unless the trial is scored by step
+  Value source;  // of that step
+};
+BestEpoch best_epoch(const SweepReader& reader, std::int64_t trial);
 
-// A metric's value at an epoch. If that epoch lacks it, it is the latest value before, or else the first one
-// after. It is null if `epoch` is.
-Value metric_at(const SweepReader& reader, std::int64_t trial, const std::string& metric, const Value& epoch);
+// A metric's value there. If it has none there, it is the latest value before, or else the first one after.
+Value metric_at(const SweepReader& reader, std::int64_t trial, const std::string& metric,
+                const BestEpoch& best);
 
 // The same for each metric that the trial reported.
-Fields metrics_at(const SweepReader& reader, std::int64_t trial, const Value& epoch);
+Fields metrics_at(const SweepReader& reader, std::int64_t trial, const BestEpoch& best);
 
 }  // namespace sweep

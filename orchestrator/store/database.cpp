@@ -219,6 +219,21 @@ void Database::choose_journal() {
 
 void Database::each_row(std::string_view sql, const Arguments& arguments,
                         const std::function<void(const Row&)>& visit) {
+  run_statement(
+      sql,
+      [&](SQLite::Statement& statement) {
+        for (int index = 0; const Value& argument : arguments) bind(statement, ++index, argument);
+      },
+      visit);
+}
+
+void Database::execute_bound(std::string_view sql, const std::function<void(SQLite::Statement&)>& bind) {
+  run_statement(sql, bind, [](const Row&) {});
+}
+
+void Database::run_statement(std::string_view sql,
+                             const std::function<void(SQLite::Statement&)>& bind_arguments,
+                             const std::function<void(const Row&)>& visit) {
   translating_errors(path_, [&] {
     auto cached = statements_.find(sql);
     if (cached == statements_.end())
@@ -227,7 +242,7 @@ void Database::each_row(std::string_view sql, const Arguments& arguments,
     const std::unique_ptr<SQLite::Statement>& statement = cached->second;
     const std::unique_ptr<SQLite::Statement, void (*)(SQLite::Statement*)> rewind(
         statement.get(), [](auto* s) { s->tryReset(); });
-    for (int index = 0; const Value& argument : arguments) bind(*statement, ++index, argument);
+    bind_arguments(*statement);
     while (statement->executeStep()) visit(Row(*statement));
   });
 }

@@ -57,6 +57,8 @@ class Database {
   void each_row(std::string_view sql, const Arguments& arguments,
                 const std::function<void(const Row&)>& visit);
   Value value(std::string_view sql, const Arguments& arguments = {});  // null when there is no row
+  // Like `execute`, but `bind` sets the arguments itself. That is quicker than making a `Value` of each.
+  void execute_bound(std::string_view sql, const std::function<void(SQLite::Statement&)>& bind);
   void execute_script(const std::string& sql);
 
   // A write transaction. It is rolled back if `body` throws.
@@ -80,6 +82,8 @@ class Database {
   sqlite3* handle();
 
  private:
+  void run_statement(std::string_view sql, const std::function<void(SQLite::Statement&)>& bind_arguments,
+                     const std::function<void(const Row&)>& visit);
   void connect(const std::string& uri, int flags);
   void open_for_reading();
   void open_for_writing(bool creates);

@@ -1,5 +1,7 @@
 #include "orchestrator/store/entry_writer.h"
 
+#include <fmt/format.h>
+
 #include "orchestrator/base/text.h"
 #include "orchestrator/store/usage_rows.h"
 
@@ -20,7 +22,7 @@ void EntryWriter::write(std::span<const JournalEntry> entries, bool ends_run) {
     });
   } catch (...) {
     without_epochs_.clear();
-    metric_ids_.clear();  // some may have been rolled back
+    metric_ids_.forget();
     throw;
   }
 }
@@ -87,6 +89,9 @@ void EntryWriter::add(std::int64_t trial, int attempt, const EpochReport& report
   }
   if (report.starts_fold)
     database_.execute("INSERT OR IGNORE INTO fold_record VALUES (?, ?, ?)", {sweep_id_, trial, report.epoch});
+  if (report.logs_from_zero)
+    database_.execute("UPDATE trial_record SET logs_from_zero = 1 WHERE sweep_id = ?1 AND trial = ?2",
+                      {sweep_id_, trial});
   if (report.detected_numbering) {
     database_.execute("UPDATE trial_record SET numbering = ?3 WHERE sweep_id = ?1 AND trial = ?2",
                       {sweep_id_, trial, static_cast<int>(*report.detected_numbering)});
@@ -95,22 +100,39 @@ void EntryWriter::add(std::int64_t trial, int attempt, const EpochReport& report
                        ON CONFLICT (sweep_id, trial, epoch) DO UPDATE SET seconds = ?5 WHERE ?6)",
                     {sweep_id_, trial, report.epoch, attempt, report.seconds, report.seconds.has_value()});
   for (const Metric& metric : report.metrics) {
-    database_.execute("INSERT OR REPLACE INTO metric_record VALUES (?, ?, ?, ?, ?)",
-                      {sweep_id_, trial, report.epoch, metric_id(metric.name), metric.value});
+    database_.execute("INSERT OR REPLACE INTO metric_record VALUES (?, ?, ?, ?, ?, ?)",
+                      {sweep_id_, trial, report.epoch, metric_ids_.id_of(metric.name), metric.value,
+                       static_cast<int>(metric.source)});
   }
 }
 
+void EntryWriter::add(std::int64_t trial, int, const StepReport& report) {
+  steps_.add(trial, report);
+}
+
 void EntryWriter::add(std::int64_t trial, int, const UsageReport& report) {
+  insert_usage("usage_record", trial, report);
+}
+
+void EntryWriter::add(std::int64_t trial, int, const StepWindow& window) {
+  if (window.is_first()) {
+    database_.execute("DELETE FROM window_record WHERE sweep_id = ?1 AND trial = ?2 AND last_epoch >= ?3",
+                      {sweep_id_, trial, window.usage.first_epoch});
+  }
+  insert_usage("window_record", trial, window.usage);
+}
+
+void EntryWriter::insert_usage(std::string_view table, std::int64_t trial, const UsageReport& report) {
   Database::Arguments cells = {sweep_id_, trial};
   append_usage(report, cells);
-  static const std::string kInsert = "INSERT OR REPLACE INTO usage_record (sweep_id, trial, " +
-                                     usage_columns() + ") VALUES (" +
-                                     join(std::vector<std::string>(cells.size(), "?"), ", ") + ")";
-  database_.execute(kInsert, cells);
+  static const std::string kColumnsAndValues = " (sweep_id, trial, " + usage_columns() + ") VALUES (" +
+                                               join(std::vector<std::string>(cells.size(), "?"), ", ") + ")";
+  database_.execute(fmt::format("INSERT OR REPLACE INTO {}{}", table, kColumnsAndValues), cells);
 }
 
 void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended) {
   without_epochs_.erase(trial);
+  steps_.end_attempt(trial);
   const auto& [exit, verdict, failures] = ended;
   const Value reason = verdict.reason ? Value(name_of(*verdict.reason)) : Value();
   const Value seconds = exit.is_timed ? Value(exit.seconds) : Value();
@@ -123,23 +145,15 @@ void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended
        exit.cpu_seconds, exit.peak_memory_bytes, verdict.detail, has_failed ? exit.error_tail : "",
        exit.startup_seconds});
   database_.execute(
-      R"(UPDATE trial_record SET state = ?3, reason = ?4, objective = ?5, failures = ?6, seconds = coalesce(seconds, 0) + ?7
+      R"(UPDATE trial_record SET state = ?3, reason = ?4, objective = ?5, failures = ?6, seconds = coalesce(seconds, 0) + ?7,
+                         best_step = ?8
                        WHERE sweep_id = ?1 AND trial = ?2)",
       {sweep_id_, trial, name_of(verdict.trial_state()), verdict.will_retry ? Value() : reason,
-       verdict.objective, failures, seconds});
+       verdict.objective, failures, seconds, verdict.best_step});
 }
 
 void EntryWriter::add(std::int64_t, int, const SearchEnded&) {
   database_.execute("UPDATE sweep_record SET planned = 0 WHERE id = ?1", {sweep_id_});
-}
-
-const Value& EntryWriter::metric_id(const std::string& name) {
-  Value& id = metric_ids_[name];
-  if (id.is_null()) {
-    database_.execute("INSERT OR IGNORE INTO metric_name (sweep_id, name) VALUES (?, ?)", {sweep_id_, name});
-    id = database_.value("SELECT id FROM metric_name WHERE sweep_id = ? AND name = ?", {sweep_id_, name});
-  }
-  return id;
 }
 
 }  // namespace sweep

@@ -2,11 +2,11 @@
 
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "orchestrator/ports/journal.h"
 #include "orchestrator/store/catalog.h"
+#include "orchestrator/store/step_writer.h"
 
 namespace sweep {
 
@@ -25,15 +25,18 @@ class EntryWriter {
   void add(std::int64_t trial, int attempt, const JobAssigned& known);
   void add(std::int64_t trial, int attempt, const Launch& launch);
   void add(std::int64_t trial, int attempt, const EpochReport& report);
+  void add(std::int64_t trial, int attempt, const StepReport& report);
   void add(std::int64_t trial, int attempt, const UsageReport& report);
+  void add(std::int64_t trial, int attempt, const StepWindow& window);
   void add(std::int64_t trial, int attempt, const AttemptEnded& ended);
   void add(std::int64_t trial, int attempt, const SearchEnded& ended);
-  const Value& metric_id(const std::string& name);
+  void insert_usage(std::string_view table, std::int64_t trial, const UsageReport& report);
 
   Database& database_;
   std::int64_t sweep_id_;
   std::int64_t run_id_;
-  std::unordered_map<std::string, Value> metric_ids_;
+  MetricIds metric_ids_{database_, sweep_id_};
+  StepWriter steps_{database_, sweep_id_, metric_ids_};
   std::unordered_set<std::int64_t>
       without_epochs_;  // new trials, whose first report has nothing to supersede
 };

@@ -1,5 +1,7 @@
 #include "orchestrator/store/history.h"
 
+#include <fmt/format.h>
+
 #include "orchestrator/model/json.h"
 #include "orchestrator/model/running_extreme.h"
 #include "orchestrator/store/sweep_reader.h"
@@ -22,7 +24,8 @@ class HistoryLoader {
 
   History load() {
     database_.each_row(
-        R"(SELECT trial, position, repeat, state, objective, reason, seed, attempts, failures, numbering, params
+        R"(SELECT trial, position, repeat, state, objective, reason, seed, attempts, failures, numbering, params,
+                            logs_from_zero
                           FROM trial_record WHERE sweep_id = ?1 ORDER BY trial)",
         {sweep_id_}, [&](const Row& row) { add(row); });
     history_.outdated = history_.next_number - std::ssize(history_.trials);
@@ -41,7 +44,8 @@ class HistoryLoader {
     kAttempts,
     kFailures,
     kNumbering,
-    kParams
+    kParams,
+    kLogsFromZero
   };
 
   void add(const Row& row) {
@@ -56,10 +60,13 @@ class HistoryLoader {
     ++history_.counts[state];
     if (!is_final(state)) return add_unfinished(trial, row);
     if (!spec_.early_stopping && state != State::kPruned) return;
-    const Curve curve = curve_of(trial.number);
-    if (curve.empty()) return;
-    for (const auto& [epoch, value] : curve) trial.curve.push_back(value);
-    trial.result = result_of(state, reason_named(row.text(kReason)), curve, *spec_.objective);
+    if (!spec_.objective) return;
+    Trial loaded{.number = trial.number};
+    load_objective(database_, sweep_id_, *spec_.objective, loaded);
+    if (!scored_curve(loaded, *spec_.objective).empty())
+      trial.result = result_of(state, reason_named(row.text(kReason)), loaded, *spec_.objective);
+    trial.curve = std::move(loaded.objective_curve);
+    trial.steps = std::move(loaded.objective_steps);
   }
 
   void add_unfinished(const PastTrial& trial, const Row& row) {
@@ -72,13 +79,10 @@ class HistoryLoader {
          .failures = static_cast<int>(row.integer(kFailures)),
          .numbering = static_cast<Numbering>(row.integer(kNumbering)),
          .epochs = last_epoch(database_, sweep_id_, trial.number),
-         .objective_curve = curve_of(trial.number),
          .repeat = trial.repeat,
-         .is_detached = trial.result.state == State::kQueued || trial.result.state == State::kRunning});
-  }
-
-  Curve curve_of(std::int64_t trial) const {
-    return spec_.objective ? load_curve(database_, sweep_id_, trial, *spec_.objective) : Curve();
+         .is_detached = trial.result.state == State::kQueued || trial.result.state == State::kRunning,
+         .logs_from_zero = row.integer(kLogsFromZero) != 0});
+    if (spec_.objective) load_objective(database_, sweep_id_, *spec_.objective, history_.unfinished.back());
   }
 
   Coordinates coordinates_of(const Row& row) const {
@@ -129,26 +133,33 @@ std::optional<std::string> latest_script_hash(Database& database, std::int64_t s
   return hash.is_null() ? std::nullopt : std::optional(hash.argument());
 }
 
-Curve load_curve(Database& database, std::int64_t sweep_id, std::int64_t trial, const Objective& objective) {
-  Curve curve;
+void load_objective(Database& database, std::int64_t sweep_id, const Objective& objective, Trial& trial) {
   database.each_row("SELECT first_epoch FROM fold_record WHERE sweep_id = ?1 AND trial = ?2",
-                    {sweep_id, trial}, [&](const Row& row) { curve.start_fold(row.integer(0)); });
-  const auto each_value = [&](const std::string& metric, const auto& use) {
-    database.each_row(R"(SELECT epoch, value FROM metric_record WHERE sweep_id = ?1 AND trial = ?2
-                           AND name_id = (SELECT id FROM metric_name WHERE sweep_id = ?1 AND name = ?3))",
-                      {sweep_id, trial, metric}, [&](const Row& row) { use(row.integer(0), row.real(1)); });
+                    {sweep_id, trial.number},
+                    [&](const Row& row) { trial.objective_curve.start_fold(row.integer(0)); });
+  const auto replay = [&](const std::string& metric) {
+    constexpr const char* kRows = R"(WHERE sweep_id = ?1 AND trial = ?2
+        AND name_id = (SELECT id FROM metric_name WHERE sweep_id = ?1 AND name = ?3))";
+    const auto metric_in = [&](const Row& row) {
+      return Metric{metric, row.real(1), static_cast<MetricSource>(row.integer(2))};
+    };
+    RunningExtreme extreme(objective);
+    database.each_row(fmt::format("SELECT step, value, source FROM step_record {}", kRows),
+                      {sweep_id, trial.number, metric}, [&](const Row& row) {
+                        const StepFigure figure{row.integer(0), metric_in(row)};
+                        apply_step(trial, extreme.derive_from(figure, trial).value_or(figure));
+                      });
+    database.each_row(fmt::format("SELECT epoch, value, source FROM metric_record {}", kRows),
+                      {sweep_id, trial.number, metric}, [&](const Row& row) {
+                        EpochReport report{.epoch = row.integer(0), .metrics = {metric_in(row)}};
+                        extreme.add_to(report, trial);
+                        trial.objective_curve.set(report.epoch, report.metrics.back().value);
+                      });
   };
-  each_value(objective.name, [&](std::int64_t epoch, double value) { curve.set(epoch, value); });
+  replay(objective.name);
   // The trial may have run before the objective became `X.min`.
-  if (const auto extreme = extreme_named(objective.name); extreme && curve.empty()) {
-    RunningExtreme running(objective);
-    each_value(extreme->metric, [&](std::int64_t epoch, double value) {
-      EpochReport report{.epoch = epoch, .metrics = {{extreme->metric, value}}};
-      running.add_to(report, curve);
-      curve.set(epoch, report.metrics.back().value);
-    });
-  }
-  return curve;
+  const auto extreme = extreme_named(objective.name);
+  if (extreme && trial.objective_curve.empty() && trial.objective_steps.empty()) replay(extreme->metric);
 }
 
 }  // namespace sweep

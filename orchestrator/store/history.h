@@ -22,6 +22,7 @@ bool has_results(Database& database, std::int64_t sweep_id);
 
 std::optional<std::string> latest_script_hash(Database& database, std::int64_t sweep_id);
 
-Curve load_curve(Database& database, std::int64_t sweep_id, std::int64_t trial, const Objective& objective);
+// Fills in the trial's curves of the objective, which must be empty.
+void load_objective(Database& database, std::int64_t sweep_id, const Objective& objective, Trial& trial);
 
 }  // namespace sweep

@@ -58,11 +58,18 @@ std::string objective_or_pruned_value(const SweepReader& reader, const ResultCol
   const StoredSweep& sweep = reader.sweep();
   if (sweep.objective->summary == Summary::kLast)
     return fmt::format("coalesce(objective, {})", double_quoted(metric.name));
+  const std::string plateaued_values = fmt::format(
+      R"(results.reason = 'patience' AND m.sweep_id = {0} AND m.trial = results.trial
+         AND m.name_id = (SELECT n.id FROM metric_name AS n JOIN sweep_record AS s ON s.id = n.sweep_id AND s.metric = n.name
+                          WHERE s.id = {0}))",
+      sweep.id);
   return fmt::format(
-      R"(coalesce(objective, (SELECT {0}(value) FROM metric_record AS m WHERE results.reason = 'patience'
-                          AND m.sweep_id = {1} AND m.trial = results.trial AND m.name_id = (SELECT n.id FROM metric_name AS n
-                          JOIN sweep_record AS s ON s.id = n.sweep_id AND s.metric = n.name WHERE s.id = {1})), {2}))",
-      sweep.objective->goal == Goal::kMaximize ? "max" : "min", sweep.id, double_quoted(metric.name));
+      R"(coalesce(objective,
+           (SELECT value FROM step_record AS m WHERE {3}
+              AND step = (SELECT best_step FROM trial_record WHERE sweep_id = {1} AND trial = m.trial)),
+           (SELECT {0}(value) FROM metric_record AS m WHERE {3}), {2}))",
+      sweep.objective->goal == Goal::kMaximize ? "max" : "min", sweep.id, double_quoted(metric.name),
+      plateaued_values);
 }
 
 // In SQL.

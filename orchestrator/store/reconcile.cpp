@@ -60,23 +60,30 @@ void update_trial_keys(Database& database, std::int64_t sweep_id, const Space& s
   }
 }
 
-void rejudge_trials(Database& database, std::int64_t sweep_id, const std::optional<Objective>& objective) {
-  std::vector<std::int64_t> trials;
-  database.each_row(R"(SELECT trial FROM trial_record
-                       WHERE sweep_id = ?1 AND (state = 'completed' OR state = 'failed' AND reason IN ('diverged', 'no_metric')))",
-                    {sweep_id}, [&](const Row& row) { trials.push_back(row.integer(0)); });
-  for (const std::int64_t trial : trials) {
-    const Verdict verdict =
-        objective ? judge_curve(*objective, load_curve(database, sweep_id, trial, *objective)) : Verdict{};
+void rejudge_trials(Database& database, std::int64_t sweep_id, const std::optional<Objective>& objective,
+                    std::optional<std::int64_t> only_trial) {
+  std::vector<std::pair<std::int64_t, bool>> trials;
+  database.each_row(
+      R"(SELECT trial, state = 'pruned' FROM trial_record WHERE sweep_id = ?1 AND trial BETWEEN ?2 AND ?3
+                       AND (state IN ('completed', 'pruned') OR state = 'failed' AND reason IN ('diverged', 'no_metric')))",
+      {sweep_id, only_trial.value_or(0), only_trial.value_or(INT64_MAX)},
+      [&](const Row& row) { trials.emplace_back(row.integer(0), row.integer(1) != 0); });
+  for (const auto& [number, is_pruned] : trials) {
+    Trial trial{.number = number};
+    if (objective) load_objective(database, sweep_id, *objective, trial);
+    database.execute("UPDATE trial_record SET best_step = ?3 WHERE sweep_id = ?1 AND trial = ?2",
+                     {sweep_id, number, objective ? best_step_of(trial, *objective) : std::nullopt});
+    if (is_pruned) continue;
+    const Verdict verdict = objective ? judge_curve(*objective, trial) : Verdict{};
     const Value state = name_of(verdict.attempt_state());
     const Value reason = verdict.reason ? Value(name_of(*verdict.reason)) : Value();
     database.execute(
         "UPDATE trial_record SET state = ?3, reason = ?4, objective = ?5 WHERE sweep_id = ?1 AND trial = ?2",
-        {sweep_id, trial, state, reason, verdict.objective});
+        {sweep_id, number, state, reason, verdict.objective});
     database.execute(
         R"(UPDATE attempt_record SET state = ?3, reason = ?4, detail = nullif(?5, '') WHERE sweep_id = ?1 AND trial = ?2
                           AND attempt = (SELECT attempts FROM trial_record WHERE sweep_id = ?1 AND trial = ?2))",
-        {sweep_id, trial, state, reason, verdict.detail});
+        {sweep_id, number, state, reason, verdict.detail});
   }
 }
 

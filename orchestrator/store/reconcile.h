@@ -18,9 +18,9 @@ void mark_lost(Database& database, std::int64_t sweep_id, bool keeps_detached);
 // Works out again which trials are current, and the keys of their points.
 void update_trial_keys(Database& database, std::int64_t sweep_id, const Space& space, int repeats);
 
-// After a change of objective: works out each finished trial's state and objective again, from its stored
-// epochs.
-void rejudge_trials(Database& database, std::int64_t sweep_id, const std::optional<Objective>& objective);
+// Works out each finished trial's state and objective again, from its stored figures.
+void rejudge_trials(Database& database, std::int64_t sweep_id, const std::optional<Objective>& objective,
+                    std::optional<std::int64_t> only_trial = std::nullopt);
 
 // Makes the current trials in this state pending again.
 void reopen(Database& database, std::int64_t sweep_id, State state);

@@ -66,7 +66,8 @@ Recorder::~Recorder() {
 
 void Recorder::write(JournalEntry entry) {
   std::unique_lock lock(queue_mutex_);
-  queue_changed_.wait(lock, [&] { return queued_.entries.size() < kMaxQueueLength || is_locked_; });
+  queue_changed_.wait(lock, [&] { return queued_.weight < kMaxQueueLength || is_locked_; });
+  queued_.weight += weight_of(entry);
   queued_.entries.push_back(std::move(entry));
   if (std::exchange(is_thread_idle_, false)) queue_changed_.notify_all();
 }
@@ -78,7 +79,7 @@ void Recorder::when_written(std::function<void()> callback) {
     queued_.callbacks.push_back(std::move(callback));
     // Every commit on a network waits for the disk.
     const bool is_quick = database_lock && !is_locked_ && !checkpointer_.is_next_commit_slow() &&
-                          !database_.is_on_network() && queued_.entries.size() <= kMaxDirectCommit;
+                          !database_.is_on_network() && queued_.weight <= kMaxDirectCommit;
     if (!is_quick) return queue_changed_.notify_all();
   }
   commit_queued(0);
@@ -122,7 +123,8 @@ bool Recorder::wait_for_work() {
 void Recorder::commit_queued(Seconds lock_timeout) {
   {
     const std::lock_guard lock(queue_mutex_);
-    if (queued_.entries.size() >= kMaxQueueLength) queue_changed_.notify_all();
+    if (queued_.weight >= kMaxQueueLength) queue_changed_.notify_all();
+    uncommitted_.weight += std::exchange(queued_.weight, 0);
     move_onto(queued_.entries, uncommitted_.entries);
     move_onto(queued_.callbacks, uncommitted_.callbacks);
     if (queued_.on_closed) uncommitted_.on_closed = std::exchange(queued_.on_closed, {});
@@ -133,8 +135,11 @@ void Recorder::commit_queued(Seconds lock_timeout) {
   if (!is_done && lock_timeout == 0) return;
   set_locked(!is_done);
 
-  if (is_done) uncommitted_.entries.clear();
-  if (uncommitted_.entries.size() < kMaxBacklog) {
+  if (is_done) {
+    uncommitted_.entries.clear();
+    uncommitted_.weight = 0;
+  }
+  if (uncommitted_.weight < kMaxBacklog) {
     for (auto& callback : std::exchange(uncommitted_.callbacks, {})) handlers_.post(std::move(callback));
   }
   if (is_done && uncommitted_.on_closed) {

@@ -51,6 +51,7 @@ class Recorder : public Journal {
  private:
   struct Batch {
     std::vector<JournalEntry> entries;
+    std::size_t weight = 0;  // of the entries; see `weight_of`
     std::vector<std::function<void()>> callbacks;
     std::function<void()> on_closed;
   };

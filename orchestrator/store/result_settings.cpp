@@ -38,12 +38,16 @@ Fields result_settings_of(const SweepSpec& spec) {
   }
   Fields env;
   for (const auto& [name, value] : spec.env) env.push_back({name, value});
+  std::vector<std::string> capture;
+  for (const MetricSource library : spec.capture) capture.emplace_back(name_of(library));
   return {{"command", command},
           {"metric", metric},
           {"seed", spec.seed},
           {"env", env},
           {"inject", spec.injects_globals},
-          {"scrape", spec.scrape}};
+          {"scrape", spec.scrape},
+          {"capture", capture},
+          {"metric_files", spec.metric_files}};
 }
 
 std::vector<SettingChange> changed_settings(const Fields& stored, const Fields& wanted) {
@@ -51,7 +55,9 @@ std::vector<SettingChange> changed_settings(const Fields& stored, const Fields& 
   for (const auto& [setting, value] : wanted) {
     const Value* before = find_field(stored, setting);
     if (before == nullptr || before->identity() == value.identity()) continue;
-    changes.push_back({setting, show(*before), show(value), setting != "env" && setting != "scrape"});
+    const bool only_warns =
+        setting == "env" || setting == "scrape" || setting == "capture" || setting == "metric_files";
+    changes.push_back({setting, show(*before), show(value), !only_warns});
   }
   return changes;
 }

@@ -65,7 +65,7 @@ struct Cursor : sqlite3_vtab_cursor {
     if (column.source == Source::kBestEpoch || column.source == Source::kMetricAtBest) {
       if (!best) best = best_epoch(definition.reader, row.integer(0));
       return column.source == Source::kBestEpoch
-                 ? *best
+                 ? best->epoch
                  : metric_at(definition.reader, row.integer(0), column.key, *best);
     }
     if (!point) point = parse_json(row.text(kParamsColumn)).value_or(Value());
@@ -77,7 +77,7 @@ struct Cursor : sqlite3_vtab_cursor {
   SQLite::Statement trials;
   Row row;
   std::optional<Value> point;
-  std::optional<Value> best;  // the epoch
+  std::optional<BestEpoch> best;
 };
 
 Cursor& cursor_of(sqlite3_vtab_cursor* cursor) {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "orchestrator/store/figure_update.h"
 #include "orchestrator/store/timelines.h"
 
 namespace sweep {
@@ -14,14 +15,16 @@ ScratchTrial::ScratchTrial(const Host& host) : database_(host) {
 
 void ScratchTrial::add(decltype(JournalEntry::event) event) {
   constexpr std::size_t kEntriesPerCommit = 2000;
-  unwritten_.push_back({0, 1, std::move(event)});
-  if (unwritten_.size() == kEntriesPerCommit) writer_.write(std::exchange(unwritten_, {}), false);
+  unwritten_weight_ += weight_of(unwritten_.emplace_back(JournalEntry{0, attempt_, std::move(event)}));
+  if (unwritten_weight_ < kEntriesPerCommit) return;
+  writer_.write(std::exchange(unwritten_, {}), false);
+  unwritten_weight_ = 0;
 }
 
 SweepReader ScratchTrial::finish() {
   writer_.write(std::exchange(unwritten_, {}), false);
   // Some names may have been reported only in epochs that were then superseded.
-  database_.execute("DELETE FROM metric_name WHERE id NOT IN (SELECT name_id FROM metric_record)");
+  remove_unused_metric_names({database_, sweep_});
   return {database_, sweep_};
 }
 

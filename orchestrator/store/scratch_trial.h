@@ -14,6 +14,8 @@ class ScratchTrial {
   explicit ScratchTrial(const Host& host);
 
   void add(decltype(JournalEntry::event) event);
+  // Later events belong to this attempt.
+  void set_attempt(int attempt) { attempt_ = attempt; }
 
   // Call it after the last `add`. The epochs are those of trial 0.
   SweepReader finish();
@@ -25,6 +27,8 @@ class ScratchTrial {
   StoredSweep sweep_{.id = 1};
   EntryWriter writer_{database_, sweep_};
   std::vector<JournalEntry> unwritten_;
+  std::size_t unwritten_weight_ = 0;
+  int attempt_ = 1;
 };
 
 }  // namespace sweep

@@ -141,7 +141,14 @@ std::map<std::int64_t, std::vector<std::int64_t>> SweepReader::trials_by_fold_co
 }
 
 bool SweepReader::has_folds() const {
-  return !database_.value("SELECT 1 FROM fold_record WHERE sweep_id = ?1 LIMIT 1", {sweep_.id}).is_null();
+  // An objective that comes only after the last fold is the script's own summary of them all.
+  return sweep_.objective &&
+         !database_
+              .value(R"(SELECT 1 FROM fold_record AS f JOIN metric_record AS m USING (sweep_id, trial)
+      WHERE f.sweep_id = ?1 AND m.epoch < f.first_epoch
+        AND m.name_id = (SELECT id FROM metric_name WHERE sweep_id = ?1 AND name = ?2) LIMIT 1)",
+                     {sweep_.id, sweep_.objective->name})
+              .is_null();
 }
 
 Fields SweepReader::trial(std::int64_t number) const {

@@ -33,7 +33,8 @@ class TimelineLoader {
         {sweep_id_, first, last}, [&](const Row& trial) {
           Timeline timeline = load_bounded(trial.integer(0));
           timeline.point = parse_json(trial.text(1)).value_or(Value()).fields();
-          if (!timeline.epochs.empty()) take(std::move(timeline));
+          if (std::ssize(timeline.epochs) <= kMaxEpochsWithWindows) load_windows(timeline);
+          if (!timeline.epochs.empty() || !timeline.windows.empty()) take(std::move(timeline));
         });
   }
 
@@ -49,6 +50,14 @@ class TimelineLoader {
   }
 
  private:
+  void load_windows(Timeline& timeline) {
+    static const std::string kSelect =
+        fmt::format("SELECT {} FROM window_record WHERE sweep_id = ?1 AND trial = ?2 ORDER BY first_epoch",
+                    usage_columns());
+    database_.each_row(kSelect, {sweep_id_, timeline.trial},
+                       [&](const Row& row) { timeline.windows.push_back({read_usage(row)}); });
+  }
+
   Timeline load_bounded(std::int64_t trial) {
     Timeline start = load_part(trial, 0);
     if (std::ssize(start.epochs) < max_epochs_) return start;
@@ -167,9 +176,18 @@ Timeline load_timeline(const SweepReader& reader, std::int64_t trial) {
   return found;
 }
 
+std::int64_t count_epochs(const SweepReader& reader, std::int64_t trial) {
+  return reader.database()
+      .value("SELECT count(*) FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2",
+             {reader.sweep().id, trial})
+      .integer()
+      .value();
+}
+
 bool has_more_epochs_than(const SweepReader& reader, std::int64_t count) {
   return !reader.database()
-              .value("SELECT 1 FROM epoch_record WHERE sweep_id = ?1 LIMIT 1 OFFSET ?2",
+              .value(R"(SELECT 1 FROM epoch_record WHERE sweep_id = ?1
+                         UNION ALL SELECT 1 FROM window_record WHERE sweep_id = ?1 LIMIT 1 OFFSET ?2)",
                      {reader.sweep().id, count})
               .is_null();
 }

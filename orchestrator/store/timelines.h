@@ -7,9 +7,9 @@
 
 namespace sweep {
 
-// Visits each trial from `first` to `last` that has epochs, including outdated ones, one at a time. In a
-// large sweep that is running, a timeline may be a little newer than the reader's snapshot.
-// A trial of more than 20,000 epochs, or fewer if it has many metrics, is thinned; see `TimelineThinner`.
+// Visits each trial from `first` to `last` that has epochs or windows, including outdated ones, one at a
+// time. In a large sweep that is running, a timeline may be a little newer than the reader's snapshot. A
+// trial of more than 20,000 epochs, or fewer if it has many metrics, is thinned; see `TimelineThinner`.
 void each_timeline(const SweepReader& reader, const std::function<void(const Timeline&)>& visit,
                    std::int64_t first = 0, std::int64_t last = INT64_MAX);
 
@@ -21,6 +21,9 @@ void each_timeline_part(const SweepReader& reader, std::int64_t trial,
 // Empty for a trial without epochs.
 Timeline load_timeline(const SweepReader& reader, std::int64_t trial);
 
+std::int64_t count_epochs(const SweepReader& reader, std::int64_t trial);
+
+// Windows of steps count too.
 bool has_more_epochs_than(const SweepReader& reader, std::int64_t count);
 
 // When an attempt ran.

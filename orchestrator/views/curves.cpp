@@ -44,7 +44,8 @@ std::string describe_first_gap(const Panel& panel) {
     if (gap != series.points.end() && (first == nullptr || gap->epoch < first->epoch)) first = &*gap;
   }
   if (first == nullptr) return "";
-  return fmt::format(" ({} at epoch {})", std::isnan(first->value) ? "NaN" : "infinite", first->epoch);
+  return fmt::format(" ({} at {} {})", std::isnan(first->value) ? "NaN" : "infinite", panel.axis_name(),
+                     first->epoch);
 }
 
 }  // namespace
@@ -53,7 +54,7 @@ std::vector<Series> metric_series(const Timeline& timeline) {
   std::vector<Series> all;
   std::unordered_map<std::string_view, std::size_t> index_of;
   for (const Epoch& epoch : timeline.epochs) {
-    for (std::size_t index = 0; const auto& [name, value] : epoch.metrics) {
+    for (std::size_t index = 0; const auto& [name, value, source, origin] : epoch.metrics) {
       // Epochs usually report the same metrics in the same order.
       if (index >= all.size() || all[index].name != name)
         index = index_of.emplace(name, all.size()).first->second;
@@ -65,12 +66,14 @@ std::vector<Series> metric_series(const Timeline& timeline) {
 }
 
 std::vector<Series> cost_series(const Timeline& timeline) {
-  std::vector<Series> all = {{.name = kEpochTimeSeries, .is_cost = true}};
+  if (const auto by_step = timeline_by_step(timeline)) return cost_series(*by_step);
+  std::vector<Series> all = {
+      {timeline.is_by_step ? kStepTimeSeries : kEpochTimeSeries, {}, true, timeline.is_by_step}};
   for (const Epoch& epoch : timeline.epochs) {
     if (std::isfinite(epoch.seconds)) all[0].points.push_back({epoch.number, epoch.seconds});
   }
   for (const auto& [name, sensor, is_rate, unit] : kSensorSeries) {
-    Series& series = all.emplace_back(Series{.name = name, .is_cost = true});
+    Series& series = all.emplace_back(Series{name, {}, true, timeline.is_by_step});
     for (const UsageReport& usage : timeline.usage) {
       const double figure = is_rate ? usage.resources.per_second(sensor) : usage.resources[sensor];
       if (std::isfinite(figure)) series.points.push_back({usage.last_epoch, figure / unit});
@@ -117,8 +120,10 @@ std::vector<Panel> group_into_panels(std::vector<Series> series, std::string_vie
     if (std::ranges::none_of(each.points, [](const CurvePoint& point) { return std::isfinite(point.value); }))
       continue;
     const std::string title = panel_title(each.name);
-    const auto panel = std::ranges::find_if(
-        panels, [&](const Panel& p) { return p.title == title && p.series.size() < Panel::kMaxSeries; });
+    const auto panel = std::ranges::find_if(panels, [&](const Panel& p) {
+      return p.title == title && p.series[0].is_by_step == each.is_by_step &&
+             p.series.size() < Panel::kMaxSeries;
+    });
     add_to_panel(panel == panels.end() ? panels.emplace_back(Panel{title}) : *panel, std::move(each));
   }
   for (Panel& panel : panels) {

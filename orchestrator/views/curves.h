@@ -13,15 +13,18 @@ namespace sweep {
 struct Series {
   std::string name;
   std::vector<CurvePoint> points;  // a value that is not finite leaves a gap in the line
-  bool is_cost = false;  // a time or a resource; its axis starts at zero, so that jitter looks small
+  bool is_cost = false;     // a time or a resource; its axis starts at zero, so that jitter looks small
+  bool is_by_step = false;  // its epochs are steps
 };
 
 inline constexpr const char* kEpochTimeSeries = "seconds per epoch";
+inline constexpr const char* kStepTimeSeries = "seconds per step";
 inline constexpr const char* kMemorySeries = "memory (MiB)";
 
 // A series for each metric, in the order first reported.
 std::vector<Series> metric_series(const Timeline& timeline);
-// The epochs' times, then CPU, memory and GPU, as far as they were measured.
+// The epochs' times, then CPU, memory and GPU, as far as they were measured. They are by step if the
+// trial is timed by step.
 std::vector<Series> cost_series(const Timeline& timeline);
 
 // Reduces a curve to at most `max_points`, which must be 4 or more. It keeps both ends, and the local highs
@@ -42,6 +45,8 @@ struct Panel {
   double low = HUGE_VAL;  // always below `high`, even if all the values are equal
   double high = -HUGE_VAL;
   bool is_flat = false;  // all the values are equal
+
+  const char* axis_name() const { return series.front().is_by_step ? "step" : "epoch"; }
 
   // Positions along the axes, from 0 to 1. The values are halved so that their difference cannot overflow.
   double x_position(std::int64_t epoch) const;

@@ -48,14 +48,14 @@ void write_text(const Diagnosis& diagnosis, const std::optional<Confirmation>& c
   if (diagnosis.findings.empty()) {
     fmt::print(
         out, "{}\n",
-        diagnosis.epochs == 0
+        diagnosis.trials == 0
             ? "No trial has a timed epoch yet, so there is nothing to examine."
-            : fmt::format("No slowdown in {}{}.", count_with_noun(diagnosis.epochs, "epoch"),
+            : fmt::format("No slowdown in {}{}.", describe_extent(diagnosis),
                           diagnosis.trials > 1 ? " of " + count_with_noun(diagnosis.trials, "trial") : ""));
   }
   for (const std::string& note : diagnosis.notes)
     fmt::print(out, "{}\n", terminal.wrap("Note: " + note, "", "  "));
-  if (diagnosis.epochs == 0 || diagnosis.missing_sensors.empty()) return;
+  if (diagnosis.trials == 0 || diagnosis.missing_sensors.empty()) return;
   const bool has_no_readings = diagnosis.missing_sensors == missing_sensors({});
   fmt::print(out, "{}\n",
              terminal.paint(
@@ -76,6 +76,13 @@ std::vector<Fields> finding_rows(const Diagnosis& diagnosis) {
 }
 
 }  // namespace
+
+std::string describe_extent(const Diagnosis& diagnosis) {
+  std::vector<std::string> counts;
+  if (diagnosis.epochs > 0) counts.push_back(count_with_noun(diagnosis.epochs, "epoch"));
+  if (diagnosis.steps > 0) counts.push_back(count_with_noun(diagnosis.steps, "step"));
+  return join(counts, " and ");
+}
 
 Diagnosis diagnose(const SweepReader& reader) {
   return diagnose_trials(reader, 0, INT64_MAX);
@@ -122,7 +129,8 @@ Fields fields_of(const Finding& finding) {
           {"last_epoch", finding.last_epoch},
           {"normal_seconds", finding.normal},
           {"slow_seconds", finding.slow},
-          {"trials", std::vector<Value>(trials.begin(), trials.end())}};
+          {"trials", std::vector<Value>(trials.begin(), trials.end())},
+          {"unit", finding.is_by_step ? "step" : "epoch"}};
 }
 
 Fields fields_of(const Diagnosis& diagnosis) {

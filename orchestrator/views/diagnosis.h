@@ -32,4 +32,7 @@ std::string describe(const Finding& finding, const Terminal& terminal, const std
 void write_diagnosis(const Diagnosis& diagnosis, const std::optional<Confirmation>& confirmation,
                      Format format, std::FILE* out);
 
+// What was examined, as in "40 epochs". It is empty if nothing was timed.
+std::string describe_extent(const Diagnosis& diagnosis);
+
 }  // namespace sweep

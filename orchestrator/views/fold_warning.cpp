@@ -15,7 +15,7 @@ std::string fold_warning(const SweepReader& reader) {
     return fmt::format(
         "Trials start their epochs over, and only the {} run of epochs counts. If these are folds, add "
         "'folds: mean' to 'metric'; "
-        "`sweep run --force` then ranks the finished trials again.",
+        "`sweep run --accept-changes` then ranks the finished trials again.",
         objective->summary == Summary::kBest || extreme_named(objective->name) ? "best" : "last");
   }
   const auto trials = reader.trials_by_fold_count();

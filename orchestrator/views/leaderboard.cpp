@@ -32,8 +32,8 @@ Fields load_row(const SweepReader& reader, const Ranking& ranking, const Ranking
                 const std::vector<Finding>& findings) {
   Fields row = reader.trial(ranked.trials.front());
   Fields metrics = reader.last_metrics(ranked.trials.front());
-  const Value epoch = best_epoch(reader, ranked.trials.front());
-  Fields best = metrics_at(reader, ranked.trials.front(), epoch);
+  const BestEpoch at = best_epoch(reader, ranked.trials.front());
+  Fields best = metrics_at(reader, ranked.trials.front(), at);
   if (ranked.trials.size() > 1) {
     std::vector<Fields> all_best;
     std::vector<Fields> trials;
@@ -59,7 +59,8 @@ Fields load_row(const SweepReader& reader, const Ranking& ranking, const Ranking
         field(find_field(figures, objective->name) != nullptr ? figures : metrics, objective->name);
   }
   row.insert(row.end(), {{"metrics", metrics},
-                         {"best_epoch", epoch},
+                         {"best_epoch", at.epoch},
+                         {"best_step", at.step},
                          {"best", best},
                          {"figures", figures},
                          {"disturbed", worst_cause(findings)},
@@ -122,9 +123,11 @@ std::vector<LeaderboardColumn> table_columns(const SweepReader& reader, const Ra
       columns.push_back({is_taken ? "params." + name : name, "params", name});
     }
   }
-  if (scores_by_best_epoch(reader) &&
-      std::ranges::count(columns, "best_epoch", &LeaderboardColumn::title) == 0)
-    columns.push_back({"best_epoch", "best_epoch"});
+  const bool is_by_step =
+      std::ranges::any_of(rows, [](const Fields& row) { return !field(row, "best_step").is_null(); });
+  if (const char* best = is_by_step ? "best_step" : "best_epoch";
+      scores_by_best_epoch(reader) && std::ranges::count(columns, best, &LeaderboardColumn::title) == 0)
+    columns.push_back({best, best});
   for (const char* name : {"epochs", "seconds", "current"}) {
     const bool is_shown = std::ranges::find(columns, name, &LeaderboardColumn::title) != columns.end();
     if (!is_shown && (has_outdated || std::string_view(name) != "current")) columns.push_back({name, name});
@@ -150,7 +153,7 @@ std::vector<LeaderboardColumn> data_columns(const SweepReader& reader, Format fo
   }
   add({"disturbed", "state", "repeats", "spread"});
   if (format == Format::kJson) {
-    add({"best_epoch", "best"});
+    add({"best_epoch", "best", "best_step"});
   } else if (scores_by_best_epoch(reader)) {
     add({"best_epoch"});
     for (const std::string& metric : reader.metric_names())

@@ -84,6 +84,19 @@ void Progress::on_epoch(const Trial& trial, const EpochReport& report) {
   redraw_soon();
 }
 
+void Progress::on_steps(const Trial& trial, const StepReport& report) {
+  const auto running = running_.find(trial.number);
+  if (running == running_.end()) return;
+  running->second.step = report.figures.back().step;
+  if (!trial.objective_steps.empty() && trial.objective_curve.size() <= 1)
+    running->second.objective = trial.objective_steps.back().value;
+  redraw_soon();
+}
+
+void Progress::on_window(const Trial& trial, const StepWindow& window) {
+  warn_of(doctor_.on_window(trial, window));
+}
+
 void Progress::on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) {
   running_.erase(trial.number);
   warn_of(doctor_.on_end(trial));
@@ -96,6 +109,12 @@ void Progress::on_end(const Trial& trial, const Exit& exit, const Verdict& verdi
     console_.print(end_line(trial, exit, verdict) + error_output(trial, exit));
   } else if (!console_.terminal().is_interactive() || is_unrequested_interruption(verdict)) {
     console_.print(end_line(trial, exit, verdict));
+  }
+  if (verdict.objective && !exit.objective_origin.empty() && !std::exchange(has_shown_origin_, true)) {
+    console_.print(
+        cut_to_width(fmt::format("Trial {}'s {} came from {}", trial.number, printable(spec_.objective->name),
+                                 printable(exit.objective_origin)),
+                     300));
   }
   if (const auto advice = state == State::kCompleted ? advice_.add_completed(exit) : std::nullopt)
     on_notice(*advice);
@@ -194,9 +213,10 @@ std::string Progress::bar_line(int width) const {
 
 std::string Progress::running_line(std::int64_t number, const Running& trial) const {
   return fmt::format("  trial {:<4} {:<9} {:>5}  {}{}", number,
-                     trial.is_queued    ? "queued"
-                     : trial.epoch == 0 ? "started"
-                                        : fmt::format("epoch {}", trial.epoch),
+                     trial.is_queued                  ? "queued"
+                     : trial.step && trial.epoch <= 1 ? fmt::format("step {}", *trial.step)
+                     : trial.epoch == 0               ? "started"
+                                                      : fmt::format("epoch {}", trial.epoch),
                      whole_seconds(monotonic_seconds() - trial.began),
                      trial.objective
                          ? fmt::format("{:<{}}  ", score(*trial.objective), spec_.objective->name.size() + 9)

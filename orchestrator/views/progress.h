@@ -25,6 +25,8 @@ class Progress : public Observer {
   void on_launch(const Trial& trial, const Launch& launch) override;
   void on_epoch(const Trial& trial, const EpochReport& report) override;
   void on_usage(const Trial& trial, const UsageReport& report) override;
+  void on_steps(const Trial& trial, const StepReport& report) override;
+  void on_window(const Trial& trial, const StepWindow& window) override;
   void on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) override;
   void on_point_score(const PointScore& score) override;
   void on_trial_warning(const Trial& trial, const std::string& message) override;
@@ -39,6 +41,7 @@ class Progress : public Observer {
     std::int64_t epoch = 0;
     std::optional<double> objective;
     std::optional<std::string> node;
+    std::optional<std::int64_t> step;
   };
 
   std::string settings_of(const Point& point) const;
@@ -72,6 +75,7 @@ class Progress : public Observer {
   std::string last_error_output_;
   std::int64_t last_error_trial_ = 0;
   WarningFilter warnings_;
+  bool has_shown_origin_ = false;
   bool is_redraw_due_ = false;
   Clock::Timer redraw_timer_;
 };

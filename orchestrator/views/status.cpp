@@ -6,6 +6,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/store/steps.h"
 #include "orchestrator/views/leaderboard.h"
 
 namespace sweep {
@@ -79,9 +80,14 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
                                display_text(field(reader.attempts(*failed).back(), "detail"))));
   }
   for (const Fields& trial : reader.running_trials()) {
-    line("running", fmt::format("trial {}, epoch {}  {}", field(trial, "trial").argument(),
-                                field(trial, "epochs").argument(),
-                                display_fields(reader.varying(field(trial, "params").fields()))));
+    std::int64_t step = -1;
+    for (const auto& [name, last] : last_step_of_each_metric(reader, field(trial, "trial").integer().value()))
+      step = std::max(step, last);
+    const bool is_by_step = step >= 0 && field(trial, "epochs").integer() <= 1;
+    line("running",
+         fmt::format("trial {}, {}  {}", field(trial, "trial").argument(),
+                     is_by_step ? fmt::format("step {}", step) : "epoch " + field(trial, "epochs").argument(),
+                     display_fields(reader.varying(field(trial, "params").fields()))));
   }
 }
 

@@ -75,7 +75,8 @@ std::string svg_axes(const Panel& panel) {
     svg += svg_text(panel.x_position(std::llround(tick)) * kPlotWidth, kPlotHeight + 18,
                     R"(text-anchor="middle")", fmt::format("{:.0f}", tick), 12);
   }
-  return svg + svg_text(kPlotWidth / 2.0, kPlotHeight + 34, R"(text-anchor="middle")", "epoch", 12) +
+  return svg +
+         svg_text(kPlotWidth / 2.0, kPlotHeight + 34, R"(text-anchor="middle")", panel.axis_name(), 12) +
          fmt::format(R"(<path d="M0 0v{}h{}" fill="none" stroke="#8a929c"/>)", kPlotHeight, kPlotWidth);
 }
 

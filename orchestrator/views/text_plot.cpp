@@ -124,7 +124,7 @@ std::vector<std::string> draw_text_panel(const Panel& panel, int width, const Te
     lines.push_back(terminal.paint(TextStyle::kFaint, fmt::format("{:>{}} {}", value, margin, axis)) +
                     canvas.row(row, terminal) + labels[static_cast<std::size_t>(row)]);
   }
-  const std::string first = fmt::format("epoch {}", panel.first_epoch);
+  const std::string first = fmt::format("{} {}", panel.axis_name(), panel.first_epoch);
   const std::string last = panel.last_epoch == panel.first_epoch ? "" : fmt::format(" {}", panel.last_epoch);
   lines.push_back(
       terminal.paint(TextStyle::kFaint, fit_to_width(fmt::format("{:{}}{}{:>{}}", "", margin + 2, first, last,

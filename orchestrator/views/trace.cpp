@@ -93,10 +93,10 @@ class TraceWriter {
 
   void write_epoch(const Timeline& timeline, const Epoch& epoch, TraceSpan span) {
     Fields metrics;
-    for (const auto& [name, value] : epoch.metrics) metrics.push_back({name, value});
+    for (const auto& [name, value, source, origin] : epoch.metrics) metrics.push_back({name, value});
     write_slice(fmt::format("epoch {}", epoch.number), "epoch", span, metrics);
     Seconds cursor = span.begin;
-    for (const auto& [name, seconds] : epoch.metrics) {
+    for (const auto& [name, seconds, source, origin] : epoch.metrics) {
       if (phase_of(name).empty() || !(seconds > 0 && seconds <= 1.1 * epoch.seconds)) continue;
       const Seconds begin = std::exchange(cursor, std::min(cursor + seconds, span.end));
       write_slice(std::string(phase_of(name)), "phase", {begin, cursor}, {});

@@ -9,9 +9,11 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/layout.h"
 #include "orchestrator/store/best_epoch.h"
+#include "orchestrator/store/steps.h"
 #include "orchestrator/store/timelines.h"
 #include "orchestrator/views/diagnosis.h"
 #include "orchestrator/views/text_plot.h"
+#include "orchestrator/views/trial_series.h"
 
 namespace sweep {
 namespace {
@@ -60,8 +62,11 @@ class TrialTextWriter {
                outcome(trial), field(trial, "current").real() != 0 ? "" : ", outside the present space");
     if (!field(trial, "objective").is_null())
       line("objective", printable(sweep.objective->name) + " " + display_text(field(trial, "objective")));
-    if (const Value& epoch = field(trial, "best_epoch"); shows_best && !epoch.is_null())
-      line("best epoch", epoch.argument() + ": " + display_metrics(field(trial, "best").fields()));
+    const bool is_by_step = !field(trial, "best_step").is_null();
+    if (const Value& best = field(trial, is_by_step ? "best_step" : "best_epoch");
+        shows_best && !best.is_null())
+      line(is_by_step ? "best step" : "best epoch",
+           best.argument() + ": " + display_metrics(field(trial, "best").fields()));
     line("params", display_fields(field(trial, "params").fields()));
     line("seed", field(trial, "trial_seed").argument());
     line("folder", printable(field(trial, "folder").argument()));
@@ -113,15 +118,29 @@ class TrialTextWriter {
     write_rows(rows, Format::kTable, out_);
   }
 
-  void write_plots(const StoredSweep& sweep, const Timeline& timeline) const {
+  void write_steps(std::vector<Fields> steps) const {
+    if (steps.empty()) return;
+    const bool has_more = steps.size() > kMaxEpochsShown;
+    if (has_more) steps.erase(steps.begin());
+    fmt::print(out_, "\n{}",
+               has_more
+                   ? fmt::format("The last {} steps (`sweep export --steps` gives all):\n", kMaxEpochsShown)
+                   : "");
+    write_rows(steps, Format::kTable, out_);
+  }
+
+  void write_plots(const SweepReader& reader, const Timeline& timeline) const {
     constexpr std::size_t kMaxPanels = 6;
-    if (timeline.epochs.size() < 2) return;
+    const StoredSweep& sweep = reader.sweep();
+    std::vector<Series> series = trial_metric_series(reader, timeline);
+    if (timeline.epochs.size() < 2 && std::ranges::none_of(series, &Series::is_by_step)) return;
     std::vector<Panel> panels =
-        group_into_panels(metric_series(timeline), sweep.objective ? sweep.objective->name : "");
+        group_into_panels(std::move(series), sweep.objective ? sweep.objective->name : "");
     std::erase_if(panels, [](const Panel& panel) { return panel.is_flat; });  // the table shows these
     std::vector<Panel> costs = group_into_panels(cost_series(timeline));
     std::erase_if(costs, [](const Panel& panel) {
-      return (panel.title != kEpochTimeSeries && panel.title != kMemorySeries) ||
+      return (panel.title != kEpochTimeSeries && panel.title != kStepTimeSeries &&
+              panel.title != kMemorySeries) ||
              panel.series[0].points.size() < 2;
     });
     const std::size_t left_out = panels.size() - std::min(panels.size(), kMaxPanels - costs.size());
@@ -163,8 +182,10 @@ void write_trial_details(const SweepReader& reader, std::int64_t number, Format 
   const std::vector<Fields> attempts = reader.attempts(number);
   const Fields metrics = reader.last_metrics(number);
   trial.push_back({"folder", trial_folder(reader.sweep().folder, number).string()});
-  const Value best = best_epoch(reader, number);
-  trial.insert(trial.end(), {{"best_epoch", best}, {"best", metrics_at(reader, number, best)}});
+  const BestEpoch best = best_epoch(reader, number);
+  trial.insert(
+      trial.end(),
+      {{"best_epoch", best.epoch}, {"best_step", best.step}, {"best", metrics_at(reader, number, best)}});
   const std::vector<Finding> findings = findings_by_trial(reader, {number})[number];
   if (format == Format::kJson) {
     std::vector<Value> described(findings.size());
@@ -182,7 +203,9 @@ void write_trial_details(const SweepReader& reader, std::int64_t number, Format 
   EpochObjects collector([&](Value epoch) { epochs.push_back(std::move(epoch)); });
   reader.last_epochs(number, kMaxEpochsShown + 1, collector);
   writer.write_epochs(epochs, metrics);
-  if (with_plots) writer.write_plots(reader.sweep(), load_timeline(reader, number));
+  if (epochs.size() <= 1)
+    writer.write_steps(last_steps(reader, number, step_names(reader, number), kMaxEpochsShown + 1));
+  if (with_plots) writer.write_plots(reader, load_timeline(reader, number));
   for (const Finding& finding : findings)
     fmt::print(out, "\n{}\n", describe(finding, Terminal(::fileno(out)), "Disturbed: "));
 }

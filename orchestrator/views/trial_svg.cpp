@@ -6,6 +6,7 @@
 #include "orchestrator/store/timelines.h"
 #include "orchestrator/views/svg_plot.h"
 #include "orchestrator/views/table.h"
+#include "orchestrator/views/trial_series.h"
 
 namespace sweep {
 
@@ -32,7 +33,7 @@ void write_trial_svg(const SweepReader& reader, const ListedTrial& trial, std::F
     if (!text.is_null()) details.emplace_back(split(text.argument(), '\n').back());
   }
   const Timeline timeline = load_timeline(reader, trial.number);
-  std::vector<Series> series = metric_series(timeline);
+  std::vector<Series> series = trial_metric_series(reader, timeline);
   std::ranges::move(cost_series(timeline), std::back_inserter(series));
   write_svg_plots(fmt::format("Trial {} of {}", trial.number, reader.sweep().name), details,
                   group_into_panels(std::move(series), objective ? objective->name : ""), out);

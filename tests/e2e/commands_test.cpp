@@ -161,7 +161,7 @@ TEST_F(FinishedSweep, DeleteRemovesAllOfOneSweep) {
             "9|9|kept");
   output_of("sweep delete --sweep kept");
   EXPECT_EQ(output_of("sqlite3 sweeps.db .dump | grep -o '^INSERT INTO [a-z_]*' | sort -u"),
-            "INSERT INTO log_stamp\nINSERT INTO sqlite_sequence");
+            "INSERT INTO log_stamp\nINSERT INTO source_name\nINSERT INTO sqlite_sequence");
 }
 
 using Logs = Project;

@@ -13,6 +13,7 @@ endfunction()
 
 cleansweep_fuzzer(sweep_file sweep_config)
 cleansweep_fuzzer(trial_output sweep_ingest)
+cleansweep_fuzzer(metric_file sweep_ingest)
 cleansweep_fuzzer(slurm_replies sweep_exec_slurm)
 cleansweep_fuzzer(csv worker_data)
 cleansweep_fuzzer(idx worker_data)

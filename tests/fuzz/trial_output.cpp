@@ -1,30 +1,29 @@
 #include <algorithm>
 
+#include "ingest/transcript.h"
 #include "orchestrator/base/terminal_filter.h"
-#include "orchestrator/ingest/output_reader.h"
+#include "orchestrator/ingest/capture_splitter.h"
+#include "orchestrator/ingest/captured_call.h"
 
 namespace sweep {
 namespace {
 
 std::string read_in_pieces(std::string_view output, std::size_t piece) {
   static const std::array kRules = {
-      ParsingRules{"val_loss", Scraper()},
+      ParsingRules{"val_loss", Scraper()}, ParsingRules{"loss", Scraper(), true},
       ParsingRules{"fit", Scraper(std::vector<std::string>{R"(round (?P<epoch>\S+) fit (?P<fit>\S+))"})}};
-  std::string seen;
-  MetricCollector collector({}, "",
-                            {[&](const EpochReport& report) {
-                               if (report.epoch < 1) std::abort();
-                               for (const Metric& metric : report.metrics)
-                                 seen += std::to_string(report.epoch) + metric.name +
-                                         std::to_string(metric.value);
-                             },
-                             [](const std::string&) {}});
-  OutputReader reader({}, kRules.at(output.size() % 2), collector);
+  test::Transcript transcript({}, kRules.at(output.size() % kRules.size()));
+  const auto read = [&](std::string_view bytes, bool is_record) {
+    is_record ? read_captured_call(bytes, transcript.collector, 1)
+              : transcript.reader.feed(bytes, Stream::kOutput, 1);
+  };
+  CaptureSplitter splitter;
   for (std::size_t start = 0; start < output.size(); start += piece)
-    reader.feed(output.substr(start, piece), Stream::kOutput, 1);
-  reader.finish(2);
-  collector.finish(true, 2);
-  return seen;
+    splitter.feed(output.substr(start, piece), read);
+  splitter.finish(read);
+  transcript.finish(true, 2);
+  if (!transcript.epochs.empty() && transcript.epochs.begin()->first < 1) std::abort();
+  return transcript.text(false) + transcript.steps_text();
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ std::string times_in(const std::string& log) {
   const TempFolder folder;
   folder.write("log", log);
   Transcript transcript;
-  read_saved_log(open_file(folder / "log", O_RDONLY), {}, LogEnd::kWhole, {}, {},
+  read_saved_log(open_file(folder / "log", O_RDONLY), "", LogEnd::kWhole, {}, {},
                  {[&](const EpochReport& report) { transcript.add(report); }, [](const std::string&) {}});
   std::string times;
   for (const auto& [number, epoch] : transcript.epochs)

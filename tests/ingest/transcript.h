@@ -11,9 +11,10 @@ namespace sweep::test {
 // A reader, and the epochs that the store would hold.
 struct Transcript {
   explicit Transcript(const Trial& trial = {}, const ParsingRules& rules = {})
-      : collector(trial, rules.objective,
+      : collector(trial, rules,
                   {[this](const EpochReport& report) { add(report); },
-                   [this](const std::string& problem) { problems += problem; }}),
+                   [this](const std::string& problem) { problems += problem; },
+                   [this](const StepReport& report) { add(report); }}),
         reader(trial, rules, collector) {}
 
   void finish(bool succeeded, Seconds now) {
@@ -31,6 +32,25 @@ struct Transcript {
     for (const Metric& metric : report.metrics) set_metric(epoch.metrics, metric);
   }
 
+  void add(const StepReport& report) {
+    for (const StepFigure& figure : report.figures) {
+      std::map<std::int64_t, Metric>& curve = steps[figure.metric.name];
+      if (figure.supersedes)
+        std::erase_if(curve, [&](const auto& each) { return each.second.source < figure.metric.source; });
+      curve[figure.step] = figure.metric;
+    }
+  }
+
+  // As in "loss 10=0.5 20=0.4 | acc 20=0.9".
+  std::string steps_text() const {
+    std::string text;
+    for (const auto& [name, curve] : steps) {
+      text += (text.empty() ? "" : " | ") + name;
+      for (const auto& [step, metric] : curve) text += fmt::format(" {}={}", step, metric.value);
+    }
+    return text;
+  }
+
   std::string text(bool with_times = true) const {
     std::string text;
     for (const auto& [number, epoch] : epochs) {
@@ -42,6 +62,7 @@ struct Transcript {
   }
 
   std::map<std::int64_t, ParsedLine> epochs;
+  std::map<std::string, std::map<std::int64_t, Metric>> steps;
   std::int64_t superseded_from = 0;
   std::string problems;
   MetricCollector collector;

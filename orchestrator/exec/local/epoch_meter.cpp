@@ -80,10 +80,28 @@ void EpochMeter::read_if_due() {
   monitor_.read(id_, [this](const Resources& readings) { on_reading(readings); });
 }
 
-void EpochMeter::on_reading(const Resources& readings) {
-  is_reading_ = false;
+void EpochMeter::on_window(const StepWindow& window, std::function<void(const StepWindow&)> on_measured) {
+  unmeasured_windows_.emplace_back([this, measured = window, on_measured = std::move(on_measured)]() mutable {
+    measured.usage.resources = std::exchange(in_window_, {});
+    measured.usage.resources.overlay(constants_);
+    on_measured(measured);
+  });
+  monitor_.read(id_, [this](const Resources& readings) {
+    add_readings(readings);
+    unmeasured_windows_.front()();
+    unmeasured_windows_.pop_front();
+  });
+}
+
+void EpochMeter::add_readings(const Resources& readings) {
   used_.append(readings);
   unassigned_.append(readings);
+  in_window_.append(readings);
+}
+
+void EpochMeter::on_reading(const Resources& readings) {
+  is_reading_ = false;
+  add_readings(readings);
   const auto read = std::exchange(being_read_, std::nullopt);
   if (!readings.has(kResident)) {
     waiting_ = joined(read, waiting_);  // the processes are gone, so `finish` will supply the readings
@@ -95,6 +113,7 @@ void EpochMeter::on_reading(const Resources& readings) {
 
 void EpochMeter::finish(const Resources& totals) {
   timer_.reset();
+  for (const auto& pass_on : unmeasured_windows_) pass_on();
   const auto left = joined(being_read_, waiting_);
   if (!left) return;
   Resources rest = unassigned_;

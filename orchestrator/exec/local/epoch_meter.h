@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 
 #include "orchestrator/model/events.h"
@@ -22,6 +23,9 @@ class EpochMeter {
   // `time` is when the trial printed the report, counted from the attempt's start.
   void on_epoch(const EpochReport& report, Seconds time);
 
+  // Adds the resources used since the previous window, and passes it to `on_measured`.
+  void on_window(const StepWindow& window, std::function<void(const StepWindow&)> on_measured);
+
   // `totals` is all that the attempt used, as measured at its exit. Epochs that have no reading yet share one
   // last report, which holds `totals` minus what was already reported.
   void finish(const Resources& totals);
@@ -29,6 +33,7 @@ class EpochMeter {
  private:
   void read_if_due();
   void read_after(Seconds delay);
+  void add_readings(const Resources& readings);
   void on_reading(const Resources& readings);
   void publish(UsageReport report, const Resources& readings);
 
@@ -46,8 +51,10 @@ class EpochMeter {
   bool is_read_imminent_ = false;
   std::int64_t latest_epoch_ = 0;
   Seconds read_at_;
-  Resources unassigned_;  // read, but not yet assigned to an epoch
-  Resources used_;        // the sum of all readings
+  Resources unassigned_;                                  // read, but not yet assigned to an epoch
+  Resources used_;                                        // the sum of all readings
+  Resources in_window_;                                   // read since the last window of steps ended
+  std::deque<std::function<void()>> unmeasured_windows_;  // each passes one on
   EventLoop::Handle timer_;
 };
 

@@ -96,6 +96,7 @@ EndInfo GuardedAttempt::finish() {
     sender_.add({Record::Kind::kWarning, elapsed(), warning});
   });
   output_.drain(deadlines_, output_delay_);
+  output_.finish(deadlines_);
   end.stop_reason = stop_reason_;
   end.peak_bytes = std::max(end.peak_bytes, memory_.peak_bytes());
   return end;

@@ -112,6 +112,7 @@ class Guardian {
     spare_output_.reset();
     output.open_log(log, limits_.log_bytes);
     asked.request.resets_signals = false;
+    asked.request.variables["SWEEP_CAPTURE_PIPE"] = output.address_for_hooks();
     const auto write_ends = output.take_write_ends();
     asked.request.standard_streams = {null_input_.get(), write_ends[0].get(), write_ends[1].get()};
 

@@ -67,6 +67,7 @@ struct Record {
     kStarted,    // a StartInfo
     kOutput,     // bytes of standard output
     kErrors,     // bytes of standard error
+    kCaptured,   // one record of the hooks; see `CaptureSplitter`
     kSuspended,  // the attempt has been paused
     kWarning,    // a message
     kFault,      // a message. The sweep must stop

@@ -2,15 +2,36 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+#include "orchestrator/ingest/files/metric_files.h"
 #include "orchestrator/platform/network.h"
 
 namespace sweep {
+namespace {
+
+// Only what the user wrote is a pattern. The macros' values and the working folder are plain text.
+std::string glob_for(const std::string& path, const MacroValues& macros, const fs::path& cwd) {
+  std::string pattern;
+  std::size_t done = 0;
+  for (const std::string& name : macros_in(path)) {
+    const std::string macro = "${" + name + "}";
+    const std::size_t start = path.find(macro, done);
+    pattern.append(path, done, start - done).append(escape_for_glob(expand_word(macro, macros)));
+    done = start + macro.size();
+  }
+  return fs::path(escape_for_glob(cwd.string())) / pattern.append(path, done);
+}
+
+}  // namespace
 
 InvocationBuilder::InvocationBuilder(const LoadedSweep& sweep, const PythonFiles& python)
     : sweep_(sweep),
       helper_folder_(python.helper_folder()),
+      startup_folder_(python.startup_folder()),
       deliveries_(make_parameter_deliveries(sweep.spec, python)) {}
 
 Invocation InvocationBuilder::build(const Trial& trial, const fs::path& folder,
@@ -45,6 +66,8 @@ Invocation InvocationBuilder::build(const Trial& trial, const fs::path& folder,
   request.variables["PWD"] = request.cwd;
   request.variables = environment(trial, inputs, std::move(request.variables));
   request.executable = locate_executable(request);
+  for (const std::string& path : spec.metric_files)
+    invocation.metric_files.push_back(glob_for(path, inputs.macros, request.cwd));
   invocation.files = std::move(inputs.files);
   return invocation;
 }
@@ -60,9 +83,11 @@ Variables InvocationBuilder::environment(const Trial& trial, const ScriptInputs&
     // With `gpus`, the file's list of devices has already been divided among the slots.
     if (name != "CUDA_VISIBLE_DEVICES" || !spec.gpus) variables[name] = expand_word(value, macros);
   }
-  // Our folder goes last, so that it hides none of the user's modules.
-  const std::string python_path = effective_variable(variables, "PYTHONPATH").value_or("");
-  variables["PYTHONPATH"] = python_path + (python_path.empty() ? "" : ":") + helper_folder_;
+  variables["PYTHONPATH"] =
+      python_path(effective_variable(variables, "PYTHONPATH").value_or(""), variables["PWD"]);
+  std::vector<std::string> libraries;
+  for (const MetricSource library : spec.capture) libraries.emplace_back(name_of(library));
+  variables["SWEEP_CAPTURE"] = join(libraries, ",");
   variables["SWEEP_NAME"] = spec.name;
   variables["SWEEP_TRIAL"] = macros.trial;
   variables["SWEEP_ATTEMPT"] = std::to_string(trial.attempts);
@@ -72,6 +97,20 @@ Variables InvocationBuilder::environment(const Trial& trial, const ScriptInputs&
   variables["SWEEP_WORKDIR"] = macros.workdir;
   for (const auto& [name, value] : inputs.variables) variables[name] = value;
   return variables;
+}
+
+// Our folders go last, so that they hide none of the user's modules. But Python runs only the first
+// `sitecustomize` that it finds, so ours must come before the user's, which it then runs.
+std::string InvocationBuilder::python_path(const std::string& users, const fs::path& cwd) const {
+  const std::string before = users.empty() ? "" : users + ":";
+  if (sweep_.spec.capture.empty()) return before + helper_folder_;
+  const bool has_own_startup =
+      !users.empty() && std::ranges::any_of(split(users, ':'), [&](std::string_view folder) {
+        std::error_code ignored;
+        return fs::exists(cwd / folder / "sitecustomize.py", ignored) ||
+               fs::exists(cwd / folder / "sitecustomize", ignored);
+      });
+  return (has_own_startup ? startup_folder_ + ":" + before : before + startup_folder_ + ":") + helper_folder_;
 }
 
 std::string InvocationBuilder::locate_executable(const SpawnRequest& request) {

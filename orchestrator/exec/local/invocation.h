@@ -15,6 +15,7 @@ struct Invocation {
   SpawnRequest request;
   fs::path folder;  // the trial's
   std::vector<GeneratedFile> files;
+  std::vector<std::string> metric_files;  // absolute globs
 
   // For a Python script, `request.arguments` is: the interpreter's words, any wrapper, the script, its
   // arguments.
@@ -33,10 +34,12 @@ class InvocationBuilder {
 
  private:
   Variables environment(const Trial& trial, const ScriptInputs& inputs, Variables variables) const;
+  std::string python_path(const std::string& users, const fs::path& cwd) const;
   std::string locate_executable(const SpawnRequest& request);
 
   const LoadedSweep& sweep_;
   std::string helper_folder_;
+  std::string startup_folder_;
   std::vector<std::unique_ptr<ParameterDelivery>> deliveries_;
 
   // The last successful search of PATH, by name, PATH and working folder. Most sweeps need only one.

@@ -4,12 +4,14 @@
 
 #include "orchestrator/base/terminal_filter.h"
 #include "orchestrator/exec/local/exit_diagnosis.h"
+#include "orchestrator/ingest/captured_call.h"
 
 namespace sweep {
 namespace {
 
 constexpr std::size_t kErrorTailBytes = 8 << 10;
 constexpr std::size_t kErrorTailLines = 12;
+constexpr Seconds kFileInterval = 0.1;
 
 Resources totals_of(const guardian::EndInfo& end, Seconds seconds) {
   Resources totals;
@@ -29,11 +31,16 @@ LocalAttempt::LocalAttempt(const Context& context, const Trial& trial, Invocatio
     : context_(context),
       invocation_(std::move(invocation)),
       collector_(
-          trial, context.rules.objective,
+          trial, context.rules,
           {.on_epoch = [this](const EpochReport& report) { on_epoch(report); },
            .on_warning =
-               [this](const std::string& message) { context_.listener.on_warning(context_.slot, message); }}),
-      output_reader_(trial, context.rules, collector_) {}
+               [this](const std::string& message) { context_.listener.on_warning(context_.slot, message); },
+           .on_steps =
+               [this](const StepReport& report) { context_.listener.on_steps(context_.slot, report); },
+           .on_window = [this](const StepWindow& window) { on_window(window); }}),
+      output_reader_(trial, context.rules, collector_) {
+  if (!invocation_.metric_files.empty()) files_.emplace(invocation_.metric_files, collector_);
+}
 
 void LocalAttempt::on_record(const guardian::Record& record) {
   using enum guardian::Record::Kind;
@@ -43,7 +50,11 @@ void LocalAttempt::on_record(const guardian::Record& record) {
     case kOutput:
     case kErrors:
       return on_output(record);
+    case kCaptured:
+      collector_.tracker().clock().note_delay(record.delay, false);
+      return read_captured_call(record.data, collector_, now_ = record.time);
     case kSuspended:
+      if (files_) files_->note_suspension();
       return collector_.tracker().clock().note_suspension();
     case kWarning:
       return context_.listener.on_warning(context_.slot, std::string(record.data));
@@ -70,6 +81,7 @@ void LocalAttempt::on_started(const guardian::StartInfo& start) {
   if (!start.pid) return;
 
   started_at_ = start.started_at;
+  if (files_) read_files_after(kFileInterval);
   Resources constants;
   constants[Sensor::kGpusRequested] = context_.spec.gpus.value_or(NAN);
   meter_.emplace(context_.loop, context_.monitor,
@@ -94,10 +106,29 @@ void LocalAttempt::on_epoch(const EpochReport& report) {
   if (meter_) meter_->on_epoch(report, now_);
 }
 
+void LocalAttempt::on_window(const StepWindow& window) {
+  if (meter_)
+    meter_->on_window(
+        window, [this](const StepWindow& measured) { context_.listener.on_window(context_.slot, measured); });
+}
+
+void LocalAttempt::read_files_after(Seconds delay) {
+  files_timer_ = context_.loop.after(delay, [this] {
+    const Seconds began = monotonic_seconds();
+    const bool has_more = files_->read(now_ = std::max(now_, began - started_at_));
+    // A file that is slow to read, as when it is rewritten whole, is read less often.
+    read_files_after(has_more ? 0 : std::max(kFileInterval, 10 * (monotonic_seconds() - began)));
+  });
+}
+
 void LocalAttempt::finish_sources(Exit& exit) {
   if (!has_launched_) on_started({});
   output_reader_.finish(exit.seconds);
-  collector_.finish(exit.code == 0 && !exit.forced_reason, exit.seconds);
+  const bool succeeded = exit.code == 0 && !exit.forced_reason;
+  files_timer_.reset();
+  if (files_) files_->finish(succeeded, exit.seconds);
+  collector_.finish(succeeded, exit.seconds);
+  exit.objective_origin = collector_.origins().describe_objective();
   exit.startup_seconds = collector_.tracker().clock().startup();
   exit.likely_startup = collector_.tracker().clock().likely_startup();
   exit.error_tail = last_lines(error_tail_, kErrorTailLines);

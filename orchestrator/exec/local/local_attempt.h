@@ -7,6 +7,7 @@
 #include "orchestrator/exec/local/guardian_protocol.h"
 #include "orchestrator/exec/local/invocation.h"
 #include "orchestrator/exec/local/provenance.h"
+#include "orchestrator/ingest/files/metric_files.h"
 #include "orchestrator/ingest/output_reader.h"
 #include "orchestrator/ports/executor.h"
 
@@ -40,12 +41,16 @@ class LocalAttempt {
   void on_started(const guardian::StartInfo& start);
   void on_output(const guardian::Record& record);
   void on_epoch(const EpochReport& report);
+  void on_window(const StepWindow& window);
+  void read_files_after(Seconds delay);
   void finish_sources(Exit& exit);
 
   Context context_;
   Invocation invocation_;
   MetricCollector collector_;
   OutputReader output_reader_;
+  std::optional<MetricFiles> files_;
+  EventLoop::Handle files_timer_;
   std::optional<EpochMeter> meter_;
   std::string error_tail_;
   Seconds started_at_ = monotonic_seconds();

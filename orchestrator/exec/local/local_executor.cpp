@@ -39,12 +39,14 @@ void LocalExecutor::launch(int slot, const Trial& trial) {
                                              setup_.slots[static_cast<std::size_t>(slot)]);
   Slot& state = at(slot);
   if (!state.guardian) start_guardian(slot, invocation);
-  state.guardian->send(guardian::encode(
-      guardian::LaunchRequest{invocation.request, invocation.folder, trial.attempts, invocation.files}));
+  const guardian::Words launch = guardian::encode(
+      guardian::LaunchRequest{invocation.request, invocation.folder, trial.attempts, invocation.files});
 
+  // The attempt notes which metric files exist, so it is made before the trial can write any.
   const LocalAttempt::Context context{loop_,       *state.listener, monitor_, script_changes_,
                                       sweep_.spec, rules_,          slot,     state.guardian->pid()};
   state.attempt = std::make_unique<LocalAttempt>(context, trial, std::move(invocation));
+  state.guardian->send(launch);
 }
 
 void LocalExecutor::start_guardian(int slot, const Invocation& first) {

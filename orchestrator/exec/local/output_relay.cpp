@@ -1,9 +1,12 @@
 #include "orchestrator/exec/local/output_relay.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "orchestrator/base/error.h"
+#include "orchestrator/platform/subreaper.h"
 
 namespace sweep::guardian {
 
@@ -26,20 +29,46 @@ std::size_t OutputRelay::relay(const Deadlines& clock, const EventDelay& delay) 
     if (count == std::ssize(buffer)) ready_.requeue(read_ends_[stream].get(), stream);
     was_used_[stream] = true;
 
-    const Record record{stream == 0 ? Record::Kind::kOutput : Record::Kind::kErrors,
+    const Record record{Record::Kind::kErrors,
                         clock.elapsed(),
                         {buffer.data(), static_cast<std::size_t>(count)},
                         delay.current()};
-    write_log(record.data, stream == 0 ? Stream::kOutput : Stream::kErrors, record.time);
-    sender_.add(record);
     total += record.data.size();
+    if (stream == index_of(Stream::kErrors)) {
+      pass_on(record);
+      continue;
+    }
+    splitter_.feed(record.data, [&](std::string_view bytes, bool is_captured) {
+      pass_on(
+          {is_captured ? Record::Kind::kCaptured : Record::Kind::kOutput, record.time, bytes, record.delay});
+    });
   }
   return total;
 }
 
-void OutputRelay::write_log(std::string_view bytes, Stream stream, Seconds now) {
+void OutputRelay::finish(const Deadlines& clock) {
+  splitter_.finish([&](std::string_view bytes, bool) {
+    pass_on({Record::Kind::kOutput, clock.elapsed(), bytes});
+  });
+}
+
+std::string OutputRelay::address_for_hooks() const {
+  struct stat status {};
+  ::fstat(read_ends_[0].get(), &status);
+  return fmt::format("{}:{}", status.st_ino, path_of_descriptor(read_ends_[0].get()));
+}
+
+void OutputRelay::pass_on(const Record& record) {
+  write_log(record);
+  sender_.add(record);
+}
+
+void OutputRelay::write_log(const Record& record) {
+  const Seconds now = record.time;
+  if (!log_) return;
   try {
-    if (log_) log_->append(bytes, stream);
+    if (record.kind == Record::Kind::kCaptured) return log_->append_captured(record.data);
+    log_->append(record.data, record.kind == Record::Kind::kOutput ? Stream::kOutput : Stream::kErrors);
   } catch (const SystemError& error) {
     log_.reset();
     // Another error, such as a limit on the size of a file, concerns only this trial.

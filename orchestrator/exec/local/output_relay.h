@@ -6,6 +6,7 @@
 #include "orchestrator/exec/local/deadlines.h"
 #include "orchestrator/exec/local/event_delay.h"
 #include "orchestrator/exec/local/record_sender.h"
+#include "orchestrator/ingest/capture_splitter.h"
 #include "orchestrator/ingest/log_file.h"
 #include "orchestrator/platform/readiness_queue.h"
 
@@ -23,6 +24,9 @@ class OutputRelay {
   // The ends for the trial to write to. They can be taken only once.
   std::array<Descriptor, kStreams> take_write_ends() { return std::move(write_ends_); }
 
+  // Tells the hooks how to find the pipe of standard output: its inode, a colon, and a path that opens it.
+  std::string address_for_hooks() const;
+
   // Readable when there is output to relay.
   int fd() const { return ready_.fd(); }
 
@@ -32,13 +36,18 @@ class OutputRelay {
   // Relays all that is waiting in the pipes. Returns whether there was any.
   bool drain(const Deadlines& clock, const EventDelay& delay);
 
+  // Call it when the attempt's processes are gone.
+  void finish(const Deadlines& clock);
+
   bool has_used_both_streams() const { return was_used_[0] && was_used_[1]; }
 
  private:
-  void write_log(std::string_view bytes, Stream stream, Seconds now);
+  void pass_on(const Record& record);
+  void write_log(const Record& record);
 
   RecordSender& sender_;
   ReadinessQueue ready_;
+  CaptureSplitter splitter_;
   std::array<bool, kStreams> was_used_{};
   std::optional<LogWriter> log_;  // absent after a write has failed
   std::array<Descriptor, kStreams> read_ends_;

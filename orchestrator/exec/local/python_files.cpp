@@ -66,6 +66,10 @@ fs::path PythonFiles::helper_folder() const {
   return release_folder(folder) / "path";
 }
 
+fs::path PythonFiles::startup_folder() const {
+  return release_folder(folder) / "entry/startup";
+}
+
 void PythonFiles::write() const {
   for (const auto& [name, text] : kEmbeddedPython) {
     const fs::path file =

@@ -20,6 +20,8 @@ struct PythonFiles {
   fs::path inspector() const;
   // The folder to put on a trial's PYTHONPATH. It makes `cleansweep` importable, and no other name.
   fs::path helper_folder() const;
+  // The folder for PYTHONPATH that installs the hooks of `capture` when Python starts.
+  fs::path startup_folder() const;
 
   // Writes the files that are missing or damaged. Several processes or nodes may call it at once, because
   // each file appears whole. Throws EnvironmentError.

@@ -59,6 +59,8 @@ class Agent : AttemptListener {
   }
   void on_epoch(int, const EpochReport& report) override { writer_.send(report); }
   void on_usage(int, const UsageReport& report) override { writer_.send(report); }
+  void on_steps(int, const StepReport& report) override { writer_.send(report); }
+  void on_window(int, const StepWindow& window) override { writer_.send(window); }
   void on_warning(int, const std::string& message) override { writer_.send(WarningEvent{message}); }
 
   void on_fault(const std::string& message) override {

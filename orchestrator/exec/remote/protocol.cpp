@@ -5,6 +5,11 @@
 namespace sweep::remote {
 namespace {
 
+// Sent beside the metrics, in their order, because earlier releases read only names and values.
+struct SourcesOf {
+  std::vector<Metric>& metrics;
+};
+
 // Each function here lists the fields of a record once, for both a FieldWriter and a FieldReader.
 
 void each_field(auto&& visit, TrialRequest& request) {
@@ -21,6 +26,7 @@ void each_field(auto&& visit, TrialRequest& request) {
   visit("numbering", request.trial.numbering);
   visit("epochs", request.trial.epochs);
   visit("repeat", request.trial.repeat);
+  visit("logs_from_zero", request.trial.logs_from_zero);
 }
 
 void each_field(auto&& visit, Launch& launch) {
@@ -43,6 +49,13 @@ void each_field(auto&& visit, EpochReport& report) {
   visit("numbering", report.detected_numbering);
   visit("supersedes", report.supersedes);
   visit("starts_fold", report.starts_fold);
+  visit("logs_from_zero", report.logs_from_zero);
+  visit("sources", SourcesOf{report.metrics});
+}
+
+void each_field(auto&& visit, StepReport& report) {
+  visit("figures", report.figures);
+  visit("first", report.is_first);
 }
 
 void each_field(auto&& visit, UsageReport& report) {
@@ -53,6 +66,10 @@ void each_field(auto&& visit, UsageReport& report) {
   visit("other_processes", report.resources.other_processes);
   visit("gpu_other_processes", report.resources.gpu_other_processes);
   visit("sensors", report.resources);
+}
+
+void each_field(auto&& visit, StepWindow& window) {
+  each_field(visit, window.usage);
 }
 
 void each_field(auto&& visit, WarningEvent& warning) {
@@ -74,11 +91,12 @@ void each_field(auto&& visit, ExitEvent& exit_event) {
   visit("error_tail", exit_event.exit.error_tail);
   visit("startup_seconds", exit_event.exit.startup_seconds);
   visit("timed", exit_event.exit.is_timed);
+  visit("objective_origin", exit_event.exit.objective_origin);
   visit("signalled", exit_event.was_signalled);
 }
 
-constexpr std::array<std::string_view, std::variant_size_v<Event>> kEventNames = {"launch",  "epoch", "usage",
-                                                                                  "warning", "fault", "exit"};
+constexpr std::array<std::string_view, std::variant_size_v<Event>> kEventNames = {
+    "launch", "epoch", "usage", "warning", "fault", "exit", "steps", "window"};
 
 struct FieldWriter {
   Fields fields;
@@ -101,8 +119,24 @@ struct FieldWriter {
 
   static Value value_of(const std::vector<Metric>& metrics) {
     Fields named;
-    for (const auto& [name, value] : metrics) named.push_back({name, value_of(value)});
+    for (const Metric& metric : metrics) named.push_back({metric.name, value_of(metric.value)});
     return named;
+  }
+
+  static Value value_of(const SourcesOf& sources) {
+    std::vector<Value> numbers;
+    for (const Metric& metric : sources.metrics) numbers.emplace_back(static_cast<int>(metric.source));
+    return numbers;
+  }
+
+  static Value value_of(const std::vector<StepFigure>& figures) {
+    std::vector<Value> rows;
+    for (const auto& [step, metric, seconds, epoch, supersedes] : figures) {
+      rows.emplace_back(std::vector<Value>{step, metric.name, value_of(metric.value),
+                                           static_cast<int>(metric.source), value_of(seconds), epoch,
+                                           supersedes});
+    }
+    return rows;
   }
 
   static Value value_of(const Resources& resources) {
@@ -118,7 +152,7 @@ struct FieldWriter {
 struct FieldReader {
   const Fields& fields;
 
-  void operator()(const char* name, auto& part) const {
+  void operator()(const char* name, auto&& part) const {
     if (const Value* value = find_field(fields, name)) read(*value, part);
   }
 
@@ -152,6 +186,26 @@ struct FieldReader {
 
   static void read(const Value& value, std::vector<Metric>& metrics) {
     for (const Field& each : value.fields()) read(each.value, metrics.emplace_back(Metric{each.name}).value);
+  }
+
+  static void read(const Value& value, MetricSource& source) {
+    source = static_cast<MetricSource>(value.integer().value_or(0));
+  }
+
+  static void read(const Value& value, SourcesOf& sources) {
+    for (std::size_t i = 0; i < std::min(value.items().size(), sources.metrics.size()); ++i)
+      read(value.items()[i], sources.metrics[i].source);
+  }
+
+  static void read(const Value& value, std::vector<StepFigure>& figures) {
+    constexpr std::size_t kCells = 7;
+    for (const Value& row : value.items()) {
+      if (row.items().size() < kCells) continue;
+      auto& [step, metric, seconds, epoch, supersedes] = figures.emplace_back();
+      auto cell = row.items().begin();
+      const auto read_all = [&](auto&... parts) { (read(*cell++, parts), ...); };
+      read_all(step, metric.name, metric.value, metric.source, seconds, epoch, supersedes);
+    }
   }
 
   static void read(const Value& value, Resources& resources) {

@@ -39,8 +39,9 @@ struct ExitEvent {
 };
 
 // From the agent. Each stands for an `AttemptListener` call: `on_launch`, `on_epoch`, `on_usage`,
-// `on_warning`, `on_fault` and `on_exit`, in that order.
-using Event = std::variant<Launch, EpochReport, UsageReport, WarningEvent, FaultEvent, ExitEvent>;
+// `on_warning`, `on_fault`, `on_exit`, `on_steps` and `on_window`, in that order.
+using Event = std::variant<Launch, EpochReport, UsageReport, WarningEvent, FaultEvent, ExitEvent, StepReport,
+                           StepWindow>;
 
 std::string encode(const TrialRequest& request);
 std::string encode(const Event& event);

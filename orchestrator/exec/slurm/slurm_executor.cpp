@@ -219,6 +219,10 @@ void SlurmExecutor::forward_event(int slot, RemoteAttempt& attempt, const remote
     listener.on_epoch(slot, *report);
   } else if (const auto* usage = std::get_if<UsageReport>(&event)) {
     listener.on_usage(slot, *usage);
+  } else if (const auto* steps = std::get_if<StepReport>(&event)) {
+    listener.on_steps(slot, *steps);
+  } else if (const auto* window = std::get_if<StepWindow>(&event)) {
+    listener.on_window(slot, *window);
   } else if (const auto* warning = std::get_if<remote::WarningEvent>(&event)) {
     listener.on_warning(slot, warning->text);
   } else if (const auto* fault = std::get_if<remote::FaultEvent>(&event)) {

@@ -7,6 +7,7 @@
 
 #include "orchestrator/model/statistics.h"
 #include "orchestrator/store/best_epoch.h"
+#include "orchestrator/store/steps.h"
 
 namespace sweep {
 namespace {
@@ -45,7 +46,7 @@ void append_points(std::string& json, const std::vector<CurvePoint>& points, boo
     // The last value gets more digits, because the table shows it.
     append_number(json, point.value, &point == &points.back() ? std::max(digits, 9) : digits);
   }
-  if (points.back().epoch != std::ssize(points)) {
+  if (is_thinned || points.front().epoch != 1 || points.back().epoch != std::ssize(points)) {
     json += "],";
     for (const CurvePoint& point : points)
       json.append(1, &point == &points.front() ? '[' : ',').append(fmt::format_int(point.epoch).c_str());
@@ -64,10 +65,17 @@ CurvePacker::CurvePacker(const SweepReader& reader, const std::optional<std::str
     names.insert(names.begin(), *main_metric);
   }
   const auto& objective = reader.sweep().objective;
+  // A metric has one axis in all the trials. The first few decide it.
+  constexpr std::int64_t kTrialsThatChooseAxes = 20;
+  for (std::int64_t trial = 0; trial < kTrialsThatChooseAxes; ++trial)
+    by_step_.merge(names_shown_by_step(reader, trial));
   for (const std::string& name : std::span(names).first(std::min(names.size(), kMaxMetricsOnPage))) {
     const Goal goal = objective && objective->name == name ? objective->goal : guess_goal(name);
     metric_numbers_[name] = series_.size();
-    series_.emplace_back(Fields{{"name", name}, {"panel", panel_title(name)}, {"goal", name_of(goal)}});
+    series_.emplace_back(Fields{{"name", name},
+                                {"panel", panel_title(name)},
+                                {"goal", name_of(goal)},
+                                {"axis", by_step_.contains(name) ? "step" : "epoch"}});
   }
   metrics_left_out_ = std::ssize(names) - std::ssize(series_);
   constexpr std::size_t kTypicalCostSeries = 3;
@@ -76,32 +84,45 @@ CurvePacker::CurvePacker(const SweepReader& reader, const std::optional<std::str
 }
 
 Value CurvePacker::describe_best_epoch(std::int64_t trial) const {
-  const Value epoch = best_epoch(reader_, trial);
+  const BestEpoch best = best_epoch(reader_, trial);
   std::vector<Value> values(metric_numbers_.size());
-  for (const auto& [name, value] : metrics_at(reader_, trial, epoch)) {
+  for (const auto& [name, value] : metrics_at(reader_, trial, best)) {
     if (const auto known = metric_numbers_.find(name); known != metric_numbers_.end())
       values[known->second] = value;
   }
-  return Fields{{"epoch", epoch}, {"values", std::move(values)}};
+  return Fields{{"epoch", best.epoch}, {"step", best.step}, {"values", std::move(values)}};
 }
 
 PackedCurves CurvePacker::pack(const Timeline& timeline, bool is_notable) {
   PackedCurves packed{"{"};
   if (shows_best_ && timeline.trial) packed.best = describe_best_epoch(*timeline.trial);
-  const auto add = [&](std::size_t number, const Series& series) {
-    const std::size_t max_points = std::min(kMaxPointsPerSeries, points_per_series_ * (is_notable    ? 20
-                                                                                       : number == 0 ? 3
-                                                                                                     : 1));
-    packed.json += fmt::format("{}\"{}\":", packed.json.size() > 1 ? "," : "", number);
-    append_points(packed.json, downsample(series.points, max_points), series.points.size() > max_points);
+  const auto max_points_of = [&](std::size_t number) {
+    return std::min(kMaxPointsPerSeries, points_per_series_ * (is_notable ? 20 : number == 0 ? 3 : 1));
   };
+  std::set<std::size_t> added;
+  const auto add = [&](std::size_t number, const Series& series, bool is_thinned = false) {
+    if (series.points.empty() || !added.insert(number).second) return;
+    const std::size_t max_points = max_points_of(number);
+    packed.json += fmt::format("{}\"{}\":", packed.json.size() > 1 ? "," : "", number);
+    append_points(packed.json, downsample(series.points, max_points),
+                  is_thinned || series.points.size() > max_points);
+  };
+  for (const std::string& name : by_step_) {
+    const auto known = metric_numbers_.find(name);
+    if (known == metric_numbers_.end()) continue;
+    StepCurve curve = load_step_curve(reader_, timeline.trial.value(), name, max_points_of(known->second));
+    add(known->second, {name, std::move(curve.points)}, curve.is_thinned);
+  }
   for (const Series& series : metric_series(timeline)) {
     if (const auto known = metric_numbers_.find(series.name); known != metric_numbers_.end())
       add(known->second, series);
   }
   for (const Series& series : cost_series(timeline)) {
-    const auto [entry, is_new] = cost_numbers_.emplace(series.name, series_.size());
-    if (is_new) series_.emplace_back(Fields{{"name", series.name}, {"panel", series.name}});
+    const auto [entry, is_new] =
+        cost_numbers_.emplace(std::pair(series.name, series.is_by_step), series_.size());
+    if (is_new)
+      series_.emplace_back(Fields{
+          {"name", series.name}, {"panel", series.name}, {"axis", series.is_by_step ? "step" : "epoch"}});
     add(entry->second, series);
     if (series.name != kEpochTimeSeries) continue;
     std::vector<double> times(series.points.size());

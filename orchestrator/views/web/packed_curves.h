@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "orchestrator/store/sweep_reader.h"
 #include "orchestrator/views/curves.h"
@@ -13,7 +14,8 @@ struct PackedCurves {
   // they are not needed, as for epochs that are simply 1, 2, 3 and so on.
   std::string json;
   Seconds median_epoch = NAN;
-  Value best;  // if trials are scored by their best epoch: {epoch, values}, with the values by series number
+  Value best;  // if trials are scored by their best epoch: {epoch, step, values}, with the values by series
+               // number
 };
 
 // Downsamples the curves of all the trials, so that the page stays small enough to email.
@@ -24,7 +26,7 @@ class CurvePacker {
   // `is_notable` keeps more points. It is for trials such as the best ones and those with findings.
   PackedCurves pack(const Timeline& timeline, bool is_notable);
 
-  // Each series' name, panel and goal, by its number. It is complete only once every trial is packed.
+  // Each series' name, panel, axis and goal, by its number. It is complete only once every trial is packed.
   Value describe_series() const { return series_; }
   std::int64_t metrics_left_out() const { return metrics_left_out_; }
 
@@ -34,8 +36,9 @@ class CurvePacker {
   const SweepReader& reader_;
   bool shows_best_;
   std::vector<Value> series_;
-  std::map<std::string, std::size_t> metric_numbers_;  // the main metric is 0
-  std::map<std::string, std::size_t> cost_numbers_;
+  std::map<std::string, std::size_t> metric_numbers_;                 // the main metric is 0
+  std::map<std::pair<std::string, bool>, std::size_t> cost_numbers_;  // by name and `is_by_step`
+  std::set<std::string> by_step_;                                     // the metrics that are drawn by step
   std::int64_t metrics_left_out_ = 0;
   std::size_t points_per_series_;
 };

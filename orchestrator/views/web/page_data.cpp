@@ -45,9 +45,10 @@ std::set<std::int64_t> notable_trials(const std::vector<ListedTrial>& trials, co
 ListedTrial with_pruned_score(ListedTrial trial, const SweepReader& reader) {
   const StoredSweep& sweep = reader.sweep();
   if (trial.state != State::kPruned || !sweep.objective) return trial;
-  const Curve curve = load_curve(reader.database(), sweep.id, trial.number, *sweep.objective);
+  Trial loaded{.number = trial.number};
+  load_objective(reader.database(), sweep.id, *sweep.objective, loaded);
   trial.objective =
-      result_of(trial.state, reason_named(trial.reason.argument()), curve, *sweep.objective).objective;
+      result_of(trial.state, reason_named(trial.reason.argument()), loaded, *sweep.objective).objective;
   return trial;
 }
 
@@ -135,7 +136,7 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
                    {"series", packer.describe_series()},
                    {"metricsLeftOut", packer.metrics_left_out()},
                    {"doctor", fields_of(diagnosis)},
-                   {"timedEpochs", diagnosis.epochs},
+                   {"examined", describe_extent(diagnosis)},
                    {"importance", fields_of(estimate_sweep_importance(reader, trials, metric))}})
           .json();
   json.back() = ',';

@@ -160,6 +160,8 @@ def become_trial(request: TrialRequest, setup: dict[str, Any], initial_environ: 
     # Set only what differs for this trial. Variables that an import changed stay so, as after a cold start.
     os.environ.update({name: value for name, value in request.variables.items() if initial_environ.get(name) != value})
     reseed_generators()
+    if "__cleansweep__._capture.records" in sys.modules:
+        sys.modules["__cleansweep__._capture.records"].warn_again()
     status = 0
     try:
         launch.run_script(request.command[setup["script_index"]:], setup["injects"])

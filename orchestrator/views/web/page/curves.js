@@ -28,8 +28,8 @@ export function learningCurves(selection, width) {
   if (values.length === 0) return empty(`None of these trials has a curve of ${metric.name}.`);
 
   const chart = new Chart(width, {
-    description: `${metric.name} by epoch, for ${trials.length} trials`,
-    x: {values: d3.extent(curves.flat(), ([epoch]) => epoch), label: 'epoch', isInteger: true},
+    description: `${metric.name} by ${metric.axis}, for ${trials.length} trials`,
+    x: {values: d3.extent(curves.flat(), ([epoch]) => epoch), label: metric.axis, isInteger: true},
     y: {values, label: metric.name},
   });
   const {context} = chart;

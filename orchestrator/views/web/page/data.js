@@ -5,7 +5,7 @@ import {duration, mebibytes} from 'format.js';
 
 const orNull = (value) => (Number.isFinite(value) ? value : null);
 
-// [[epoch, value], ...], where a value that was not finite is null.
+// [[epoch or step, value], ...], where a value that was not finite is null.
 export function curveOf(trial, series) {
   const [values, epochs] = trial.curves[series] || [[]];
   return values.map((value, index) => [epochs ? epochs[index] : index + 1, value]);
@@ -23,13 +23,13 @@ function parameterColumn({name, numeric}, index) {
   };
 }
 
-function metricColumn({name, goal}, series) {
+function metricColumn({name, goal, axis}, series) {
   const last = ({curves}) => (curves[series] ? curves[series][0][curves[series][0].length - 1] : null);
   // The first series is the objective, which may be a trial's best value and not its last.
   const objective = (trial) => (trial.objective === null ? last(trial) : trial.objective);
   const atScoredEpoch = (trial) => (trial.best ? trial.best.values[series] : last(trial));
   const of = series === 0 ? objective : atScoredEpoch;
-  return {key: `metrics.${name}`, name, goal, series, of};
+  return {key: `metrics.${name}`, name, goal, axis, series, of};
 }
 
 function peakMemory({attempts}) {
@@ -53,7 +53,8 @@ function addColumns(sweep) {
     number: fixed('trial', (trial) => trial.number, {format: (number) => String(Math.round(number))}),
     state: fixed('state', ({state, reason}) => (reason ? `${state} (${reason})` : state), {isNumeric: false}),
     epochs: fixed('epochs', (trial) => trial.epochs),
-    bestEpoch: fixed('best epoch', (trial) => trial.best && trial.best.epoch),
+    bestEpoch: fixed('best epoch', (trial) => (trial.best && trial.best.step === null ? trial.best.epoch : null)),
+    bestStep: fixed('best step', (trial) => trial.best && trial.best.step),
     seconds: fixed('time', (trial) => trial.seconds, {format: duration}),
     epochTime: fixed('per epoch', (trial) => trial.epochSeconds, {format: duration}),
     memory: fixed('memory', peakMemory, {format: mebibytes}),

@@ -61,11 +61,11 @@ function counts({status, trials, hasOutdated}) {
   ];
 }
 
-function doctor({findings, timedEpochs, doctor: {notes, missing_sensors: missing}}) {
-  if (timedEpochs === 0) return empty('No trial has a timed epoch to examine.');
+function doctor({findings, examined, doctor: {notes, missing_sensors: missing}}) {
+  if (!examined) return empty('No trial has a timed epoch to examine.');
   const remarks = [...notes, ...(missing.length > 0 ? [`Not measured: ${missing.join(', ')}.`] : [])];
   return [
-    findings.length === 0 ? headline('None', `found in ${countOf(timedEpochs, 'epoch')}`)
+    findings.length === 0 ? headline('None', `found in ${examined}`)
       : headline(count(findings.length), findings.length === 1 ? 'finding' : 'findings, worst first'),
     html('div', {class: 'findings', 'data-keep': 'findings'},
       findings.slice(0, MAX_FINDINGS).map((finding) => findingDetails(finding, 'doctor')),

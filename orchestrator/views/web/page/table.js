@@ -36,9 +36,9 @@ function pager(page, total) {
 export function trialTable(selection) {
   const {sweep, metric, trials} = selection;
   if (trials.length === 0) return empty('No trial passes these filters. Text filters look like name>=2, name=a,b or a bare word.');
-  const {number, state, epochs, bestEpoch, seconds, epochTime, memory, cause} = sweep.fixed;
+  const {number, state, epochs, bestEpoch, bestStep, seconds, epochTime, memory, cause} = sweep.fixed;
   const columns = [...new Set([number, metric, ...sweep.parameters, state, ...sweep.metrics.slice(0, MAX_OTHER_METRICS),
-    epochs, bestEpoch, seconds, epochTime, memory, cause])].filter((column) => !column.isEmpty);
+    epochs, bestEpoch, bestStep, seconds, epochTime, memory, cause])].filter((column) => !column.isEmpty);
   const by = (view.sort && sweep.column(view.sort.key)) || metric;
   const isDescending = view.sort ? view.sort.isDescending : metric.goal === 'maximize';
   const page = Math.min(view.page, Math.ceil(trials.length / ROWS) - 1);

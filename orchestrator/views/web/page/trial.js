@@ -19,26 +19,29 @@ export function connectTrialDialog() {
 // Groups the trial's metrics, or its costs, into panels of lines that share a pair of axes.
 function panelsOf(trial, sweep, isCost) {
   const panels = new Map();
-  for (const [series, {name, panel, goal}] of sweep.series.entries()) {
+  for (const [series, {name, panel, goal, axis}] of sweep.series.entries()) {
     if (!trial.curves[series] || !goal !== isCost) continue;
-    panels.set(panel, [...(panels.get(panel) || []), {name, points: curveOf(trial, series)}]);
+    const key = `${axis} ${panel}`;
+    panels.set(key, [...(panels.get(key) || []), {name, panel, axis, points: curveOf(trial, series)}]);
   }
   // Sort validation last, so that training and validation have the same colours in every panel.
   for (const lines of panels.values()) lines.sort((a, b) => d3.ascending(a.name.includes('val'), b.name.includes('val')));
-  return [...panels].map(([title, lines]) => ({title: lines.length === 1 ? lines[0].name : title, lines, isCost}));
+  const all = [...panels.values()].map((lines) => ({title: lines[0][lines.length === 1 ? 'name' : 'panel'], axis: lines[0].axis, lines, isCost}));
+  // Among curves by step, the epoch's copy of the step number shows nothing.
+  return all.filter(({title}) => title !== 'step' || all.every(({axis}) => axis === 'epoch'));
 }
 
-function drawPanel(host, {title, lines, isCost}, findings) {
+function drawPanel(host, {title, axis, lines, isCost}, findings) {
   const points = lines.flatMap((line) => line.points);
   const chart = new Chart(host.clientWidth, {
     height: 190,
-    description: `${title} by epoch`,
-    x: {values: points.map(([epoch]) => epoch), label: 'epoch', isInteger: true},
+    description: `${title} by ${axis}`,
+    x: {values: points.map(([epoch]) => epoch), label: axis, isInteger: true},
     y: {values: points.map(([, value]) => value).filter(Number.isFinite), label: title, fromZero: isCost},
   });
   const [bottom, top] = chart.y.range();
   const [left, right] = chart.x.range();
-  for (const {epoch, last_epoch: last} of isCost ? findings : []) {
+  for (const {epoch, last_epoch: last} of isCost ? findings.filter(({unit}) => unit === axis) : []) {
     const [from, to] = [epoch - 0.5, last + 0.5].map((edge) => Math.max(left, Math.min(right, chart.x(edge))));
     chart.add('rect', {fill: colour('alarm'), opacity: 0.12, x: from, width: to - from, y: top, height: bottom - top});
   }
@@ -92,7 +95,7 @@ export function drawTrialDialog(sweep) {
     groups.map(([title, panels]) => panels.length > 0 &&
       [html('h3', {}, title), html('div', {class: 'panels'}, panels.map((panel) => hosts.get(panel)))]),
     Object.values(trial.curves).some(([, , isThinned]) => isThinned) &&
-      note('Thinned: these curves keep only their ends, highs and lows. ', html('code', {}, `sweep show ${trial.number}`), ' draws up to 20,000 epochs.'),
+      note('Thinned: these curves keep only their ends, highs and lows. ', html('code', {}, `sweep show ${trial.number}`), ' draws more.'),
     sweep.metricsLeftOut > 0 && note(`The page leaves out ${countOf(sweep.metricsLeftOut, 'further metric')}.`),
     html('h3', {}, 'Attempts'), attemptTable(trial),
     html('h3', {}, 'The end of its log'), logOf(trial, sweep)));

@@ -1,0 +1,94 @@
+#include "orchestrator/app/reread.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "orchestrator/app/ownership.h"
+#include "orchestrator/app/this_host.h"
+#include "orchestrator/ingest/saved_log.h"
+#include "orchestrator/model/layout.h"
+#include "orchestrator/model/report_applier.h"
+#include "orchestrator/store/reconcile.h"
+#include "orchestrator/store/scratch_trial.h"
+#include "orchestrator/store/trial_list.h"
+
+namespace sweep {
+namespace {
+
+// Thrown to roll a transaction back.
+struct DryRun : std::exception {};
+
+bool has_final_log(const ListedTrial& trial) {
+  const auto reason = reason_named(trial.reason.argument());
+  return trial.state == State::kCompleted || trial.state == State::kPruned ||
+         (trial.state == State::kFailed && (reason == Reason::kNoMetric || reason == Reason::kDiverged));
+}
+
+// Returns false if a log is missing, or has lost a part.
+bool read_attempts(const SweepReader& reader, const ListedTrial& listed, const SweepSpec& spec,
+                   ScratchTrial& into, const std::function<void(const std::string&)>& on_warning) {
+  const std::vector<Fields> attempts = reader.attempts(listed.number);
+  Trial trial{.point = listed.point};
+  for (const Fields& attempt : attempts) {
+    const int number = static_cast<int>(field(attempt, "attempt").integer().value());
+    const fs::path path = log_path(trial_folder(reader.sweep().folder, listed.number), number);
+    std::error_code ignored;
+    const Descriptor log = fs::is_regular_file(path, ignored) ? try_open(path, O_RDONLY) : Descriptor();
+    const bool is_last = &attempt == &attempts.back();
+    if (!log && !is_last && field(attempt, "pid").is_null()) continue;  // it never started
+    if (!log || was_cut_at_limit(path, reader.run_of(listed.number, number).log_limit)) return false;
+
+    into.set_attempt(number);
+    ReportApplier applier(reader.sweep().objective);
+    const auto add = [&](auto report) {
+      applier.apply(report, trial);
+      into.add(std::move(report));
+    };
+    read_saved_log(log, path, is_last ? LogEnd::kWhole : LogEnd::kCutShort, Trial(trial),
+                   parsing_rules_of(spec), {add, on_warning, add});
+  }
+  return true;
+}
+
+}  // namespace
+
+RereadOutcome reread_sweep(Database& database, const std::string& name, const SweepSpec& spec,
+                           bool is_dry_run) {
+  const FileLock lock = lock_sweep(database, name);
+  const SweepReader reader(database, choose_sweep(database, name));
+  if (reader.sweep().activity == Activity::kElsewhere)
+    throw EnvironmentError(describe_runner(reader.sweep()) + "; wait, or `sweep stop` it on that host");
+  RereadOutcome outcome;
+  WarningFilter warnings;
+  for (const ListedTrial& trial : list_trials(reader, true)) {
+    if (!has_final_log(trial)) continue;
+    ScratchTrial fresh(this_host());
+    const auto on_warning = [&](const std::string& message) {
+      if (warnings.admit(message))
+        outcome.warnings.push_back(fmt::format("trial {}: {}", trial.number, message));
+    };
+    if (!read_attempts(reader, trial, spec, fresh, on_warning)) {
+      outcome.without_whole_log.push_back(trial.number);
+      continue;
+    }
+    ++outcome.trials_read;
+    RereadTrial result{.before = reader.trial(trial.number)};
+    const SweepReader fresh_reader = fresh.finish();
+    try {
+      database.transaction([&] {
+        result.figures = update_figures(reader, trial.number, fresh_reader);
+        rejudge_trials(database, reader.sweep().id, reader.sweep().objective, trial.number);
+        result.after = reader.trial(trial.number);
+        if (is_dry_run) throw DryRun();
+      });
+    } catch (const DryRun&) {  // NOLINT(bugprone-empty-catch)
+    }
+    if (result.figures.any() || Value(result.before).identity() != Value(result.after).identity())
+      outcome.changed.push_back(std::move(result));
+  }
+  if (!is_dry_run && !outcome.changed.empty())
+    database.transaction([&] { remove_unused_metric_names(reader); });
+  return outcome;
+}
+
+}  // namespace sweep

@@ -1,0 +1,94 @@
+"""Runs when a trial's Python starts. It waits for the libraries in $SWEEP_CAPTURE to be imported, and hooks them.
+
+Every Python process of a trial pays for this file, so it imports nothing that Python has not loaded already.
+It must also be harmless in a Python that is too old for the hooks.
+"""
+
+import os
+import sys
+
+_FOLDER = os.path.dirname(os.path.abspath(__file__))
+
+# For each module: its library's name in `capture`, and the function in ../../cleansweep/_capture that hooks it.
+_HOOKS = {
+    "wandb": ("wandb", "hook_wandb"),
+    "torch.utils.tensorboard": ("tensorboard", "hook_summary_writer"),
+    "tensorboardX": ("tensorboard", "hook_summary_writer"),
+    "tensorboard.plugins.scalar.summary_v2": ("tensorboard", "hook_tf_summary"),
+    "tensorflow.python.ops.summary_ops_v2": ("tensorboard", "hook_tf_writers"),
+    "mlflow": ("mlflow", "hook_mlflow"),
+    "keras": ("keras", "hook_keras"),
+    "tf_keras": ("keras", "hook_keras"),
+    "lightning.pytorch": ("lightning", "hook_lightning"),
+    "pytorch_lightning": ("lightning", "hook_lightning"),
+    "transformers.trainer_callback": ("transformers", "hook_transformers"),
+}
+
+
+def _hook(module: object, library: str, function: str) -> None:
+    package = sys.modules.setdefault("__cleansweep__", type(sys)("__cleansweep__"))
+    package.__path__ = [os.path.abspath(os.path.join(_FOLDER, "..", "..", "cleansweep"))]
+    try:
+        __import__("__cleansweep__._capture")
+    except ImportError:  # the sweep's folder is gone
+        return
+    sys.modules["__cleansweep__._capture"].attach(module, library, function)
+
+
+class _HookingLoader:
+    """Stands in for a module's loader until the module runs, and then hooks the module."""
+
+    def __init__(self, loader: object, hook: "tuple[str, str]") -> None:
+        self._loader = loader
+        self._hook = hook
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._loader, name)
+
+    def exec_module(self, module: object) -> None:
+        setattr(module, "__loader__", self._loader)
+        getattr(module, "__spec__").loader = self._loader
+        getattr(self._loader, "exec_module")(module)
+        _hook(module, *self._hook)
+
+
+class _Finder:
+    """Lets the other finders find a library, and wraps the loader that they give."""
+
+    def __init__(self, hooks: "dict[str, tuple[str, str]]") -> None:
+        self._hooks = hooks
+        self._finding = dict.fromkeys(hooks, False)  # other libraries' finders ask all the finders again
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> object:
+        if self._finding.get(name, True):
+            return None
+        self._finding[name] = True
+        try:
+            finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
+            spec = next(filter(None, (getattr(each, "find_spec")(name, path, target) for each in finders)), None)
+        finally:
+            self._finding[name] = False
+        # A folder of results, such as wandb/, is found too. It has no location.
+        if spec is not None and spec.has_location and hasattr(spec.loader, "exec_module"):
+            spec.loader = _HookingLoader(spec.loader, self._hooks[name])
+        return spec
+
+
+def _run_next_sitecustomize() -> None:
+    """Imports the `sitecustomize` that Python would have run without this one, if there is one."""
+    sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != _FOLDER]
+    this_module = sys.modules.pop(__name__)
+    try:
+        __import__(__name__)
+    except ImportError as error:
+        if error.name != __name__:
+            raise
+    finally:
+        sys.modules.setdefault(__name__, this_module)
+
+
+_libraries = os.environ.get("SWEEP_CAPTURE", "").split(",")
+if sys.version_info >= (3, 7):
+    _finder = _Finder({module: hook for module, hook in _HOOKS.items() if hook[0] in _libraries})
+    sys.meta_path.insert(0, _finder)  # type: ignore[arg-type]
+_run_next_sitecustomize()
