@@ -18,14 +18,17 @@ LINES = {
 STEADY_TRIAL = """import json, os, time
 while not os.path.exists("done"):
     time.sleep(0.02)
-    print("@sweep", json.dumps({"sent": time.monotonic()}))
+    print("@sweep", json.dumps({"sent": time.monotonic(), "loss": 1}))
 """
 TIMING_ERRORS = """SELECT abs(seconds - (value - lag(value) OVER (ORDER BY epoch))) AS error
-                   FROM metrics JOIN epochs USING (sweep, trial, epoch) WHERE trial = 1"""
+                   FROM metrics JOIN epochs USING (sweep, trial, epoch) WHERE trial = 1 AND name = 'sent'"""
 
 
-def run_round(flood: str, settings: str) -> tuple[float, ...]:
-    """Returns the seconds of `cat` and of the trial, the orchestrator's MB, and the mean and worst error in ms."""
+def run_round(flood: str, settings: str, steps: int | None = None) -> tuple[float, ...]:
+    """Returns the seconds of `cat` and of the trial, the orchestrator's MB, and the mean and worst error in ms.
+
+    If `steps` is given, it checks that so many were stored.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "steady.py").write_text(STEADY_TRIAL)
@@ -35,6 +38,8 @@ def run_round(flood: str, settings: str) -> tuple[float, ...]:
         cat_seconds = time_command(["sh", "-c", f"{flood} | cat > copy"], folder)
         (folder / "copy").unlink()
         _, megabytes = measure_time_and_memory([SWEEP, "run", "s.yaml", "-j2"], folder)
+        if steps is not None and query_number(folder, "SELECT count(*) FROM steps") != steps:
+            raise SystemExit("some steps were not stored")
         return (cat_seconds, query_number(folder, "SELECT seconds FROM trials WHERE trial = 0"), megabytes,
                 *(1000 * query_number(folder, f"SELECT {kind}(error) FROM ({TIMING_ERRORS})")
                   for kind in ("avg", "max")))
