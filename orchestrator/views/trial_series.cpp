@@ -12,8 +12,8 @@ std::vector<Series> trial_metric_series(const SweepReader& reader, const Timelin
   std::vector<Series> all = metric_series(timeline);
   for (const std::string& name : names_shown_by_step(reader, trial)) {
     const auto by_epoch = std::ranges::find(all, name, &Series::name);
-    (by_epoch == all.end() ? all.emplace_back() : *by_epoch) = {
-        name, load_step_curve(reader, trial, name, kMaxStepPoints).points, false, true};
+    Series& series = by_epoch == all.end() ? all.emplace_back() : *by_epoch;
+    series = {name, load_step_curve(reader, trial, name, kMaxStepPoints).points, false, true};
   }
   // Among curves by step, a single epoch's values and its copy of the step number show nothing.
   if (std::ranges::any_of(all, &Series::is_by_step))

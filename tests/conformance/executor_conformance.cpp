@@ -82,6 +82,29 @@ if x == "9": wait("never"))");
             "completed||3\ncompleted||3\npruned|hyperband|1");
 }
 
+TEST_P(ExecutorConformance, StoresStepsFromLinesLibrariesAndFilesAndPrunesByThem) {
+  write_python_sweep(R"(metric_files: '${trial_dir}/m.jsonl'
+early_terminate: {type: hyperband, min_iter: 20, unit: step}
+parameters: {x: [1, 9]})",
+                     R"(
+import tensorboardX
+for step in [10, 20, 30]:
+    print("@sweep", json.dumps({"step": step, "acc": 0.5}))
+    append(os.environ["SWEEP_TRIAL_DIR"] + "/m.jsonl", json.dumps({"step": step, "norm": 0.25}))
+    tensorboardX.SummaryWriter().add_scalar("loss", float(x), step)
+if x == "9": wait("never"))");
+  // This tests the way from the hook to the database. The real libraries are in tests/frameworks.
+  folder_.write(
+      "tensorboardX.py",
+      "class SummaryWriter:\n    logdir = 'runs'\n"
+      "    def add_scalar(self, tag, scalar_value, global_step): pass\n    add_scalars = add_scalar");
+  output_of(run_command());
+  EXPECT_EQ(sql("SELECT name, source, group_concat(step) FROM steps WHERE trial = 0 GROUP BY name"),
+            "acc|line|10,20,30\nloss|tensorboard|10,20,30\nnorm|file|10,20,30");
+  EXPECT_EQ(sql("SELECT state FROM trials"), "completed\npruned");
+  EXPECT_THAT(output_of("sweep logs 0"), Not(HasSubstr("capture")));
+}
+
 TEST_P(ExecutorConformance, RespectsTheJobsLimitAndLeavesNoProcess) {
   write_python_sweep("jobs: 2\nparameters: {x: [0, 1, 2, 3]}", R"(
 append("log", "in"); append("in" + x); wait(f"in{int(x) ^ 1}")

@@ -103,7 +103,7 @@ TEST_F(ByStep, TheDoctorTimesStepsInWindows) {
   }
   folder_.write("log", log);
   EXPECT_THAT(output_of("sweep doctor --log log"),
-              HasSubstr("slower from step 601 (3.0s against 1.0s a step)"));
+              HasSubstr("slower from step 601 (3.00s against 1.00s a step)"));
 }
 
 TEST_F(ByStep, ReadShowsStepsAndTheLineBehindEachFigure) {

@@ -94,15 +94,12 @@ TEST(Sources, ATaggedLineBeatsALibrary) {
 }
 
 TEST(Sources, ARoundedSummaryNeverReplacesTheLoggedValue) {
-  EXPECT_EQ(Script(R"(initial loss: 2.3
+  const Script script(R"(initial loss: 2.3
 > wandb "step": 0, "values": {"loss": 0.9}
 > wandb "step": 1, "values": {"loss": 0.123456}
 wandb: loss 0.12
-final loss: 0.12)")
-                .epochs.rbegin()
-                ->second.metrics.front()
-                .value,
-            0.123456);
+final loss: 0.12)");
+  EXPECT_EQ(script.epochs_text(), "1 loss=0.123456");
 }
 
 TEST(Sources, AValuePassedOnToALoggerIsNotStoredTwice) {

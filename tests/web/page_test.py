@@ -241,6 +241,15 @@ class Page(Project):
         self.assertIn("16, 19, 23", self.find("body").value_of_css_property("background-color"))
         self.assert_renders_cleanly()
 
+    def test_draws_curves_by_step(self):
+        self.report('for s in $(seq 100 100 5000); do echo "@sweep {\\"step\\": $s, \\"loss\\": $((x * 9999 / s))}"; done',
+                    parameters={"x": [1, 2]})
+        self.assertIn("step", self.texts("#curves text"))
+        self.assertRegex(self.text("#curves svg"), "5,?000|5k")
+        self.open_trial(0)
+        self.assertIn("step", self.texts("dialog .panels > :first-child text"))
+        self.assert_renders_cleanly()
+
     def test_says_where_curves_are_thinned(self):
         self.report("for e in $(seq 1500); do report $e $((e == 777 ? 9000 : 1)); done", parameters={"x": 1})
         self.assertIn("Thinned", self.text("#curves"))

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "orchestrator/base/text.h"
@@ -67,8 +68,9 @@ class CsvParser : public RowParser {
   }
 
   void choose_delimiter(const std::string& header) {
-    delimiter_ =
-        std::ranges::max({',', ';', '\t'}, {}, [&](char each) { return std::ranges::count(header, each); });
+    constexpr std::array kDelimiters = {',', ';', '\t'};
+    delimiter_ = *std::ranges::max_element(kDelimiters, {},
+                                           [&](char each) { return std::ranges::count(header, each); });
     csv_set_delim(&parser_, static_cast<unsigned char>(delimiter_));
     csv_set_space_func(&parser_, [](unsigned char c) { return c == ' ' ? 1 : 0; });
   }

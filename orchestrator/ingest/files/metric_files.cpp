@@ -61,8 +61,8 @@ std::vector<fs::path> MetricFiles::find_files() const {
   }
   std::erase_if(paths, [](const fs::path& path) { return !path.has_filename(); });
   // The first file to give a name keeps it, so training comes before evaluation.
-  std::ranges::stable_partition(
-      paths, [](const fs::path& path) { return phase_in_path(path).starts_with("train"); });
+  std::stable_partition(paths.begin(), paths.end(),
+                        [](const fs::path& path) { return phase_in_path(path).starts_with("train"); });
   return paths;
 }
 
