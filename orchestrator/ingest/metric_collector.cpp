@@ -62,6 +62,7 @@ void MetricCollector::rename_as_final(Metric& metric) {
 // Removes the metrics that are past the limits or that another source gives, and fills `series_`.
 void MetricCollector::admit(ParsedLine& parsed, MetricSource source, bool is_in_training, Seconds now) {
   origins_.stamp(parsed.metrics);
+  has_figures_from_wandb_ |= source == MetricSource::kWandb;
   series_.clear();
   std::erase_if(parsed.metrics, [&](Metric& metric) {
     MetricName* name = names_.find_or_add(metric.name);

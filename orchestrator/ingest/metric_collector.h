@@ -35,6 +35,7 @@ class MetricCollector {
   OriginTracker& origins() { return origins_; }
   // The objective, or X if that is `X.min`.
   const std::string& ranked_metric() const { return ranked_metric_; }
+  bool has_figures_from_wandb() const { return has_figures_from_wandb_; }
 
   void add(ParsedLine parsed, MetricSource source, Seconds now);
   // For a library's figures that belong to the latest epoch. If they come after training, they are kept apart
@@ -58,6 +59,7 @@ class MetricCollector {
 
   std::string ranked_metric_;
   bool averages_folds_;
+  bool has_figures_from_wandb_ = false;
   Handlers handlers_;
   MetricNames names_;
   OriginTracker origins_;

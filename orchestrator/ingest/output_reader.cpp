@@ -50,6 +50,8 @@ void OutputReader::read_line(std::string_view line, bool is_cut, Stream stream, 
       collector_.warn(fmt::format("only the last {} of a line are read for a report",
                                   format_size(LineSplitter::kMaxLineBytes)));
     }
+    // W&B ends by printing a summary of what was logged, which would count as one more epoch.
+    if (collector_.has_figures_from_wandb() && line.starts_with("wandb: ")) return;
     if (tracker_.wants_free_text()) free_text_.read_line(line, stream, now);
   } else if (stream == Stream::kErrors) {
     if (line.starts_with('@'))

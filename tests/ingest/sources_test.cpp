@@ -94,8 +94,7 @@ TEST(Sources, ATaggedLineBeatsALibrary) {
 }
 
 TEST(Sources, ARoundedSummaryNeverReplacesTheLoggedValue) {
-  const Script script(R"(initial loss: 2.3
-> wandb "step": 0, "values": {"loss": 0.9}
+  const Script script(R"(> wandb "step": 0, "values": {"loss": 0.9}
 > wandb "step": 1, "values": {"loss": 0.123456}
 wandb: loss 0.12
 final loss: 0.12)");

@@ -14,8 +14,8 @@ struct PackedCurves {
   // they are not needed, as for epochs that are simply 1, 2, 3 and so on.
   std::string json;
   Seconds median_epoch = NAN;
-  Value best;  // if trials are scored by their best epoch: {epoch, step, values}, with the values by series
-               // number
+  // If trials are scored by their best epoch: {epoch, step, values}, with the values by series number.
+  Value best;
 };
 
 // Downsamples the curves of all the trials, so that the page stays small enough to email.

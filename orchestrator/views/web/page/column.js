@@ -25,8 +25,8 @@ export function passesFilter(filter, value) {
 // otherwise it has a continuous `scale`.
 export class Column {
   // `of(trial)` is a finite number, a text, or null.
-  constructor({key, name, of, isNumeric = true, isParameter = false, format = figure, text, goal, series}, trials) {
-    Object.assign(this, {key, name, of, isNumeric, isParameter, goal, series});
+  constructor({key, name, of, isNumeric = true, isParameter = false, format = figure, text, goal, series, axis}, trials) {
+    Object.assign(this, {key, name, of, isNumeric, isParameter, goal, series, axis});
     this.format = isNumeric ? format : String;
     this.text = text || ((trial) => (of(trial) === null ? '–' : this.format(of(trial))));
     const values = trials.map(of).filter((value) => value !== null);
