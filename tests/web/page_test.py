@@ -242,10 +242,10 @@ class Page(Project):
         self.assert_renders_cleanly()
 
     def test_draws_curves_by_step(self):
-        self.report('for s in $(seq 100 100 5000); do echo "@sweep {\\"step\\": $s, \\"loss\\": $((x * 9999 / s))}"; done',
-                    parameters={"x": [1, 2]})
+        line = r'"@sweep {\"step\": $s, \"loss\": $((x * 9999 / s))}"'
+        self.report(f"for s in $(seq 100 100 5000); do echo {line}; done", parameters={"x": [1, 2]})
         self.assertIn("step", self.texts("#curves text"))
-        self.assertRegex(self.text("#curves svg"), "5,?000|5k")
+        self.assertIn("4000", self.texts("#curves text"))
         self.open_trial(0)
         self.assertIn("step", self.texts("dialog .panels > :first-child text"))
         self.assert_renders_cleanly()
