@@ -57,7 +57,7 @@ bool names_result(const std::string& name, const MetricNameClassifier& classifie
   return classifier.is_result(name) || classifier.is_result(stem) || stem == "ap";
 }
 
-std::string as_metric_name(std::string name, const MetricNameClassifier& classifier) {
+std::string as_metric_name(const std::string& name, const MetricNameClassifier& classifier) {
   if (normalize_name(name) == classifier.normalized_objective()) return classifier.objective();
   return name.find(' ') == std::string::npos ? name : normalize_name(name);
 }

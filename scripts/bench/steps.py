@@ -15,7 +15,8 @@ LINE = r'"@sweep {\"step\": %d, \"loss\": %.5f}\n", $1, 1 / $1 + rand() / 9'
 FOUR_FIGURES = r"""#!/bin/sh
 seq "${2#*=}" | awk -v x="${1#*=}" '{
   loss = 1 / (x + $1) + rand() / 9
-  printf "@sweep {\"step\": %d, \"loss\": %f, \"acc\": %f, \"norm\": %f, \"lr\": %g}\n", $1, loss, 1 - loss, rand(), 1 / $1
+  printf "@sweep {\"step\": %d, \"loss\": %f, \"acc\": %f, \"norm\": %f, \"lr\": %g}\n",
+    $1, loss, 1 - loss, rand(), 1 / $1
 }'
 """
 

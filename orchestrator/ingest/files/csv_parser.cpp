@@ -25,7 +25,8 @@ class CsvParser : public RowParser {
       line_.append(bytes.substr(0, size));
       bytes.remove_prefix(size);
       if (row_bytes_ == 0) row_line_ = line_number_ + 1;
-      if ((row_bytes_ += size) > kMaxCsvRowBytes) {
+      row_bytes_ += size;
+      if (row_bytes_ > kMaxCsvRowBytes) {
         give_up(fmt::format("a row is longer than the limit of {}; check for a quote that is never closed",
                             format_size(kMaxCsvRowBytes)));
       } else if (line_.ends_with('\n') || line_.ends_with('\r')) {

@@ -1,9 +1,9 @@
 // Reads the scalars in a TensorBoard event file. The field numbers are those of TensorFlow's event.proto,
 // summary.proto and tensor.proto.
 
+#include <array>
 #include <bit>
 #include <boost/crc.hpp>
-#include <cstring>
 #include <protozero/pbf_reader.hpp>
 
 #include "orchestrator/ingest/files/row_parser.h"
@@ -24,9 +24,9 @@ constexpr std::uint64_t kMaxEventBytes = 1 << 20;
 template <typename Number>
 Number load_number(std::string_view bytes) {
   static_assert(std::endian::native == std::endian::little);
-  Number number;
-  std::memcpy(&number, bytes.data(), sizeof number);
-  return number;
+  std::array<char, sizeof(Number)> copy{};
+  bytes.copy(copy.data(), copy.size());
+  return std::bit_cast<Number>(copy);
 }
 
 // Whether the `size` bytes at the start are followed by their checksum, a masked CRC-32C.

@@ -131,8 +131,8 @@ def hook_tf_summary(module: Any) -> None:
         tf = sys.modules["tensorflow"]
         tag = "/".join(filter(None, (tf.get_current_name_scope(), call["name"])))
         if not tf.executing_eagerly():
-            records.warn("tensorboard", f"'{tag}' is logged inside a tf.function, where it cannot be captured; name the "
-                         "folder of its events in 'metric_files'", about=tag)
+            records.warn("tensorboard", f"'{tag}' is logged inside a tf.function, where it cannot be captured; name "
+                         "the folder of its events in 'metric_files'", about=tag)
         elif call["result"]:  # it was written
             writer = sys.modules["tensorflow.python.ops.summary_ops_v2"]._summary_state.writer
             step = tf.summary.experimental.get_step() if call.get("step") is None else call["step"]
