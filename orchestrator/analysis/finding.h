@@ -84,7 +84,8 @@ struct Diagnosis {
   std::vector<std::string> missing_sensors;
   std::int64_t trials = 0;  // with timed epochs
   std::int64_t epochs = 0;
-  std::int64_t steps = 0;  // of the trials that are timed by step
+  std::int64_t steps = 0;             // of the trials that are timed by step
+  std::vector<std::string> warnings;  // why the ranking may mislead
 };
 
 // Replaces the word "epoch" with "step".

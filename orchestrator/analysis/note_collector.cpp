@@ -33,7 +33,9 @@ void NoteCollector::add(const Timeline& timeline, const TrialFindings& examined)
   const bool is_finding = std::ranges::count(examined.findings, FindingKind::kFirstEpoch, &Finding::kind) > 0;
   if (warm_up_ratio >= 1.5 && examined.first_epoch - examined.steady.seconds >= 0.1 && !is_finding)
     warm_up_ratios_.push_back(warm_up_ratio);
-  if (!is_log_ &&
+  // A run of steps that was stopped leaves its only epoch unfinished.
+  const bool has_only_steps = timeline.epochs.size() == 1 && !timeline.windows.empty();
+  if (!is_log_ && !has_only_steps &&
       std::ranges::any_of(timeline.epochs, [](const Epoch& each) { return std::isnan(each.seconds); }))
     partly_timed_trials_.push_back(*timeline.trial);
   check_metrics(timeline);

@@ -15,6 +15,7 @@
 #include "orchestrator/store/history.h"
 #include "orchestrator/store/reconcile.h"
 #include "orchestrator/store/sweep_reader.h"
+#include "orchestrator/store/trial_warnings.h"
 
 namespace sweep {
 namespace {
@@ -59,6 +60,10 @@ Claim claim_sweep(Database& database, const SweepSpec& spec, const ClaimOptions&
       update_trial_keys(database, id, spec.space, spec.repeats);
     if (earlier && (!earlier->run.has_ended || earlier->detached_attempts > 0))
       mark_lost(database, id, can_adopt_attempts(spec));
+    // The stored warnings are about the metric that ranked the trials.
+    if (earlier && earlier->objective && spec.objective &&
+        reported_metric_of(earlier->objective->name) != reported_metric_of(spec.objective->name))
+      remove_warnings(database, id);
     if (earlier && earlier->objective != spec.objective) rejudge_trials(database, id, spec.objective);
     if (options.retry_failed) reopen(database, id, State::kFailed);
     if (options.retry_pruned || (earlier && !prunes_alike(earlier->objective, spec.objective)))

@@ -11,6 +11,7 @@
 #include "orchestrator/store/reconcile.h"
 #include "orchestrator/store/scratch_trial.h"
 #include "orchestrator/store/trial_list.h"
+#include "orchestrator/store/trial_warnings.h"
 
 namespace sweep {
 namespace {
@@ -24,11 +25,14 @@ bool has_final_log(const ListedTrial& trial) {
          (trial.state == State::kFailed && (reason == Reason::kNoMetric || reason == Reason::kDiverged));
 }
 
-// Returns false if a log is missing, or has lost a part.
-bool read_attempts(const SweepReader& reader, const ListedTrial& listed, const SweepSpec& spec,
-                   ScratchTrial& into, const std::function<void(const std::string&)>& on_warning) {
+// Returns the last attempt's warnings about its objective; or nothing if a log is missing, or has lost a
+// part.
+std::optional<std::vector<std::string>> read_attempts(
+    const SweepReader& reader, const ListedTrial& listed, const SweepSpec& spec, ScratchTrial& into,
+    const std::function<void(const std::string&)>& on_warning) {
   const std::vector<Fields> attempts = reader.attempts(listed.number);
   Trial trial{.point = listed.point};
+  std::vector<std::string> warnings;
   for (const Fields& attempt : attempts) {
     const int number = static_cast<int>(field(attempt, "attempt").integer().value());
     const fs::path path = log_path(trial_folder(reader.sweep().folder, listed.number), number);
@@ -36,7 +40,7 @@ bool read_attempts(const SweepReader& reader, const ListedTrial& listed, const S
     const Descriptor log = fs::is_regular_file(path, ignored) ? try_open(path, O_RDONLY) : Descriptor();
     const bool is_last = &attempt == &attempts.back();
     if (!log && !is_last && field(attempt, "pid").is_null()) continue;  // it never started
-    if (!log || was_cut_at_limit(path, reader.run_of(listed.number, number).log_limit)) return false;
+    if (!log || was_cut_at_limit(path, reader.run_of(listed.number, number).log_limit)) return std::nullopt;
 
     into.set_attempt(number);
     ReportApplier applier(reader.sweep().objective);
@@ -44,10 +48,10 @@ bool read_attempts(const SweepReader& reader, const ListedTrial& listed, const S
       applier.apply(report, trial);
       into.add(std::move(report));
     };
-    read_saved_log(log, path, is_last ? LogEnd::kWhole : LogEnd::kCutShort, Trial(trial),
-                   parsing_rules_of(spec), {add, on_warning, add});
+    warnings = read_saved_log(log, path, is_last ? LogEnd::kWhole : LogEnd::kCutShort, Trial(trial),
+                              parsing_rules_of(spec), {add, on_warning, add});
   }
-  return true;
+  return warnings;
 }
 
 }  // namespace
@@ -67,7 +71,8 @@ RereadOutcome reread_sweep(Database& database, const std::string& name, const Sw
       if (warnings.admit(message))
         outcome.warnings.push_back(fmt::format("trial {}: {}", trial.number, message));
     };
-    if (!read_attempts(reader, trial, spec, fresh, on_warning)) {
+    const auto ranking_warnings = read_attempts(reader, trial, spec, fresh, on_warning);
+    if (!ranking_warnings) {
       outcome.without_whole_log.push_back(trial.number);
       continue;
     }
@@ -78,6 +83,9 @@ RereadOutcome reread_sweep(Database& database, const std::string& name, const Sw
       database.transaction([&] {
         result.figures = update_figures(reader, trial.number, fresh_reader);
         rejudge_trials(database, reader.sweep().id, reader.sweep().objective, trial.number);
+        if (spec.metric_files.empty() && trial.state != State::kPruned &&
+            spec.objective == reader.sweep().objective)
+          replace_warnings(database, reader.sweep().id, trial.number, *ranking_warnings);
         result.after = reader.trial(trial.number);
         if (is_dry_run) throw DryRun();
       });

@@ -6,8 +6,8 @@
 
 #include "orchestrator/analysis/finding.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/views/fold_warning.h"
 #include "orchestrator/views/leaderboard.h"
+#include "orchestrator/views/ranking_warnings.h"
 #include "orchestrator/views/status.h"
 #include "orchestrator/views/terminal.h"
 
@@ -70,7 +70,7 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
     write_leaderboard(reader, ranking, common.format_or(), stdout);
   if (const std::string hint = ranking.has_pruned ? "" : better_pruned_trial_hint(reader); !hint.empty())
     say(hint);
-  if (const std::string warning = fold_warning(reader); !warning.empty()) warn(warning);
+  for (const std::string& warning : ranking_warnings(reader)) warn(warning);
   if (!outcome.trials_set_aside.empty()) {
     std::vector<std::int64_t> trials = outcome.trials_set_aside;
     std::ranges::sort(trials);

@@ -4,8 +4,8 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/query_timeout.h"
 #include "orchestrator/cli/read_sweep.h"
-#include "orchestrator/views/fold_warning.h"
 #include "orchestrator/views/leaderboard.h"
+#include "orchestrator/views/ranking_warnings.h"
 
 namespace sweep {
 namespace {
@@ -54,7 +54,7 @@ class TopCommand : public Command {
       write_leaderboard(reader, ranking, common.format_or(), stdout);
       const bool is_plain = request_.by.empty() && !goal_ && !request_.where && !ranking.has_pruned;
       if (const std::string hint = is_plain ? better_pruned_trial_hint(reader) : ""; !hint.empty()) say(hint);
-      if (const std::string warning = fold_warning(reader); !warning.empty()) warn(warning);
+      for (const std::string& warning : ranking_warnings(reader)) warn(warning);
     });
     return kDone;
   }

@@ -35,26 +35,26 @@ std::vector<MetricSource> read_capture(const Node& node, const Diagnostics& diag
 std::string problem_with_metric_file(const std::string& path, const SweepSpec& spec) {
   if (path.empty()) return "'metric_files' takes paths, as in ['${trial_dir}/metrics.csv']";
   std::vector<std::string> known = {"trial", "trial_dir", "trial_seed", "workdir"};
-  bool names_trial = spec.starts_in_trial_folder && !path.starts_with('/') && !path.starts_with("..") &&
-                     !path.starts_with("${workdir}") && !path.starts_with("${envvar:");
+  bool differs_by_trial = spec.starts_in_trial_folder && !path.starts_with('/') && !path.starts_with("..") &&
+                          !path.starts_with("${workdir}") && !path.starts_with("${envvar:");
   std::set<std::string> named_parameters;
   const std::vector<std::string> parameters = spec.space.names();
   for (const std::string& macro : macros_in(path)) {
     if (const auto parameter = parameter_of_macro(macro, parameters)) {
       named_parameters.insert(*parameter);
     } else if (std::ranges::find(known, macro) != known.end()) {
-      names_trial |= macro != "workdir";
+      differs_by_trial |= macro != "workdir";
     } else if (!macro.starts_with("envvar:")) {
       known.insert(known.end(), parameters.begin(), parameters.end());
       return fmt::format("{} is not a parameter, or a macro that a path can use{}",
                          in_quotes("${" + macro + "}"), did_you_mean(macro, known));
     }
   }
-  const bool names_point =
+  const bool differs_by_point =
       spec.repeats == 1 && std::ranges::all_of(spec.space.parameters(), [&](const Parameter& each) {
         return !each.varies() || named_parameters.contains(each.name);
       });
-  if (spec.jobs == 1 || names_trial || names_point) return "";
+  if (spec.jobs == 1 || differs_by_trial || differs_by_point) return "";
   return fmt::format(
       "{} is the same for trials that run at once, so their figures would mix. Put ${{trial_dir}} or "
       "${{trial}} in the path, or set 'cwd: trial' or 'jobs: 1'",

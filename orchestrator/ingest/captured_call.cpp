@@ -13,6 +13,7 @@ ParsedLine figures_in(const Fields& record) {
     parsed.epoch = epoch.real();
   if (const Value& step = field(record, "step"); step.is_number()) parsed.step = as_step(step.real());
   parsed.has_step = parsed.step.has_value();
+  if (const Value* run = find_field(record, "run")) parsed.run = std::hash<std::string>()(run->argument());
   for (const auto& [name, value] : field(record, "values").fields()) {
     if (const auto number = value.is_number() ? value.real() : parse_real(value.argument()))
       parsed.metrics.push_back({name, *number});
@@ -22,7 +23,7 @@ ParsedLine figures_in(const Fields& record) {
 
 void read_event(const std::string& event, MetricSource library, MetricCollector& collector, Seconds now) {
   if (event == "start_over") collector.logged_epochs().start_over(library);
-  if (event == "epoch") collector.tracker().begin_framework_epoch(now);
+  if (event == "epoch") collector.begin_framework_epoch(now);
   if (event == "end") collector.tracker().end_framework_loop();
 }
 
@@ -35,7 +36,11 @@ void read_captured_call(std::string_view record, MetricCollector& collector, Sec
   if (!library) return;
   if (const Value* warning = find_field(fields, "warning")) {
     const Value& about = field(fields, "about");
-    if (about.is_null() || about.argument() == collector.ranked_metric()) collector.warn(warning->argument());
+    if (about.is_null()) {
+      collector.warn(warning->argument());
+    } else if (about.argument() == collector.ranked_metric()) {
+      collector.warn_of_ranking(warning->argument());
+    }
     return;
   }
   if (const Value* event = find_field(fields, "event"))
@@ -44,7 +49,7 @@ void read_captured_call(std::string_view record, MetricCollector& collector, Sec
   const std::string call = field(fields, "call").argument();
   collector.origins().begin(call);
   if (const Value* during = find_field(fields, "during")) {
-    collector.add_to_latest_epoch(figures_in(fields), *library, during->argument() == "test", now);
+    collector.add_to_latest_epoch(figures_in(fields), *library, during->argument() == "after_training", now);
   } else {
     collector.add(figures_in(fields), *library, now);
   }

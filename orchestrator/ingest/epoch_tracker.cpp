@@ -88,6 +88,16 @@ void EpochTracker::add_by_position(const std::vector<Metric>& metrics) {
   if (!metrics.empty()) add_report(latest_epoch_, metrics, std::nullopt);
 }
 
+void EpochTracker::add_to_next_epoch(const std::vector<Metric>& metrics) {
+  reported_epoch_.reset();
+  merge_into(waiting_metrics_, metrics);
+}
+
+void EpochTracker::forget(const std::string& name) {
+  for (auto* metrics : {&waiting_metrics_, &step_metrics_, &latest_metrics_})
+    std::erase_if(*metrics, [&](const Metric& metric) { return metric.name == name; });
+}
+
 void EpochTracker::add_to_current_epoch(const std::vector<Metric>& metrics) {
   reported_epoch_.reset();
   if (latest_epoch_ == 0 || has_epoch_begun_) return merge_into(waiting_metrics_, metrics);
@@ -97,7 +107,7 @@ void EpochTracker::add_to_current_epoch(const std::vector<Metric>& metrics) {
 
 std::int64_t EpochTracker::epoch_of_latest_figures() const {
   if (reported_epoch_) return *reported_epoch_;
-  return has_only_steps() && !announced_epoch_ ? 0 : latest_epoch_ + 1;
+  return has_no_epochs() && !announced_epoch_ ? 0 : latest_epoch_ + 1;
 }
 
 void EpochTracker::announce(double epoch, Seconds now) {
@@ -110,16 +120,26 @@ void EpochTracker::begin_framework_epoch(Seconds now) {
   if (are_epochs_tagged()) return;
   discard_counted_epochs();
   has_logged_epochs_ = is_in_framework_loop_ = has_epoch_begun_ = true;
+  has_framework_ended_ = false;
   clock_.mark_beginning(now);
 }
 
+void EpochTracker::end_framework_loop() {
+  has_framework_ended_ |= is_in_framework_loop_;
+  is_in_framework_loop_ = has_epoch_begun_ = false;
+}
+
 void EpochTracker::start_tagged_fold() {
-  starts_fold_ = true;
+  start_fold();
   earlier_folds_epochs_ = latest_epoch_;
 }
 
-void EpochTracker::end_fold_of_steps(Seconds now) {
-  assign_to_epoch(latest_epoch_ + 1, std::exchange(step_metrics_, {}), {}, now);
+void EpochTracker::end_fold_of_steps(const std::optional<Metric>& score, Seconds now) {
+  std::vector<Metric> metrics = std::exchange(step_metrics_, {});
+  merge_into(metrics, std::exchange(waiting_metrics_, {}));
+  merge_into(metrics, std::exchange(final_metrics_, {}));
+  if (score) set_metric(metrics, *score);
+  assign_to_epoch(latest_epoch_ + 1, std::move(metrics), {}, now);
   has_folds_of_steps_ = starts_fold_ = true;
 }
 
@@ -136,7 +156,7 @@ void EpochTracker::start_over() {
 
 void EpochTracker::finish(bool succeeded, Seconds now) {
   const std::int64_t last = latest_epoch_ > 0 ? latest_epoch_ : earlier_epochs_;
-  const bool ends_an_epoch = last == 0 || (has_only_steps() && succeeded);
+  const bool ends_an_epoch = last == 0 || (has_no_epochs() && succeeded);
   // Metrics from an unfinished epoch must not overwrite those of the last complete one.
   if (!ends_an_epoch)
     std::erase_if(step_metrics_,

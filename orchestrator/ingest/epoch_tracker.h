@@ -33,7 +33,10 @@ class EpochTracker {
   bool has_logged_epochs() const { return has_logged_epochs_; }
   bool is_in_framework_loop() const { return is_in_framework_loop_; }
   bool has_epoch_begun() const { return has_epoch_begun_; }
-  bool has_only_steps() const {
+  bool has_framework_ended() const { return has_framework_ended_; }
+  bool has_count_started_over() const { return has_count_started_over_; }
+  // Whether no source has named or counted an epoch.
+  bool has_no_epochs() const {
     return (latest_epoch_ == 0 || has_folds_of_steps_) && numbering_ == Numbering::kUnknown &&
            !has_logged_epochs_;
   }
@@ -56,10 +59,14 @@ class EpochTracker {
 
   // The next epoch is the first of a fold. Tagged epochs are then counted on here; the others arrive already
   // counted on.
-  void start_fold() { starts_fold_ = true; }
+  void start_fold() { starts_fold_ = has_count_started_over_ = true; }
   void start_tagged_fold();
-  // For an attempt with only steps: makes one epoch of its figures so far.
-  void end_fold_of_steps(Seconds now);
+  // The epoch of the figures that were added last is the first of a fold.
+  void start_fold_at_latest_figures() {
+    (reported_epoch_ ? reports_.back().starts_fold : starts_fold_) = true;
+  }
+  // For an attempt with no epochs: makes one of its figures so far. `score` replaces its metric's last value.
+  void end_fold_of_steps(const std::optional<Metric>& score, Seconds now);
 
   void add_tagged(const ParsedLine& parsed, Seconds now);
   void add_free_text(const ParsedLine& parsed, Seconds now);
@@ -70,6 +77,7 @@ class EpochTracker {
   // For figures that name no epoch. They may come just after the line of their epoch, or some time before it.
   bool belongs_to_latest_epoch(const std::vector<Metric>& metrics) const;
   void add_by_position(const std::vector<Metric>& metrics);
+  void add_to_next_epoch(const std::vector<Metric>& metrics);
   // Adds them to the epoch that has begun, or else to the latest.
   void add_to_current_epoch(const std::vector<Metric>& metrics);
 
@@ -77,7 +85,10 @@ class EpochTracker {
   void announce(double epoch, Seconds now);
   // Call these when a framework begins an epoch, and when its training ends.
   void begin_framework_epoch(Seconds now);
-  void end_framework_loop() { is_in_framework_loop_ = has_epoch_begun_ = false; }
+  void end_framework_loop();
+
+  // Lets any source give this metric's value for the epoch in progress.
+  void forget(const std::string& name);
 
   // Discards the epochs that were counted in free text, which turned out not to be training epochs.
   void discard_counted_epochs();
@@ -107,8 +118,10 @@ class EpochTracker {
   std::int64_t counted_tagged_lines_ = 0;
   std::optional<std::int64_t> reported_epoch_;  // that of the figures that were added last, unless they wait
   bool starts_fold_ = false;
-  bool has_folds_of_steps_ = false;
-  bool has_only_counted_epochs_ = true;
+  bool has_count_started_over_ = false;
+  bool has_folds_of_steps_ = false;      // each epoch so far stands for one fold of steps
+  bool has_only_counted_epochs_ = true;  // we numbered the epochs so far, since no source named them
+  bool has_framework_ended_ = false;
   bool has_logged_epochs_ = false;
   bool is_in_framework_loop_ = false;
   bool has_epoch_begun_ = false;  // a framework says so, and that epoch has no report yet

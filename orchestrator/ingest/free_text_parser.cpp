@@ -1,11 +1,13 @@
 #include "orchestrator/ingest/free_text_parser.h"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "orchestrator/base/quote.h"
 #include "orchestrator/base/terminal_filter.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/ingest/library_lines.h"
@@ -72,12 +74,14 @@ void FreeTextParser::read_line(std::string_view raw_line, Stream stream, Seconds
   const std::string_view line =
       has_control_codes(raw_line) ? cleaned = TerminalFilter().feed(raw_line) : raw_line;
   if (auto frame = read_keras_frame(line)) {
-    if (frame->is_full) scraper_.scrape(line, frame->parsed);
+    if (frame->is_full) scrape(line, frame->parsed);
     return read_keras(std::move(*frame), redraws, now);
   }
 
   ParsedLine parsed = read_other(line);
-  const bool is_scraped = scraper_.scrape(line, parsed);
+  const bool is_scraped = scrape(line, parsed);
+  if (const auto fold = fold_named_in(line)) collector_.note_fold(*fold, MetricSource::kOutput);
+  if (!parsed.epoch) collector_.keep_apart_from_framework(parsed.metrics, MetricSource::kOutput);
   if (latest_epoch_) {
     if (!is_scraped && averages_folds_) keep_mean_of_folds_apart(parsed, line);
     if (!is_scraped) keep_later_scores_apart(parsed);
@@ -105,6 +109,36 @@ void FreeTextParser::read_line(std::string_view raw_line, Stream stream, Seconds
   if (!parsed.metrics.empty() || parsed.seconds) add_without_epoch(std::move(parsed), now);
 }
 
+bool FreeTextParser::scrape(std::string_view line, ParsedLine& parsed) {
+  return scraper_.scrape(line, parsed, [&](const std::string& name, std::string_view text) {
+    collector_.warn(fmt::format("'scrape' skipped {} as {}, because it is not a plain number",
+                                in_quotes(text), in_quotes(name)));
+    if (name == collector_.ranked_metric())
+      collector_.warn_of_ranking(fmt::format(
+          "'scrape' found values of {} that are not plain numbers, and they do not count", in_quotes(name)));
+  });
+}
+
+// LightGBM ends a fit by printing its best round, which may be one that it has not printed before.
+ParsedLine FreeTextParser::read_best_round(std::string_view line, bool has_stopped_early) {
+  ParsedLine best = read_boosting_line(line).value_or(ParsedLine());
+  if (!best.epoch) return best;
+  if (!has_named_epoch()) {
+    collector_.note_fold(++best_rounds_, MetricSource::kOutput);
+    best.epoch.reset();
+    return best;
+  }
+  const double epoch = std::max(*best.epoch, first_printed_.value_or(1)) + offset_;
+  if (epoch >= *latest_epoch_) return best;
+  if (has_stopped_early && !collector_.scores_best() &&
+      std::ranges::count(best.metrics, collector_.ranked_metric(), &Metric::name) > 0)
+    collector_.warn_of_ranking(
+        "LightGBM kept its best round, but the last round counts; add 'summary: best' to 'metric'");
+  best.epoch = epoch;
+  pass_on(std::move(best), 0);
+  return {};
+}
+
 ParsedLine FreeTextParser::read_other(std::string_view line) {
   constexpr std::size_t kMaxHeadingBytes = 60;
   const bool is_heading = line.size() < kMaxHeadingBytes && trim(line).ends_with(':') &&
@@ -116,12 +150,7 @@ ParsedLine FreeTextParser::read_other(std::string_view line) {
   if (auto row = tables_.read(line, may_name_result, classifier_)) return without_repeats(std::move(*row));
   // Reject most lines cheaply here, since a trial may print a flood of them.
   if (heading.empty() && !may_name_result && !starts_with_counter(line) && !scraper_.matches(line)) return {};
-  if (heading.ends_with("iteration is:")) {
-    // LightGBM's best round. It is the result only if the rounds themselves were not printed.
-    ParsedLine best = has_named_epoch() ? ParsedLine() : read_boosting_line(line).value_or(ParsedLine());
-    best.epoch.reset();
-    return best;
-  }
+  if (heading.ends_with("iteration is:")) return read_best_round(line, heading.starts_with("Early"));
   if (!may_contain_metrics(line) || is_library_noise(line)) return {};
   if (auto round = read_boosting_line(line)) return std::move(*round);
   if (auto dictionary = read_dictionary_line(line, classifier_)) return std::move(*dictionary);
@@ -208,7 +237,7 @@ void FreeTextParser::keep_mean_of_folds_apart(ParsedLine& parsed, std::string_vi
   if (parsed.epoch || objective == parsed.metrics.end() ||
       !RE2::PartialMatch({line.data(), line.size()}, kMean))
     return;
-  first_fold_has_mean_ |= offset_ == 0;
+  first_fold_has_mean_ |= offset_ == 0 && !collector_.has_several_folds();
   if (!first_fold_has_mean_) objective->name.insert(0, "mean_");
 }
 

@@ -35,6 +35,8 @@ class FreeTextParser {
  private:
   bool has_named_epoch() const { return latest_epoch_ && !is_counting_; }
   void read_keras(KerasFrame frame, bool redraws, Seconds now);
+  bool scrape(std::string_view line, ParsedLine& parsed);
+  ParsedLine read_best_round(std::string_view line, bool has_stopped_early);
   ParsedLine read_other(std::string_view line);
   ParsedLine without_repeats(ParsedLine row);
   ParsedLine read_prose(const std::string& line);
@@ -63,6 +65,7 @@ class FreeTextParser {
   RunningTotal total_time_;
   TrailingFigures trailing_;
   double latest_iteration_ = 0;  // scikit-learn's
+  int best_rounds_ = 0;          // how many LightGBM has printed
   bool has_seen_step_ = false;
   bool is_after_settings_heading_ = false;
   bool has_training_ended_ = false;  // as the output says, since the latest epoch began

@@ -24,9 +24,16 @@ void LoggedEpochs::start_over(MetricSource library) {
 
 void LoggedEpochs::add(const ParsedLine& parsed, MetricSource library, Seconds now) {
   if (!parsed.epoch || tracker_.are_epochs_tagged()) return tracker_.add_by_position(parsed.metrics);
-  const auto logged = static_cast<std::int64_t>(std::ceil(*parsed.epoch));
+  auto logged = static_cast<std::int64_t>(std::ceil(*parsed.epoch));
   const auto [entry, is_new] = counts_.try_emplace(library, EpochCount{logged, logged});
   EpochCount& count = entry->second;
+  const bool is_fraction = static_cast<double>(logged) != *parsed.epoch;
+  // Batches may be logged at `epoch + i / batches`, and then their validation at `epoch`.
+  if (is_new) count.counts_from_zero = logged == 0 && !is_framework(library);
+  if (is_fraction && count.counts_from_zero) --logged;
+  if (std::exchange(count.is_in_fraction, is_fraction) && !is_fraction && logged == count.latest - 1 &&
+      !count.counts_from_zero && !count.starts_over)
+    logged = count.latest;
   if (is_new) {
     count.shift = is_framework(library) ? 0 : shift_for(logged);
     if (logged + count.shift < tracker_.latest_epoch()) tracker_.discard_counted_epochs();

@@ -33,6 +33,8 @@ class LoggedEpochs {
     std::int64_t latest = 0;
     std::int64_t shift = 0;
     bool starts_over = false;
+    bool is_in_fraction = false;  // the latest was not a whole number
+    bool counts_from_zero = false;
   };
 
   EpochTracker& tracker_;

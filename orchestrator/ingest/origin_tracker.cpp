@@ -27,7 +27,8 @@ void OriginTracker::stamp(std::vector<Metric>& metrics) {
 
 void OriginTracker::note_report(const EpochReport& report) {
   const auto objective = std::ranges::find(report.metrics, objective_, &Metric::name);
-  if (objective == report.metrics.end()) return;
+  if (objective == report.metrics.end() || (report.epoch < objective_epoch_ && !report.supersedes)) return;
+  objective_epoch_ = report.epoch;
   objective_source_ = objective->source;
   const auto found = std::find_if(recent_.rbegin(), recent_.rend(),
                                   [&](const auto& each) { return each.first == objective->origin; });

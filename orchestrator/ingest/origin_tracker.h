@@ -38,6 +38,7 @@ class OriginTracker {
   std::uint32_t current_ = 0;
   std::deque<std::pair<std::uint32_t, std::string>> recent_;  // the latest that held the objective
   std::optional<MetricSource> objective_source_;
+  std::int64_t objective_epoch_ = 0;
   std::string objective_text_;
 };
 

@@ -31,7 +31,7 @@ void OutputReader::finish(Seconds now) {
     splitters_[index_of(stream)].finish(line_handler(stream, now));
   free_text_.finish(now);
   if (unreadable_objective_) {
-    collector_.warn(fmt::format(
+    collector_.warn_of_ranking(fmt::format(
         "its last value of {} is {}, which is not a number and was skipped; print NaN for a diverged one",
         in_quotes(objective_), in_quotes(*unreadable_objective_)));
   }
@@ -73,7 +73,7 @@ void OutputReader::use_tagged_line(TaggedLine& line, Seconds now) {
     if (averages_folds_) {
       tracker_.start_tagged_fold();
     } else {
-      collector_.warn(
+      collector_.warn_of_ranking(
           "its epochs start over, so later values replace earlier ones; if these are folds, add 'folds: "
           "mean' to 'metric', or else count on");
     }

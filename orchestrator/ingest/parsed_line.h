@@ -17,6 +17,7 @@ struct ParsedLine {
   bool may_be_total_time = false;  // `coarse_seconds` is called "elapsed" or "total"
   std::optional<std::int64_t> step;
   bool is_epoch_counted = false;  // the output names no epochs, and `epoch` is our own count
+  std::size_t run = 0;            // identifies a library's run. Another run may use the same steps again
 };
 
 // Returns nothing for a number that cannot be a step.

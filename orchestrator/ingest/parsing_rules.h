@@ -12,11 +12,16 @@ struct ParsingRules {
   std::string objective;
   Scraper scraper;
   bool averages_folds = false;
+  std::optional<Goal> best_goal;  // set if the objective's best value counts, and not its last
 };
 
 inline ParsingRules parsing_rules_of(const SweepSpec& spec) {
-  return {spec.objective ? spec.objective->name : "", Scraper(spec.scrape),
-          spec.objective && spec.objective->averages_folds};
+  if (!spec.objective) return {.scraper = Scraper(spec.scrape)};
+  const Objective& objective = *spec.objective;
+  ParsingRules rules{objective.name, Scraper(spec.scrape), objective.averages_folds};
+  if (objective.summary == Summary::kBest) rules.best_goal = objective.goal;
+  if (const auto extreme = extreme_named(objective.name)) rules.best_goal = extreme->goal;
+  return rules;
 }
 
 }  // namespace sweep

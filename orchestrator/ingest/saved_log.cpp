@@ -13,9 +13,10 @@
 
 namespace sweep {
 
-void read_saved_log(const Descriptor& log, const fs::path& path, LogEnd end, const Trial& trial,
-                    const ParsingRules& rules, const MetricCollector::Handlers& handlers,
-                    const std::function<void(std::int64_t)>& on_line) {
+std::vector<std::string> read_saved_log(const Descriptor& log, const fs::path& path, LogEnd end,
+                                        const Trial& trial, const ParsingRules& rules,
+                                        const MetricCollector::Handlers& handlers,
+                                        const std::function<void(std::int64_t)>& on_line) {
   MetricCollector::Handlers without_clock = handlers;
   without_clock.on_epoch = [&](EpochReport report) {
     if (report.seconds && !(*report.seconds > 0)) report.seconds.reset();
@@ -73,9 +74,11 @@ void read_saved_log(const Descriptor& log, const fs::path& path, LogEnd end, con
     }
   }
   read_captured_calls();
-  if (end == LogEnd::kCutShort) return;
-  reader.finish(now);
-  collector.finish(true, now);
+  if (end == LogEnd::kWhole) {
+    reader.finish(now);
+    collector.finish(true, now);
+  }
+  return collector.ranking_warnings();
 }
 
 bool was_cut_at_limit(const fs::path& path, std::int64_t log_limit) {

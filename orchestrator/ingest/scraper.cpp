@@ -18,7 +18,7 @@ bool Scraper::matches(std::string_view line) const {
   });
 }
 
-bool Scraper::scrape(std::string_view line, ParsedLine& parsed) const {
+bool Scraper::scrape(std::string_view line, ParsedLine& parsed, const NonNumberHandler& on_non_number) const {
   bool has_found = false;
   for (const auto& pattern : patterns_) {
     std::vector<re2::StringPiece> groups(static_cast<std::size_t>(pattern->NumberOfCapturingGroups()) + 1);
@@ -28,6 +28,7 @@ bool Scraper::scrape(std::string_view line, ParsedLine& parsed) const {
     for (const auto& [index, name] : pattern->CapturingGroupNames()) {
       const re2::StringPiece& group = groups[static_cast<std::size_t>(index)];
       const auto value = parse_real(trim({group.data(), group.size()}));
+      if (!value && !group.empty()) on_non_number(name, {group.data(), group.size()});
       if (!value) continue;
       has_found = true;
       if (name == "step") {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,13 +17,15 @@ namespace sweep {
 // Applies the sweep file's `scrape` patterns to lines of output. Copies share the compiled expressions.
 class Scraper {
  public:
+  using NonNumberHandler = std::function<void(const std::string& name, std::string_view text)>;
+
   Scraper() = default;
 
   // Each pattern must have passed `problem_with_pattern`.
   explicit Scraper(const std::vector<std::string>& patterns);
 
   // Adds each named group that matched a number to `parsed`. Returns whether there was any.
-  bool scrape(std::string_view line, ParsedLine& parsed) const;
+  bool scrape(std::string_view line, ParsedLine& parsed, const NonNumberHandler& on_non_number) const;
 
   bool matches(std::string_view line) const;
 

@@ -7,14 +7,14 @@
 
 namespace sweep {
 
-void StepTracker::add(StepFigure figure, StepSeries& series, Seconds delay) {
+void StepTracker::add(StepFigure figure, StepSeries& series, std::size_t run, Seconds delay) {
   const MetricSource source = figure.metric.source;
   const std::int64_t given = figure.step;
   figure.supersedes = series.source != source;
   if (figure.supersedes) {
     series = {source, given, given};
     if (timed_series_ == &series) last_window_.reset();
-  } else if (series.starts_over(given, source, figure.epoch)) {
+  } else if (series.starts_over(given, source, figure.epoch, run)) {
     constexpr std::int64_t kMaxOffset = INT64_MAX / 4;
     series.offset = std::min(kMaxOffset, series.offset + series.latest + (given == 0 ? 1 : 0));
     series.first = series.latest = given;
@@ -24,6 +24,7 @@ void StepTracker::add(StepFigure figure, StepSeries& series, Seconds delay) {
     timed_series_ = &series;
   series.latest = std::max(series.latest, given);
   series.epoch = figure.epoch;
+  series.run = run;
   figure.step += series.offset;
   if (timed_series_ == &series && figure.epoch <= kMaxEpochsWithWindows) time_steps(figure, delay);
   if (std::isinf(delay)) figure.seconds = NAN;

@@ -23,7 +23,9 @@ void apply_report(Trial& trial, const EpochReport& report, const std::optional<O
   trial.numbering = report.detected_numbering.value_or(trial.numbering);
   trial.logs_from_zero |= report.logs_from_zero;
   for (const Metric& metric : report.metrics) {
-    if (objective && metric.name == objective->name) trial.objective_curve.set(report.epoch, metric.value);
+    if (!objective || metric.name != objective->name) continue;
+    trial.objective_curve.set(report.epoch, metric.value);
+    if (report.epoch == trial.objective_curve.back().epoch) trial.objective_epoch_source = metric.source;
   }
 }
 

@@ -112,6 +112,7 @@ struct Exit {
   Seconds likely_startup = 0;              // the same, or else an estimate
   bool is_timed = true;  // false if the exit was noticed so late that `seconds` is only an upper bound
   std::string objective_origin;  // describes the line or call that gave the objective's last value
+  std::vector<std::string> ranking_warnings;  // why its objective may not be what the user means
 };
 
 // What an exit means for the trial.
@@ -120,7 +121,7 @@ struct Verdict {
   std::string detail;
   std::optional<double> objective;  // set only when completed, and then finite
   bool will_retry = false;
-  std::optional<std::int64_t> best_step;  // set if the trial is scored by step; see `scored_curve`
+  std::optional<std::int64_t> best_step;  // see `best_step_of`
 
   State attempt_state() const { return reason ? state_after(*reason) : State::kCompleted; }
   State trial_state() const { return will_retry ? State::kPending : attempt_state(); }

@@ -9,7 +9,7 @@
 namespace sweep {
 
 Verdict judge_curve(const Objective& objective, const Trial& trial) {
-  const auto value = objective.summarize(scored_curve(trial, objective));
+  const auto value = score_of(trial, objective);
   if (!value)
     return {.reason = Reason::kNoMetric, .detail = "it never reported " + in_quotes(objective.name)};
   if (std::isfinite(*value)) return {.objective = value};

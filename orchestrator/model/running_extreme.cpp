@@ -29,11 +29,10 @@ void RunningExtreme::add_to(EpochReport& report, const Trial& trial) {
   if (!earlier.empty() && earlier.back().epoch >= first_epoch &&
       is_better(extreme_->goal, earlier.back().value, value))
     value = earlier.back().value;
-  // The same condition as in `is_scored_by_step`.
-  const bool is_printed =
-      reported->source == MetricSource::kOutput || reported->source == MetricSource::kLine;
-  if (last_step_value_ && is_same_value(*last_step_value_, reported->value) && !objective_->averages_folds &&
-      (earlier.empty() || !is_printed) && !trial.objective_steps.empty() &&
+  if (!objective_->averages_folds && !trial.objective_steps.empty() &&
+      do_steps_count(trial, reported->source,
+                     last_step_value_ && is_same_value(*last_step_value_, reported->value),
+                     std::ssize(earlier) + 1) &&
       is_better(extreme_->goal, trial.objective_steps.back().value, value))
     value = trial.objective_steps.back().value;
   report.metrics.push_back({objective_->name, value, reported->source});

@@ -42,19 +42,18 @@ struct Trial {
   bool logs_from_zero = false;  // the epochs in its library calls and metric files count from 0
   Curve objective_steps;
   MetricSource objective_step_source = MetricSource::kOutput;
+  MetricSource objective_epoch_source = MetricSource::kOutput;  // of the last value in `objective_curve`
 };
 
-// Whether the objective's steps hold values that its epochs lack, and should count. They do not if the last
-// value came without a step, as when batches are followed by their mean. Among several epochs, the steps of
-// printed lines never count, since they are usually batches.
-bool is_scored_by_step(const Trial& trial, const Objective& objective);
+// Whether the objective's best value may be among its steps. It may not if they are batches that an epoch's
+// value sums up, as printed steps usually are. The other arguments describe the objective by epoch: its last
+// source, whether its last value is the last step's, and how many epochs have it.
+bool do_steps_count(const Trial& trial, MetricSource source, bool ends_at_last_step, std::int64_t epochs);
 
-// The curve that gives the trial's score.
-inline const Curve& scored_curve(const Trial& trial, const Objective& objective) {
-  return is_scored_by_step(trial, objective) ? trial.objective_steps : trial.objective_curve;
-}
+// The trial's score. It is nullopt if it never reported the objective, and not finite if it diverged.
+std::optional<double> score_of(const Trial& trial, const Objective& objective);
 
-// The first step with the best finite value, if the trial is scored by step.
+// The first step with the best finite value, if the steps show it better than the epochs do.
 std::optional<std::int64_t> best_step_of(const Trial& trial, const Objective& objective);
 
 // A point's objective. Under `repeats`, `trial` is the point's first trial and `objective` is the mean of

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 namespace sweep {
@@ -18,13 +19,24 @@ std::string nearest_value_sql(const char* table, const char* column) {
       table, column, kOfMetric);
 }
 
-// Steps from another source may be counted differently, so only the objective's source is used.
+// Two metrics count the same steps if they have one source and end near each other. Otherwise, as when one
+// counts batches and the other epochs, they are matched by time.
 std::optional<double> value_at_step(const SweepReader& reader, std::int64_t trial, const std::string& metric,
                                     const BestEpoch& best) {
-  static const std::string kQuery = nearest_value_sql("step_record", "step") + " AND source = ?5";
+  static const std::string kLast =
+      fmt::format("SELECT step, source FROM step_record {} ORDER BY step DESC LIMIT 1", kOfMetric);
+  static const std::string kByStep = nearest_value_sql("step_record", "step");
+  static const std::string kByTime =
+      fmt::format("SELECT value FROM step_record {} AND seconds <= ?4 ORDER BY step DESC LIMIT 1", kOfMetric);
   std::optional<double> value;
   if (best.step.is_null()) return value;
-  reader.database().each_row(kQuery, {reader.sweep().id, trial, metric, best.step, best.source},
+  bool has_same_steps = false;
+  reader.database().each_row(kLast, {reader.sweep().id, trial, metric}, [&](const Row& row) {
+    const auto [low, high] = std::minmax({row.integer(0), best.last_step});
+    has_same_steps = row.integer(1) == best.source && high <= 2 * low + 1;
+  });
+  reader.database().each_row(has_same_steps ? kByStep : kByTime,
+                             {reader.sweep().id, trial, metric, has_same_steps ? best.step : best.seconds},
                              [&](const Row& row) { value = row.real(0); });
   return value;
 }
@@ -51,11 +63,12 @@ BestEpoch best_epoch(const SweepReader& reader, std::int64_t trial) {
     BestEpoch best;
     reader.database().each_row(
         fmt::format(
-            R"(SELECT max(1, min(epoch, (SELECT max(epoch) FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2))), step, source
-                       FROM step_record {} AND step = (SELECT best_step FROM trial_record WHERE sweep_id = ?1 AND trial = ?2))",
+            R"(SELECT max(1, min(epoch, (SELECT max(epoch) FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2))), step, source,
+                       seconds, (SELECT max(step) FROM step_record {0})
+                       FROM step_record {0} AND step = (SELECT best_step FROM trial_record WHERE sweep_id = ?1 AND trial = ?2))",
             kOfMetric),
         key, [&](const Row& row) {
-          best = {row.value(0), row.value(1), row.value(2)};
+          best = {row.value(0), row.value(1), row.integer(2), row.value(3), row.integer(4)};
         });
     if (!best.step.is_null()) return best;
     return BestEpoch{reader.database().value(

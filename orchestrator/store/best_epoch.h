@@ -10,9 +10,11 @@ bool scores_by_best_epoch(const SweepReader& reader);
 
 // Where a trial's objective first had its best finite value.
 struct BestEpoch {
-  Value epoch;   // null if it had none
-  Value step;    // null unless the trial is scored by step
-  Value source;  // of that step
+  Value epoch;                 // null if it had none
+  Value step;                  // null unless the trial is scored by step
+  std::int64_t source = 0;     // of that step
+  Value seconds;               // when it came
+  std::int64_t last_step = 0;  // of the objective
 };
 BestEpoch best_epoch(const SweepReader& reader, std::int64_t trial);
 

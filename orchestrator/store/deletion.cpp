@@ -15,13 +15,14 @@ struct SweepTable {
 };
 
 // `run_record` is last, because its rows show that a deletion is unfinished.
-constexpr std::array<SweepTable, 11> kSweepTables = {{
+constexpr std::array<SweepTable, 12> kSweepTables = {{
     {"metric_record", "sweep_id, trial, epoch, name_id"},
     {"step_record", "sweep_id, trial, name_id, step"},
     {"window_record", "sweep_id, trial, first_epoch"},
     {"epoch_record", "sweep_id, trial, epoch"},
     {"usage_record", "sweep_id, trial, first_epoch"},
     {"fold_record", "sweep_id, trial, first_epoch"},
+    {"warning_record", "sweep_id, trial, text"},
     {"attempt_record", "sweep_id, trial, attempt"},
     {"trial_record", "sweep_id, trial"},
     {"metric_name", "rowid"},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "orchestrator/base/text.h"
+#include "orchestrator/store/trial_warnings.h"
 #include "orchestrator/store/usage_rows.h"
 
 namespace sweep {
@@ -150,6 +151,8 @@ void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended
                        WHERE sweep_id = ?1 AND trial = ?2)",
       {sweep_id_, trial, name_of(verdict.trial_state()), verdict.will_retry ? Value() : reason,
        verdict.objective, failures, seconds, verdict.best_step});
+  if (attempt > 1 || !exit.ranking_warnings.empty())
+    replace_warnings(database_, sweep_id_, trial, exit.ranking_warnings);
 }
 
 void EntryWriter::add(std::int64_t, int, const SearchEnded&) {

@@ -63,6 +63,7 @@ class FigureUpdater {
                                        row.value(2)};
           const Value is_same = stored_.value(compare, cells);
           cells.push_back(row.value(3));
+          if (only_adds_ && is_outranked(cells[3], row.integer(3))) return;
           if (is_same.is_null()) {
             if (is_by_step) cells.insert(cells.end(), {row.value(4), row.value(5)});
             stored_.execute(insert, cells);
@@ -72,6 +73,21 @@ class FigureUpdater {
             changes_.changed += is_same.integer() == 0 ? 1 : 0;
           }
         });
+  }
+
+  // Whether a source that the log does not show, such as a file, gave this metric.
+  bool is_outranked(const Value& name_id, std::int64_t source) {
+    const auto [entry, is_new] = best_sources_.try_emplace(name_id.integer().value());
+    if (is_new) {
+      entry->second =
+          stored_
+              .value(
+                  "SELECT max(source) FROM metric_record WHERE sweep_id = ?1 AND trial = ?2 AND name_id = ?3",
+                  {sweep_id_, trial_, name_id})
+              .integer()
+              .value_or(0);
+    }
+    return outranks(static_cast<MetricSource>(entry->second), static_cast<MetricSource>(source));
   }
 
   void remove_missing(const FigureTable& table) {
@@ -123,6 +139,7 @@ class FigureUpdater {
   std::int64_t trial_;
   MetricIds ids_{stored_, sweep_id_};
   bool only_adds_ = false;
+  std::map<std::int64_t, std::int64_t> best_sources_;  // by the name's id
   FigureChanges changes_;
 };
 

@@ -63,7 +63,7 @@ class HistoryLoader {
     if (!spec_.objective) return;
     Trial loaded{.number = trial.number};
     load_objective(database_, sweep_id_, *spec_.objective, loaded);
-    if (!scored_curve(loaded, *spec_.objective).empty())
+    if (!loaded.objective_curve.empty() || !loaded.objective_steps.empty())
       trial.result = result_of(state, reason_named(row.text(kReason)), loaded, *spec_.objective);
     trial.curve = std::move(loaded.objective_curve);
     trial.steps = std::move(loaded.objective_steps);
@@ -134,6 +134,9 @@ std::optional<std::string> latest_script_hash(Database& database, std::int64_t s
 }
 
 void load_objective(Database& database, std::int64_t sweep_id, const Objective& objective, Trial& trial) {
+  database.each_row("SELECT numbering FROM trial_record WHERE sweep_id = ?1 AND trial = ?2",
+                    {sweep_id, trial.number},
+                    [&](const Row& row) { trial.numbering = static_cast<Numbering>(row.integer(0)); });
   database.each_row("SELECT first_epoch FROM fold_record WHERE sweep_id = ?1 AND trial = ?2",
                     {sweep_id, trial.number},
                     [&](const Row& row) { trial.objective_curve.start_fold(row.integer(0)); });
@@ -154,6 +157,7 @@ void load_objective(Database& database, std::int64_t sweep_id, const Objective& 
                         EpochReport report{.epoch = row.integer(0), .metrics = {metric_in(row)}};
                         extreme.add_to(report, trial);
                         trial.objective_curve.set(report.epoch, report.metrics.back().value);
+                        trial.objective_epoch_source = report.metrics.back().source;
                       });
   };
   replay(objective.name);

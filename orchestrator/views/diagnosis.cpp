@@ -8,6 +8,7 @@
 #include "orchestrator/analysis/sweep_doctor.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/store/timelines.h"
+#include "orchestrator/views/ranking_warnings.h"
 
 namespace sweep {
 namespace {
@@ -53,6 +54,9 @@ void write_text(const Diagnosis& diagnosis, const std::optional<Confirmation>& c
             : fmt::format("No slowdown in {}{}.", describe_extent(diagnosis),
                           diagnosis.trials > 1 ? " of " + count_with_noun(diagnosis.trials, "trial") : ""));
   }
+  for (const std::string& warning : diagnosis.warnings)
+    fmt::print(out, "{}\n",
+               terminal.paint(TextStyle::kWarning, terminal.wrap("Warning: " + warning, "", "  ")));
   for (const std::string& note : diagnosis.notes)
     fmt::print(out, "{}\n", terminal.wrap("Note: " + note, "", "  "));
   if (diagnosis.trials == 0 || diagnosis.missing_sensors.empty()) return;
@@ -85,7 +89,9 @@ std::string describe_extent(const Diagnosis& diagnosis) {
 }
 
 Diagnosis diagnose(const SweepReader& reader) {
-  return diagnose_trials(reader, 0, INT64_MAX);
+  Diagnosis diagnosis = diagnose_trials(reader, 0, INT64_MAX);
+  diagnosis.warnings = ranking_warnings(reader);
+  return diagnosis;
 }
 
 std::map<std::int64_t, std::vector<Finding>> findings_by_trial(const SweepReader& reader,
@@ -106,7 +112,7 @@ std::map<std::int64_t, std::vector<Finding>> findings_by_trial(const SweepReader
     for (const std::int64_t trial : trials)
       keep(diagnose_trials(reader, trial - kNeighbours, trial), {trial});
   } else {
-    keep(diagnose(reader), {trials.begin(), trials.end()});
+    keep(diagnose_trials(reader, 0, INT64_MAX), {trials.begin(), trials.end()});
   }
   return found;
 }
@@ -137,7 +143,8 @@ Fields fields_of(const Diagnosis& diagnosis) {
   const std::vector<Fields> rows = finding_rows(diagnosis);
   return {{"findings", std::vector<Value>(rows.begin(), rows.end())},
           {"notes", diagnosis.notes},
-          {"missing_sensors", diagnosis.missing_sensors}};
+          {"missing_sensors", diagnosis.missing_sensors},
+          {"warnings", diagnosis.warnings}};
 }
 
 std::string describe(const Finding& finding, const Terminal& terminal, const std::string& label) {

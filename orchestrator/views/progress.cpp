@@ -111,10 +111,12 @@ void Progress::on_end(const Trial& trial, const Exit& exit, const Verdict& verdi
     console_.print(end_line(trial, exit, verdict));
   }
   if (verdict.objective && !exit.objective_origin.empty() && !std::exchange(has_shown_origin_, true)) {
-    console_.print(
-        cut_to_width(fmt::format("Trial {}'s {} came from {}", trial.number, printable(spec_.objective->name),
-                                 printable(exit.objective_origin)),
-                     300));
+    console_.print(cut_to_width(
+        fmt::format(
+            "Trial {}'s {}{} came from {}", trial.number,
+            spec_.objective->summary == Summary::kBest || spec_.objective->averages_folds ? "last " : "",
+            printable(spec_.objective->name), printable(exit.objective_origin)),
+        300));
   }
   if (const auto advice = state == State::kCompleted ? advice_.add_completed(exit) : std::nullopt)
     on_notice(*advice);

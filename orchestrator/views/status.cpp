@@ -8,6 +8,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/store/steps.h"
 #include "orchestrator/views/leaderboard.h"
+#include "orchestrator/views/ranking_warnings.h"
 
 namespace sweep {
 namespace {
@@ -75,6 +76,7 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
                              format_number(best->objective), display_fields(reader.varying(best->point))));
   }
   if (const std::string hint = better_pruned_trial_hint(reader); !hint.empty()) line("note", hint);
+  for (const std::string& warning : ranking_warnings(reader)) line("warning", warning);
   if (const auto failed = reader.first_failed()) {
     line("failed", fmt::format("first trial {}: {}", *failed,
                                display_text(field(reader.attempts(*failed).back(), "detail"))));
@@ -118,6 +120,7 @@ Fields status_fields(const SweepReader& reader, bool with_outdated) {
       {"pid", is_being_run(sweep) ? Value(sweep.run.runner.pid) : Value()},
       {"created_at", sweep.created_at},
       {"with_slurm", sweep.detached_attempts},
+      {"warnings", ranking_warnings(reader)},
   };
 }
 

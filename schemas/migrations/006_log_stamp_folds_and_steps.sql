@@ -26,6 +26,14 @@ ALTER TABLE metric_record ADD COLUMN source INTEGER;  -- NULL for what an earlie
 ALTER TABLE trial_record ADD COLUMN logs_from_zero INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE trial_record ADD COLUMN best_step INTEGER;  -- NULL unless it is scored by step
 
+-- Why a trial's objective may not be what the user means.
+CREATE TABLE warning_record (
+  sweep_id INTEGER NOT NULL,
+  trial INTEGER NOT NULL,
+  text TEXT NOT NULL,
+  PRIMARY KEY (sweep_id, trial, text)
+) WITHOUT ROWID;
+
 -- The name comes before the step in the key, so that one curve can be read without the others.
 CREATE TABLE step_record (
   sweep_id INTEGER NOT NULL,

@@ -10,10 +10,10 @@ TEST_F(Summaries, FoldsAreAveragedOrElseAWarningStays) {
 [ $x = even ] && losses='3 3 3' || losses='8 6 1'
 for loss in $losses; do echo "Epoch 1 val_loss: 9.0"; echo "Epoch 2 val_loss: $loss.0"; done)");
   EXPECT_THAT(sh("sweep run s.yaml").err, HasSubstr("folds: mean"));
-  EXPECT_THAT(sh("sweep top").err, HasSubstr("only the last run of epochs counts"));
+  EXPECT_THAT(sh("sweep top").err, HasSubstr("ranked by their last value alone"));
   const Result averaged =
       sh("sweep run s.yaml --set 'metric={name: val_loss, folds: mean}' --accept-changes");
-  EXPECT_THAT(averaged.err, Not(HasSubstr("start their epochs over")));
+  EXPECT_THAT(averaged.err, Not(HasSubstr("several folds")));
   EXPECT_EQ(sql("SELECT objective, attempts FROM trials"), "3.0|1\n5.0|1");
 }
 

@@ -12,8 +12,8 @@ namespace {
 
 class MetricFilesTest : public ::testing::Test {
  protected:
-  void start(const std::string& pattern = "m*") {
-    files_.emplace(std::vector{(folder_ / pattern).string()}, seen_.collector);
+  void start(const std::string& pattern = "m*", const MetricFiles::EarlierAttempts& earlier = {}) {
+    files_.emplace(std::vector{(folder_ / pattern).string()}, seen_.collector, earlier);
   }
   void append(const std::string& name, const std::string& text) {
     std::ofstream(folder_ / name, std::ios::app) << text;

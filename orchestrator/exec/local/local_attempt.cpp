@@ -39,7 +39,9 @@ LocalAttempt::LocalAttempt(const Context& context, const Trial& trial, Invocatio
                [this](const StepReport& report) { context_.listener.on_steps(context_.slot, report); },
            .on_window = [this](const StepWindow& window) { on_window(window); }}),
       output_reader_(trial, context.rules, collector_) {
-  if (!invocation_.metric_files.empty()) files_.emplace(invocation_.metric_files, collector_);
+  if (!invocation_.metric_files.empty())
+    files_.emplace(invocation_.metric_files, collector_,
+                   MetricFiles::EarlierAttempts{invocation_.folder, trial.epochs});
 }
 
 void LocalAttempt::on_record(const guardian::Record& record) {
@@ -129,6 +131,7 @@ void LocalAttempt::finish_sources(Exit& exit) {
   if (files_) files_->finish(succeeded, exit.seconds);
   collector_.finish(succeeded, exit.seconds);
   exit.objective_origin = collector_.origins().describe_objective();
+  exit.ranking_warnings = collector_.ranking_warnings();
   exit.startup_seconds = collector_.tracker().clock().startup();
   exit.likely_startup = collector_.tracker().clock().likely_startup();
   exit.error_tail = last_lines(error_tail_, kErrorTailLines);

@@ -92,6 +92,7 @@ void each_field(auto&& visit, ExitEvent& exit_event) {
   visit("startup_seconds", exit_event.exit.startup_seconds);
   visit("timed", exit_event.exit.is_timed);
   visit("objective_origin", exit_event.exit.objective_origin);
+  visit("ranking_warnings", exit_event.exit.ranking_warnings);
   visit("signalled", exit_event.was_signalled);
 }
 

@@ -14,6 +14,12 @@ namespace {
 
 constexpr std::size_t kMaxCsvRowBytes = 256 << 10;
 
+bool is_summary_label(const std::string& cell) {
+  return std::ranges::any_of(
+      std::array{"mean", "avg", "average", "std", "sd", "median", "min", "max", "best", "total", "overall"},
+      [&](const char* label) { return cell.starts_with(label); });
+}
+
 class CsvParser : public RowParser {
  public:
   explicit CsvParser(Handlers handlers) : RowParser(std::move(handlers)) { csv_init(&parser_, 0); }
@@ -97,6 +103,9 @@ class CsvParser : public RowParser {
                                               count_with_noun(std::ssize(cells), "cell"), header_.size()),
                                   row_line_);
     }
+    // A row such as "mean" or "std" sums up the numbered rows above it.
+    has_numbered_rows_ |= is_number(cells.front());
+    if (has_numbered_rows_ && is_summary_label(lowercase(cells.front()))) return;
     Fields fields;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (!header_[i].empty() && !cells[i].empty()) fields.push_back({header_[i], plain_number(cells[i])});
@@ -125,6 +134,7 @@ class CsvParser : public RowParser {
   bool ended_in_return_ = false;
   bool has_row_ended_ = false;
   bool has_given_up_ = false;
+  bool has_numbered_rows_ = false;
 };
 
 }  // namespace

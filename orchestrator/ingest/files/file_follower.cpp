@@ -30,8 +30,20 @@ bool is_same_version(const struct stat& a, const struct stat& b) {
 void FileFollower::mark_as_old() {
   const Descriptor file = open_regular_file(path_, status_);
   if (!file) return;
-  old_bytes_ = offset_ = status_.st_size;
+  // A JSON list grows by a rewrite that changes only its closing bracket.
+  const std::int64_t tail_start = std::max<std::int64_t>(0, status_.st_size - 16);
+  const std::string tail = read_at(file, tail_start, 16);
+  const std::size_t last = tail.find_last_not_of(" \t\r\n]");
+  const bool is_list =
+      last != std::string::npos && tail[last] == '}' && tail.find(']', last) != std::string::npos;
+  old_bytes_ = offset_ = is_list ? tail_start + static_cast<std::int64_t>(last) + 1 : status_.st_size;
   ends_ = ends_before(file, offset_);
+}
+
+void FileFollower::rewind() {
+  has_started_ = true;
+  offset_ = 0;
+  ends_.clear();
 }
 
 bool FileFollower::has_changed() const {
@@ -40,7 +52,8 @@ bool FileFollower::has_changed() const {
 }
 
 bool FileFollower::has_only_grown(const Descriptor& file, const struct stat& status) const {
-  return status.st_ino == status_.st_ino && status.st_size > offset_ && ends_before(file, offset_) == ends_;
+  return status.st_ino == status_.st_ino && status.st_size > (has_started_ ? offset_ : status_.st_size) &&
+         ends_before(file, offset_) == ends_;
 }
 
 bool FileFollower::read(const Handlers& handlers) {
@@ -48,6 +61,8 @@ bool FileFollower::read(const Handlers& handlers) {
   struct stat status {};
   const Descriptor file = open_regular_file(path_, status);
   if (!file) return false;
+  const bool is_list_being_rewritten = !has_started_ && status.st_size == 0 && old_bytes_ < status_.st_size;
+  if (is_list_being_rewritten) return false;
   const bool is_unchanged = is_same_version(status, status_) && status.st_size == offset_;
   if (is_unchanged && ends_before(file, offset_) == ends_) return false;
 

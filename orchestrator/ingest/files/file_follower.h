@@ -22,6 +22,10 @@ class FileFollower {
 
   // Call it before the attempt begins, if the file exists then. It is not read until it changes.
   void mark_as_old();
+  // After `mark_as_old`, the next reads give the old bytes at once.
+  void rewind();
+  // The next reads give the whole file as new.
+  void forget_old() { *this = FileFollower(path_); }
   bool has_changed() const;
   const fs::path& path() const { return path_; }
 

@@ -18,6 +18,16 @@ bool is_list_of(const Value& value, Value::Kind kind) {
          std::ranges::all_of(value.items(), [&](const Value& item) { return item.kind() == kind; });
 }
 
+bool holds_single_number(const Field& each) {
+  return each.value.kind() == Value::Kind::kText
+             ? parse_real(each.value.argument()).has_value()
+             : std::ranges::any_of(each.value.fields(), holds_single_number);
+}
+
+bool has_counter(const Value& row) {
+  return find_field(row.fields(), "epoch") != nullptr || find_field(row.fields(), "step") != nullptr;
+}
+
 // Reads the outermost objects of a text, whatever lies between them. So it reads JSON Lines, a list of
 // objects and a single object alike.
 class JsonParser : public RowParser {
@@ -75,21 +85,21 @@ class JsonParser : public RowParser {
   // Reads an object that holds a whole history: a list of rows, or a list for each column. Returns false for
   // any other.
   bool read_history(const Fields& fields) const {
-    const auto is_number = [](const Field& each) {
-      return each.value.kind() == Value::Kind::kText && parse_real(each.value.argument());
-    };
     const auto rows = std::ranges::find_if(
         fields, [](const Field& each) { return is_list_of(each.value, Value::Kind::kMap); });
     // Beside single numbers, a list is more likely one of classes.
-    const bool has_numbers = std::ranges::any_of(fields, is_number);
-    if (rows != fields.end() && (!has_numbers || rows->name.find("history") != std::string::npos)) {
+    const bool has_numbers = std::ranges::any_of(fields, holds_single_number);
+    const bool has_own_numbers = std::ranges::any_of(
+        fields, [](const Field& each) { return each.value.fields().empty() && holds_single_number(each); });
+    if (rows != fields.end() && (!has_numbers || rows->name.find("history") != std::string::npos ||
+                                 (!has_own_numbers && has_counter(rows->value.items().front())))) {
       for (const Value& row : rows->value.items()) add_row(row.fields(), first_line_);
       return true;
     }
     if (fields.size() == 1 && !fields[0].value.fields().empty())
       return read_history(fields[0].value.fields());
     std::vector<Fields> by_row;
-    for (const auto& [name, column] : has_numbers ? Fields() : fields) {
+    for (const auto& [name, column] : has_own_numbers ? Fields() : fields) {
       if (!is_list_of(column, Value::Kind::kText)) continue;
       by_row.resize(std::max(by_row.size(), column.items().size()));
       for (std::size_t i = 0; i < column.items().size(); ++i) by_row[i].push_back({name, column.items()[i]});

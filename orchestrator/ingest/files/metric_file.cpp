@@ -22,12 +22,17 @@ std::size_t hash_of(const ParsedLine& row) {
 }  // namespace
 
 bool MetricFile::read() {
-  return follower_.read({[this] {
-                           parser_.reset();
-                           is_unreadable_ = false;
-                           pass_ = {};
-                         },
-                         [this](std::string_view bytes, bool is_old) { on_bytes(bytes, is_old); }});
+  const auto on_start = [this] {
+    parser_.reset();
+    is_unreadable_ = false;
+    pass_ = {};
+    old_ = {};
+  };
+  const bool has_more =
+      follower_.read({on_start, [this](std::string_view bytes, bool is_old) { on_bytes(bytes, is_old); }});
+  if (!std::exchange(must_read_again_, false)) return has_more;
+  follower_.forget_old();
+  return true;
 }
 
 void MetricFile::on_bytes(std::string_view bytes, bool is_old) {
@@ -57,7 +62,16 @@ void MetricFile::on_bytes(std::string_view bytes, bool is_old) {
 }
 
 void MetricFile::on_row(ParsedLine parsed, std::int64_t place) {
-  if (is_reading_old_bytes_) return;
+  if (is_reading_old_bytes_) return on_old_row(std::move(parsed), place);
+  if (pass_.rows == 0 && !must_read_again_ && continues_old_rows(parsed)) {
+    must_read_again_ = true;
+    handlers_.on_ranking_warning(
+        fmt::format("{} began with the rows that another trial left, and they were counted as this trial's "
+                    "too. If that is wrong, "
+                    "put ${{trial_dir}} in its path",
+                    name_));
+  }
+  if (must_read_again_) return;
   const std::size_t index = pass_.rows++;
   const std::size_t hash = hash_of(parsed);
   const bool is_new = index == hashes_.size() || hashes_[index] != hash;
@@ -67,16 +81,60 @@ void MetricFile::on_row(ParsedLine parsed, std::int64_t place) {
   Row row{std::move(parsed), describe(place)};
   pass_.has_counter |= row.parsed.epoch || row.parsed.step;
   if (row.parsed.epoch) number_epoch(row);
-  if (!pass_.has_counter && index == 0) {
+  if (row.parsed.step && !row.parsed.epoch) note_step(row.parsed);
+  pass_.only_row = index == 0 && old_.count == 0 && row.parsed.epoch ? std::optional(row) : std::nullopt;
+  const auto position = static_cast<double>(index) + 1 + static_cast<double>(is_own_ ? old_.count : 0);
+  pass_on_unstored_rows(row.parsed.epoch.value_or(position));
+  if (!pass_.has_counter && position == 1) {
     if (is_new) held_ = std::move(row);
     return;
   }
-  if (!pass_.has_counter) row.parsed.epoch = index + 1;
+  if (!pass_.has_counter) row.parsed.epoch = position;
+  row.parsed.is_epoch_counted = !pass_.has_counter;
   if (auto first = std::exchange(held_, std::nullopt)) {
     if (!pass_.has_counter) first->parsed.epoch = 1;
     handlers_.on_row(std::move(*first));
   }
   if (is_new) handlers_.on_row(std::move(row));
+}
+
+void MetricFile::on_old_row(ParsedLine parsed, std::int64_t place) {
+  ++old_.count;
+  const bool goes_back =
+      parsed.epoch ? parsed.epoch < old_.last_epoch : parsed.step && parsed.step <= old_.last_step;
+  old_.have_started_over |= goes_back;
+  old_.last_epoch = parsed.epoch;
+  old_.last_step = parsed.step;
+  if (goes_back) old_.unstored.clear();
+  if (!is_own_ || (parsed.step && !parsed.epoch)) return;
+  if (parsed.epoch && !shift_)
+    shift_ = handlers_.shift_for(static_cast<std::int64_t>(std::ceil(*parsed.epoch)));
+  parsed.epoch = parsed.epoch ? std::ceil(*parsed.epoch) + static_cast<double>(*shift_)
+                              : static_cast<double>(old_.count);
+  if (*parsed.epoch > static_cast<double>(stored_epochs_))
+    old_.unstored.push_back({std::move(parsed), describe(place)});
+}
+
+// A seeded trial may write a shared file anew with the same first rows, which looks like appending to it.
+bool MetricFile::continues_old_rows(const ParsedLine& first_new) const {
+  if (is_own_ || stored_epochs_ > 0 || old_.have_started_over) return false;
+  if (first_new.epoch) return old_.last_epoch && first_new.epoch == *old_.last_epoch + 1;
+  return old_.last_step && first_new.step > old_.last_step;
+}
+
+void MetricFile::pass_on_unstored_rows(double before_epoch) {
+  for (Row& row : std::exchange(old_.unstored, {})) {
+    if (*row.parsed.epoch < before_epoch) handlers_.on_row(std::move(row));
+  }
+}
+
+// Steps that go back within one pass are a new run, not a rewrite.
+void MetricFile::note_step(ParsedLine& parsed) {
+  const bool starts_over = parsed.step <= pass_.first_step && parsed.step < pass_.latest_step;
+  pass_.step_restarts += starts_over ? 1 : 0;
+  if (starts_over || !pass_.first_step) pass_.first_step = parsed.step;
+  pass_.latest_step = *parsed.step;
+  parsed.run = pass_.step_restarts;
 }
 
 void MetricFile::number_epoch(Row& row) {
@@ -91,6 +149,10 @@ void MetricFile::number_epoch(Row& row) {
 
 void MetricFile::finish(bool succeeded) {
   if (parser_ && succeeded) parser_->finish();
+  pass_on_unstored_rows(INFINITY);
+  // A lone row is a final result, even if it names the epoch that it is about.
+  if (succeeded && pass_.only_row)
+    held_ = {{.metrics = pass_.only_row->parsed.metrics}, pass_.only_row->place};
   if (held_) handlers_.on_row(*std::exchange(held_, std::nullopt));
 }
 

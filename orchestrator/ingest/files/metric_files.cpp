@@ -47,9 +47,21 @@ std::string phase_in_path(const fs::path& path) {
 
 }  // namespace
 
-MetricFiles::MetricFiles(std::vector<std::string> patterns, MetricCollector& collector)
-    : patterns_(std::move(patterns)), collector_(collector) {
-  for (const fs::path& path : find_files()) old_files_.try_emplace(path, path).first->second.mark_as_old();
+MetricFiles::MetricFiles(std::vector<std::string> patterns, MetricCollector& collector,
+                         EarlierAttempts earlier)
+    : patterns_(std::move(patterns)), collector_(collector), earlier_(std::move(earlier)) {
+  for (const fs::path& path : find_files()) {
+    FileFollower& old = old_files_.try_emplace(path, path).first->second;
+    old.mark_as_old();
+    if (!is_own(path)) continue;
+    old.rewind();
+    for (MetricFile* file = file_at(path); file != nullptr && file->read();) {
+    }
+  }
+}
+
+bool MetricFiles::is_own(const fs::path& path) const {
+  return !earlier_.folder.empty() && path.string().starts_with((earlier_.folder / "").string());
 }
 
 std::vector<fs::path> MetricFiles::find_files() const {
@@ -69,19 +81,22 @@ std::vector<fs::path> MetricFiles::find_files() const {
 MetricFile* MetricFiles::file_at(const fs::path& path) {
   if (const auto known = files_.find(path); known != files_.end()) return &known->second;
   const auto old = old_files_.find(path);
-  if (old != old_files_.end() && !old->second.has_changed()) return nullptr;
+  if (old != old_files_.end() && !is_own(path) && !old->second.has_changed()) return nullptr;
   if (files_.size() == kMaxFiles) {
     collector_.warn(fmt::format(
         "'metric_files' matches more than the limit of {} files, and the others are ignored", kMaxFiles));
     return nullptr;
   }
   MetricFile::Handlers handlers{
-      [this, phase = phase_in_path(path)](MetricFile::Row row) { on_row(std::move(row), phase); },
+      [this, path, phase = phase_in_path(path), fold = fold_named_in(path.string())](MetricFile::Row row) {
+        on_row(std::move(row), path, phase, fold);
+      },
       [this](const std::string& message) { collector_.warn(message); },
+      [this](const std::string& message) { collector_.warn_of_ranking(message); },
       [this](std::int64_t first_epoch) { return collector_.logged_epochs().shift_for(first_epoch); }};
   return &files_
-              .try_emplace(path, old == old_files_.end() ? FileFollower(path) : old->second,
-                           std::move(handlers))
+              .try_emplace(path, old == old_files_.end() ? FileFollower(path) : old->second, earlier_.epochs,
+                           is_own(path), std::move(handlers))
               .first->second;
 }
 
@@ -129,17 +144,48 @@ Seconds MetricFiles::time_of_rows() {
   return is_plausible ? std::clamp(now - age, previous_read_, std::max(previous_read_, now)) : now;
 }
 
-void MetricFiles::on_row(MetricFile::Row row, const std::string& phase) {
-  for (Metric& metric : row.parsed.metrics) {
+void MetricFiles::keep_phases_apart(std::vector<Metric>& metrics, const std::string& phase) {
+  for (Metric& metric : metrics) {
     if (phase_of_name_.size() <= kMaxMetrics) phase_of_name_.try_emplace(metric.name, phase);
     const auto first = phase_of_name_.find(metric.name);
     if (first == phase_of_name_.end() || first->second == phase) continue;
     const std::string apart = fmt::format("{}/{}", phase.empty() ? "other" : phase, metric.name);
     if (metric.name == collector_.ranked_metric())
-      collector_.warn(
+      collector_.warn_of_ranking(
           fmt::format("two files give {}. The first keeps that name, and the other's is {}; check 'metric'",
                       in_quotes(metric.name), in_quotes(apart)));
     metric.name = apart;
+  }
+}
+
+void MetricFiles::check_agreement(const ParsedLine& row, const fs::path& path) {
+  const auto objective = std::ranges::find(row.metrics, collector_.ranked_metric(), &Metric::name);
+  if (objective == row.metrics.end()) return;
+  if (!first_objective_)
+    first_objective_ = {path, {.epoch = row.epoch, .metrics = {*objective}, .step = row.step}};
+  const auto& [first_path, first] = *first_objective_;
+  const double value = first.metrics.front().value;
+  if (path != first_path && row.epoch == first.epoch && row.step == first.step &&
+      std::abs(objective->value - value) > 1e-3 * std::abs(value)) {
+    collector_.warn_of_ranking(
+        fmt::format("two files give different values of {}, and the one that is read last counts. Name only "
+                    "one in 'metric_files', "
+                    "or if they are folds, name them like fold1.csv",
+                    in_quotes(objective->name)));
+  }
+}
+
+void MetricFiles::on_row(MetricFile::Row row, const fs::path& path, const std::string& phase,
+                         std::optional<int> fold) {
+  ParsedLine& parsed = row.parsed;
+  keep_phases_apart(parsed.metrics, phase);
+  if (fold) {
+    collector_.note_fold(*fold, MetricSource::kFile);
+    const double earlier_epochs = epochs_before_fold_.try_emplace(*fold, latest_epoch_).first->second;
+    if (parsed.epoch) latest_epoch_ = std::max(latest_epoch_, *parsed.epoch += earlier_epochs);
+    parsed.run += mix_bits(static_cast<std::uint64_t>(*fold) + 1);
+  } else {
+    check_agreement(parsed, path);
   }
   if (row.starts_fold && *row.parsed.epoch > static_cast<double>(collector_.tracker().latest_epoch()))
     collector_.tracker().start_fold();

@@ -11,7 +11,6 @@
 #include "orchestrator/store/history.h"
 #include "orchestrator/store/timelines.h"
 #include "orchestrator/views/diagnosis.h"
-#include "orchestrator/views/fold_warning.h"
 #include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/status.h"
 #include "orchestrator/views/sweep_importance.h"
@@ -47,8 +46,9 @@ ListedTrial with_pruned_score(ListedTrial trial, const SweepReader& reader) {
   if (trial.state != State::kPruned || !sweep.objective) return trial;
   Trial loaded{.number = trial.number};
   load_objective(reader.database(), sweep.id, *sweep.objective, loaded);
-  trial.objective =
-      result_of(trial.state, reason_named(trial.reason.argument()), loaded, *sweep.objective).objective;
+  Objective unaveraged = *sweep.objective;
+  unaveraged.averages_folds = false;
+  trial.objective = score_of(loaded, unaveraged).value_or(NAN);
   return trial;
 }
 
@@ -130,7 +130,6 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
                    {"metric", metric},
                    {"leaders", describe_top_trials(top)},
                    {"hint", better_pruned_trial_hint(reader)},
-                   {"foldWarning", fold_warning(reader)},
                    {"parameters", describe_parameters(parameters, trials)},
                    {"constants", constant_parameters(reader, parameters, trials)},
                    {"series", packer.describe_series()},

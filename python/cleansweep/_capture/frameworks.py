@@ -30,8 +30,8 @@ class _Loop:
     def log(self, call: str, values: dict[str, float], step: Any, epoch: Any) -> None:
         """Sends the figures, which the framework is about to pass to its loggers. Outside a fit, `epoch` is None."""
         is_test = epoch is None and self.has_ended
-        records.send_values(self.source, call, values, step, epoch, "test" if is_test else None)
-        forwarding.during = "test" if is_test else "epoch"
+        records.send_values(self.source, call, values, step, epoch, "after_training" if is_test else None)
+        forwarding.during = "after_training" if is_test else "epoch"
 
 
 def hook_keras(keras: Any) -> None:
@@ -72,13 +72,13 @@ def hook_lightning(lightning: Any) -> None:
     logged_names = {"epoch", "step"}
     unlogged: dict[str, Any] = {}
 
-    def counts(trainer: Any) -> bool:
+    def is_captured(trainer: Any) -> bool:
         is_tuning = any(type(logger).__name__ == "DummyLogger" for logger in trainer.loggers)
         return bool(trainer.is_global_zero and not trainer.sanity_checking and not is_tuning)
 
     def before_log(call: Arguments) -> None:
         trainer = call["self"].trainer
-        if not counts(trainer):
+        if not is_captured(trainer):
             return
         values = records.numbers_in(call["metrics"])
         logged_names.update(values)
@@ -88,12 +88,12 @@ def hook_lightning(lightning: Any) -> None:
         loop.log("Lightning's log", values, step, trainer.current_epoch + 1 if trainer.state.fn == "fit" else None)
 
     def before_epoch(call: Arguments) -> None:
-        if counts(call["self"].trainer):
+        if is_captured(call["self"].trainer):
             loop.begin_epoch(call["self"].trainer.current_epoch + 1)
 
     def after_epoch(call: Arguments) -> None:
         trainer = call["self"].trainer
-        if counts(trainer):
+        if is_captured(trainer):
             # A value stays in `callback_metrics` through the epochs that do not validate.
             new = {name: value for name, value in trainer.callback_metrics.items()
                    if name not in logged_names and unlogged.get(name) is not value}
@@ -101,7 +101,7 @@ def hook_lightning(lightning: Any) -> None:
             records.send_values("lightning", "Lightning's log", records.numbers_in(new), epoch=loop.latest_epoch)
 
     def after_fit(call: Arguments) -> None:
-        if counts(call["self"].trainer):
+        if is_captured(call["self"].trainer):
             loop.end()
 
     connectors = sys.modules[lightning.__name__ + ".trainer.connectors.logger_connector.logger_connector"]

@@ -1,8 +1,8 @@
 """Sends records to `sweep`. They go into the pipe of the trial's standard output, and its guardian takes them out.
 
 A record is a JSON object with a `source`, the library's name, and one of these:
-- `values`, with `call`, and perhaps `step` and `epoch`. `during` is "epoch" for values that belong to the epoch
-  under way, and "test" for those that follow training.
+- `values`, with `call`, and perhaps `step`, `epoch` and the library's `run`. `during` is "epoch" for values that
+  belong to the epoch under way, and "after_training" for those that follow it.
 - `event`: "epoch" when a framework begins one, "start_over" before a fit that counts its epochs anew, and "end".
 - `warning`. With `about`, it is shown only if that is the sweep's metric.
 """
@@ -134,9 +134,9 @@ def _describe_call(call: str) -> str:
 
 
 def send_values(source: str, call: str, values: dict[str, float], step: Any = None, epoch: Any = None,
-                during: str | None = None) -> None:
+                during: str | None = None, run: str | None = None) -> None:
     """Sends figures. `call` names the library's function for the user."""
     step, epoch = (each if each is not None and math.isfinite(each) else None for each in map(to_number, (step, epoch)))
     if values or epoch is not None:
         exact = {name: value if math.isfinite(value) else repr(value) for name, value in values.items()}
-        send(source, call=_describe_call(call), values=exact, step=step, epoch=epoch, during=during)
+        send(source, call=_describe_call(call), values=exact, step=step, epoch=epoch, during=during, run=run)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import collections
 import functools
+import itertools
 import os
 import re
 import sys
+import threading
 import weakref
 from typing import Any, Callable, Mapping
 
@@ -14,14 +16,15 @@ from . import records
 from .wrapping import Arguments, forwarding, wrap
 
 _PHASE = re.compile(r"(?<![a-z])(train|training|val|valid|validation|eval|test)(?![a-z])")
+_FOLD = re.compile(r"fold[ _-]?\d+", re.IGNORECASE)
 
 
-def _send(source: str, call: str, logged: Mapping[Any, Any], step: Any) -> None:
+def _send(source: str, call: str, logged: Mapping[Any, Any], step: Any, run: str | None = None) -> None:
     values = records.numbers_in(logged)
     epoch = values.pop("epoch", None)
     if forwarding.during is not None:  # the framework's own hook has sent the epoch
         epoch = None
-    records.send_values(source, call, values, step, epoch, forwarding.during)
+    records.send_values(source, call, values, step, epoch, forwarding.during, run)
 
 
 def _without_login(function: Callable[..., Any], error_type: Any, fall_back: Callable[..., Any]) -> Callable[..., Any]:
@@ -50,7 +53,14 @@ def hook_wandb(wandb: Any) -> None:
         data = dict(call["data"])
         step = records.to_number(data.pop("step", None))
         step = next(each for each in (call.get("step"), step, call["own_step"]) if each is not None)
-        _send("wandb", "wandb.log", data, step)
+        _send("wandb", "wandb.log", data, step, call["self"].id)
+
+    def after_disabled_init(call: Arguments) -> None:
+        """A disabled run has a `log` of its own, and counts no steps."""
+        run, steps = call["result"], itertools.count()
+        if "log" in vars(run):
+            wrap("wandb", run, "log", after=lambda log: after_log({**log, "self": run, "own_step": next(steps)}))
+            wandb.log = run.log
 
     def after_summary(call: Arguments) -> None:
         values = records.numbers_in({".".join(item.key): item.value for item in call["summary_record"].update})
@@ -59,9 +69,12 @@ def hook_wandb(wandb: Any) -> None:
 
     run = wandb.sdk.wandb_run.Run
     wrap("wandb", run, "log", before_log, after_log)
+    wrap("wandb", wandb, "init", after=after_disabled_init)
     init, usage_error = wandb.init, wandb.errors.UsageError
     wandb.init = _without_login(init, usage_error, lambda *args, **kwargs: init(*args, **{**kwargs, "mode": "offline"}))
     wandb.login = _without_login(wandb.login, usage_error, lambda *args, **kwargs: False)
+    for function in (wandb.init, wandb.login):  # pickle looks a function up in the module that defined it
+        setattr(sys.modules[function.__module__], function.__name__, function)
     wrap("wandb", run, "_summary_update_callback", after=after_summary)
 
 
@@ -76,7 +89,8 @@ class _Scalars:
         named = {self._name(tag, str(folder)): value for tag, value in values.items()}
         key = next(iter(named), "")
         # TensorBoard puts every call without a step at step 0, where only the last would be kept.
-        _send("tensorboard", call, named, self._calls[key] if step is None else step)
+        folds = _FOLD.findall(str(folder))
+        _send("tensorboard", call, named, self._calls[key] if step is None else step, folds[-1] if folds else None)
         self._calls[key] += 1
 
     def _name(self, tag: str, folder: str) -> str:
@@ -144,19 +158,26 @@ def hook_tf_summary(module: Any) -> None:
 
 def hook_mlflow(mlflow: Any) -> None:
     """Captures the client's two methods, which the module's functions and autologging all call."""
-    calls_at_zero: collections.Counter[tuple[str, str]] = collections.Counter()
+    next_steps: dict[tuple[str, str], int] = {}
+    caller = threading.local()  # its `has_step` is known only within the module's functions
 
     def send(call: str, run: str, metrics: list[tuple[str, Any, Any]]) -> None:
         by_step: dict[Any, dict[str, Any]] = {}
         for name, value, step in metrics:
             if name.startswith("system/"):
                 continue
-            if not step:  # MLflow puts every call without a step at step 0
-                step = calls_at_zero[run, name]
-                calls_at_zero[run, name] += 1
-            by_step.setdefault(step, {})[name] = value
+            if not step and not getattr(caller, "has_step", False):  # MLflow puts a call without one at step 0
+                step = next_steps.get((run, name), 0)
+            next_steps[run, name] = step + 1
+            by_step.setdefault(step, {})[name] = float(value) if isinstance(value, str) else value
         for step, values in by_step.items():
-            _send("mlflow", call, values, step)
+            _send("mlflow", call, values, step, run)
+
+    def before_function(call: Arguments) -> None:
+        caller.has_step = call.get("step") is not None
+
+    def after_function(call: Arguments) -> None:
+        caller.has_step = False
 
     def after_metric(call: Arguments) -> None:
         send("mlflow.log_metric", call["run_id"], [(call["key"], call["value"], call.get("step"))])
@@ -167,3 +188,6 @@ def hook_mlflow(mlflow: Any) -> None:
 
     wrap("mlflow", mlflow.tracking.MlflowClient, "log_metric", after=after_metric)
     wrap("mlflow", mlflow.tracking.MlflowClient, "log_batch", after=after_batch)
+    for name in ("log_metric", "log_metrics"):
+        wrap("mlflow", mlflow.tracking.fluent, name, before_function, after_function)
+        setattr(mlflow, name, getattr(mlflow.tracking.fluent, name))

@@ -1,7 +1,7 @@
 """Runs when a trial's Python starts. It waits for the libraries in $SWEEP_CAPTURE to be imported, and hooks them.
 
 Every Python process of a trial pays for this file, so it imports nothing that Python has not loaded already.
-It must also be harmless in a Python that is too old for the hooks.
+It must also be harmless in a Python 3 that is too old for the hooks.
 """
 
 import os

@@ -33,7 +33,7 @@ function bestTrial(sweep) {
     note(rerunCommand(trial, sweep), ' runs it with the same seed and environment. ',
       !sweep.status.metric && `The sweep file names no metric, so this page ranks by ${sweep.metric}. `,
       trial.state === 'pruned' && 'No trial has completed; this one was pruned. ', trial.state !== 'pruned' && sweep.hint),
-    sweep.foldWarning && html('p', {class: 'alarm'}, sweep.foldWarning),
+    sweep.doctor.warnings.map((warning) => html('p', {class: 'alarm'}, warning)),
   ];
 }
 

@@ -1,11 +1,14 @@
-#include "orchestrator/views/fold_warning.h"
+#include "orchestrator/views/ranking_warnings.h"
 
 #include <fmt/format.h>
 
+#include "orchestrator/analysis/finding.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/store/trial_warnings.h"
 
 namespace sweep {
+namespace {
 
 std::string fold_warning(const SweepReader& reader) {
   const auto& objective = reader.sweep().objective;
@@ -13,7 +16,7 @@ std::string fold_warning(const SweepReader& reader) {
   if (!objective->averages_folds) {
     if (!reader.has_folds()) return "";
     return fmt::format(
-        "Trials start their epochs over, and only the {} run of epochs counts. If these are folds, add "
+        "Trials seem to have several folds, but are ranked by their {} value alone. To rank by the mean, add "
         "'folds: mean' to 'metric'; "
         "`sweep run --accept-changes` then ranks the finished trials again.",
         objective->summary == Summary::kBest || extreme_named(objective->name) ? "best" : "last");
@@ -27,7 +30,24 @@ std::string fold_warning(const SweepReader& reader) {
                        trials.rbegin()->first);
   }
   return fewest > 1 ? ""
-                    : "No trial's epochs were seen to start over, so 'folds: mean' had no folds to average.";
+                    : "No trial was seen to start a second fold, so 'folds: mean' had none to average. Print "
+                      "a line such "
+                      "as 'Fold 2' before each, or report a figure named 'fold'.";
+}
+
+}  // namespace
+
+std::vector<std::string> ranking_warnings(const SweepReader& reader) {
+  constexpr std::size_t kMaxTrialWarnings = 5;
+  std::vector<std::string> warnings;
+  for (const auto& [text, trials] : trials_by_warning(reader)) {
+    if (warnings.size() == kMaxTrialWarnings) break;
+    warnings.push_back(fmt::format("Trial{} {}: {}.", trials.size() == 1 ? "" : "s", format_numbers(trials),
+                                   printable(text)));
+  }
+  warnings.push_back(fold_warning(reader));
+  std::erase(warnings, "");
+  return warnings;
 }
 
 }  // namespace sweep

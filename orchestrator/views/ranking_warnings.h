@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "orchestrator/store/sweep_reader.h"
+
+namespace sweep {
+
+// The reasons why the sweep's ranking may mislead. Every view of the results shows them.
+std::vector<std::string> ranking_warnings(const SweepReader& reader);
+
+}  // namespace sweep
