@@ -30,15 +30,15 @@ void suspend_this_process() {
 // Connects the scheduler to the real executor, store, display and signals.
 class RunLoop {
  public:
-  RunLoop(Database& database, const LoadedSweep& sweep, const Claim& claim, const SlotPlan& plan,
-          const RunOptions& options)
-      : grace_(sweep.spec.limits.grace),
+  RunLoop(EventLoop& loop, Database& database, const LoadedSweep& sweep, const Claim& claim,
+          const SlotPlan& plan, const RunOptions& options)
+      : loop_(loop),
+        grace_(sweep.spec.limits.grace),
         progress_(clock_, sweep.spec, claim.history, static_cast<int>(plan.slots.size()),
                   PreloadAdvice(options.preload_candidates)),
         recorder_(database, claim.sweep,
                   {.post = [this](std::function<void()> callback) { loop_.post(std::move(callback)); },
                    .on_lock = [this](bool is_locked) { on_lock(is_locked); },
-
                    .on_failure = [this](const std::string& message) { on_store_failure(message); },
                    .on_main_file_behind = [this] { on_main_file_behind(); }}),
         executor_(make_executor(
@@ -47,12 +47,16 @@ class RunLoop {
              .on_stop_request = [this] { interrupt(SIGINT); }})),
         scheduler_({sweep.spec, *executor_, recorder_, clock_, background_, progress_}, claim.history) {}
 
-  RunOutcome run(bool only_cancels_detached) {
+  // Signals are caught for as long as the handle lives.
+  EventLoop::Handle catch_signals() {
     std::vector<int> signals = {SIGINT, SIGTERM, SIGTSTP};
     if (!is_signal_ignored(SIGHUP))
       signals.push_back(SIGHUP);  // under nohup, a closed terminal does not stop us
-    const auto watch =
-        loop_.on_signals(signals, [this](int signal) { signal == SIGTSTP ? suspend() : interrupt(signal); });
+    return loop_.on_signals(signals,
+                            [this](int signal) { signal == SIGTSTP ? suspend() : interrupt(signal); });
+  }
+
+  RunOutcome run(bool only_cancels_detached) {
     if (only_cancels_detached) interrupt(SIGINT);
     scheduler_.start([this] { close(); });
     loop_.run();
@@ -124,15 +128,14 @@ class RunLoop {
         "Until that ends, copy it only with `sweep backup FILE`.");
   }
 
-  EventLoop loop_;
+  EventLoop& loop_;
   LoopClock clock_{loop_};
   Seconds grace_;
   Progress progress_;
   Recorder recorder_;
   std::unique_ptr<Executor> executor_;
   Scheduler scheduler_;
-  ThreadRunner background_{
-      loop_};  // after the scheduler, so that its job ends before the scheduler is destroyed
+  ThreadRunner background_{loop_};  // after the scheduler, which its job uses
   std::optional<int> first_signal_;
   bool has_killed_ = false;
   bool is_closing_ = false;
@@ -143,7 +146,14 @@ class RunLoop {
 RunOutcome run_sweep(Database& database, const LoadedSweep& sweep, const Claim& claim, const SlotPlan& plan,
                      const RunOptions& options) {
   FinalMerge merge(database);
-  RunOutcome outcome = RunLoop(database, sweep, claim, plan, options).run(options.only_cancels_detached);
+  EventLoop loop;
+  EventLoop::Handle signals;  // outlives the run, so that a late signal cannot prevent the merge
+  RunOutcome outcome;
+  {
+    RunLoop run(loop, database, sweep, claim, plan, options);
+    signals = run.catch_signals();
+    outcome = run.run(options.only_cancels_detached);
+  }
   if (auto moved = merge.finish()) {
     outcome.fault = std::move(moved);
     outcome.has_moved = true;

@@ -53,13 +53,13 @@ class RepeatCollector : public RowSink {
   std::unordered_map<std::string, std::size_t> index_by_point_;
 };
 
-// A pruned trial counts by what it had reached: its last value, or its best under `summary: best`.
+// A pruned trial counts by its last value; one that has plateaued counts as if complete.
 std::string objective_or_pruned_value(const SweepReader& reader, const ResultColumn& metric) {
   const StoredSweep& sweep = reader.sweep();
   if (sweep.objective->summary == Summary::kLast)
     return fmt::format("coalesce(objective, {})", double_quoted(metric.name));
-  const std::string own_values = fmt::format(
-      R"(m.sweep_id = {0} AND m.trial = results.trial
+  const std::string plateaued_values = fmt::format(
+      R"(results.reason = 'patience' AND m.sweep_id = {0} AND m.trial = results.trial
          AND m.name_id = (SELECT n.id FROM metric_name AS n JOIN sweep_record AS s ON s.id = n.sweep_id AND s.metric = n.name
                           WHERE s.id = {0}))",
       sweep.id);
@@ -69,7 +69,7 @@ std::string objective_or_pruned_value(const SweepReader& reader, const ResultCol
               AND step = (SELECT best_step FROM trial_record WHERE sweep_id = {1} AND trial = m.trial)),
            (SELECT {0}(value) FROM metric_record AS m WHERE {3}), {2}))",
       sweep.objective->goal == Goal::kMaximize ? "max" : "min", sweep.id, double_quoted(metric.name),
-      own_values);
+      plateaued_values);
 }
 
 // In SQL.

@@ -104,6 +104,18 @@ TEST_F(OneFile, AReaderDelaysItWithAWarningButNeverLeavesItHalfMerged) {
   EXPECT_TRUE(eventually([&] { return summary_of_a_copy() == "ok\n59\n"; }));
 }
 
+TEST_F(OneFile, ASignalAfterTheLastTrialDoesNotPreventTheMerge) {
+  Job& run = start_and_finish_ten();
+  keep_open("BEGIN; SELECT count(*) FROM trials");  // makes the merge wait
+  folder_.write("go", "");
+  ASSERT_TRUE(wait_for_sql("SELECT count(ended_at) FROM run_record", "1"));
+  ASSERT_TRUE(eventually([&] {
+    run.signal(SIGTERM);
+    return run.has_exited();
+  }));
+  EXPECT_THAT(run.wait().err, HasSubstr("the latest results are still in"));
+}
+
 TEST_F(OneFile, ALogWhoseDatabaseWasMovedIsKept) {
   write_sweep("metric: loss\nparameters: {x: [1, 2, 3]}", "[ $x != 3 ] || await go; report 1 $x");
   output_of("sweep run s.yaml --sweep first --set parameters.x=1");
