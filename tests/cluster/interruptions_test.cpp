@@ -102,7 +102,7 @@ TEST_F(Interruptions, ADrainedPartitionOnlyPausesSubmissions) {
 
 // The timeout runs on the same clock, which Limits.TimeSpentSuspendedDoesNotCountForTheTimeout shows.
 TEST_F(Interruptions, SuspensionStopsTheTrialsClock) {
-  write_sweep(kOnSlurm + "parameters: {x: 1}", "echo $$ > pid; report 1 1; await go");
+  write_sweep(kOnSlurm + "parameters: {x: 1}", "echo $$ > pid; report 1 1; await go; report 2 1; await end");
   const Seconds began = monotonic_seconds();
   Job& run = start("sweep run s.yaml");
   ASSERT_TRUE(wait_for_first_epoch());
@@ -110,6 +110,9 @@ TEST_F(Interruptions, SuspensionStopsTheTrialsClock) {
   ASSERT_TRUE(eventually([&] { return is_suspended("pid"); }));
   const Seconds pause = hold_pause(began);
   output_of("touch go; scontrol resume 1");
+  // An exit before its guardian has resumed would rightly be left untimed.
+  ASSERT_TRUE(wait_for_sql("SELECT epochs FROM trials", "2"));
+  folder_.write("end", "");
   ASSERT_TRUE(wait_for_sql("SELECT state FROM trials", "completed"));
   const Seconds time_outside_pause = monotonic_seconds() - began - pause;
   EXPECT_LE(std::stod(sql("SELECT seconds FROM trials")), time_outside_pause);

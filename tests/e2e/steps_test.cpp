@@ -117,5 +117,15 @@ TEST_F(ByStep, ReadShowsStepsAndTheLineBehindEachFigure) {
   EXPECT_EQ(field(json_of("sweep read log").items().at(0).fields(), "steps").items().size(), 2);
 }
 
+TEST_F(ByStep, MetricsThatCountOtherStepsAreMatchedToTheBestByTime) {
+  write_sweep("metric: {name: loss, summary: best}\nparameters: {x: [1]}", R"(
+at() { echo "@sweep {\"step\": $1, \"$2\": $3}"; }
+at 1 rate 0.9; at 500 rate 0.5; at 1 loss 1
+until sweep query 'SELECT name FROM steps' | grep -q loss; do sleep 0.02; done
+at 1000 rate 0.1; at 2 loss 8)");
+  run();
+  EXPECT_THAT(output_of(R"(sweep query --format csv 'SELECT "best.rate" FROM results')"), HasSubstr("0.5"));
+}
+
 }  // namespace
 }  // namespace sweep::test

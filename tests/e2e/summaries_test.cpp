@@ -45,5 +45,29 @@ TEST_F(Summaries, AMetricThatIsReallyNamedMinIsTakenAsItIs) {
   EXPECT_EQ(sql("SELECT objective FROM trials"), "5.0");
 }
 
+TEST_F(Summaries, FilesNamedAfterFoldsAreAveraged) {
+  write_sweep(
+      "metric: {name: loss, folds: mean}\ncwd: trial\nmetric_files: 'fold*.csv'\nparameters: {x: [1]}",
+      R"(for fold in 1 2; do printf 'epoch,loss\n1,9\n2,%s\n' $fold > fold$fold.csv; done)");
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(sql("SELECT objective, epochs FROM trials"), "1.5|4");
+}
+
+TEST_F(Summaries, AWarningAboutTheObjectiveStaysInEveryViewUntilItIsMended) {
+  const std::string settings = "metric: gain\nparameters: {x: [1, 2]}\nscrape: ";
+  const std::string script = "echo 'round 1 gave 9'; echo \"round 2 gave ${x}pts\"";
+  write_sweep(settings + R"('round (?P<epoch>\d+) gave (?P<gain>\S+)')", script);
+  const std::string warning = "'scrape' found values of 'gain' that are not plain";
+  EXPECT_THAT(sh("sweep run s.yaml").err, HasSubstr(warning));
+  for (const char* command : {"top", "status", "doctor"})
+    EXPECT_THAT(output_of(std::string("exec 2>&1; sweep ") + command), HasSubstr(warning)) << command;
+  for (const char* command : {"sweep status", "sweep doctor"})
+    EXPECT_EQ(field(json_of(command).fields(), "warnings").items().size(), 1) << command;
+
+  write_sweep(settings + R"('round (?P<epoch>\d+) gave (?P<gain>\d+)')", script);
+  output_of("sweep reread");
+  EXPECT_EQ(field(json_of("sweep status").fields(), "warnings").items().size(), 0);
+}
+
 }  // namespace
 }  // namespace sweep::test

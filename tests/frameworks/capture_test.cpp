@@ -152,5 +152,15 @@ TEST_F(Capture, OnlyRankZeroCounts) {
   EXPECT_EQ(sql("SELECT name, sum(value) FROM steps GROUP BY 1"), "rank0|3.0\nval/loss|3.0");
 }
 
+TEST_F(Capture, WandbIsCapturedEvenWhenDisabled) {
+  run("wandb_trial.py", "--set env.WANDB_MODE=disabled --set run_cap=1");
+  EXPECT_EQ(curve("val/loss"), "1:0.33333:wandb 2:0.32258:wandb 3:0.3125:wandb 4:0.30303:wandb");
+}
+
+TEST_F(Capture, MlflowsRunsAreFoldsAndItsNumbersMayBeText) {
+  run("mlflow_folds_trial.py", "--set run_cap=1 --set early_terminate= --set metric.folds=mean");
+  EXPECT_EQ(sql("SELECT objective, epochs FROM trials"), "2.0|3");
+}
+
 }  // namespace
 }  // namespace sweep::test

@@ -107,7 +107,7 @@ TEST_F(MetricFilesTest, OneNameInTwoFilesIsKeptApart) {
 
 TEST_F(MetricFilesTest, NamesTheFileAndLineOfWhatItSkips) {
   start();
-  folder_.write("m1.csv", "epoch,loss\n1,0.5\n2,0.4,7\n");
+  folder_.write("m1.csv", "epoch,loss\n1,0.5\n2,0.4,7\n3,0.3\n");
   folder_.write("m2.jsonl", "{\"epoch\": 2, \"ac\n{\"epoch\": 3, \"acc\": 1}\n");
   folder_.write("m3.csv", "1,2\n");
   folder_.write("m4.csv", "a,b\n\"" + std::string(300'000, 'x'));
@@ -115,7 +115,7 @@ TEST_F(MetricFilesTest, NamesTheFileAndLineOfWhatItSkips) {
                                       "a\0",
                                       4));
   folder_.write("m6.tfevents", "not a record of events");
-  EXPECT_EQ(finish(), "1 loss=0.5 | 3 acc=1");
+  EXPECT_EQ(finish(), "1 loss=0.5 | 3 loss=0.3 acc=1");
   for (const char* problem :
        {"m1.csv, line 3: the row has 3 cells", "m2.jsonl, line 1: the object is never closed",
         "m3.csv, line 1: its first row must name", "m4.csv, line 2: a row is longer than the limit",
@@ -127,6 +127,49 @@ TEST_F(MetricFilesTest, SaysSoIfNoFileWasWritten) {
   start();
   finish();
   EXPECT_THAT(seen_.problems, ::testing::HasSubstr("it wrote no file"));
+}
+
+TEST_F(MetricFilesTest, RowsThatAKilledAttemptLeftInItsOwnFolderAreCounted) {
+  folder_.write("m.csv", "loss\n5\n4\n");
+  start("m*", {folder_.path(), 1});
+  append("m.csv", "3\n");
+  EXPECT_EQ(finish(), "2 loss=4 | 3 loss=3");
+}
+
+TEST_F(MetricFilesTest, AListThatTrialsShareGivesOnlyItsNewRows) {
+  folder_.write("m.json", R"([{"loss": 9}])");
+  start();
+  folder_.write("m.json", R"([{"loss": 9}, {"loss": 2}])");
+  EXPECT_EQ(finish(), "1 loss=2");
+}
+
+TEST_F(MetricFilesTest, ASharedFileThatBeginsWithAnotherTrialsRowsIsReadWholeWithAWarning) {
+  folder_.write("m.csv", "epoch,loss\n1,5\n");
+  start();
+  folder_.write("m.csv", "epoch,loss\n1,5\n2,4\n");
+  EXPECT_EQ(finish(), "1 loss=5 | 2 loss=4");
+  EXPECT_THAT(seen_.problems, ::testing::HasSubstr("rows that another trial left"));
+}
+
+TEST_F(MetricFilesTest, ALoneRowIsFinalEvenIfItNamesAnEarlierEpoch) {
+  start();
+  seen_.reader.feed("Epoch 1 acc: 0.1\nEpoch 2 acc: 0.2\n", Stream::kOutput, 1);
+  folder_.write("m.json", R"({"epoch": 1, "loss": 7})");
+  EXPECT_THAT(finish(), ::testing::EndsWith("2 acc=0.2 loss=7"));
+}
+
+TEST_F(MetricFilesTest, RowsThatSumUpTheOthersAreSkipped) {
+  start();
+  folder_.write("m.csv", "run,loss\n1,3\n2,1\nmean,2\nstd,1.4\n");
+  EXPECT_EQ(finish(), "1 run=1 loss=3 | 2 run=2 loss=1");
+}
+
+TEST_F(MetricFilesTest, TwoFilesThatDisagreeGetAWarning) {
+  start();
+  folder_.write("m-a.csv", "epoch,loss\n1,3\n2,2\n");
+  folder_.write("m-b.csv", "epoch,loss\n1,7\n2,6\n");
+  finish();
+  EXPECT_THAT(seen_.problems, ::testing::HasSubstr("different values of 'loss'"));
 }
 
 }  // namespace

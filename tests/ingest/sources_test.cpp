@@ -129,6 +129,91 @@ TEST(Sources, LightGbmsBestRoundCountsOnlyIfNoRoundWasPrinted) {
             "1 valid_0-l2=0.25 | 2 valid_0-l2=0.5");
 }
 
+TEST(Sources, LightGbmsBestRoundIsStoredIfItWasNotPrintedBefore) {
+  const std::string log =
+      "[10]\tvalid_0's l2: 0.5\n[20]\tvalid_0's l2: 0.4\nEarly stopping, best iteration is:\n[14]\tvalid_0's "
+      "l2: 0.25";
+  const Script by_last(log, {"valid_0-l2"});
+  EXPECT_EQ(by_last.epochs_text(), "10 valid_0-l2=0.5 | 14 valid_0-l2=0.25 | 20 valid_0-l2=0.4");
+  EXPECT_THAT(by_last.problems, HasSubstr("summary: best"));
+  EXPECT_EQ(Script(log, {"valid_0-l2", {}, false, Goal::kMinimize}).problems, "");
+}
+
+TEST(Sources, APrintedMeanBeatsTheBatchesThatALibraryGets) {
+  const Script script(R"(> wandb "step": 0, "values": {"loss": 4}
+> wandb "step": 1, "values": {"loss": 2}
+Epoch 1 loss: 3.0
+> wandb "step": 2, "values": {"loss": 2.5}
+> wandb "step": 3, "values": {"loss": 0.5}
+Epoch 2 loss: 1.5)");
+  EXPECT_EQ(script.epochs_text(), "1 loss=3 | 2 loss=1.5");
+  EXPECT_EQ(script.steps_text(), "loss 0=4 1=2 2=2.5 3=0.5");
+  EXPECT_EQ(script.problems, "");
+}
+
+TEST(Sources, ALoggedAndAPrintedValueThatDifferGetAWarning) {
+  const std::string logged = "> mlflow \"step\": 0, \"values\": {\"loss\": 0.8512}\n";
+  EXPECT_THAT(Script(logged + "loss: 0.31").collector.ranking_warnings(),
+              ::testing::ElementsAre(HasSubstr("none of the values from the source 'mlflow'")));
+  for (const char* copy : {"loss: 0.85", "loss: 85.1%"}) EXPECT_EQ(Script(logged + copy).problems, "");
+}
+
+TEST(Sources, ATestAfterAFitNeverReplacesItsValidation) {
+  const std::string fit = R"(> keras "event": "epoch"
+> keras "epoch": 1, "values": {"loss": 0.5}
+> keras "event": "end"
+)";
+  for (const char* test : {"loss: 0.9", R"(> wandb "step": 0, "values": {"loss": 0.9})"}) {
+    const Script script(fit + test);
+    EXPECT_EQ(script.epochs_text(), "1 loss=0.5 final_loss=0.9");
+    EXPECT_THAT(script.problems, HasSubstr("final_loss"));
+  }
+  EXPECT_EQ(Script(fit + "loss: 0.50").problems, "");
+}
+
+TEST(Sources, BatchesAtFractionsOfAnEpochBelongToIt) {
+  EXPECT_EQ(Script(R"(> wandb "epoch": 0, "values": {"batch": 1}
+> wandb "epoch": 0.5, "values": {"batch": 2}
+> wandb "epoch": 0, "values": {"loss": 9}
+> wandb "epoch": 1, "values": {"batch": 3}
+> wandb "epoch": 1.5, "values": {"batch": 4}
+> wandb "epoch": 1, "values": {"loss": 8})")
+                .epochs_text(),
+            "1 batch=2 loss=9 | 2 batch=4 loss=8");
+}
+
+TEST(Folds, OfOneValueEachAreFoundByTheirNumbersOrRuns) {
+  for (const char* folds : {R"(> wandb "step": 0, "values": {"fold": 0, "loss": 3}
+> wandb "step": 1, "values": {"fold": 1, "loss": 1})",
+                            R"(Fold 1/2
+> wandb "step": 0, "values": {"loss": 3}
+Fold 2/2
+> wandb "step": 1, "values": {"loss": 1})",
+                            R"(> mlflow "step": 0, "run": "a", "values": {"loss": 3}
+> mlflow "step": 0, "run": "b", "values": {"loss": 1})"}) {
+    EXPECT_THAT(Script(folds).problems, HasSubstr("folds: mean")) << folds;
+    EXPECT_THAT(Script(folds, {"loss", {}, true}).epochs_text(),
+                ::testing::MatchesRegex("1 [^|]*loss=3[^|]*[|] 2 [^|]*loss=1[^|]*"));
+  }
+}
+
+TEST(Folds, OfStepsGiveTheirBestIfThatIsTheSummary) {
+  EXPECT_EQ(Script(R"(> wandb "step": 0, "values": {"loss": 3}
+> wandb "step": 1, "values": {"loss": 4}
+> wandb "step": 0, "values": {"loss": 1}
+> wandb "step": 1, "values": {"loss": 2})",
+                   {"loss", {}, true, Goal::kMinimize})
+                .epochs_text(),
+            "1 loss=3 | 2 loss=1");
+}
+
+TEST(Folds, AreNotNamedByACountOrAScore) {
+  EXPECT_EQ(fold_named_in("--- Fold 2/5 ---"), 2);
+  EXPECT_EQ(fold_named_in("runs/fold_0/log.csv"), 0);
+  for (const char* text : {"5-fold: 3 repeats", "fold: 0.85", "fold: 85%", "scaffold 3"})
+    EXPECT_EQ(fold_named_in(text), std::nullopt) << text;
+}
+
 TEST(CaptureSplitter, TakesOutRecordsAndNothingElseHoweverTheBytesArrive) {
   const std::string tag(kCaptureTag);
   const std::string not_records =

@@ -250,6 +250,10 @@ class Page(Project):
         self.assertIn("step", self.texts("dialog .panels > :first-child text"))
         self.assert_renders_cleanly()
 
+    def test_shows_warnings_about_the_ranking(self):
+        self.report("report 1 3; report 2 2; report 1 5; report 2 4", parameters={"x": 1})
+        self.assertIn("its epochs start over", self.text("#best .alarm"))
+
     def test_says_where_curves_are_thinned(self):
         self.report("for e in $(seq 1500); do report $e $((e == 777 ? 9000 : 1)); done", parameters={"x": 1})
         self.assertIn("Thinned", self.text("#curves"))

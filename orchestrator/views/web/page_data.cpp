@@ -46,9 +46,8 @@ ListedTrial with_pruned_score(ListedTrial trial, const SweepReader& reader) {
   if (trial.state != State::kPruned || !sweep.objective) return trial;
   Trial loaded{.number = trial.number};
   load_objective(reader.database(), sweep.id, *sweep.objective, loaded);
-  Objective unaveraged = *sweep.objective;
-  unaveraged.averages_folds = false;
-  trial.objective = score_of(loaded, unaveraged).value_or(NAN);
+  trial.objective =
+      result_of(trial.state, reason_named(trial.reason.argument()), loaded, *sweep.objective).objective;
   return trial;
 }
 
