@@ -15,6 +15,7 @@ endif()
 find_package(spdlog REQUIRED)
 find_package(SQLite3 3.31 REQUIRED)
 find_package(Threads REQUIRED)
+find_package(tomlplusplus REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -88,7 +89,8 @@ cleansweep_folder(model USES base LIBRARIES Boost::headers nlohmann_json::nlohma
 add_library(sweep_ports INTERFACE) # headers only
 target_link_libraries(sweep_ports INTERFACE sweep_model)
 cleansweep_folder(platform LIBRARIES Boost::filesystem Threads::Threads ${CMAKE_DL_LIBS})
-cleansweep_folder(config LIBRARIES yaml-cpp::yaml-cpp Iconv::Iconv PkgConfig::re2)
+cleansweep_folder(config LIBRARIES yaml-cpp::yaml-cpp Iconv::Iconv PkgConfig::re2 SQLiteCpp SQLite::SQLite3
+  nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 cleansweep_folder(search LIBRARIES Boost::headers Eigen3::Eigen)
 cleansweep_folder(ingest LIBRARIES PkgConfig::re2 Boost::headers c::csv)
 cleansweep_folder(analysis LIBRARIES Eigen3::Eigen)
@@ -98,7 +100,8 @@ cleansweep_folder(exec/local USES ports platform ingest config LIBRARIES PkgConf
 cleansweep_folder(exec/remote USES exec/local platform)
 cleansweep_folder(exec/slurm USES exec/remote exec/local ports platform config)
 cleansweep_folder(views USES store analysis ports LIBRARIES spdlog::spdlog Boost::headers ZLIB::ZLIB)
-cleansweep_folder(app USES platform config search ingest store scheduler exec/local exec/slurm ports views)
+cleansweep_folder(app USES platform config search ingest store scheduler exec/local exec/slurm ports views analysis
+  LIBRARIES PkgConfig::re2)
 cleansweep_folder(cli USES app views store analysis config ingest LIBRARIES CLI11::CLI11)
 
 target_include_directories(sweep_ingest SYSTEM PRIVATE ${CLEANSWEEP_PROTOZERO})

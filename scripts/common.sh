@@ -8,7 +8,8 @@ build_packages=(
   g++ cmake ninja-build pkgconf
   libboost1.81-dev libboost-filesystem1.81-dev libcli11-dev libeigen3-dev libfmt-dev libspdlog-dev libsqlite3-dev
   libre2-dev libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev
-  libcsv-dev libmd-dev libminizip-dev libprotozero-dev libutf8proc-dev libxxhash-dev node-d3 zlib1g-dev
+  libcsv-dev libmd-dev libminizip-dev libprotozero-dev libtomlplusplus-dev libutf8proc-dev libxxhash-dev node-d3
+  zlib1g-dev
 )
 data_packages=(dataset-fashion-mnist)
 test_packages=(

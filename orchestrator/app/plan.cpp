@@ -14,8 +14,9 @@ std::optional<TrialPlan::Entry> TrialPlan::next() {
   std::optional<Trial> trial = search_.next();
   if (!trial) return std::nullopt;
   trial->attempts = 1;
-  return Entry{*trial,
-               invocations_.build(*trial, trial_folder(folder_, trial->number), {}).request.arguments};
+  Invocation invocation = invocations_.build(*trial, trial_folder(folder_, trial->number), {});
+  trial->point = std::move(invocation.point);
+  return Entry{*trial, std::move(invocation.request.arguments)};
 }
 
 }  // namespace sweep

@@ -8,9 +8,11 @@
 #include "orchestrator/app/messages.h"
 #include "orchestrator/app/recovery.h"
 #include "orchestrator/app/script_inspection.h"
+#include "orchestrator/app/snapshot.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/exec/local/provenance.h"
 #include "orchestrator/exec/local/template_request.h"
+#include "orchestrator/store/code.h"
 
 namespace sweep {
 namespace {
@@ -48,24 +50,34 @@ void announce(const SweepSpec& spec, const History& history, const SlotPlan& pla
 CheckedSweep load_with_warnings(const SweepSource& source, Purpose purpose,
                                 const std::optional<std::string>& name) {
   CheckedSweep sweep{load_sweep(source, purpose)};
+  require_snapshot(sweep.spec);
   ScriptCheck script = check_script(sweep);
   if (!sweep.spec.slurm && sweep.spec.preload.empty() && why_cannot_preload(sweep).empty())
     sweep.preload_candidates = std::move(script.heavy_imports);
-  sweep.warnings.insert(sweep.warnings.end(), script.warnings.begin(), script.warnings.end());
   for (const std::string& warning : sweep.warnings) say(warning);
+  for (const ScriptFinding& finding : script.findings) {
+    if (finding.severity >= (purpose == Purpose::kRun ? ScriptFinding::kCannotRun : ScriptFinding::kInvalid))
+      throw LocatedError(finding.text("error"));
+    say(finding.text("warning"));
+  }
   sweep.spec.name = name.value_or(sweep.spec.name);
   if (const std::string problem = problem_with_sweep_name(sweep.spec.name); !problem.empty())
     throw UsageError(problem);
   return sweep;
 }
 
-Claim prepare_run(Database& database, const LoadedSweep& sweep, const SlotPlan& plan,
-                  const ClaimOptions& options) {
+Claim prepare_run(Database& database, LoadedSweep& sweep, const SlotPlan& plan, const ClaimOptions& options) {
+  const bool keeps_snapshot = !sweep.spec.source.snapshot.folder.empty();
+  const auto code =
+      sweep.spec.takes_snapshot && !keeps_snapshot ? std::optional(find_code_files(sweep)) : std::nullopt;
   Claim claim = claim_sweep(database, sweep.spec, options);
+  if (code) take_snapshot(*code, claim.sweep.folder, sweep);
+  record_run_code(database, claim.sweep, sweep.spec.source.snapshot,
+                  keeps_snapshot ? std::nullopt : uncommitted_diff(sweep.spec.workdir));
   recover_lost_epochs(database, sweep.spec, claim);
   for (const std::string& warning : claim.warnings) warn(warning);
   if (const auto& earlier = claim.earlier_script_hash;
-      earlier && FileHash(sweep.program.script).current().value_or(*earlier) != earlier) {
+      earlier && FileHash(sweep.program.script_contents).current().value_or(*earlier) != earlier) {
     warn(
         fmt::format("{} has changed since the stored trials ran, and they do not run again. For fresh "
                     "results, add --sweep NEW_NAME",

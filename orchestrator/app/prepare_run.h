@@ -19,8 +19,8 @@ struct CheckedSweep : LoadedSweep {
 CheckedSweep load_with_warnings(const SweepSource& source, Purpose purpose,
                                 const std::optional<std::string>& name);
 
-// Claims the sweep, recovers what a crashed run left in its logs, and says what is about to run.
-Claim prepare_run(Database& database, const LoadedSweep& sweep, const SlotPlan& plan,
-                  const ClaimOptions& options);
+// Claims the sweep, takes its snapshot, recovers what a crashed run left in its logs, and says what is about
+// to run.
+Claim prepare_run(Database& database, LoadedSweep& sweep, const SlotPlan& plan, const ClaimOptions& options);
 
 }  // namespace sweep

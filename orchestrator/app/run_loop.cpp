@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <set>
 #include <utility>
 
 #include "orchestrator/app/executors.h"
@@ -14,6 +15,7 @@
 #include "orchestrator/scheduler/scheduler.h"
 #include "orchestrator/store/recorder.h"
 #include "orchestrator/views/progress.h"
+#include "orchestrator/views/ranking_warnings.h"
 
 namespace sweep {
 namespace {
@@ -40,7 +42,10 @@ class RunLoop {
                   {.post = [this](std::function<void()> callback) { loop_.post(std::move(callback)); },
                    .on_lock = [this](bool is_locked) { on_lock(is_locked); },
                    .on_failure = [this](const std::string& message) { on_store_failure(message); },
-                   .on_main_file_behind = [this] { on_main_file_behind(); }}),
+                   .on_main_file_behind = [this] { on_main_file_behind(); },
+                   .on_results_lost = [this] { progress_.on_results_lost(); },
+                   .read_results =
+                       [this, name = claim.sweep.name](Database& stored) { compare_trials(stored, name); }}),
         executor_(make_executor(
             loop_, sweep, claim.sweep, plan,
             {.on_notice = [this](const std::string& message) { progress_.on_notice(printable(message)); },
@@ -128,6 +133,18 @@ class RunLoop {
         "Until that ends, copy it only with `sweep backup FILE`.");
   }
 
+  // Runs on the recorder's thread.
+  void compare_trials(Database& database, const std::string& name) {
+    const auto sweep = find_sweep(database, name);
+    if (!sweep) return;
+    loop_.post([this, warnings = comparison_warnings(SweepReader(database, *sweep))] {
+      for (const RankingWarning& warning : warnings) {
+        if (!is_closing_ && warned_subjects_.insert(warning.subject).second)
+          progress_.on_notice("warning: " + warning.text);
+      }
+    });
+  }
+
   EventLoop& loop_;
   LoopClock clock_{loop_};
   Seconds grace_;
@@ -137,6 +154,7 @@ class RunLoop {
   Scheduler scheduler_;
   ThreadRunner background_{loop_};  // after the scheduler, which its job uses
   std::optional<int> first_signal_;
+  std::set<std::string> warned_subjects_;
   bool has_killed_ = false;
   bool is_closing_ = false;
 };

@@ -7,8 +7,9 @@
 
 #include <algorithm>
 
+#include "orchestrator/app/objective_guess.h"
 #include "orchestrator/base/scratch_folder.h"
-#include "orchestrator/config/macros.h"
+#include "orchestrator/config/command.h"
 #include "orchestrator/exec/local/python_files.h"
 #include "orchestrator/model/json.h"
 #include "orchestrator/platform/spawn.h"
@@ -45,72 +46,109 @@ Value ask_python(const std::vector<std::string>& interpreters, const std::string
   return {};
 }
 
-// The name of the macro that turns the parameters into --flags, or "" if the command has none.
-std::string flags_macro(const SweepSpec& spec) {
-  for (std::string name : {"args", "args_no_equals", "args_no_boolean_flags"}) {
+// Returns "" if the command has none of them.
+std::string first_macro_in_command(const SweepSpec& spec, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
     if (std::ranges::find(spec.command, "${" + name + "}") != spec.command.end()) return name;
   }
   return "";
 }
 
-// Whether `env` hands any parameter to the script.
-bool passes_variables(const SweepSpec& spec) {
-  for (const auto& [variable, text] : spec.env) {
-    for (const std::string& macro : macros_in(text)) {
-      if (macro.starts_with("args") || parameter_of_macro(macro, spec.space.names())) return true;
-    }
-  }
-  return false;
+// The name of the macro that turns the parameters into Hydra's overrides, or "".
+std::string hydra_macro(const SweepSpec& spec) {
+  const bool picks_config = std::ranges::any_of(spec.command, [](const std::string& word) {
+    return word.starts_with("--config") || word.starts_with("-c");
+  });
+  return picks_config
+             ? ""
+             : first_macro_in_command(spec, {"args_hydra", "args_no_hyphens", "args_override_hydra"});
 }
 
 // What python/cleansweep/_inspect/check.py needs to know about the sweep.
 Fields describe_for_check(const LoadedSweep& sweep) {
   const SweepSpec& spec = sweep.spec;
+  SweepSpec without_lists = spec;
+  std::erase_if(without_lists.command, [](const std::string& word) { return word.starts_with("${args"); });
+  std::vector<std::string> leaves;
+  std::vector<std::string> varying;
+  std::vector<std::string> used_elsewhere;
   std::vector<std::string> sometimes_false;
   std::vector<std::string> lists;
   for (const Parameter& parameter : spec.space.parameters()) {
+    const std::string& name = leaves.emplace_back(parameter.name);
+    if (parameter.varies() || parameter.formula) varying.push_back(name);
+    if (is_used_by_sweep_file(spec.injects_globals ? spec : without_lists, name) ||
+        (spec.config_file && std::ranges::count(spec.config_file->document->names(), name) > 0))
+      used_elsewhere.push_back(name);
     if (!parameter.path.empty()) continue;
-    if (parameter.choices.index_of(false)) sometimes_false.push_back(parameter.name);
-    if (parameter.example().kind() == Value::Kind::kList) lists.push_back(parameter.name);
+    if (parameter.choices.index_of(false)) sometimes_false.push_back(name);
+    if (parameter.example().kind() == Value::Kind::kList) lists.push_back(name);
   }
+  SweepSpec only_env = spec;
+  only_env.command.clear();
+  const bool passes_variables = std::ranges::any_of(leaves, [&](const std::string& name) {
+    return is_used_by_sweep_file(only_env, name) && !spec.space.is_formula_input(name);
+  });
   return {{"script", sweep.program.script->string()},
           {"parameters", spec.space.top_level_names()},
+          {"leaves", leaves},
+          {"varying", varying},
+          {"used_elsewhere", used_elsewhere},
           {"sometimes_false", sometimes_false},
           {"lists", lists},
           {"trials", spec.planned_trials().value_or(INT64_MAX)},
           {"jobs", spec.jobs},
           {"injects", spec.injects_globals},
+          {"has_config_file", spec.config_file.has_value()},
           {"has_own_cwd", spec.starts_in_trial_folder},
-          {"flags", flags_macro(spec)},
-          {"passes_variables", passes_variables(spec)}};
+          {"flags", first_macro_in_command(spec, {"args", "args_no_equals", "args_no_boolean_flags"})},
+          {"overrides", hydra_macro(spec)},
+          {"passes_variables", passes_variables}};
+}
+
+std::vector<std::string> texts_in(const Value& list) {
+  std::vector<std::string> texts;
+  for (const Value& item : list.items()) texts.push_back(item.argument());
+  return texts;
 }
 
 }  // namespace
 
 ScriptCheck check_script(const LoadedSweep& sweep) {
   const Program& program = sweep.program;
-  if (!program.script || program.script->extension() != ".py") return {};
+  // A frozen script was checked when it was copied, and the original may have changed since.
+  if (!program.script || program.script->extension() != ".py" || program.script != program.script_contents)
+    return {};
   // Try the trial's own interpreter first, since another version may not parse the script.
   std::vector<std::string> interpreters = {program.interpreter};
   if (program.command.front().find("/python") != std::string::npos)
     interpreters.insert(interpreters.begin(), sweep.spec.workdir / program.command.front());
   const Value answer = ask_python(interpreters, "check", describe_for_check(sweep));
 
-  ScriptCheck check;
-  const std::string script_name = fs::proximate(*program.script);
+  ScriptCheck check{.heavy_imports = texts_in(field(answer.fields(), "heavy_imports"))};
   for (const Value& finding : field(answer.fields(), "findings").items()) {
-    check.warnings.push_back(fmt::format("{}:{}:1: warning: {}", script_name,
-                                         finding.items().at(0).argument(), finding.items().at(1).argument()));
+    const Fields& parts = finding.fields();
+    const Value& file = field(parts, "file");
+    check.findings.push_back(
+        {fmt::format("{}:{}:1",
+                     fs::proximate(file.is_null() ? *program.script : fs::path(file.argument())).string(),
+                     field(parts, "line").argument()),
+         field(parts, "message").argument(),
+         static_cast<ScriptFinding::Severity>(field(parts, "severity").integer().value_or(0))});
   }
-  for (const Value& module : field(answer.fields(), "heavy_imports").items())
-    check.heavy_imports.push_back(module.argument());
   return check;
 }
 
-std::optional<std::string> draft_for_script(const fs::path& script) {
-  const Value answer =
-      ask_python({"python3", "python"}, "draft", {{"script", fs::absolute(script).string()}});
-  return answer.is_null() ? std::nullopt : std::optional(answer.argument());
+ScriptDraft draft_for_script(const fs::path& script) {
+  const Value answer = ask_python({"python3", "python"}, "draft", {{"script", script.string()}});
+  const Fields& parts = answer.fields();
+  if (answer.is_null()) return {.problem = "no Python 3.8 or later on PATH could read the script"};
+  if (const Value* problem = find_field(parts, "problem")) return {.problem = problem->argument()};
+  return {.settings = field(parts, "settings").argument(),
+          .parameters = field(parts, "parameters").argument(),
+          .objective = guess_objective(texts_in(field(parts, "logged_names")),
+                                       texts_in(field(parts, "printed_lines"))),
+          .notes = texts_in(field(parts, "notes"))};
 }
 
 }  // namespace sweep

@@ -10,9 +10,25 @@
 
 namespace sweep {
 
+struct ScriptFinding {
+  // python/cleansweep/_inspect/finding.py has the same numbers.
+  enum Severity {
+    kAdvice = 0,
+    kLikelyWaste = 1,  // `check` fails
+    kCannotRun = 2,    // and so does `run`
+    kInvalid = 3       // and `plan`
+  };
+
+  std::string place;  // FILE:LINE:COLUMN
+  std::string message;
+  Severity severity = kAdvice;
+
+  std::string text(const std::string& label) const { return place + ": " + label + ": " + message; }
+};
+
 // What reading a sweep's script found.
 struct ScriptCheck {
-  std::vector<std::string> warnings;       // each starts with FILE:LINE:COLUMN:
+  std::vector<ScriptFinding> findings;
   std::vector<std::string> heavy_imports;  // slow modules that are worth preloading
 };
 
@@ -20,8 +36,14 @@ struct ScriptCheck {
 // program is not a Python script, or if Python is missing or cannot parse it.
 ScriptCheck check_script(const LoadedSweep& sweep);
 
-// Drafts the part of a sweep file that follows `program`. Returns nothing if Python is missing or cannot
-// parse the script.
-std::optional<std::string> draft_for_script(const fs::path& script);
+// The parts of a sweep file for a script.
+struct ScriptDraft {
+  std::string settings;    // the keys that make parameters reach it
+  std::string parameters;  // that key, with its value
+  std::optional<Objective> objective;
+  std::vector<std::string> notes;  // what the user has to look at
+  std::string problem;             // why there is no draft; empty if there is one
+};
+ScriptDraft draft_for_script(const fs::path& script);
 
 }  // namespace sweep

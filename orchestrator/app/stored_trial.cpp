@@ -5,18 +5,33 @@
 #include <algorithm>
 
 #include "orchestrator/app/messages.h"
+#include "orchestrator/app/snapshot.h"
+#include "orchestrator/base/quote.h"
 #include "orchestrator/exec/local/provenance.h"
 
 namespace sweep {
+namespace {
+
+void warn_of_changed_code(const LoadedSweep& sweep, const Fields& attempt) {
+  Fields hashes = field(attempt, "code_hashes").fields();
+  if (const Value& hash = field(attempt, "script_hash");
+      hashes.empty() && sweep.program.script && !hash.is_null())
+    hashes.push_back({sweep.program.script->lexically_relative(sweep.spec.workdir), hash});
+  for (const auto& [name, hash] : hashes) {
+    const fs::path file = sweep.spec.frozen((sweep.spec.workdir / name).lexically_normal());
+    if (FileHash(file).current().value_or(hash.argument()) != hash.argument())
+      warn(fmt::format("{} has changed since this trial ran", printable(name)));
+  }
+}
+
+}  // namespace
 
 StoredTrial load_stored_trial(const SweepReader& reader, std::int64_t number) {
   const Fields stored = reader.trial(number);
   const std::vector<Fields> attempts = reader.attempts(number);
   LoadedSweep sweep = load_sweep(reader.run_of(number, std::ssize(attempts)).source, Purpose::kRun);
-  const Value& hash = field(attempts.back(), "script_hash");
-  if (!hash.is_null() &&
-      FileHash(sweep.program.script).current().value_or(hash.argument()) != hash.argument())
-    warn(fmt::format("{} has changed since this trial ran", sweep.program.script->filename().string()));
+  require_snapshot(sweep.spec);
+  warn_of_changed_code(sweep, attempts.back());
   sweep.spec.name = reader.sweep().name;
   Trial trial{.number = number,
               .point = sweep.spec.space.as_written(field(stored, "params").fields()),

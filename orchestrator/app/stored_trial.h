@@ -11,7 +11,7 @@ struct StoredTrial {
   Trial trial;
 };
 
-// Warns if its script has changed since.
+// Warns if its code has changed since.
 StoredTrial load_stored_trial(const SweepReader& reader, std::int64_t number);
 
 }  // namespace sweep

@@ -10,8 +10,11 @@ namespace sweep {
 // A new temporary folder. The destructor removes it and its contents.
 class ScratchFolder {
  public:
-  ScratchFolder() {
-    std::string pattern = fs::canonical(fs::temp_directory_path()) / "cleansweep-XXXXXX";
+  ScratchFolder() : ScratchFolder(fs::temp_directory_path(), "cleansweep-") {}
+  // It is hidden, within `parent`.
+  explicit ScratchFolder(const fs::path& parent) : ScratchFolder(parent, ".cleansweep-") {}
+  ScratchFolder(const fs::path& parent, const std::string& prefix) {
+    std::string pattern = fs::canonical(parent) / (prefix + "XXXXXX");
     if (::mkdtemp(pattern.data()) == nullptr) throw_system_error("cannot make " + pattern);
     path_ = pattern;
   }

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <numeric>
 
+#include "orchestrator/base/quote.h"
 #include "orchestrator/base/units.h"
 
 namespace sweep {
@@ -85,6 +86,25 @@ std::optional<std::string> closest(std::string_view word, const std::vector<std:
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& known) {
   const auto match = closest(word, known);
   return match ? fmt::format("; did you mean '{}'?", *match) : "";
+}
+
+std::string list_near_names(std::string_view name, const std::vector<std::string>& known) {
+  constexpr std::size_t kMaxListed = 5;
+  const auto last_part = [](std::string_view dotted) {
+    return std::string(dotted.substr(dotted.rfind('.') + 1));
+  };
+  std::vector<std::string> listed;
+  if (const auto nearest = closest(name, known)) listed.push_back(in_quotes(*nearest));
+  for (const std::string& each : known) {
+    if (listed.size() < kMaxListed && std::ranges::count(listed, in_quotes(each)) == 0 &&
+        closest(last_part(name), {last_part(each)}))
+      listed.push_back(in_quotes(each));
+  }
+  if (!listed.empty()) return "; did you mean " + join(listed, " or ") + "?";
+  for (std::size_t i = 0; i < std::min(known.size(), 2 * kMaxListed); ++i)
+    listed.push_back(printable(known[i]));
+  return known.empty() ? ""
+                       : "; there are " + join(listed, ", ") + (listed.size() < known.size() ? ", ..." : "");
 }
 
 std::uint64_t stable_hash(std::string_view text) {

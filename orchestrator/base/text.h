@@ -26,6 +26,10 @@ std::optional<std::string> closest(std::string_view word, const std::vector<std:
 // Returns "; did you mean 'x'?" to append to an error, or an empty string if no known word is close.
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& known);
 
+// Like `did_you_mean`, for dotted names: it lists a few, and compares their last parts too. If none is close,
+// it lists the first ones.
+std::string list_near_names(std::string_view name, const std::vector<std::string>& known);
+
 // A hash that must stay the same on every machine and in every release, because seeds and folder names
 // depend on it.
 std::uint64_t stable_hash(std::string_view text);

@@ -77,6 +77,7 @@ class Command {
 
 std::unique_ptr<Command> make_init_command();
 std::unique_ptr<Command> make_plan_command();
+std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_read_command();
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_resume_command();

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "orchestrator/app/code_files.h"
 #include "orchestrator/app/script_inspection.h"
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/quote.h"
@@ -50,13 +51,50 @@ constexpr std::string_view kFurtherKeys = R"(
 # executor: slurm  # on a cluster's login node
 )";
 
-std::string text_for(const std::string& script) {
-  const auto draft = script.ends_with(".py") ? draft_for_script(script) : std::nullopt;
-  if (!draft) return fmt::format(kForScript, json_quote(script));
+std::string metric_line(const std::optional<Objective>& objective) {
+  if (!objective)
+    return "# Which of the reported numbers ranks the trials:\n# metric: {name: val_loss, goal: minimize}\n";
+  const bool is_plain =
+      objective->name.find_first_not_of(
+          "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_/.") == std::string::npos;
+  return fmt::format("metric: {{name: {}, goal: {}}}\n",
+                     is_plain ? objective->name : json_quote(objective->name), name_of(objective->goal));
+}
+
+// It is commented out if the code is too large to copy.
+std::string snapshot_line(const std::string& script) {
+  const std::string line =
+      "snapshot: true  # trials run from a copy of the code, so you can go on editing it\n";
+  try {
+    find_code_files({.spec = {.workdir = fs::current_path()},
+                     .program = {.script = fs::absolute(script).lexically_normal()}});
+    return line;
+  } catch (const UsageError&) {
+    return "# " + line;
+  }
+}
+
+// Adds to `notes` what the user has to do about the file.
+std::string text_for(const std::string& script, std::vector<std::string>& notes) {
+  const ScriptDraft draft = script.ends_with(".py")
+                                ? draft_for_script(script)
+                                : ScriptDraft{.problem = "only a Python script's options can be read"};
+  if (!draft.problem.empty()) {
+    notes.push_back(
+        fmt::format("No parameters were drafted: {}.\nList them under 'parameters', as in 'lr: [0.1, 0.01]', "
+                    "and name the figure to rank by under 'metric'.",
+                    draft.problem));
+    return fmt::format(kForScript, json_quote(script));
+  }
+  notes = draft.notes;
+  if (!draft.objective)
+    notes.emplace_back(
+        "No metric was found in the script. `sweep check` lists those that it reports; set 'metric' to one.");
   return fmt::format(
-      "# Drafted from the script, which was read but not run. Turn any constant into a list to sweep "
-      "it.\nprogram: {}\n{}",
-      json_quote(script), *draft);
+      "# Drafted from the script, which was read but not run. Turn any constant into a list to sweep it.\n"
+      "program: {}\n{}{}\n{}\n{}",
+      json_quote(script), draft.settings, snapshot_line(script), metric_line(draft.objective),
+      draft.parameters);
 }
 
 class InitCommand : public Command {
@@ -80,7 +118,8 @@ class InitCommand : public Command {
           fmt::format("{} is data; run `sweep init`, then set 'data' and 'target' under 'parameters'",
                       in_quotes(*script_)));
     }
-    const std::string body = script_ ? text_for(*script_) : std::string(kForWorker);
+    std::vector<std::string> notes;
+    const std::string body = script_ ? text_for(*script_, notes) : std::string(kForWorker);
     const Descriptor file = try_open(kFile, O_WRONLY | O_CREAT | O_EXCL);
     if (!file && errno == EEXIST)
       throw UsageError(fmt::format("{} is here already; edit it, or move it away first", kFile));
@@ -89,8 +128,10 @@ class InitCommand : public Command {
       if (file) fs::remove(kFile);
       throw_system_error(fmt::format("cannot write {}", kFile), error);
     }
-    if (body.find("\nmetric:") == std::string::npos) say("To rank the trials, set 'metric' in the file.");
-    say(fmt::format("Wrote {0}. Next:\n  sweep plan {0}  # see its commands\n  sweep run {0}   # run them",
+    for (const std::string& note : notes) say(note);
+    say(
+        fmt::format("Wrote {0}. Next:\n  sweep check {0}  # try two points for an epoch\n  sweep run {0}    "
+                    "# run them all",
                     kFile));
     return kDone;
   }

@@ -101,7 +101,7 @@ class PlanCommand : public Command {
                    TrialPlan::kStartupPoints);
       each_trial([&](const Trial& trial, const auto& command) {
         const std::string values = "SWEEP_PARAMS=" + shell_word(Value(trial.point).json()) + " ";
-        fmt::print("{}{}\n", spec.injects_globals ? values : "", shell_line(command));
+        fmt::print("{}{}\n", spec.injects_globals || spec.config_file ? values : "", shell_line(command));
       });
       if (const auto planned = spec.planned_trials(); !plan.is_over())
         fmt::print("# and {}more; --limit shows them\n", planned ? format_count(*planned - shown) + " " : "");

@@ -36,7 +36,7 @@ int RunningCommand::run_missing(SweepSource source, const std::optional<std::str
 
   source.overrides.insert(source.overrides.end(), overrides_.begin(), overrides_.end());
   if (jobs_) source.overrides.push_back(fmt::format("jobs={}", *jobs_));
-  const CheckedSweep sweep = load_with_warnings(source, Purpose::kRun, name);
+  CheckedSweep sweep = load_with_warnings(source, Purpose::kRun, name);
   const SlotPlan plan = plan_run_slots(sweep.spec);
   for (const std::string& warning : plan.warnings) warn(warning);
 

@@ -7,6 +7,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/config/hydra.h"
 #include "orchestrator/config/macros.h"
 #include "orchestrator/config/scalars.h"
 #include "orchestrator/config/shell_words.h"
@@ -17,13 +18,15 @@ namespace {
 // Warns of macros that will not be expanded, and records which parameters the macros pass to the program.
 class MacroChecker {
  public:
-  MacroChecker(const Space& space, Diagnostics& diagnostics)
-      : parameters_(space.names()), diagnostics_(diagnostics) {}
+  MacroChecker(const SweepSpec& spec, bool has_config_file, Diagnostics& diagnostics)
+      : parameters_(spec.space.names()), has_config_file_(has_config_file), diagnostics_(diagnostics) {}
 
   void check(const std::string& word, const Location& where, bool is_command_word) {
     for (const std::string& name : macros_in(word)) {
       const std::string macro = "${" + name + "}";
-      if (const auto parameter = parameter_of_macro(name, parameters_)) {
+      if (name == kConfigFileMacro && has_config_file_) {
+        passes_config_file_ = true;
+      } else if (const auto parameter = parameter_of_macro(name, parameters_)) {
         passed_.insert(*parameter);
       } else if (is_word_list_macro(name) && (word != macro || !is_command_word)) {
         diagnostics_.warn(where,
@@ -46,12 +49,14 @@ class MacroChecker {
     });
   }
   bool passes_any() const { return !passed_.empty(); }
+  bool passes_config_file() const { return passes_config_file_; }
 
  private:
   void warn_unknown(const std::string& name, const Location& where) {
     std::vector<std::string> known = builtins_;
     known.insert(known.end(), parameters_.begin(), parameters_.end());
     std::string hint = did_you_mean(name, known);
+    if (name == kConfigFileMacro) hint = "; name the file with the key 'config_file'";
     if (hint.empty() && environment_variable(name))
       hint = fmt::format("; for the environment variable, write ${{envvar:{}}}", name);
     diagnostics_.warn(where, fmt::format("{} is not a macro or a parameter, and stays as written{}",
@@ -61,6 +66,8 @@ class MacroChecker {
   std::vector<std::string> parameters_;
   std::vector<std::string> builtins_ = builtin_macros();
   std::set<std::string> passed_;
+  bool has_config_file_;
+  bool passes_config_file_ = false;
   Diagnostics& diagnostics_;
 };
 
@@ -124,7 +131,9 @@ void warn_of_unpassed_parameters(const Space& space, const MacroChecker& macros,
                                  Diagnostics& diagnostics) {
   std::vector<std::string> unpassed;
   for (const Parameter& parameter : space.parameters()) {
-    if (parameter.varies() && !macros.passes(parameter.name)) unpassed.push_back(in_quotes(parameter.name));
+    if ((parameter.varies() || parameter.formula) && !macros.passes(parameter.name) &&
+        !space.is_formula_input(parameter.name))
+      unpassed.push_back(in_quotes(parameter.name));
   }
   if (space.parameters().empty() || (macros.passes_any() && unpassed.empty())) return;
   diagnostics.warn(where, fmt::format("the command {}; add ${{args}}, unless the program reads SWEEP_PARAMS",
@@ -132,10 +141,36 @@ void warn_of_unpassed_parameters(const Space& space, const MacroChecker& macros,
                                                           : "passes no parameter"));
 }
 
+std::vector<std::string> default_command(const SweepSpec& spec, bool has_config_file) {
+  const bool is_python = spec.program.ends_with(".py");
+  std::vector<std::string> command = {"${program}"};
+  if (is_python) command.insert(command.begin(), "${interpreter}");
+  if (has_config_file || (is_python && spec.injects_globals)) return command;
+  const bool is_for_hydra =
+      is_python && uses_hydra(try_read_file(spec.frozen(spec.workdir / spec.program)).value_or(""));
+  command.emplace_back(is_for_hydra ? "${args_hydra}" : "${args}");
+  return command;
+}
+
 }  // namespace
 
+bool is_used_by_sweep_file(const SweepSpec& spec, const std::string& parameter) {
+  std::vector<std::string> words = spec.command;
+  for (const auto& [name, text] : spec.env) words.push_back(text);
+  for (const std::string& word : words) {
+    for (const std::string& macro : macros_in(word)) {
+      const std::string used = parameter_of_macro(macro, spec.space.names()).value_or("");
+      if (used == parameter || parameter.starts_with(used + ".") ||
+          (used.empty() && macro.starts_with("args")))
+        return true;
+    }
+  }
+  return spec.space.is_formula_input(parameter);
+}
+
 void read_command(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
-  MacroChecker macros(spec.space, diagnostics);
+  const Node* config_file = root.find_non_null("config_file");
+  MacroChecker macros(spec, config_file != nullptr, diagnostics);
   if (const Node* env = root.find_non_null("env")) spec.env = read_env(*env, macros, diagnostics);
   if (const Node* program = root.find_non_null("program")) spec.program = read_text(*program, diagnostics);
 
@@ -151,13 +186,20 @@ void read_command(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
       warn_of_joined_options(word, diagnostics);
       spec.command.push_back(word.text);
     }
-    if (!spec.injects_globals)
+    if (!spec.injects_globals && config_file == nullptr)
       warn_of_unpassed_parameters(spec.space, macros, command->key_where, diagnostics);
-  } else if (spec.program.ends_with(".py")) {
-    spec.command = {"${interpreter}", "${program}"};
-    if (!spec.injects_globals) spec.command.emplace_back("${args}");
   } else {
-    spec.command = {"${program}", "${args}"};
+    spec.command = default_command(spec, config_file != nullptr);
+  }
+  const bool may_be_python =
+      spec.program.ends_with(".py") || std::ranges::any_of(spec.command, [](const std::string& word) {
+        return word.ends_with(".py") || word.find("python") != std::string::npos || word == "${interpreter}";
+      });
+  if (config_file != nullptr && !may_be_python && !macros.passes_config_file() &&
+      !spec.starts_in_trial_folder) {
+    diagnostics.warn(
+        config_file->where,
+        "only Python gets the trial's copy by the original's name; pass ${config_file} in 'command'");
   }
 }
 

@@ -73,11 +73,8 @@ std::optional<EarlyStopping> read_hyperband(const Node& node, Diagnostics& diagn
       return std::nullopt;
     }
   }
-  if (const Node* strict = node.find_non_null("strict")) {
-    if (strict->value().kind() != Value::Kind::kBoolean)
-      fail_expecting(*strict, "true or false", diagnostics);
-    settings.is_strict = strict->value().real() != 0;
-  }
+  if (const Node* strict = node.find_non_null("strict"))
+    settings.is_strict = read_boolean(*strict, diagnostics);
   settings.bands = read_bands(node, settings.eta, diagnostics);
   return settings;
 }

@@ -45,15 +45,15 @@ bool KeySet::is_known(const std::string& key) const {
 
 const KeySet& sweep_keys() {
   static const KeySet kKeys = {
-      .supported = {"name",        "description",   "program",         "command",
-                    "parameters",  "method",        "metric",          "run_cap",
-                    "seed",        "jobs",          "threads",         "gpus",
-                    "timeout",     "stall_timeout", "memory",          "grace",
-                    "log_limit",   "retries",       "max_failures",    "env",
-                    "workdir",     "cwd",           "executor",        "inject",
-                    "preload",     "scrape",        "early_terminate", "exclude",
-                    "zip",         "repeats",       "slurm",           "capture",
-                    "metric_files"},
+      .supported = {"name",         "description",   "program",         "command",
+                    "parameters",   "method",        "metric",          "run_cap",
+                    "seed",         "jobs",          "threads",         "gpus",
+                    "timeout",      "stall_timeout", "memory",          "grace",
+                    "log_limit",    "retries",       "max_failures",    "env",
+                    "workdir",      "cwd",           "executor",        "inject",
+                    "preload",      "scrape",        "early_terminate", "exclude",
+                    "zip",          "repeats",       "slurm",           "capture",
+                    "metric_files", "config_file",   "snapshot"},
       .ignored = {"entity", "project", "apiVersion", "controller", "job", "image_uri", "scheduler", "launch",
                   "kind", "docker_image_uri"},
   };
@@ -71,7 +71,7 @@ const KeySet& metric_keys() {
 const KeySet& parameter_keys() {
   static const KeySet kKeys = {
       .supported = {"value", "values", "min", "max", "step", "q", "distribution", "default", "probabilities",
-                    "mu", "sigma", "a", "b", "when", "parameters"},
+                    "mu", "sigma", "a", "b", "when", "parameters", "compute"},
   };
   return kKeys;
 }

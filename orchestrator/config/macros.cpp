@@ -5,13 +5,14 @@
 #include <utility>
 
 #include "orchestrator/base/environment.h"
+#include "orchestrator/config/hydra.h"
 
 namespace sweep {
 namespace {
 
 using WordList = std::vector<std::string>;
 using TextMacro = std::string (*)(const MacroValues&);
-using WordListMacro = WordList (*)(const Field&);
+using WordListMacro = WordList (*)(const MacroValues&);
 
 constexpr std::string_view kParameterPrefix = "params.";
 constexpr std::string_view kVariablePrefix = "envvar:";
@@ -36,23 +37,67 @@ const std::map<std::string_view, TextMacro>& text_macros() {
   return kMacros;
 }
 
+template <typename Write>
+WordList for_each_parameter(const Fields& parameters, Write write) {
+  WordList words;
+  for (const Field& parameter : parameters) std::ranges::move(write(parameter), std::back_inserter(words));
+  return words;
+}
+
+// For the macros that W&B has too. Their users may have written a text in Hydra's grammar themselves.
+WordList lenient_hydra_overrides(const std::string& prefix, const MacroValues& values) {
+  return for_each_parameter(values.flat_point, [&](const Field& p) {
+    const bool stays = p.value.kind() == Value::Kind::kText && is_written_for_hydra(p.value.argument());
+    return WordList{prefix + p.name + "=" + (stays ? p.value.argument() : hydra_value(p.value))};
+  });
+}
+
+WordList hydra_overrides(const MacroValues& values) {
+  WordList words = for_each_parameter(
+      values.flat_point, [](const Field& p) { return WordList{p.name + "=" + hydra_value(p.value)}; });
+  if (find_field(values.flat_point, "hydra.run.dir") == nullptr)
+    words.push_back("hydra.run.dir=" + hydra_value(values.trial_dir));
+  return words;
+}
+
+WordList flag_unless_false(const Field& p) {
+  if (p.value.kind() != Value::Kind::kBoolean) return WordList{"--" + assignment(p)};
+  return p.value.real() != 0 ? WordList{"--" + p.name} : WordList{};
+}
+
 const std::map<std::string_view, WordListMacro>& word_list_macros() {
   static const std::map<std::string_view, WordListMacro> kMacros = {
-      {"args", [](const Field& p) { return WordList{"--" + assignment(p)}; }},
-      {"args_no_hyphens", [](const Field& p) { return WordList{assignment(p)}; }},
+      {"args",
+       [](const MacroValues& v) {
+         return for_each_parameter(v.point, [](const Field& p) { return WordList{"--" + assignment(p)}; });
+       }},
+      {"args_no_hyphens",
+       [](const MacroValues& v) {
+         if (v.is_for_hydra) return lenient_hydra_overrides("", v);
+         return for_each_parameter(v.point, [](const Field& p) { return WordList{assignment(p)}; });
+       }},
       {"args_no_equals",
-       [](const Field& p) {
-         return WordList{"--" + p.name, p.value.argument()};
+       [](const MacroValues& v) {
+         return for_each_parameter(v.point, [](const Field& p) {
+           return WordList{"--" + p.name, p.value.argument()};
+         });
        }},
-      {"args_append_hydra", [](const Field& p) { return WordList{"+" + assignment(p)}; }},
-      {"args_override_hydra", [](const Field& p) { return WordList{"++" + assignment(p)}; }},
+      {"args_hydra", hydra_overrides},
+      {"args_append_hydra", [](const MacroValues& v) { return lenient_hydra_overrides("+", v); }},
+      {"args_override_hydra", [](const MacroValues& v) { return lenient_hydra_overrides("++", v); }},
       {"args_no_boolean_flags",
-       [](const Field& p) {
-         if (p.value.kind() != Value::Kind::kBoolean) return WordList{"--" + assignment(p)};
-         return p.value.real() != 0 ? WordList{"--" + p.name} : WordList{};
-       }},
+       [](const MacroValues& v) { return for_each_parameter(v.point, flag_unless_false); }},
   };
   return kMacros;
+}
+
+bool is_number_macro(std::string_view name) {
+  return name == "trial" || name == "trial_seed" || name == "port";
+}
+
+bool is_trial_macro(std::string_view name) {
+  return is_number_macro(name) || name == "trial_dir" || name == "workdir" ||
+         name.starts_with(kVariablePrefix);
 }
 
 // A built-in macro hides a parameter of the same name. That parameter is still available as ${params.NAME}.
@@ -64,6 +109,7 @@ std::optional<std::string_view> parameter_name_in(std::string_view macro) {
 std::optional<std::string> text_of(std::string_view macro, const MacroValues& values) {
   if (const auto builtin = text_macros().find(macro); builtin != text_macros().end())
     return builtin->second(values);
+  if (macro == kConfigFileMacro && !values.config_file.empty()) return values.config_file;
   if (macro.starts_with(kVariablePrefix)) {
     return environment_variable(std::string(macro.substr(kVariablePrefix.size()))).value_or("");
   }
@@ -115,6 +161,33 @@ std::vector<std::string> macros_in(std::string_view word) {
   return names;
 }
 
+bool has_trial_macros(const Value& value) {
+  if (value.kind() == Value::Kind::kText)
+    return std::ranges::any_of(macros_in(value.argument()), is_trial_macro);
+  return std::ranges::any_of(value.items(), has_trial_macros) ||
+         std::ranges::any_of(value.fields(), has_trial_macros, &Field::value);
+}
+
+Value expand_trial_macros(const Value& value, const MacroValues& values) {
+  if (!has_trial_macros(value)) return value;
+  if (value.kind() == Value::Kind::kList) {
+    std::vector<Value> items = value.items();
+    for (Value& item : items) item = expand_trial_macros(item, values);
+    return items;
+  }
+  if (value.kind() == Value::Kind::kMap) {
+    Fields members = value.fields();
+    for (Field& member : members) member.value = expand_trial_macros(member.value, values);
+    return members;
+  }
+  const std::string written = value.argument();
+  const std::string text = replace_macros(written, [&](std::string_view name) {
+    return is_trial_macro(name) ? text_of(name, values) : std::nullopt;
+  });
+  const bool is_number = written.starts_with("${") && is_number_macro(written.substr(2, written.size() - 3));
+  return is_number ? Value::number(text).value_or(text) : text;
+}
+
 std::string expand_word(std::string_view word, const MacroValues& values) {
   return replace_macros(word, [&](std::string_view name) { return text_of(name, values); });
 }
@@ -142,8 +215,7 @@ std::vector<std::string> expand_command(const std::vector<std::string>& words, c
       command.push_back(expand_word(word, values));
       continue;
     }
-    for (const Field& parameter : values.point)
-      std::ranges::move(list->second(parameter), std::back_inserter(command));
+    std::ranges::move(list->second(values), std::back_inserter(command));
   }
   return command;
 }

@@ -12,6 +12,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/config/distributions.h"
+#include "orchestrator/config/formula.h"
 #include "orchestrator/config/keys.h"
 #include "orchestrator/config/scalars.h"
 
@@ -168,7 +169,13 @@ void read_listed(const Node& parameter, const Node* given, ParameterDefinition& 
 void read_long_form(const Node& node, bool is_grid, ParameterDefinition& definition,
                     Diagnostics& diagnostics) {
   Parameter& parameter = definition.parameter;
-  if (const Node* given = node.find(node.find("value") != nullptr ? "value" : "values")) {
+  if ((definition.compute = node.find("compute")) != nullptr) {
+    for (const char* key : {"value", "values", "min", "max", "distribution"}) {
+      if (const Node* conflicting = node.find(key))
+        diagnostics.fail(conflicting->key_where,
+                         fmt::format("{} has both 'compute' and '{}'; keep one", in_quotes(node.key), key));
+    }
+  } else if (const Node* given = node.find(node.find("value") != nullptr ? "value" : "values")) {
     read_listed(node, given, definition, diagnostics);
   } else {
     Parameter numeric = read_numeric(node, is_grid, diagnostics);
@@ -263,7 +270,9 @@ std::vector<ParameterDefinition> read_parameters(const Node& parameters, bool is
   }
   ParameterReader reader(is_grid, diagnostics);
   reader.read_group(parameters, {});
-  return reader.take();
+  std::vector<ParameterDefinition> definitions = reader.take();
+  read_formulas(definitions, diagnostics);
+  return definitions;
 }
 
 }  // namespace sweep

@@ -11,7 +11,8 @@ struct ParameterDefinition {
   Parameter parameter;
   Location where;
   std::vector<const Node*> conditions;  // the `when` of each enclosing group, then its own
-  std::vector<std::int64_t> listed;     // each `values` item's index in `choices`
+  const Node* compute = nullptr;
+  std::vector<std::int64_t> listed;  // each `values` item's index in `choices`
   std::vector<std::pair<Location, std::string>> duplicate_warnings;  // shown unless it is zipped
 };
 

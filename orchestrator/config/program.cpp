@@ -8,6 +8,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/config/hydra.h"
 #include "orchestrator/config/macros.h"
 
 namespace sweep {
@@ -95,6 +96,16 @@ class ProgramFinder {
     if (program_.problem.empty()) program_.problem = std::move(problem);
   }
 
+  // Python is given a frozen script's own path, and our hooks make it read the copy.
+  void use_script(std::string& word, const fs::path& path) {
+    program_.script = path;
+    if (path.extension() != ".py" && spec_.frozen(path) != path) {
+      word = spec_.frozen(path);
+    } else if (spec_.starts_in_trial_folder) {
+      word = path;
+    }
+  }
+
   void resolve_executable(std::string& word) {
     if (!macros_in(word).empty() || word.starts_with('-')) return;  // known only when a trial starts
     const fs::path bundled_worker = own_executable().parent_path() / kWorker;
@@ -102,9 +113,8 @@ class ProgramFinder {
     const bool is_bare = word.find('/') == std::string::npos;
     if (word == kWorker && is_executable(bundled_worker)) {
       program_.script = word = bundled_worker;
-    } else if (is_executable(local)) {
-      program_.script = local;
-      word = spec_.starts_in_trial_folder ? local.string() : is_bare ? "./" + word : word;
+    } else if (is_executable(spec_.frozen(local))) {
+      use_script(is_bare ? word.insert(0, "./") : word, local);
     } else if (const auto found = on_path(word)) {
       program_.script = found;
     } else if (is_file(local)) {
@@ -122,9 +132,8 @@ class ProgramFinder {
 
   void resolve_script(std::string& word, bool is_required) {
     const fs::path local = (spec_.workdir / word).lexically_normal();
-    if (is_file(local)) {
-      program_.script = local;
-      if (spec_.starts_in_trial_folder) word = local;
+    if (is_file(spec_.frozen(local))) {
+      use_script(word, local);
     } else if (is_required && macros_in(word).empty() && !fs::is_directory(local)) {
       set_problem(fmt::format("cannot find the script {} in {}; fix the name, or set 'workdir'",
                               in_quotes(word), spec_.workdir.string()));
@@ -139,7 +148,12 @@ class ProgramFinder {
 }  // namespace
 
 Program find_program(const SweepSpec& spec) {
-  return ProgramFinder(spec).find();
+  Program program = ProgramFinder(spec).find();
+  if (!program.script) return program;
+  program.script_contents = spec.frozen(*program.script);
+  program.uses_hydra = program.script->extension() == ".py" &&
+                       uses_hydra(try_read_file(*program.script_contents).value_or(""));
+  return program;
 }
 
 std::optional<fs::path> find_executable(const std::string& name, const std::string& search_path,

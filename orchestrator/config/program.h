@@ -14,6 +14,8 @@ struct Program {
   std::string interpreter;           // what ${interpreter} stands for
   std::vector<std::string> command;  // the spec's command, with paths that are valid where trials start
   std::optional<fs::path> script;    // the file whose changes would change results
+  std::optional<fs::path> script_contents;  // its copy in the snapshot, or else the same
+  bool uses_hydra = false;
   // The index in `command` of the .py file that an earlier word runs, if any.
   std::optional<std::size_t> python_script_word;
   std::string problem;  // why it cannot run and how to fix that; empty if it can run

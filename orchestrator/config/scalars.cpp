@@ -44,6 +44,11 @@ std::string read_choice(const Node& node, const std::vector<std::string>& choice
   return node.text;
 }
 
+bool read_boolean(const Node& node, const Diagnostics& diagnostics) {
+  if (node.value().kind() != Value::Kind::kBoolean) fail_expecting(node, "true or false", diagnostics);
+  return node.value().real() != 0;
+}
+
 Value read_number(const Node& node, const Diagnostics& diagnostics) {
   const auto number = Value::number(node.text);
   if (!number) fail_expecting(node, "a number, such as 32, 0.5 or 1e-3", diagnostics);

@@ -19,6 +19,7 @@ namespace sweep {
 std::string read_text(const Node& node, const Diagnostics& diagnostics);
 std::string read_choice(const Node& node, const std::vector<std::string>& choices,
                         const Diagnostics& diagnostics);
+bool read_boolean(const Node& node, const Diagnostics& diagnostics);
 Value read_number(const Node& node, const Diagnostics& diagnostics);
 std::int64_t read_integer(const Node& node, std::int64_t low, std::int64_t high,
                           const Diagnostics& diagnostics);

@@ -8,6 +8,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/config/early_stopping.h"
 #include "orchestrator/config/keys.h"
+#include "orchestrator/config/macros.h"
 #include "orchestrator/config/scalars.h"
 #include "orchestrator/config/space_reader.h"
 
@@ -65,10 +66,10 @@ void check_repeats(const Node& node, const SweepSpec& spec, Diagnostics& diagnos
             "'run_cap' counts trials, so the last point gets fewer than {} repeats; make it a multiple",
             spec.repeats));
   }
-  if (std::ranges::count(spec.space.parameters(), "seed", &Parameter::name) > 0)
+  const auto seed = std::ranges::find(spec.space.parameters(), "seed", &Parameter::name);
+  if (seed != spec.space.parameters().end() && !has_trial_macros(seed->example()))
     diagnostics.warn(node.where,
-                     "a point's repeats all get the same 'seed' parameter; remove it, and pass ${trial_seed} "
-                     "or read SWEEP_SEED");
+                     "a point's repeats all get the same 'seed' parameter; write 'seed: ${trial_seed}'");
 }
 
 void warn_if_never_checked(const Node& node, const SweepSpec& spec, Diagnostics& diagnostics) {

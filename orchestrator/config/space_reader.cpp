@@ -52,7 +52,12 @@ class SpaceReader {
     for (const ParameterDefinition& each : definitions_) names.push_back(each.parameter.name);
     for (const std::string& candidate : {sibling.substr(0, sibling.rfind('.') + 1) + name, name}) {
       const auto found = std::ranges::find(names, candidate);
-      if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
+      if (found == names.end()) continue;
+      const auto index = static_cast<std::size_t>(found - names.begin());
+      if (definitions_[index].compute != nullptr)
+        diagnostics_.fail(where,
+                          in_quotes(name) + " is computed; name the parameters that it is made of instead");
+      return index;
     }
     const std::string hint = did_you_mean(name, names);
     diagnostics_.fail(where,

@@ -7,6 +7,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/config/command.h"
+#include "orchestrator/config/config_file.h"
 #include "orchestrator/config/keys.h"
 #include "orchestrator/config/overrides.h"
 #include "orchestrator/config/patterns.h"
@@ -54,6 +55,8 @@ class SweepFileReader {
       diagnostics_.fail(location_of("inject"),
                         "'inject' needs a .py file that Python is given, as in 'program: train.py'");
     }
+    if (spec_.config_file) check_against_config_file(root_, spec_, diagnostics_);
+    if (program.uses_hydra) warn_of_shared_hydra_folder(program);
     return {std::move(spec_), std::move(program), diagnostics_.warnings()};
   }
 
@@ -130,7 +133,26 @@ class SweepFileReader {
     return texts;
   }
 
+  void warn_of_shared_hydra_folder(const Program& program) {
+    const auto names_folder = [](const std::string& word) {
+      return word == "${args_hydra}" || word.find("hydra.run.dir") != std::string::npos;
+    };
+    if (spec_.jobs == 1 || spec_.starts_in_trial_folder ||
+        std::ranges::any_of(program.command, names_folder) ||
+        std::ranges::any_of(spec_.space.names(), names_folder))
+      return;
+    diagnostics_.warn(
+        location_of("command"),
+        "Hydra names a run's folder by the second, so trials that start together share one; pass the "
+        "parameters with ${args_hydra}, or add 'hydra.run.dir=${trial_dir}' to 'command'");
+  }
+
   void read_script_settings() {
+    if (const Node* node = find_non_null("snapshot"))
+      spec_.takes_snapshot = read_boolean(*node, diagnostics_);
+    if (!spec_.takes_snapshot) spec_.source.snapshot = {};
+    if (const Node* node = find_non_null("config_file"))
+      spec_.config_file = read_config_file(*node, spec_, diagnostics_);
     if (const Node* node = find_non_null("inject"))
       spec_.injects_globals = read_choice(*node, {"globals"}, diagnostics_) == "globals";
     spec_.scrape = read_texts("scrape", problem_with_pattern);
@@ -174,7 +196,7 @@ class SweepFileReader {
         const Node* definition = find_non_null("parameters")->find(parameter.name);
         diagnostics_.warn((definition != nullptr ? definition : find_non_null("parameters"))->where,
                           fmt::format("with 'cwd: trial', trials will not find {} where they start; if it is "
-                                      "a path, give it in full",
+                                      "a path, start it with ${{workdir}}/",
                                       in_quotes(path.string())));
       }
     }

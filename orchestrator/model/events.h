@@ -113,6 +113,9 @@ struct Exit {
   bool is_timed = true;  // false if the exit was noticed so late that `seconds` is only an upper bound
   std::string objective_origin;  // describes the line or call that gave the objective's last value
   std::vector<std::string> ranking_warnings;  // why its objective may not be what the user means
+  Fields
+      code_hashes;  // the SHA-256 of its script and of the local files that it loaded, by path from `workdir`
+  std::vector<std::string> deliveries;  // how our hooks saw its parameters reach it
 };
 
 // What an exit means for the trial.

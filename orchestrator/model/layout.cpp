@@ -20,6 +20,10 @@ fs::path python_folder(const fs::path& sweep_folder) {
   return sweep_folder / "python";
 }
 
+fs::path snapshots_folder(const fs::path& sweep_folder) {
+  return sweep_folder / "code";
+}
+
 fs::path trial_folder(const fs::path& sweep_folder, std::int64_t trial) {
   return sweep_folder / std::to_string(trial);
 }

@@ -15,6 +15,9 @@ fs::path sweep_folder(const fs::path& database, const std::string& sweep);
 // Holds the sweep's copy of the Python files that are built into `sweep`.
 fs::path python_folder(const fs::path& sweep_folder);
 
+// Holds a folder for each snapshot of its code.
+fs::path snapshots_folder(const fs::path& sweep_folder);
+
 fs::path trial_folder(const fs::path& sweep_folder, std::int64_t trial);
 fs::path log_path(const fs::path& trial_folder, int attempt);
 

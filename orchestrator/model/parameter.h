@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,17 @@
 #include "orchestrator/model/distribution.h"
 
 namespace sweep {
+
+// Works out a parameter's value from those of others. It may be used from any thread.
+class Formula {
+ public:
+  virtual ~Formula() = default;
+
+  virtual const std::string& text() const = 0;
+  virtual const std::vector<std::string>& inputs() const = 0;  // the names of the parameters that it uses
+  // Returns nullopt if it has no value because the point lacks an input.
+  virtual std::optional<Value> evaluate(const Fields& point) const = 0;
+};
 
 // One entry of a sweep file's `parameters`, which may be a constant.
 struct Parameter {
@@ -18,6 +30,7 @@ struct Parameter {
   std::vector<double> probabilities;         // one for each choice; empty when all are equally likely
   std::vector<std::string> path;             // only when nested: its groups, then its own name
   std::vector<std::int64_t> zipped;          // only in a `zip`: its choice at each index of the axis
+  std::shared_ptr<const Formula> formula;    // only for `compute`. Its one choice is then only an example
 
   bool is_continuous() const { return choices.size() == 0; }
   bool varies() const { return choices.size() != 1; }

@@ -43,6 +43,7 @@ bool Space::add(Parameter parameter, std::optional<std::size_t> zipped_to) {
   axis_of_.push_back(zipped_to.value_or(axes_.size() - 1));
   axes_[axis_of_.back()].members.push_back(parameters_.size());
   has_continuous_ |= parameter.is_continuous();
+  has_formulas_ |= parameter.formula != nullptr;
   for (std::vector<std::string> group = parameter.path; group.size() > 1;) {
     group.pop_back();
     add_once(groups_, join(group, "."));
@@ -127,9 +128,13 @@ Point Space::point_at(const Coordinates& coordinates) const {
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     const Parameter& parameter = parameters_[i];
     const Coordinate& at = coordinates[axis_of_[i]];
-    if (!at.is_absent())
+    if (!at.is_absent() && !parameter.formula)
       put(point, parameter,
           parameter.is_continuous() ? Value(at.real) : parameter.choices.at(parameter.choice_at(at.index)));
+  }
+  for (std::size_t i = 0; has_formulas_ && i < parameters_.size(); ++i) {
+    if (!parameters_[i].formula || coordinates[axis_of_[i]].is_absent()) continue;
+    if (auto value = parameters_[i].formula->evaluate(point)) put(point, parameters_[i], std::move(*value));
   }
   return point;
 }
@@ -156,6 +161,7 @@ std::optional<Coordinate> Space::coordinate_on(const Axis& axis, const Fields& f
   std::vector<std::int64_t> choices;
   for (const std::size_t member : axis.members) {
     const Parameter& parameter = parameters_[member];
+    if (parameter.formula) return Coordinate{};
     const Value* value = find_field(flat, parameter.name);
     if (value == nullptr && parameter.default_value) value = &*parameter.default_value;
     if (value == nullptr) return std::nullopt;
@@ -187,7 +193,27 @@ std::optional<Coordinates> Space::locate(const Point& point) const {
     if (at.index == kOutside.index) return std::nullopt;
     if (!at.is_absent() && find_field(flat, parameters_[i].name) != nullptr) ++used;
   }
-  return used == flat.size() ? std::optional(std::move(coordinates)) : std::nullopt;
+  if (used != flat.size() || (has_formulas_ && !has_computed_values(flat, coordinates))) return std::nullopt;
+  return coordinates;
+}
+
+// Whether a stored point has the values that today's formulas give it.
+bool Space::has_computed_values(const Fields& flat, const Coordinates& coordinates) const {
+  const Fields computed = flatten(point_at(coordinates));
+  return std::ranges::all_of(parameters_, [&](const Parameter& parameter) {
+    if (!parameter.formula) return true;
+    const Value* wanted = find_field(computed, parameter.name);
+    const Value* stored = find_field(flat, parameter.name);
+    if (wanted == nullptr) return stored == nullptr;
+    if (stored == nullptr && parameter.default_value) stored = &*parameter.default_value;
+    return stored != nullptr && stored->identity() == wanted->identity();
+  });
+}
+
+bool Space::is_formula_input(const std::string& name) const {
+  return std::ranges::any_of(parameters_, [&](const Parameter& each) {
+    return each.formula && std::ranges::count(each.formula->inputs(), name) > 0;
+  });
 }
 
 Point Space::with_defaults(const Point& point) const {
@@ -218,6 +244,7 @@ std::string Space::identity() const {
     parts.push_back(parameter.path.empty() ? parameter.name : Value(parameter.path).json());
     parts.push_back(parameter.is_continuous() ? parameter.distribution->identity()
                                               : parameter.choices.identity());
+    if (parameter.formula) parts.push_back(parameter.formula->text());
     parts.push_back(parameter.default_value ? parameter.default_value->identity() : "");
     if (!parameter.zipped.empty())
       parts.push_back(fmt::format("{}: {}", axis_of_[i], fmt::join(parameter.zipped, ",")));

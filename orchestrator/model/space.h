@@ -68,8 +68,12 @@ class Space {
   // stored, so its format must not change.
   std::string identity() const;
 
- private:
+  // Replaces each group of nested parameters with its members, under their dotted names.
   Fields flatten(const Point& point, const std::string& prefix = "") const;
+  bool is_formula_input(const std::string& name) const;
+
+ private:
+  bool has_computed_values(const Fields& flat, const Coordinates& coordinates) const;
   std::optional<Coordinate> coordinate_on(const Axis& axis, const Fields& flat) const;
 
   std::vector<Parameter> parameters_;
@@ -80,6 +84,7 @@ class Space {
   std::optional<std::int64_t> positions_ = 1;
   std::optional<std::int64_t> count_;  // under constraints
   bool has_continuous_ = false;
+  bool has_formulas_ = false;
 };
 
 // The seed of one trial. It depends on the point's values, not on its position in the grid, and is below 2^31

@@ -10,6 +10,7 @@
 #include "orchestrator/base/environment.h"
 #include "orchestrator/base/file.h"
 #include "orchestrator/base/units.h"
+#include "orchestrator/model/config_document.h"
 #include "orchestrator/model/metric_source.h"
 #include "orchestrator/model/objective.h"
 #include "orchestrator/model/search_settings.h"
@@ -18,11 +19,25 @@
 
 namespace sweep {
 
+// A copy of a sweep's code. It mirrors `workdir`, or a folder above it if the script lies outside.
+struct Snapshot {
+  fs::path folder;   // absolute; empty if there is no copy
+  fs::path workdir;  // within `folder`; "." if that is the mirror of `workdir` itself
+
+  // The folder that it mirrors.
+  fs::path original(fs::path real_workdir) const {
+    for (const fs::path& part : workdir)
+      real_workdir = part == "." ? real_workdir : real_workdir.parent_path();
+    return real_workdir;
+  }
+};
+
 // Everything that is needed to load a sweep file again.
 struct SweepSource {
   fs::path path;                       // as messages show it
   std::string text;                    // UTF-8
   std::vector<std::string> overrides;  // each KEY=VALUE of --set
+  Snapshot snapshot;                   // set once a run has taken it
 };
 
 // The limits on one attempt.
@@ -47,6 +62,8 @@ struct SweepSpec {
   bool starts_in_trial_folder = false;
 
   bool injects_globals = false;
+  std::optional<ConfigFile> config_file;
+  bool takes_snapshot = false;
   std::vector<std::string> preload;
   std::vector<std::string> scrape;
   std::vector<MetricSource> capture{kCapturedLibraries.begin(), kCapturedLibraries.end()};
@@ -68,6 +85,17 @@ struct SweepSpec {
   Limits limits;
   int retries = 0;
   std::optional<int> max_failures;
+
+  // Where trials read this file: in the snapshot if that has it, and otherwise at `path`, which is absolute.
+  fs::path frozen(const fs::path& path) const {
+    if (source.snapshot.folder.empty()) return path;
+    const fs::path relative = path.lexically_relative(source.snapshot.original(workdir));
+    std::error_code ignored;
+    const bool is_inside = !relative.empty() && *relative.begin() != "..";
+    return is_inside && fs::is_regular_file(source.snapshot.folder / relative, ignored)
+               ? source.snapshot.folder / relative
+               : path;
+  }
 
   // The number of trials to run, or nullopt if the sweep runs until it is stopped.
   std::optional<std::int64_t> planned_trials() const {

@@ -160,7 +160,13 @@ void Scheduler::finish_attempt(int slot, const Exit& exit) {
   }
   Trial& trial = attempt.trial();
   retry_policy_.count_attempt(trial, exit, verdict);
-  write(trial, AttemptEnded{exit, verdict, trial.failures});
+  AttemptEnded ended{exit, verdict, trial.failures};
+  const State state = verdict.trial_state();
+  if (const auto warning = pruning_ && is_final(state) ? pruning_->on_end(trial, state) : std::nullopt) {
+    observer_.on_trial_warning(trial, *warning);
+    ended.exit.ranking_warnings.push_back(*warning);
+  }
+  write(trial, std::move(ended));
 
   const bool was_interrupted = verdict.attempt_state() == State::kInterrupted && !is_halted_;
   if (verdict.will_retry || (was_interrupted && retry_policy_.should_rerun_interrupted(trial)))
@@ -172,12 +178,10 @@ void Scheduler::finish_attempt(int slot, const Exit& exit) {
   });
 }
 
-// Tells the pruner and the sampler about a trial that will not run again.
+// Tells the sampler about a trial that will not run again.
 std::optional<PointScore> Scheduler::report_result(const Trial& trial, const Verdict& verdict) {
   const State state = verdict.trial_state();
   if (!is_final(state)) return std::nullopt;
-  if (const auto warning = pruning_ ? pruning_->on_end(trial, state) : std::nullopt)
-    observer_.on_trial_warning(trial, *warning);
   return queue_.tell(trial, spec_.objective ? result_of(state, verdict.reason, trial, *spec_.objective)
                                             : TrialResult{state});
 }

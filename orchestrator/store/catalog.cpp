@@ -74,7 +74,8 @@ StoredRun load_run(Database& database, std::int64_t id) {
   StoredRun run;
   database.each_row(
       R"(SELECT config, config_path, database_folder, overrides, log_limit, token, host, pid, pid_start, pid_space,
-                              started_at, ended_at FROM run_record WHERE id = ?1)",
+                              started_at, ended_at, snapshot, snapshot_workdir, (SELECT name FROM sweep_record WHERE id = sweep_id)
+                       FROM run_record WHERE id = ?1)",
       {id}, [&](const Row& row) {
         run = {
             .id = id,
@@ -86,6 +87,8 @@ StoredRun load_run(Database& database, std::int64_t id) {
             .started_at = row.text(10),
             .has_ended = !row.is_null(11),
         };
+        if (!row.is_null(12))
+          run.source.snapshot = {sweep_folder(database.path(), row.text(14)) / row.text(12), row.text(13)};
         const Value overrides = parse_json(row.text(3)).value_or(Value());
         for (const Value& each : overrides.items()) run.source.overrides.push_back(each.argument());
       });
@@ -127,10 +130,13 @@ std::int64_t record_run(Database& database, const SweepSpec& spec, const Runner&
   const Value sweep_id = database.value("SELECT id FROM sweep_record WHERE name = ?1", {spec.name});
   database.execute(
       R"(INSERT INTO run_record (sweep_id, config, config_path, overrides, database_folder, log_limit, token, host, pid,
-                                              pid_start, pid_space, started_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
+                                              pid_start, pid_space, started_at, snapshot, snapshot_workdir)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, '')))",
       {sweep_id, spec.source.text, stored_sweep_file_path(spec.source.path).string(), spec.source.overrides,
        database.path().parent_path().string(), spec.limits.log_bytes, random_token(), runner.host, runner.pid,
-       runner.start_ticks, runner.pid_namespace, utc_timestamp()});
+       runner.start_ticks, runner.pid_namespace, utc_timestamp(),
+       spec.source.snapshot.folder.lexically_relative(sweep_folder(database.path(), spec.name)).string(),
+       spec.source.snapshot.workdir.string()});
   const auto& objective = spec.objective;
   database.execute(
       R"(UPDATE sweep_record SET run_id = last_insert_rowid(), description = nullif(?2, ''), method = ?9, metric = ?3,

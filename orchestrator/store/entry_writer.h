@@ -6,6 +6,7 @@
 
 #include "orchestrator/ports/journal.h"
 #include "orchestrator/store/catalog.h"
+#include "orchestrator/store/code.h"
 #include "orchestrator/store/step_writer.h"
 
 namespace sweep {
@@ -36,6 +37,7 @@ class EntryWriter {
   std::int64_t sweep_id_;
   std::int64_t run_id_;
   MetricIds metric_ids_{database_, sweep_id_};
+  CodeIds code_ids_{database_, sweep_id_};
   StepWriter steps_{database_, sweep_id_, metric_ids_};
   std::unordered_set<std::int64_t>
       without_epochs_;  // new trials, whose first report has nothing to supersede

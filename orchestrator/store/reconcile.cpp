@@ -12,9 +12,10 @@ namespace {
 void name_parameters(Database& database, std::int64_t sweep_id, const Space& space) {
   database.execute("UPDATE parameter_name SET place = NULL WHERE sweep_id = ?1", {sweep_id});
   for (int place = 0; const Parameter& parameter : space.parameters()) {
-    database.execute(R"(INSERT INTO parameter_name VALUES (?1, ?2, ?3, ?4)
-                        ON CONFLICT (sweep_id, name) DO UPDATE SET place = ?3, varies = ?4)",
-                     {sweep_id, parameter.name, place++, parameter.varies()});
+    database.execute(R"(INSERT INTO parameter_name VALUES (?1, ?2, ?3, ?4, nullif(?5, 0), ?6)
+                        ON CONFLICT (sweep_id, name) DO UPDATE SET place = ?3, varies = ?4, choices = nullif(?5, 0), is_computed = ?6)",
+                     {sweep_id, parameter.name, place++, parameter.varies(), parameter.choices.size(),
+                      parameter.formula != nullptr});
   }
 }
 

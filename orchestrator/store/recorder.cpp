@@ -104,6 +104,7 @@ void Recorder::work() {
     const std::lock_guard database_lock(database_mutex_);
     commit_queued(kLockTimeout);
     maintain_file(false);
+    if (goes_on) let_results_be_read();
 
     const std::lock_guard lock(queue_mutex_);
     is_thread_idle_ = !checkpointer_.has_unsynced_commits() && !is_locked_ && queued_.entries.empty();
@@ -143,6 +144,7 @@ void Recorder::commit_queued(Seconds lock_timeout) {
     for (auto& callback : std::exchange(uncommitted_.callbacks, {})) handlers_.post(std::move(callback));
   }
   if (is_done && uncommitted_.on_closed) {
+    release_reserve();  // the last merge may need the room
     maintain_file(true);
     handlers_.post(std::exchange(uncommitted_.on_closed, {}));
   }
@@ -154,14 +156,17 @@ bool Recorder::try_commit() {
   try {
     writer_.write(uncommitted_.entries, static_cast<bool>(uncommitted_.on_closed));
     checkpointer_.note_commit();
+    has_unread_results_ |= std::ranges::any_of(uncommitted_.entries, [](const JournalEntry& entry) {
+      return std::holds_alternative<AttemptEnded>(entry.event);
+    });
   } catch (const DatabaseError& error) {
     if (error.is_busy()) return false;
     fail(error.what());
-    if (error.is_out_of_space() && release_reserve()) return try_commit();
-    has_given_up_ = true;
+    if (error.is_out_of_space() && release_half_of_reserve()) return try_commit();
+    give_up();
   } catch (const std::exception& error) {
     fail(describe_error(error));
-    has_given_up_ = true;
+    give_up();
   }
   return true;
 }
@@ -185,6 +190,34 @@ void Recorder::maintain_file(bool is_closing) {
   if (checkpointer_.is_overdue() && uncommitted_.entries.empty() && !has_failed_ &&
       !std::exchange(has_warned_of_reader_, true))
     handlers_.post(handlers_.on_main_file_behind);
+}
+
+void Recorder::let_results_be_read() {
+  const Seconds began = monotonic_seconds();
+  if (!has_unread_results_ || has_failed_ || !uncommitted_.entries.empty() || began < next_read_at_) return;
+  has_unread_results_ = false;
+  try {
+    database_.snapshot([&] { handlers_.read_results(database_); });
+  } catch (const std::runtime_error&) {
+    return;  // a fault of the database shows at the next commit
+  }
+  next_read_at_ = began + std::max(Checkpointer::kTick, 200 * (monotonic_seconds() - began));
+}
+
+// In parts, because the program that filled the disk may take what is freed first.
+bool Recorder::release_half_of_reserve() {
+  constexpr std::uintmax_t kMinReserveBytes = 128 << 10;
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(reserve_file_, error);
+  if (error) return false;
+  if (size < kReserveBytes) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  if (size > kMinReserveBytes) fs::resize_file(reserve_file_, size / 2, error);
+  return (size > kMinReserveBytes && !error) || release_reserve();
+}
+
+void Recorder::give_up() {
+  has_given_up_ = true;
+  handlers_.post(handlers_.on_results_lost);
 }
 
 bool Recorder::release_reserve() {

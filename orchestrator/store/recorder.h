@@ -29,6 +29,11 @@ class Recorder : public Journal {
 
     std::function<void(const std::string&)> on_failure;  // the sweep must stop; called once
     std::function<void()> on_main_file_behind = [] {};   // a reader keeps commits in the log; called once
+    std::function<void()> on_results_lost = [] {};  // what `when_written` reports from now on was not stored
+
+    // May read the database after attempts have ended. It is called directly, on the recorder's thread, and
+    // so seldom that it takes little of that thread's time.
+    std::function<void(Database&)> read_results = [](Database&) {};
   };
 
   // Nothing else may use `database` until the recorder is destroyed.
@@ -63,7 +68,10 @@ class Recorder : public Journal {
   void commit_queued(Seconds lock_timeout);
   bool try_commit();
   void maintain_file(bool is_closing);
+  void let_results_be_read();
+  bool release_half_of_reserve();
   bool release_reserve();
+  void give_up();
   void fail(const std::string& message);
 
   void set_locked(bool is_locked);
@@ -82,6 +90,8 @@ class Recorder : public Journal {
   bool has_given_up_ = false;
   bool has_warned_of_reader_ = false;
   Seconds move_checked_at_ = 0;
+  bool has_unread_results_ = false;
+  Seconds next_read_at_ = 0;
 
   // Guards the members below it.
   std::mutex queue_mutex_;

@@ -40,14 +40,17 @@ Fields result_settings_of(const SweepSpec& spec) {
   for (const auto& [name, value] : spec.env) env.push_back({name, value});
   std::vector<std::string> capture;
   for (const MetricSource library : spec.capture) capture.emplace_back(name_of(library));
-  return {{"command", command},
-          {"metric", metric},
-          {"seed", spec.seed},
-          {"env", env},
-          {"inject", spec.injects_globals},
-          {"scrape", spec.scrape},
-          {"capture", capture},
-          {"metric_files", spec.metric_files}};
+  return {
+      {"command", command},
+      {"metric", metric},
+      {"seed", spec.seed},
+      {"env", env},
+      {"inject", spec.injects_globals},
+      {"config_file",
+       spec.config_file ? Value(spec.config_file->path.lexically_relative(spec.workdir).string()) : Value()},
+      {"scrape", spec.scrape},
+      {"capture", capture},
+      {"metric_files", spec.metric_files}};
 }
 
 std::vector<SettingChange> changed_settings(const Fields& stored, const Fields& wanted) {

@@ -19,7 +19,7 @@ bool has_lost_its_trials(const StoredSweep& sweep) {
 
 Fields with_json_parsed(Fields row) {
   for (auto& [name, value] : row) {
-    if (name == "params" || name == "command") value = parse_json(value.argument());
+    if (name == "params" || name == "command" || name == "code_hashes") value = parse_json(value.argument());
     if (name == "current" || name == "warm") value = value.real() != 0;
   }
   return row;
@@ -39,10 +39,11 @@ std::string SweepReader::reason_sql() const {
 std::vector<StoredParameter> SweepReader::parameters() const {
   std::vector<StoredParameter> found;
   database_.each_row(
-      "SELECT name, varies AND place IS NOT NULL FROM parameter_name WHERE sweep_id = ?1 ORDER BY place IS "
+      "SELECT name, varies AND place IS NOT NULL, choices, is_computed FROM parameter_name WHERE sweep_id = "
+      "?1 ORDER BY place IS "
       "NULL, place, rowid",
       {sweep_.id}, [&](const Row& row) {
-        found.push_back({row.text(0), row.integer(1) != 0});
+        found.push_back({row.text(0), row.integer(1) != 0, row.value(2).integer(), row.integer(3) != 0});
       });
   return found;
 }
@@ -162,7 +163,8 @@ std::vector<Fields> SweepReader::attempts(std::int64_t trial) const {
   return rows_of_trial(
       trial, "attempts",
       "attempt, {}, detail, host, pid, started_at, seconds, exit_code, signal, cpu_seconds, peak_rss_bytes, "
-      "command, cwd, git_commit, script_hash, gpus, error_tail, startup_seconds, warm, queued_at, slurm_job");
+      "command, cwd, git_commit, script_hash, gpus, error_tail, startup_seconds, warm, queued_at, slurm_job, "
+      "run, code_hashes");
 }
 
 StoredRun SweepReader::run_of(std::int64_t trial, std::int64_t attempt) const {
@@ -174,7 +176,7 @@ StoredRun SweepReader::run_of(std::int64_t trial, std::int64_t attempt) const {
 
 Fields SweepReader::varying(const Point& point) const {
   Fields found;
-  for (const auto& [name, varies] : parameters()) {
+  for (const auto& [name, varies, choices, is_computed] : parameters()) {
     if (const Value* value = varies ? find_path(point, name) : nullptr) found.push_back({name, *value});
   }
   return found;

@@ -12,7 +12,9 @@ namespace sweep {
 
 struct StoredParameter {
   std::string name;
-  bool varies = false;  // in the latest file
+  bool varies = false;                  // in the latest file
+  std::optional<std::int64_t> choices;  // how many values it has there, if that is known
+  bool is_computed = false;
 };
 
 struct TrialCounts {

@@ -106,7 +106,7 @@ std::vector<LeaderboardColumn> table_columns(const SweepReader& reader, const Ra
   if (objective && std::ranges::count(columns, objective->name, &LeaderboardColumn::title) == 0)
     columns.push_back({objective->name, "objective"});
   if (ranking.has_pruned) columns.push_back({"state", "state"});
-  for (const auto& [name, varies] : reader.parameters()) {
+  for (const auto& [name, varies, choices, is_computed] : reader.parameters()) {
     const auto value_in = [&name = name](const Fields& row) {
       const Value* value = find_path(field(row, "params").fields(), name);
       return value == nullptr ? "" : value->identity();

@@ -99,6 +99,9 @@ void Progress::on_window(const Trial& trial, const StepWindow& window) {
 
 void Progress::on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) {
   running_.erase(trial.number);
+  if (are_results_lost_ && is_final(verdict.trial_state()))
+    return on_notice(
+        fmt::format("The end of trial {} could not be stored, so it will run again.", trial.number));
   warn_of(doctor_.on_end(trial));
   const State state = verdict.trial_state();
   if (is_final(state)) ++finished_;

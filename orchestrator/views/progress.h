@@ -32,6 +32,8 @@ class Progress : public Observer {
   void on_trial_warning(const Trial& trial, const std::string& message) override;
   void on_notice(const std::string& message) override;
   void on_continue() override;
+  // The trials that end from now on are not stored.
+  void on_results_lost() { are_results_lost_ = true; }
 
  private:
   struct Running {
@@ -75,6 +77,7 @@ class Progress : public Observer {
   std::string last_error_output_;
   std::int64_t last_error_trial_ = 0;
   WarningFilter warnings_;
+  bool are_results_lost_ = false;
   bool has_shown_origin_ = false;
   bool is_redraw_due_ = false;
   Clock::Timer redraw_timer_;

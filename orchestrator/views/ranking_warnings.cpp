@@ -2,9 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "orchestrator/analysis/finding.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/store/code.h"
+#include "orchestrator/store/trial_figures.h"
 #include "orchestrator/store/trial_warnings.h"
 
 namespace sweep {
@@ -35,7 +39,56 @@ std::string fold_warning(const SweepReader& reader) {
                       "as 'Fold 2' before each, or report a figure named 'fold'.";
 }
 
+std::optional<RankingWarning> changed_code_warning(const SweepReader& reader) {
+  constexpr std::size_t kMaxNamed = 3;
+  const auto changed = changed_files(reader);
+  if (changed.empty()) return std::nullopt;
+  std::vector<std::string> names;
+  for (const auto& [file, versions] : changed) {
+    if (names.size() < kMaxNamed) names.push_back(printable(file));
+  }
+  std::vector<std::vector<std::int64_t>> groups;
+  for (const auto& [hash, trials] : changed.begin()->second) groups.push_back(trials);
+  std::ranges::sort(groups);
+  std::vector<std::string> listed;
+  for (std::size_t i = 0; i < std::min(groups.size(), kMaxNamed); ++i)
+    listed.push_back(format_numbers(groups[i]));
+  const std::string files =
+      join(names, ", ") +
+      (changed.size() > names.size() ? fmt::format(" and {} more", changed.size() - names.size()) : "");
+  return RankingWarning{
+      "code " + files,
+      fmt::format(
+          "{} changed between trials, so their results may not compare. The trials of each version{}: {}{}. "
+          "With 'snapshot: true', edits do not reach a sweep until its next `run`.",
+          files, changed.size() > 1 ? " of the first" : "", join(listed, "; "),
+          groups.size() > listed.size() ? "; ..." : "")};
+}
+
+std::vector<RankingWarning> identical_result_warnings(const SweepReader& reader) {
+  std::vector<VaryingParameter> varying;
+  for (const StoredParameter& parameter : reader.parameters()) {
+    if (parameter.varies) varying.push_back({parameter.name, parameter.choices});
+  }
+  std::vector<TrialFigures> trials =
+      varying.empty() ? std::vector<TrialFigures>() : load_trials_with_ties(reader);
+  if (trials.empty()) return {};
+  const TrialCounts counts = reader.count_trials(false);
+  const bool is_complete = reader.sweep().planned && std::ranges::all_of(counts.counts, [](const auto& each) {
+                             return is_final(each.first) || each.second == 0;
+                           });
+  return find_identical_results(std::move(trials), varying, is_complete);
+}
+
 }  // namespace
+
+std::vector<RankingWarning> comparison_warnings(const SweepReader& reader) {
+  constexpr std::size_t kMaxIdenticalWarnings = 5;
+  std::vector<RankingWarning> warnings = identical_result_warnings(reader);
+  warnings.resize(std::min(warnings.size(), kMaxIdenticalWarnings));
+  if (auto changed = changed_code_warning(reader)) warnings.push_back(std::move(*changed));
+  return warnings;
+}
 
 std::vector<std::string> ranking_warnings(const SweepReader& reader) {
   constexpr std::size_t kMaxTrialWarnings = 5;
@@ -46,6 +99,7 @@ std::vector<std::string> ranking_warnings(const SweepReader& reader) {
                                    printable(text)));
   }
   warnings.push_back(fold_warning(reader));
+  for (RankingWarning& warning : comparison_warnings(reader)) warnings.push_back(std::move(warning.text));
   std::erase(warnings, "");
   return warnings;
 }

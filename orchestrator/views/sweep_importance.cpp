@@ -135,6 +135,10 @@ SweepImportance estimate_sweep_importance(const SweepReader& reader, const std::
       .metric = metric,
       .for_metric = {.why_unavailable = "no trial has reported one"},
       .is_time_per_epoch = std::ranges::count(trials, State::kPruned, &ListedTrial::state) > 0};
+  // A computed parameter would only take a share from those that it is made of.
+  for (const StoredParameter& parameter : reader.parameters()) {
+    if (parameter.is_computed) std::erase(importance.parameters, parameter.name);
+  }
   if (metric) {
     const Ranking ranking =
         rank_trials(reader, {.count = INT64_MAX,

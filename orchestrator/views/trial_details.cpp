@@ -97,6 +97,8 @@ class TrialTextWriter {
     for (const char* name : {"cwd", "slurm_job", "gpus", "git_commit", "script_hash"}) {
       if (!field(attempt, name).is_null()) line(name, display_text(field(attempt, name)));
     }
+    if (const std::size_t files = field(attempt, "code_hashes").fields().size(); files > 1)
+      line("code", fmt::format("{} files, whose hashes --format json gives", files));
     if (field(attempt, "error_tail").is_null()) return;
     const std::string tail = field(attempt, "error_tail").argument();
     for (const std::string_view text : split(tail, '\n')) fmt::print(out_, "  | {}\n", printable(text));

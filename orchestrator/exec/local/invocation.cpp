@@ -30,9 +30,10 @@ std::string glob_for(const std::string& path, const MacroValues& macros, const f
 
 InvocationBuilder::InvocationBuilder(const LoadedSweep& sweep, const PythonFiles& python)
     : sweep_(sweep),
+      launcher_(python.launcher()),
       helper_folder_(python.helper_folder()),
       startup_folder_(python.startup_folder()),
-      deliveries_(make_parameter_deliveries(sweep.spec, python)) {}
+      deliveries_(make_parameter_deliveries(sweep)) {}
 
 Invocation InvocationBuilder::build(const Trial& trial, const fs::path& folder,
                                     const Variables& slot_variables) {
@@ -45,17 +46,19 @@ Invocation InvocationBuilder::build(const Trial& trial, const fs::path& folder,
                           .trial = std::to_string(trial.number),
                           .trial_dir = folder,
                           .trial_seed = std::to_string(trial.seed),
+                          .is_for_hydra = program.uses_hydra,
                           .port = [&] { return std::to_string(port == 0 ? port = find_free_port() : port); },
                       }};
-  for (const auto& delivery : deliveries_) delivery->deliver(trial.point, folder, inputs);
+  Invocation invocation{.folder = folder, .point = expand_trial_macros(trial.point, inputs.macros).fields()};
+  for (const auto& delivery : deliveries_) delivery->deliver(invocation.point, folder, inputs);
 
-  Invocation invocation{.folder = folder};
   SpawnRequest& request = invocation.request;
   const auto script =
       program.command.begin() + static_cast<std::ptrdiff_t>(program.python_script_word.value_or(0));
   request.arguments = expand_command({program.command.begin(), script}, inputs.macros);
   invocation.interpreter_words = request.arguments.size();
-  request.arguments.insert(request.arguments.end(), inputs.wrapper.begin(), inputs.wrapper.end());
+  const bool is_frozen = program.python_script_word && program.script_contents != program.script;
+  if (spec.injects_globals || is_frozen) request.arguments.push_back(launcher_);
   invocation.script_index = request.arguments.size();
   for (std::string& word : expand_command({script, program.command.end()}, inputs.macros))
     request.arguments.push_back(std::move(word));
@@ -95,6 +98,12 @@ Variables InvocationBuilder::environment(const Trial& trial, const ScriptInputs&
   variables["SWEEP_SEED"] = macros.trial_seed;
   variables["SWEEP_TRIAL_DIR"] = macros.trial_dir;
   variables["SWEEP_WORKDIR"] = macros.workdir;
+  if (const auto& script = sweep_.program.script; script && script->extension() == ".py")
+    variables["SWEEP_SCRIPT_FOLDER"] = script->parent_path();
+  if (const Snapshot& snapshot = spec.source.snapshot; !snapshot.folder.empty()) {
+    variables["SWEEP_SNAPSHOT"] = snapshot.folder;
+    variables["SWEEP_SNAPSHOT_ORIGINAL"] = snapshot.original(spec.workdir);
+  }
   for (const auto& [name, value] : inputs.variables) variables[name] = value;
   return variables;
 }
@@ -103,7 +112,6 @@ Variables InvocationBuilder::environment(const Trial& trial, const ScriptInputs&
 // `sitecustomize` that it finds, so ours must come before the user's, which it then runs.
 std::string InvocationBuilder::python_path(const std::string& users, const fs::path& cwd) const {
   const std::string before = users.empty() ? "" : users + ":";
-  if (sweep_.spec.capture.empty()) return before + helper_folder_;
   const bool has_own_startup =
       !users.empty() && std::ranges::any_of(split(users, ':'), [&](std::string_view folder) {
         std::error_code ignored;

@@ -6,6 +6,7 @@
 
 #include "orchestrator/config/sweep_file.h"
 #include "orchestrator/exec/local/parameter_delivery.h"
+#include "orchestrator/exec/local/python_files.h"
 #include "orchestrator/platform/spawn.h"
 
 namespace sweep {
@@ -14,11 +15,12 @@ namespace sweep {
 struct Invocation {
   SpawnRequest request;
   fs::path folder;  // the trial's
+  Point point;      // with the macros in its values expanded
   std::vector<GeneratedFile> files;
   std::vector<std::string> metric_files;  // absolute globs
 
-  // For a Python script, `request.arguments` is: the interpreter's words, any wrapper, the script, its
-  // arguments.
+  // For a Python script, `request.arguments` is: the interpreter's words, perhaps our launcher, the script,
+  // its arguments.
   std::size_t interpreter_words = 0;
   std::size_t script_index = 0;
 };
@@ -38,6 +40,7 @@ class InvocationBuilder {
   std::string locate_executable(const SpawnRequest& request);
 
   const LoadedSweep& sweep_;
+  std::string launcher_;
   std::string helper_folder_;
   std::string startup_folder_;
   std::vector<std::unique_ptr<ParameterDelivery>> deliveries_;

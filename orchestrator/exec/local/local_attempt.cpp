@@ -4,6 +4,7 @@
 
 #include "orchestrator/base/terminal_filter.h"
 #include "orchestrator/exec/local/exit_diagnosis.h"
+#include "orchestrator/exec/local/hook_notes.h"
 #include "orchestrator/ingest/captured_call.h"
 
 namespace sweep {
@@ -77,6 +78,7 @@ void LocalAttempt::on_started(const guardian::StartInfo& start) {
                       .gpus = effective_variable(request.variables, "CUDA_VISIBLE_DEVICES"),
                       .is_warm = start.is_warm};
   has_launched_ = true;
+  script_hash_ = start.script_hash;
   context_.listener.on_launch(context_.slot, launch);
   if (const auto warning = context_.script_changes.check(start.script_hash))
     context_.listener.on_warning(context_.slot, *warning);
@@ -85,7 +87,7 @@ void LocalAttempt::on_started(const guardian::StartInfo& start) {
   started_at_ = start.started_at;
   if (files_) read_files_after(kFileInterval);
   Resources constants;
-  constants[Sensor::kGpusRequested] = context_.spec.gpus.value_or(NAN);
+  constants[Sensor::kGpusRequested] = context_.sweep.spec.gpus.value_or(NAN);
   meter_.emplace(context_.loop, context_.monitor,
                  MonitoredAttempt{context_.guardian, *start.pid, launch.gpus, started_at_}, constants,
                  [this](const UsageReport& report) { context_.listener.on_usage(context_.slot, report); });
@@ -135,12 +137,21 @@ void LocalAttempt::finish_sources(Exit& exit) {
   exit.startup_seconds = collector_.tracker().clock().startup();
   exit.likely_startup = collector_.tracker().clock().likely_startup();
   exit.error_tail = last_lines(error_tail_, kErrorTailLines);
+  note_code(exit);
+}
+
+void LocalAttempt::note_code(Exit& exit) const {
+  const auto& [spec, program, warnings] = context_.sweep;
+  if (script_hash_) add_code_hash(*program.script, *script_hash_, spec.workdir, exit);
+  if (spec.config_file)
+    add_code_hash(spec.config_file->path, sha256_of(spec.config_file->text), spec.workdir, exit);
+  take_hook_notes(invocation_.request.variables.at("SWEEP_NOTES"), spec.workdir, exit);
 }
 
 Exit LocalAttempt::finish(const guardian::Record& ended) {
   constexpr Seconds kNegligibleDelay = 0.25;
   const guardian::EndInfo end = guardian::decode_end(ended.data);
-  Exit exit = make_exit(end, context_.spec.limits, invocation_.request);
+  Exit exit = make_exit(end, context_.sweep.spec.limits, invocation_.request);
   exit.seconds = now_ = ended.time;
   exit.is_timed = ended.delay <= std::max(kNegligibleDelay, ended.time / 10);
   collector_.tracker().clock().note_delay(ended.delay, false);

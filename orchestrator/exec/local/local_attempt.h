@@ -22,7 +22,7 @@ class LocalAttempt {
     AttemptListener& listener;
     Monitor& monitor;
     ScriptChangeDetector& script_changes;
-    const SweepSpec& spec;
+    const LoadedSweep& sweep;
     const ParsingRules& rules;
     int slot;
     pid_t guardian;
@@ -44,9 +44,11 @@ class LocalAttempt {
   void on_window(const StepWindow& window);
   void read_files_after(Seconds delay);
   void finish_sources(Exit& exit);
+  void note_code(Exit& exit) const;
 
   Context context_;
   Invocation invocation_;
+  std::optional<std::string> script_hash_;
   MetricCollector collector_;
   OutputReader output_reader_;
   std::optional<MetricFiles> files_;

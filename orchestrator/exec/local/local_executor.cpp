@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "orchestrator/exec/local/hook_notes.h"
 #include "orchestrator/exec/local/template_request.h"
 #include "orchestrator/model/layout.h"
 #include "orchestrator/platform/subreaper.h"
@@ -39,12 +40,13 @@ void LocalExecutor::launch(int slot, const Trial& trial) {
                                              setup_.slots[static_cast<std::size_t>(slot)]);
   Slot& state = at(slot);
   if (!state.guardian) start_guardian(slot, invocation);
+  invocation.request.variables["SWEEP_NOTES"] = hook_notes_path(invocation.folder, trial.attempts);
   const guardian::Words launch = guardian::encode(
       guardian::LaunchRequest{invocation.request, invocation.folder, trial.attempts, invocation.files});
 
   // The attempt notes which metric files exist, so it is made before the trial can write any.
-  const LocalAttempt::Context context{loop_,       *state.listener, monitor_, script_changes_,
-                                      sweep_.spec, rules_,          slot,     state.guardian->pid()};
+  const LocalAttempt::Context context{loop_,  *state.listener, monitor_, script_changes_,
+                                      sweep_, rules_,          slot,     state.guardian->pid()};
   state.attempt = std::make_unique<LocalAttempt>(context, trial, std::move(invocation));
   state.guardian->send(launch);
 }
@@ -53,7 +55,7 @@ void LocalExecutor::start_guardian(int slot, const Invocation& first) {
   if (!has_written_python_) python_.write();
   has_written_python_ = true;
 
-  const auto& script = sweep_.program.script;
+  const auto& script = sweep_.program.script_contents;
   at(slot).guardian = std::make_unique<GuardianLink>(
       loop_,
       guardian::Settings{sweep_.spec.limits, sweep_.spec.workdir,

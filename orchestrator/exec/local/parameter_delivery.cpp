@@ -6,19 +6,20 @@ namespace {
 // ${args}, ${units} and the other macros that put values into the command or into `env`.
 class MacroDelivery : public ParameterDelivery {
  public:
-  explicit MacroDelivery(const Space& space)
-      : names_(space.constraints().is_empty() ? std::vector<std::string>() : space.names()) {}
+  explicit MacroDelivery(const Space& space) : space_(space), names_(space.names()) {}
 
   void deliver(const Point& point, const fs::path&, ScriptInputs& inputs) const override {
     inputs.macros.point = point;
+    inputs.macros.flat_point = space_.flatten(point);
     inputs.macros.parameters = names_;
   }
 
  private:
-  std::vector<std::string> names_;  // needed only if `when` can leave some out of a point
+  const Space& space_;
+  std::vector<std::string> names_;
 };
 
-// The helper module and the launcher read SWEEP_PARAMS.
+// The helper module, the launcher and the hook that fills `wandb.config` read SWEEP_PARAMS.
 class EnvironmentDelivery : public ParameterDelivery {
  public:
   void deliver(const Point& point, const fs::path&, ScriptInputs& inputs) const override {
@@ -37,28 +38,50 @@ class JsonFileDelivery : public ParameterDelivery {
   }
 };
 
-// `inject: globals`: our launcher runs the script, with its constants and loops replaced.
-class GlobalsDelivery : public ParameterDelivery {
+// `config_file`: the trial gets a copy with its values. A hook gives it to a script that opens the original.
+class ConfigFileDelivery : public ParameterDelivery {
  public:
-  explicit GlobalsDelivery(const PythonFiles& python) : launcher_(python.launcher()) {}
+  explicit ConfigFileDelivery(const SweepSpec& spec) : space_(spec.space), file_(*spec.config_file) {}
 
-  void deliver(const Point&, const fs::path&, ScriptInputs& inputs) const override {
-    inputs.wrapper.push_back(launcher_);
+  void deliver(const Point& point, const fs::path& folder, ScriptInputs& inputs) const override {
+    const fs::path copy = folder / file_.path.filename();
+    inputs.files.push_back({copy, file_.document->text_with(space_.flatten(point))});
+    inputs.variables["SWEEP_CONFIG_FILE"] = inputs.macros.config_file = copy;
+    inputs.variables["SWEEP_CONFIG_ORIGINAL"] = file_.path;
   }
 
  private:
-  std::string launcher_;
+  const Space& space_;
+  const ConfigFile& file_;
+};
+
+// `inject: globals`: our launcher runs the script, with its own values replaced.
+class GlobalsDelivery : public ParameterDelivery {
+ public:
+  explicit GlobalsDelivery(const LoadedSweep& sweep) {
+    std::vector<std::string> names;
+    for (const Parameter& parameter : sweep.spec.space.parameters()) names.push_back(parameter.name);
+    variables_ = {{"SWEEP_INJECTED_SCRIPT", sweep.program.script.value_or("")},
+                  {"SWEEP_INJECTED_NAMES", Value(names).json()}};
+  }
+
+  void deliver(const Point&, const fs::path&, ScriptInputs& inputs) const override {
+    inputs.variables.insert(variables_.begin(), variables_.end());
+  }
+
+ private:
+  Variables variables_;
 };
 
 }  // namespace
 
-std::vector<std::unique_ptr<ParameterDelivery>> make_parameter_deliveries(const SweepSpec& spec,
-                                                                          const PythonFiles& python) {
+std::vector<std::unique_ptr<ParameterDelivery>> make_parameter_deliveries(const LoadedSweep& sweep) {
   std::vector<std::unique_ptr<ParameterDelivery>> deliveries;
-  deliveries.push_back(std::make_unique<MacroDelivery>(spec.space));
+  deliveries.push_back(std::make_unique<MacroDelivery>(sweep.spec.space));
   deliveries.push_back(std::make_unique<EnvironmentDelivery>());
   deliveries.push_back(std::make_unique<JsonFileDelivery>());
-  if (spec.injects_globals) deliveries.push_back(std::make_unique<GlobalsDelivery>(python));
+  if (sweep.spec.config_file) deliveries.push_back(std::make_unique<ConfigFileDelivery>(sweep.spec));
+  if (sweep.spec.injects_globals) deliveries.push_back(std::make_unique<GlobalsDelivery>(sweep));
   return deliveries;
 }
 

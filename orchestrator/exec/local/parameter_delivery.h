@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "orchestrator/config/macros.h"
-#include "orchestrator/exec/local/python_files.h"
-#include "orchestrator/model/sweep_spec.h"
+#include "orchestrator/config/sweep_file.h"
 #include "orchestrator/model/trial.h"
 
 namespace sweep {
@@ -19,8 +18,7 @@ struct GeneratedFile {
 
 // What an attempt is given so that its script can find its parameters.
 struct ScriptInputs {
-  MacroValues macros;                // for the sweep file's `command` and `env`
-  std::vector<std::string> wrapper;  // words to put between the Python interpreter and the script
+  MacroValues macros;  // for the sweep file's `command` and `env`
   Variables variables;
   std::vector<GeneratedFile> files;
 };
@@ -35,8 +33,7 @@ class ParameterDelivery {
   virtual void deliver(const Point& point, const fs::path& folder, ScriptInputs& inputs) const = 0;
 };
 
-// The ways that apply to this sweep.
-std::vector<std::unique_ptr<ParameterDelivery>> make_parameter_deliveries(const SweepSpec& spec,
-                                                                          const PythonFiles& python);
+// The ways that apply to this sweep, which must outlive them.
+std::vector<std::unique_ptr<ParameterDelivery>> make_parameter_deliveries(const LoadedSweep& sweep);
 
 }  // namespace sweep

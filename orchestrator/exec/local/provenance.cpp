@@ -52,6 +52,11 @@ std::optional<std::string> sha256(const fs::path& path) {
 
 }  // namespace
 
+std::string sha256_of(std::string_view bytes) {
+  std::array<char, SHA256_DIGEST_STRING_LENGTH> digits{};
+  return ::SHA256Data(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size(), digits.data());
+}
+
 std::optional<std::string> GitHead::current() {
   constexpr std::string_view kBranch = "ref: ";
   // The search visits every parent folder, and a repository seldom appears or moves.

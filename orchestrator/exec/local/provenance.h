@@ -10,6 +10,8 @@
 
 namespace sweep {
 
+std::string sha256_of(std::string_view bytes);
+
 // The commit that is checked out in the git repository around a folder.
 class GitHead {
  public:

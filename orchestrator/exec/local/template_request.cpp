@@ -16,8 +16,9 @@ bool differs_between_trials(const std::string& word, const Space& space) {
     if (!parameter) return macro.starts_with("args") || macro.starts_with("trial") || macro == "port";
     const auto found = std::ranges::find(space.parameters(), *parameter, &Parameter::name);
     if (found == space.parameters().end()) return true;  // a group of nested ones
-    return found->varies() || space.constraints().is_conditional(space.axis_of(
-                                  static_cast<std::size_t>(found - space.parameters().begin())));
+    return found->varies() || found->formula || has_trial_macros(found->example()) ||
+           space.constraints().is_conditional(
+               space.axis_of(static_cast<std::size_t>(found - space.parameters().begin())));
   });
 }
 
@@ -42,8 +43,8 @@ std::string why_cannot_preload(const LoadedSweep& sweep) {
 SpawnRequest template_request(const LoadedSweep& sweep, const Invocation& first, const PythonFiles& python) {
   const SweepSpec& spec = sweep.spec;
   SpawnRequest request = first.request;
-  std::vector<std::string> per_trial = {"SWEEP_TRIAL", "SWEEP_ATTEMPT", "SWEEP_REPEAT",
-                                        "SWEEP_SEED",  "SWEEP_PARAMS",  "SWEEP_TRIAL_DIR"};
+  std::vector<std::string> per_trial = {"SWEEP_TRIAL",  "SWEEP_ATTEMPT",   "SWEEP_REPEAT",     "SWEEP_SEED",
+                                        "SWEEP_PARAMS", "SWEEP_TRIAL_DIR", "SWEEP_CONFIG_FILE"};
   for (const auto& [name, text] : spec.env) {
     if (differs_between_trials(text, spec.space)) per_trial.push_back(name);
   }
@@ -52,7 +53,6 @@ SpawnRequest template_request(const LoadedSweep& sweep, const Invocation& first,
 
   const Fields setup = {{"script", sweep.program.script.value_or("").string()},
                         {"script_index", static_cast<std::int64_t>(first.script_index)},
-                        {"injects", spec.injects_globals},
                         {"modules", spec.preload},
                         {"per_trial", per_trial}};
   request.arguments.resize(first.interpreter_words);

@@ -17,6 +17,8 @@ void each_field(auto&& visit, TrialRequest& request) {
   visit("path", request.source.path);
   visit("text", request.source.text);
   visit("overrides", request.source.overrides);
+  visit("snapshot", request.source.snapshot.folder);
+  visit("snapshot_workdir", request.source.snapshot.workdir);
   visit("sweep", request.sweep_name);
   visit("folder", request.sweep_folder);
   visit("trial", request.trial.number);
@@ -93,6 +95,8 @@ void each_field(auto&& visit, ExitEvent& exit_event) {
   visit("timed", exit_event.exit.is_timed);
   visit("objective_origin", exit_event.exit.objective_origin);
   visit("ranking_warnings", exit_event.exit.ranking_warnings);
+  visit("code_hashes", exit_event.exit.code_hashes);
+  visit("deliveries", exit_event.exit.deliveries);
   visit("signalled", exit_event.was_signalled);
 }
 

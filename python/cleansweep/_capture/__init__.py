@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from . import frameworks, records, trackers
+from . import frameworks, records, settings, trackers
 
 
 def attach(module: Any, library: str, function: str) -> None:
     """Runs the hook of this name on a module that has just been imported. If it fails, it warns."""
     try:
-        getattr(trackers if hasattr(trackers, function) else frameworks, function)(module)
+        next(getattr(each, function) for each in (trackers, frameworks, settings) if hasattr(each, function))(module)
     except Exception as error:
         records.warn_of_failure(library, error)

@@ -6,57 +6,26 @@ The `sweep` argument of these functions describes the sweep. script_inspection.c
 from __future__ import annotations
 
 import ast
-import difflib
 import sys
-from typing import Any, Iterator, Tuple
+from typing import Any, Iterator
 
-from .._trial.inject import called_name, mentions_names
+from .._trial.syntax import called_name
+from . import hydra_config, wandb_config
+from .check_injection import check_injection
+from .finding import LIKELY_WASTE, Finding, did_you_mean
 from .script import OTHER_ARGUMENT_READERS, Script
 
-Finding = Tuple[int, str]  # the script's line, and the message
 MAX_FINDINGS = 20
-
-
-def did_you_mean(name: str, known: list[str]) -> str:
-    """Returns a hint that names the closest known name, or "" if none is close."""
-    by_lowercase = {each.lower(): each for each in known}
-    close = difflib.get_close_matches(name.lower(), by_lowercase, n=1, cutoff=0.7)
-    return f"; did you mean '{by_lowercase[close[0]]}'?" if close else ""
-
-
-def fixed_targets(script: Script) -> Iterator[ast.Name]:
-    """Yields each name that is set by a loop or to a constant, anywhere in the script."""
-    for node in ast.walk(script.tree):
-        targets = [node.target] if isinstance(node, ast.For) else []
-        if isinstance(node, ast.Assign) and not mentions_names(node.value):
-            targets = node.targets
-        for part in (part for target in targets for part in ast.walk(target)):
-            if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
-                yield part
-
-
-def check_injection(script: Script, sweep: dict[str, Any]) -> Iterator[Finding]:
-    """Finds parameters that `inject: globals` would not set, or that the script sets again out of its reach."""
-    names = [site.name for site in script.sites]
-    for name in sweep["parameters"]:
-        if name not in names:
-            hint = did_you_mean(name, names) or f"; add a line such as {name} = ... outside any function"
-            yield 1, f"'{name}' is not set at the top level, so injecting it changes nothing{hint}"
-    reached = {site.target for site in script.sites}
-    for target in fixed_targets(script):
-        if target.id in sweep["parameters"] and target.id in names and target not in reached:
-            yield target.lineno, (f"injection does not reach this '{target.id}', so here the script's own value wins; "
-                                  "remove it, unless you intend that")
 
 
 def ignored_parameters_finding(script: Script, sweep: dict[str, Any]) -> Finding:
     """Words the warning for a script that reads no parameters."""
-    lines = [site.expression.lineno for site in script.sites if site.name in sweep["parameters"]]
+    lines = [site.expression.lineno for site in script.sites if site.name in sweep["leaves"]]
     hint = ("add 'inject: globals' to the sweep file, which overrides its constants" if lines else
-            "read them with argparse, or make them top-level constants and add 'inject: globals'")
+            "`sweep init` drafts a file with 'inject' or 'config_file' for it; or read them with argparse")
     times = f"{sweep['trials']:,} times" if sweep["trials"] < sys.maxsize else "over and over"
-    return min(lines, default=1), (f"the script does not seem to read its parameters, so it would train one model "
-                                   f"{times}; {hint}")
+    return Finding(min(lines, default=1), "the script does not seem to read its parameters, so it would train one "
+                                          f"model {times}; {hint}", LIKELY_WASTE)
 
 
 def check_options(modules: list[Script], sweep: dict[str, Any]) -> Iterator[Finding]:
@@ -67,7 +36,8 @@ def check_options(modules: list[Script], sweep: dict[str, Any]) -> Iterator[Find
         given = call.args + [keyword.value for keyword in call.keywords if keyword.arg == "args"]
         if called_name(call) == "parse_args" and given and isinstance(given[0], (ast.List, ast.Constant)):
             if getattr(given[0], "value", "") is not None:
-                yield call.lineno, "parse_args is given its own arguments, so it ignores the trial's; remove them"
+                yield Finding(call.lineno, "parse_args is given its own arguments, so it ignores the trial's; "
+                                           "remove them", LIKELY_WASTE)
     if not options or not all(isinstance(flag, str) for flag, _, _ in options):
         return  # the options are defined elsewhere, or their names are computed
     for name in sweep["parameters"]:
@@ -77,19 +47,20 @@ def check_options(modules: list[Script], sweep: dict[str, Any]) -> Iterator[Find
         if not matches:
             known = [flag.lstrip("-") for flag, _, _ in options]
             hint = did_you_mean(name, known) or "; add one, or drop the parameter"
-            yield 1, f"the script has no option --{name}{hint}"
+            yield Finding(1, f"the script has no option --{name}{hint}")
             continue
         _, option, is_in_script = matches[0]
         line = option.line if is_in_script else 1
         if option.setting("nargs") in ("+", "*") and name in sweep["lists"]:
-            yield line, f"--{name} wants several words, but a list arrives as one: '[64, 32]'; use type=json.loads"
+            yield Finding(line, f"--{name} wants several words, but a list arrives as one: '[64, 32]'; "
+                                "use type=json.loads")
         if sweep["flags"] == "args_no_boolean_flags":
             continue
         if option.setting("action") == "store_true":
-            yield line, f"--{name} takes no value; use ${{args_no_boolean_flags}} in 'command'"
+            yield Finding(line, f"--{name} takes no value; use ${{args_no_boolean_flags}} in 'command'")
         elif option.setting("type") == "bool" and name in sweep["sometimes_false"]:
-            yield line, (f"with type=bool, argparse reads --{name}=False as true; make it action='store_true', "
-                         "and use ${args_no_boolean_flags} in 'command'")
+            yield Finding(line, f"with type=bool, argparse reads --{name}=False as true; make it action='store_true', "
+                                "and use ${args_no_boolean_flags} in 'command'", LIKELY_WASTE)
 
 
 def check_parameters(script: Script, sweep: dict[str, Any]) -> Iterator[Finding]:
@@ -97,14 +68,24 @@ def check_parameters(script: Script, sweep: dict[str, Any]) -> Iterator[Finding]
     modules = script.with_local_modules()
     if any(module.mentions(r"SWEEP_PARAMS|attr='params'.*'cleansweep'|'cleansweep'.*'params'") for module in modules):
         return
+    yield from wandb_config.check_misuse(script)
+    reads_wandb_config = wandb_config.is_read(script)
     if sweep["injects"]:
-        yield from check_injection(script, sweep)
+        also_read = wandb_config.keys_of(script) if reads_wandb_config else []
+        yield from check_injection(script, {**sweep, "used_elsewhere": [*sweep["used_elsewhere"], *also_read]})
+    elif sweep["has_config_file"]:
+        return
+    elif hydra_config.main_decorator(script):
+        yield from hydra_config.check_names(script, sweep)
     elif any(module.mentions(OTHER_ARGUMENT_READERS) for module in modules):
         return
     elif any(module.mentions(r"\bparse_(known_|intermixed_)?args\b") for module in modules):
-        if sweep["flags"]:
+        is_strict = any(module.calls_to("parse_args") for module in modules)
+        if sweep["flags"] and (is_strict or not reads_wandb_config):
             yield from check_options(modules, sweep)
-    elif sweep["trials"] > 1 and not sweep["passes_variables"]:
+    elif reads_wandb_config:
+        yield from wandb_config.check_names(script, sweep)
+    elif sweep["trials"] > 1 and sweep["varying"] and not sweep["passes_variables"]:
         yield ignored_parameters_finding(script, sweep)
 
 
@@ -117,11 +98,12 @@ def check_outputs(script: Script, sweep: dict[str, Any]) -> Iterator[Finding]:
         if is_absolute or not sweep["has_own_cwd"]:
             hint = ("write into $SWEEP_TRIAL_DIR" if is_absolute else
                     "add 'cwd: trial', which gives each a folder of its own")
-            yield line, f"{sweep['jobs']} trials at once would all write {path!r}; {hint}"
+            yield Finding(line, f"{sweep['jobs']} trials at once would all write {path!r}; {hint}")
 
 
 def answer(sweep: dict[str, Any]) -> dict[str, Any]:
     """Returns the warnings about the sweep's script, and the modules that are worth preloading."""
     script = Script(sweep["script"])
     findings = [*check_parameters(script, sweep), *check_outputs(script, sweep)]
-    return {"findings": findings[:MAX_FINDINGS], "heavy_imports": script.heavy_imports()}
+    findings.sort(key=lambda each: -each.severity)
+    return {"findings": [each._asdict() for each in findings[:MAX_FINDINGS]], "heavy_imports": script.heavy_imports()}

@@ -1,21 +1,21 @@
-"""Drafts a sweep file from a script's options, or else from its loops and constants."""
+"""Drafts a sweep file from the way in which a script takes its settings."""
 
 from __future__ import annotations
 
-import ast
 import json
-import math
+import os
 import re
 from typing import Any
 
-from .._trial.inject import called_name, literal
+from . import command_lines, config_files, ranges, reports
+from .constants import from_constants
+from .hydra_config import from_hydra
 from .script import Script
+from .settings import Setting, Style, is_scalar, is_setting
+from .wandb_config import from_wandb
 
 MAX_GUESSED_AXES = 2
-MAX_VALUES = 50  # a longer list is probably data
-# Names of counters and results, which should not become parameters.
-NOT_A_SETTING = re.compile(
-    r"^_|^[a-z]$|best|count|total|correct|running|history|results|^(epoch|step|fold|batch|idx)$", re.I)
+MAX_UNUSUAL_SETTINGS = 12
 
 
 def to_yaml(value: Any) -> str:
@@ -26,139 +26,106 @@ def to_yaml(value: Any) -> str:
     return str(value) if is_plain else json.dumps(value)
 
 
-def is_scalar(value: Any) -> bool:
-    """Whether the value is a string, an integer, a boolean or a finite float."""
-    return isinstance(value, (int, str)) or (isinstance(value, float) and math.isfinite(value))
+def guessed_value(setting: Setting) -> Any:
+    """Returns the script's own value, or a usual one if it requires the setting."""
+    kind = ranges.kind_of(setting.name)
+    return kind.usual_value if setting.is_required and kind else setting.default
 
 
-def is_setting(value: Any) -> bool:
-    """Whether the value could be a parameter: a scalar, or a short list of such values."""
-    if isinstance(value, (list, tuple)):
-        return 0 < len(value) <= MAX_VALUES and all(map(is_setting, value))
-    return is_scalar(value)
+def guessed_axes(settings: list[Setting]) -> dict[str, list[Any]]:
+    """Returns values for the settings that are most worth sweeping, one of each kind."""
+    if any(each.is_swept for each in settings):
+        return {}
+    by_kind: dict[int, tuple[str, list[Any]]] = {}
+    for each in settings:
+        values = ranges.values_around(each.name, guessed_value(each))
+        kind = ranges.kind_of(each.name)
+        if kind and values and not each.note and not each.choices:
+            by_kind.setdefault(ranges.KINDS.index(kind), (each.name, values))
+    return dict(by_kind[kind] for kind in sorted(by_kind)[:MAX_GUESSED_AXES])
 
 
-def values_around(name: str, value: Any) -> list[Any]:
-    """Suggests values around the script's own for a learning rate, dropout or width. Returns [] for other names."""
-    if isinstance(value, float) and re.fullmatch(r"lr|learning.?rate", name, re.I) and value > 0:
-        return [float(f"{value * factor:.3g}") for factor in (0.3, 1, 3)]
-    if isinstance(value, float) and "drop" in name.lower():
-        return sorted({0.1, 0.3, 0.5, value})
-    if type(value) is int and re.search("units|hidden|width", name, re.I) and value >= 8:
-        return [value // 2, value, value * 2]
-    return []
+def choose_style(script: Script, notes: list[str]) -> Style:
+    """Returns the first style that has something to sweep; or else the first that has any setting."""
+    options = next(filter(None, (read(script) for read in command_lines.READERS)), None)
+    styles: list[Style | None] = [options]
+    try:
+        hydra = from_hydra(script)
+        if hydra is not None:
+            return hydra
+        styles += [from_wandb(script), *config_files.from_config_files(script, options)]
+    except config_files.Unreadable as error:
+        notes.append(f"The script's settings could not be drafted: {error}.")
+        if script.imports_any("hydra"):
+            return Style([])
+    # Under `inject` the script would get no flags, and so none that it requires.
+    if options is None or not (options.keys or any(each.is_required for each in options.settings)):
+        styles.append(from_constants(script))
+    found = [style for style in styles if style is not None and style.settings]
+    sweepable = [style for style in found if guessed_axes(style.settings) or any(e.is_swept for e in style.settings)]
+    return next(iter(sweepable + found), Style([]))
 
 
-class Draft:
-    """The `parameters` section of a drafted file. At most `guesses` constants are widened into lists."""
-
-    def __init__(self, guesses: int) -> None:
-        self.lines: list[str] = []
-        self.notes: list[str] = []
-        self.guesses_left = guesses
-
-    def add_choices(self, name: str, values: Any, note: str = "") -> None:
-        """Adds a parameter with exactly these values."""
-        self.lines.append(f"  {to_yaml(name)}: {to_yaml(values)}" + (f"  # {note}" if note else ""))
-
-    def add_setting(self, name: str, value: Any, choices: Any = None) -> None:
-        """Adds a parameter at the script's own value, or with a guessed list around it."""
-        guess = values_around(name, value) if self.guesses_left > 0 else []
-        if guess:
-            self.guesses_left -= 1
-            self.add_choices(name, guess, f"a guess, around the script's {to_yaml(value)}")
-        elif is_scalar(value):
-            self.add_choices(name, value, f"or any of {to_yaml(choices)}" if is_setting(choices) else "")
-        else:
-            self.lines.append(f"  {to_yaml(name)}: {{value: {to_yaml(value)}}}")
-
-    def add_note(self, name: str, note: str) -> None:
-        """Adds a commented-out parameter that the user has to look at."""
-        self.notes.append(f"#  {to_yaml(name)}: {note}")
-
-    def text(self) -> str:
-        """Returns the section as YAML."""
-        return "\n".join(["parameters:" if self.lines else "parameters: {}", *self.lines, *self.notes]) + "\n"
+def parameter_line(setting: Setting, axes: dict[str, list[Any]]) -> str | None:
+    """Returns the setting's line under `parameters`, which may be a comment; or None to leave it out."""
+    name, value = to_yaml(setting.name), guessed_value(setting)
+    if setting.note:
+        return f"#  {name}: {setting.note}"
+    if setting.is_swept:
+        return f"  {name}: {to_yaml(setting.choices)}  # each trial runs one iteration of this loop"
+    if setting.is_required and is_setting(setting.choices):
+        return f"  {name}: {to_yaml(setting.choices)}"
+    guess = "  # a guess, since the script has no default" if setting.is_required else ""
+    if setting.name in axes:
+        guess = guess or f"  # a guess, around the script's {to_yaml(value)}"
+        return f"  {name}: {to_yaml(axes[setting.name])}{guess}"
+    if is_scalar(value):
+        others = f"  # or any of {to_yaml(setting.choices)}" if is_setting(setting.choices) else ""
+        return f"  {name}: {to_yaml(value)}{others or guess}"
+    if is_setting(value):
+        return f"  {name}: {{value: {to_yaml(value)}}}"
+    return f"#  {name}: the script needs this; give it a value" if setting.is_required else None
 
 
-def draft_from_options(script: Script) -> Draft:
-    """Drafts a parameter for each argparse option."""
-    draft = Draft(MAX_GUESSED_AXES)
-    for option in (option for module in script.with_local_modules() for option in module.options()):
-        flags = [flag for flag in option.flags if isinstance(flag, str)]
-        name = next((flag[2:] for flag in flags if flag.startswith("--")), None)
-        default, choices = option.setting("default"), option.setting("choices")
-        if name is None:
-            if flags and (not flags[0].startswith("-") or option.setting("required")):
-                draft.add_note(flags[0], "the script needs this; give it in a 'command'")
-        elif option.setting("action") == "store_true":
-            draft.add_note(name, "[false, true]  # needs 'command: python3 ${program} ${args_no_boolean_flags}'")
-        elif option.setting("type") == "bool" or "nargs" in option.settings:
-            draft.add_note(name, "left out, since argparse would misread a swept value")
-        elif is_scalar(default) and "action" not in option.settings:
-            draft.add_setting(name, default, choices)
-        elif option.setting("required") and is_setting(choices):
-            draft.add_choices(name, choices)
-        elif option.setting("required"):
-            draft.add_note(name, "the script needs this; give it a value")
-    return draft
+def draft_parameters(style: Style, notes: list[str]) -> str:
+    """Returns the `parameters` key, and adds to `notes` what is left for the user to do."""
+    settings = [each for each in style.settings if style.drafts_all or each.is_needed or each.is_required
+                or each.is_swept or ranges.is_usual_parameter(each.name)]
+    settings = list({each.name: each for each in settings or style.settings[:MAX_UNUSUAL_SETTINGS]}.values())
+    axes = guessed_axes(settings)
+    lines = {each.name: parameter_line(each, axes) or "" for each in settings}
+    drafted = [line for line in lines.values() if line.startswith(" ")]
+    missing = [each.name for each in settings if each.is_required and lines[each.name].startswith("#")]
+    if missing:
+        notes.append(f"The script needs {', '.join(missing)}, which could not be guessed. The file says where to add that.")
+    if not drafted:
+        notes.append("No setting was found in the script. Give it options, or constants such as `lr = 0.1` and "
+                     "'inject: globals', and list them under 'parameters', as in 'lr: [0.1, 0.01]'.")
+    elif not any(re.match(r"  \S+: \[", line) for line in drafted):
+        notes.append("None of the settings has a name such as lr or dropout, so all are constants. "
+                     "Turn those to sweep into lists.")
+    comments = [line for line in lines.values() if line.startswith("#")]
+    return "\n".join(["parameters:" if drafted else "parameters: {}", *drafted, *comments]) + "\n"
 
 
-def loop_values(node: ast.expr, constants: dict[str, Any]) -> Any:
-    """Returns the values that a loop runs over, or None if they are not known."""
-    if isinstance(node, ast.Name):
-        return constants.get(node.id)
-    if isinstance(node, ast.Call) and called_name(node) == "range" and len(node.args) == 3:
-        bounds = [literal(each) for each in node.args]
-        is_valid = all(type(each) is int for each in bounds) and bounds[2] != 0
-        return list(range(*bounds)[:MAX_VALUES + 1]) if is_valid else None
-    return literal(node)
-
-
-def is_training_loop(loop: ast.For) -> bool:
-    """Guesses whether the loop trains a model, from the names of the functions that it calls."""
-    return any(re.search("fit|train|backward|step|run|main|experiment", called_name(node)) for node in ast.walk(loop))
-
-
-def draft_from_top_level(script: Script) -> Draft:
-    """Drafts a list for each training loop, and a parameter for each top-level constant."""
-    constants = script.constants()
-    loops = {site.name: loop_values(site.expression, constants) for site in script.sites
-             if site.loop is not None and is_training_loop(site.loop)}
-    loops = {name: values for name, values in loops.items()
-             if isinstance(values, (list, tuple)) and is_setting(values) and name not in ("phase", "split", "mode")}
-    draft = Draft(0 if loops else MAX_GUESSED_AXES)
-    for name, values in loops.items():
-        draft.add_choices(name, values, "each trial runs one iteration of this loop")
-    looped_over = {getattr(site.expression, "id", "") for site in script.sites if site.is_loop}
-    counters = {getattr(node.target, "id", "") for node in ast.walk(script.tree)
-                if isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add)}
-    for name, value in constants.items():
-        if is_setting(value) and name not in {*loops, *looped_over, *counters} and not NOT_A_SETTING.search(name):
-            draft.add_setting(name, value)
-    return draft
-
-
-def guess_metric(script: Script) -> str:
-    """Returns the `metric` line. It is commented out unless the script calls Keras's `fit`."""
-    fits = [call for call in script.calls if called_name(call) == "fit"]
-    if {"keras", "tensorflow"} & set(script.heavy_imports()) and fits:
-        validates = any((each.arg or "").startswith("validation_") for call in fits for each in call.keywords)
-        return "metric: {name: %s, goal: minimize}" % ("val_loss" if validates else "loss")
-    return "# metric: {name: val_loss, goal: minimize}"
-
-
-def answer(question: dict[str, Any]) -> str:
-    """Returns the part of a sweep file that follows `program`, for the script that `question` names."""
-    script = Script(question["script"])
-    has_options = any(module.options() for module in script.with_local_modules())
-    draft = draft_from_options(script) if has_options else draft_from_top_level(script)
-    text = ""
-    if not has_options and draft.lines:
-        text += "inject: globals  # overrides the script's own values as it runs; the file is not touched\n"
+def answer(question: dict[str, Any]) -> dict[str, Any]:
+    """Returns the parts of a sweep file for the script that `question` names, or a `problem`."""
+    notes: list[str] = []
+    try:
+        script = Script(question["script"])
+        script.with_local_modules()
+    except SyntaxError as error:
+        place = f"{os.path.relpath(error.filename or question['script'])}:{error.lineno or 1}"
+        return {"problem": f"{place} has a syntax error ({error.msg}). Fix it, or activate the Python that the script "
+                           "is written for, and then draft the file again"}
+    except (OSError, ValueError) as error:
+        return {"problem": f"the script cannot be read ({error})"}
+    style = choose_style(script, notes)
+    parameters = draft_parameters(style, notes)
+    keys = list(style.keys) if parameters.startswith("parameters:\n") else []
     if any(script.fixed_outputs([])):
-        text += "# cwd: trial  # the script writes to a fixed name; this gives each trial a folder of its own\n"
+        keys.append("# cwd: trial  # the script writes to a fixed name; this gives each trial a folder of its own")
     if script.heavy_imports():
-        text += f"# preload: {to_yaml(script.heavy_imports())}  # import once, and fork each trial\n"
-    text += f"\n# `sweep read LOG` shows the metrics that are found in the script's output.\n{guess_metric(script)}\n"
-    return f"{text}\n{draft.text()}"
+        keys.append(f"# preload: {to_yaml(script.heavy_imports())}  # import once, and fork each trial")
+    return {"settings": "".join(f"{key}\n" for key in keys), "parameters": parameters, "notes": notes,
+            "logged_names": reports.logged_names(script), "printed_lines": reports.printed_lines(script)}

@@ -7,7 +7,8 @@ import os
 import re
 from typing import Any, Iterator, NamedTuple
 
-from .._trial.inject import called_name, find_sites, is_literal, literal
+from .._trial.sites import find_sites
+from .._trial.syntax import called_name, dotted_name, is_literal, literal
 
 # Modules that are slow to import, and so are worth preloading.
 HEAVY_MODULES = ["tensorflow", "keras", "torch", "torchvision", "lightning", "pytorch_lightning", "jax",
@@ -15,7 +16,7 @@ HEAVY_MODULES = ["tensorflow", "keras", "torch", "torchvision", "lightning", "py
 # Signs that a script reads its command line with something other than argparse.
 OTHER_ARGUMENT_READERS = re.compile(
     r"\bargv\b|\b(click|fire|typer|tyro|hydra|absl|docopt|getopt|optparse|sacred|jsonargparse|simple_parsing|"
-    r"configargparse|HfArgumentParser|LightningCLI|from_cli|FLAGS|wandb)\b")
+    r"configargparse|HfArgumentParser|LightningCLI|from_cli|FLAGS)\b")
 # Functions that write a file, whose name is one of their string arguments.
 WRITERS = {"save", "save_weights", "save_model", "save_pretrained", "savefig", "savez", "savetxt", "to_csv",
            "to_json", "to_pickle", "dump", "export", "ModelCheckpoint", "CSVLogger"}
@@ -47,6 +48,26 @@ class Script:
         self.calls = [node for node in ast.walk(self.tree) if isinstance(node, ast.Call)]
         self.calls.sort(key=lambda call: (call.lineno, call.col_offset))
         self.sites = list(find_sites(self.tree))
+        self._modules: list[Script] = []
+
+    def imports_any(self, *packages: str) -> bool:
+        return any(name.split(".")[0] in packages for name in self.imports())
+
+    def calls_to(self, *names: str) -> list[ast.Call]:
+        """Returns the calls whose function's dotted name is, or ends in, one of these."""
+        return [call for call in self.calls
+                if f".{dotted_name(call.func) or called_name(call)}".endswith(tuple(f".{name}" for name in names))]
+
+    def definition(self, node: ast.AST | None) -> ast.FunctionDef | ast.ClassDef | None:
+        """Returns the function or class that an expression names, if this script or a local module defines it."""
+        name = dotted_name(node).rpartition(".")[2]
+        return next((each for module in self.with_local_modules() for each in module.tree.body
+                     if isinstance(each, (ast.FunctionDef, ast.ClassDef)) and each.name == name), None)
+
+    def module_name(self, script: Script) -> str:
+        """Returns the name by which the script imports this module."""
+        stem = os.path.relpath(self.path, os.path.dirname(script.path) or ".")[:-len(".py")]
+        return re.sub(r"\.__init__$", "", stem.replace(os.sep, "."))
 
     def imports(self) -> list[str]:
         """Returns every dotted name that may be an imported module."""
@@ -65,6 +86,8 @@ class Script:
 
     def with_local_modules(self) -> list[Script]:
         """Returns this script, then the modules that it imports from its folder. Options often live in those."""
+        if self._modules:
+            return self._modules
         found = {self.path: self}
         unread = [self]
         while unread and len(found) < MAX_LOCAL_MODULES:
@@ -74,7 +97,8 @@ class Script:
                     if path not in found and os.path.isfile(path):
                         found[path] = Script(path)
                         unread.append(found[path])
-        return list(found.values())
+        self._modules = list(found.values())
+        return self._modules
 
     def mentions(self, pattern: str | re.Pattern[str]) -> bool:
         """Whether the pattern matches the dump of the syntax tree, which has names and strings but no comments."""
@@ -86,7 +110,7 @@ class Script:
                 for call in self.calls if called_name(call) == "add_argument"]
 
     def constants(self) -> dict[str, Any]:
-        """Returns the first literal value of each top-level name."""
+        """Returns the first literal value of each name that can be injected."""
         found: dict[str, Any] = {}
         for site in self.sites:
             if not site.is_loop and is_literal(site.expression):

@@ -1,127 +1,108 @@
-"""Overrides a script's top-level constants and loops in its syntax tree, so that the file stays as it is."""
+"""Overrides the settings of a script, and of the modules beside it, in their syntax trees. No file changes."""
 
 from __future__ import annotations
 
 import ast
-from typing import Any, Iterator, NamedTuple
+import os
+from typing import Any, Dict, Iterator
+
+from . import files, notes
+from .sites import Site, find_sites
+from .syntax import literal
+
+# For each file, by its real path: the parameter for each name that may be a site there.
+Targets = Dict[str, Dict[str, str]]
 
 
-class Site(NamedTuple):
-    """A place where the script gives a name a value: an assignment, or a `for` loop over several values."""
-
-    target: ast.Name
-    expression: ast.expr
-    loop: ast.For | None = None
-
-    @property
-    def name(self) -> str:
-        return self.target.id
-
-    @property
-    def is_loop(self) -> bool:
-        return self.loop is not None
+def module_file(folder: str, module: str) -> str | None:
+    """Returns the real path of a module that lies in the folder."""
+    stem = os.path.join(folder, *module.split("."))
+    paths = (os.path.join(stem, "__init__.py"), stem + ".py")
+    return next((os.path.realpath(path) for path in paths if os.path.isfile(files.frozen(path))), None)
 
 
-def called_name(node: ast.AST) -> str:
-    """Returns "fit" for `fit(...)` or `model.fit(...)`, and "" for a node that is not such a call."""
-    function = getattr(node, "func", None)
-    return str(getattr(function, "attr", getattr(function, "id", "")))
+def _imported_names(tree: ast.Module) -> Iterator[tuple[str, str]]:
+    """Yields each name that an import binds, with its full name. For `import *`, the name is empty."""
+    for node in ast.walk(tree):
+        for alias in node.names if isinstance(node, (ast.Import, ast.ImportFrom)) else []:
+            full = f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
+            yield ("", full[:-2]) if alias.name == "*" else (alias.asname or alias.name, full)
 
 
-def mentions_names(node: ast.AST) -> bool:
-    """Whether the expression uses any variable or function."""
-    return any(isinstance(part, ast.Name) for part in ast.walk(node))
+def _renamed(name: str, old: str, new: str) -> str | None:
+    """Replaces the first parts of a dotted name, if they are `old`."""
+    if not old:
+        return f"{new}.{name}"
+    return (new + name[len(old):]).lstrip(".") if f"{name}.".startswith(f"{old}.") else None
 
 
-def literal(node: ast.AST | None, default: Any = None) -> Any:
-    """Returns the value of a literal such as `[32, 64]`, or `default` for any other node."""
-    try:
-        return default if node is None else ast.literal_eval(node)
-    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-        return default
+def find_targets(script: str, tree: ast.Module, parameters: list[str]) -> Targets:
+    """Works out where each parameter may be set. `CFG.lr` and `config.CFG.lr` both find an imported class."""
+    script = os.path.realpath(script)
+    imported = list(_imported_names(tree))
+    own_names = {site.name for site in find_sites(tree)}
+    targets: Targets = {script: {}}
+    for parameter in parameters:
+        targets[script][parameter] = parameter
+        if "." not in parameter and parameter in own_names:
+            continue
+        for local_name in filter(None, (_renamed(parameter, full, local) for local, full in imported)):
+            targets[script].setdefault(local_name, parameter)
+        for full_name in filter(None, [parameter, *(_renamed(parameter, local, full) for local, full in imported)]):
+            parts = full_name.split(".")
+            for count in range(1, len(parts)):
+                path = module_file(os.path.dirname(script), ".".join(parts[:count]))
+                if path is not None and path != script:
+                    targets.setdefault(path, {})[".".join(parts[count:])] = parameter
+    return targets
 
 
-def is_literal(node: ast.AST) -> bool:
-    """Whether the node is a literal, which may be `None`."""
-    return literal(node, NotImplemented) is not NotImplemented
+def injected_names(tree: ast.Module, leaves: list[str], top_level: list[str]) -> list[str]:
+    """Chooses between a group of nested parameters and its members.
 
-
-def is_main_guard(statement: ast.stmt) -> bool:
-    """Whether the statement is `if __name__ == '__main__':`."""
-    return isinstance(statement, ast.If) and "'__main__'" in ast.dump(statement.test)
-
-
-def _bindings(target: ast.expr, value: ast.expr) -> Iterator[Site]:
-    """Yields the sites of an assignment, pairing up both sides of `a, b = 1, 2`."""
-    if isinstance(target, ast.Name):
-        yield Site(target, value)
-    elif isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple) and len(target.elts) == len(value.elts):
-        for inner_target, inner_value in zip(target.elts, value.elts):
-            yield from _bindings(inner_target, inner_value)
-
-
-def _loop_sites(loop: ast.For, target: ast.expr, values: ast.expr) -> Iterator[Site]:
-    """Yields the sites of a loop's header, looking through `enumerate` and `itertools.product`."""
-    arguments = getattr(values, "args", [])
-    if isinstance(target, ast.Name):
-        yield Site(target, values, loop)
-    elif isinstance(target, ast.Tuple) and called_name(values) == "enumerate" and arguments:
-        yield from _loop_sites(loop, target.elts[-1], arguments[0])
-    elif isinstance(target, ast.Tuple) and called_name(values) == "product" and len(arguments) == len(target.elts):
-        for inner_target, inner_values in zip(target.elts, arguments):
-            yield from _loop_sites(loop, inner_target, inner_values)
-
-
-def _all_sites(body: list[ast.stmt]) -> Iterator[Site]:
-    for statement in body:
-        if isinstance(statement, ast.Assign) and len(statement.targets) == 1:
-            yield from _bindings(statement.targets[0], statement.value)
-        elif isinstance(statement, ast.AnnAssign) and statement.value is not None:
-            yield from _bindings(statement.target, statement.value)
-        elif isinstance(statement, ast.For):
-            yield from _loop_sites(statement, statement.target, statement.iter)
-            yield from _all_sites(statement.body)
-        elif isinstance(statement, ast.With) or (isinstance(statement, ast.If) and is_main_guard(statement)):
-            yield from _all_sites(statement.body)
-
-
-def find_sites(tree: ast.Module) -> Iterator[Site]:
-    """Yields the sites to override: loops, each name's first assignment, and later assignments of a constant.
-
-    A later `lr = lr * 2` is left out, because it must still double the injected value.
+    A group replaces a whole value, as in `optimizer = None`, unless the script has a site for each member.
     """
-    seen: set[str] = set()
-    for site in _all_sites(tree.body):
-        if site.name not in seen or site.is_loop or not mentions_names(site.expression):
-            yield site
-        seen.add(site.name)
+    own_names = {site.name for site in find_sites(tree)}
+    names = list(leaves)
+    for group in top_level:
+        members = [leaf for leaf in leaves if leaf.startswith(f"{group}.")]
+        if group not in leaves and group in own_names and not own_names.issuperset(members):
+            names = [name for name in names if name not in members] + [group]
+    return names
 
 
 class _Replacer(ast.NodeTransformer):
-    """Replaces nodes with literals at the same lines, so that tracebacks stay correct."""
+    """Replaces nodes with other code at the same lines, so that tracebacks stay correct."""
 
-    def __init__(self, replacements: dict[ast.AST, Any]) -> None:
+    def __init__(self, replacements: dict[ast.AST, str]) -> None:
         self.replacements = replacements
 
     def visit(self, node: ast.AST) -> Any:
         if node not in self.replacements:
             return self.generic_visit(node)
-        replacement = ast.parse(repr(self.replacements[node]), mode="eval").body
+        replacement = ast.parse(self.replacements[node], mode="eval").body
         for part in ast.walk(replacement):
             ast.copy_location(part, node)
         return replacement
 
 
-def inject(tree: ast.Module, parameters: dict[str, Any]) -> None:
-    """Changes the tree so that each parameter has the trial's value. A loop over it runs once."""
-    replacements: dict[ast.AST, Any] = {}
+def _code_for(site: Site, value: Any) -> str:
+    example = literal(site.expression)
+    if site.is_loop and isinstance(example, (list, tuple)) and example:
+        example = example[0]
+    if isinstance(example, tuple) and isinstance(value, list):
+        value = tuple(value)  # YAML has no tuples
+    if site.is_loop:
+        return repr([value])
+    return site.template.format(repr(value)) if isinstance(value, (list, dict)) else repr(value)
+
+
+def inject(tree: ast.Module, path: str, values: dict[str, Any]) -> None:
+    """Changes the tree so that each site of these names has the trial's value. A loop over one runs once."""
+    replacements: dict[ast.AST, str] = {}
     for site in find_sites(tree):
-        if site.name in parameters:
-            value = parameters[site.name]
-            example = literal(site.expression)
-            if site.is_loop and isinstance(example, (list, tuple)) and example:
-                example = example[0]
-            if isinstance(example, tuple) and isinstance(value, list):
-                value = tuple(value)  # YAML has no tuples
-            replacements[site.expression] = [value] if site.is_loop else value
+        if site.name in values:
+            replacements[site.expression] = _code_for(site, values[site.name])
+            place = f"{os.path.basename(path)}:{site.expression.lineno}"
+            notes.note_delivery(f"{site.name} = {values[site.name]!r:.100}, at {place}")
     _Replacer(replacements).visit(tree)

@@ -1,38 +1,76 @@
-"""Runs a script as `python SCRIPT ARGUMENTS` would, with SWEEP_PARAMS injected into its top level."""
+"""Runs a script as `python SCRIPT ARGUMENTS` would, but from the snapshot, and with its values injected."""
 
 from __future__ import annotations
 
 import ast
 import builtins
+import functools
 import importlib.machinery
 import json
 import os
 import sys
 import types
-from typing import Any
+from typing import Any, Iterator
 
-from .inject import inject
+from . import files, imports
+from .inject import find_targets, inject, injected_names
 
 # `sweep` writes the entry scripts out beside this package.
 ENTRY_FOLDER = os.path.abspath(os.path.join(__file__, "..", "..", "..", "entry"))
 LAUNCHER = os.path.join(ENTRY_FOLDER, "launch.py")
 
 
-def compile_script(path: str, injects: bool) -> types.CodeType:
-    """Compiles the script, with the trial's parameters in place of its own values if `injects` is set."""
-    with open(path, "rb") as file:
-        source: Any = file.read()
-    if injects:
-        source = ast.parse(source, path)
-        inject(source, json.loads(os.environ["SWEEP_PARAMS"]))
-    code: types.CodeType = compile(source, path, "exec", dont_inherit=True)
-    return code
+def flatten(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yields every value and every member of a nested one, by its dotted name."""
+    for name, value in values.items():
+        yield prefix + name, value
+        if isinstance(value, dict):
+            yield from flatten(value, f"{prefix}{name}.")
 
 
-def inject_into_spawned_children(path: str) -> None:
+def is_injected(path: str) -> bool:
+    """Whether this is the script of a sweep with `inject: globals`."""
+    injected = os.environ.get("SWEEP_INJECTED_SCRIPT")
+    return injected is not None and os.path.realpath(injected) == os.path.realpath(path)
+
+
+def injected_modules(script: str) -> list[str]:
+    """Returns the real paths of the modules that parameters may be injected into."""
+    if not is_injected(script):
+        return []
+    names = json.loads(os.environ["SWEEP_INJECTED_NAMES"])
+    return list(find_targets(script, ast.parse(files.read(script), script), names))[1:]
+
+
+def compile_module(values: dict[str, Any], source: bytes, path: str) -> types.CodeType:
+    """Compiles a file with these values in place of its own."""
+    tree = ast.parse(source, path)
+    inject(tree, path, values)
+    return compile(tree, path, "exec", dont_inherit=True)
+
+
+def compile_script(path: str) -> types.CodeType:
+    """Compiles the script. Under `inject`, it also makes the modules beside it get their values when imported."""
+    source = files.read(path)
+    files.note_if_local(path)
+    if not is_injected(path):
+        return compile(source, path, "exec", dont_inherit=True)
+    point = json.loads(os.environ["SWEEP_PARAMS"])
+    values = dict(flatten(point))
+    tree = ast.parse(source, path)
+    leaves = [name for name in json.loads(os.environ["SWEEP_INJECTED_NAMES"]) if name in values]
+    targets = find_targets(path, tree, injected_names(tree, leaves, list(point)))
+    by_file = {file: {name: values[parameter] for name, parameter in names.items()} for file, names in targets.items()}
+    # The script is among them, since a module may import it by name.
+    imports.compilers.update({file: functools.partial(compile_module, each) for file, each in by_file.items()})
+    imports.enable_compilers()
+    return compile_module(by_file[os.path.realpath(path)], source, path)
+
+
+def launch_spawned_children(path: str) -> None:
     """Makes the children that multiprocessing spawns start from the launcher.
 
-    They import the main script again, and would otherwise see the constants as they are in the file.
+    They import the main script again, and would otherwise run it as it is in the file.
     """
     import multiprocessing.spawn
 
@@ -41,11 +79,11 @@ def inject_into_spawned_children(path: str) -> None:
     def preparation_data(name: str) -> dict[str, Any]:
         return {**original(name), "init_main_from_path": LAUNCHER}
 
-    os.environ["SWEEP_INJECTED_SCRIPT"] = path
+    os.environ["SWEEP_LAUNCHED_SCRIPT"] = path
     multiprocessing.spawn.get_preparation_data = preparation_data
 
 
-def run_script(arguments: list[str], injects: bool) -> None:
+def run_script(arguments: list[str]) -> None:
     """Runs `arguments[0]` as `__main__`. If the script fails, prints its traceback and raises SystemExit."""
     path = os.path.abspath(arguments[0])
     module = types.ModuleType("__main__")
@@ -54,14 +92,15 @@ def run_script(arguments: list[str], injects: bool) -> None:
     sys.modules["__sweep_main__"] = sys.modules["__main__"]  # keeps the running entry script alive
     sys.modules["__main__"] = module
     sys.argv[:] = arguments
-    if injects:
-        inject_into_spawned_children(path)
+    imports.install()
+    if is_injected(path) or files.frozen(path) != path:
+        launch_spawned_children(path)
     try:
-        exec(compile_script(path, injects), vars(module))
+        exec(compile_script(path), vars(module))
     except Exception as error:
         # Leave our own frames out, so that the traceback is the one that plain Python would print.
         frames = error.__traceback__
-        while frames is not None and frames.tb_frame.f_globals is globals():
+        while frames is not None and frames.tb_frame.f_globals is not vars(module):
             frames = frames.tb_next
         sys.excepthook(type(error), error.with_traceback(frames), frames)
         raise SystemExit(1) from None
@@ -74,13 +113,14 @@ def put_script_folder_on_path(script: str) -> None:
 
 
 def run_in_spawned_child(main_globals: dict[str, Any]) -> None:
-    """Imports the script, with its parameters injected, as the main module of a child of multiprocessing."""
-    path = main_globals["__file__"] = os.environ["SWEEP_INJECTED_SCRIPT"]
-    inject_into_spawned_children(path)
-    exec(compile_script(path, injects=True), main_globals)
+    """Imports the script as the main module of a child of multiprocessing."""
+    path = main_globals["__file__"] = os.environ["SWEEP_LAUNCHED_SCRIPT"]
+    imports.install()
+    launch_spawned_children(path)
+    exec(compile_script(path), main_globals)
 
 
 def main() -> None:
     """Runs the script that the command line names."""
     put_script_folder_on_path(sys.argv[1])
-    run_script(sys.argv[1:], injects=True)
+    run_script(sys.argv[1:])

@@ -11,7 +11,7 @@ import time
 import warnings
 from typing import Any
 
-from .inject import literal
+from .syntax import literal, subscript_key
 
 # Libraries read these variables from native code as they load, where we cannot see the lookup.
 READ_AT_IMPORT = re.compile(r"THREADS|^(CUDA|TF|XLA|JAX|KERAS|KMP|OMP|MKL|TORCH|PYTORCH|LD)_|^PYTHON")
@@ -39,9 +39,7 @@ def _writes_environ(node: ast.AST) -> bool:
 def _environ_assignment(statement: ast.stmt) -> tuple[Any, Any, bool] | None:
     """For `os.environ[name] = value` or its setdefault, returns the name, the value and whether it overwrites."""
     if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Subscript):
-        key: Any = statement.targets[0].slice
-        key = key.value if type(key).__name__ == "Index" else key  # before Python 3.9
-        return literal(key), literal(statement.value), True
+        return subscript_key(statement.targets[0]), literal(statement.value), True
     if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
         call = statement.value
         if getattr(call.func, "attr", "") == "setdefault" and len(call.args) == 2:
@@ -106,6 +104,14 @@ def import_modules(modules: list[str], per_trial: list[str]) -> None:
         environ_type.__getitem__ = original_lookup
     if read_variables:
         raise CannotPreload(f"{min(read_variables)} differs between trials, and may be read as modules are imported")
+
+
+def check_not_imported(injected: list[str]) -> None:
+    """Raises CannotPreload if one of these files, which each trial must compile with its own values, is imported."""
+    for name, module in list(sys.modules.items()) if injected else []:
+        path = vars(module).get("__file__") if hasattr(module, "__dict__") else None
+        if isinstance(path, str) and os.path.realpath(path) in injected:
+            raise CannotPreload(f"parameters are injected into {name}, so it cannot be imported only once")
 
 
 def fork() -> int:

@@ -22,7 +22,7 @@ import threading
 import traceback
 from typing import Any, Callable, NamedTuple, NoReturn
 
-from . import launch, preload
+from . import launch, notes, preload
 
 LENGTH = struct.Struct("I")
 LIBC = ctypes.CDLL(None)
@@ -160,11 +160,12 @@ def become_trial(request: TrialRequest, setup: dict[str, Any], initial_environ: 
     # Set only what differs for this trial. Variables that an import changed stay so, as after a cold start.
     os.environ.update({name: value for name, value in request.variables.items() if initial_environ.get(name) != value})
     reseed_generators()
+    notes.repeat()
     if "__cleansweep__._capture.records" in sys.modules:
         sys.modules["__cleansweep__._capture.records"].warn_again()
     status = 0
     try:
-        launch.run_script(request.command[setup["script_index"]:], setup["injects"])
+        launch.run_script(request.command[setup["script_index"]:])
     except SystemExit as stop:
         status = exit_status(stop)
     except KeyboardInterrupt:
@@ -183,6 +184,7 @@ def main() -> None:
     try:
         preload.apply_early_environment(setup["script"], setup["modules"])
         preload.import_modules(setup["modules"], setup["per_trial"])
+        preload.check_not_imported(launch.injected_modules(setup["script"]))
         preload.check_forkable()
     except (preload.CannotPreload, SyntaxError, OSError) as reason:
         send(guardian, "unsafe", str(reason))

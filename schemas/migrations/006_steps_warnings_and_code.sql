@@ -79,3 +79,31 @@ CREATE VIEW steps AS
 SELECT s.name AS sweep, m.trial, m.step, n.name, m.value, m.value IS NULL AS is_nan, m.seconds,
        (SELECT name FROM source_name WHERE id = m.source) AS source
 FROM sweep_record AS s JOIN step_record AS m ON m.sweep_id = s.id JOIN metric_name AS n ON n.id = m.name_id;
+
+-- The files that attempts ran, as a JSON object of their hashes by path. Attempts with the same code share a row.
+CREATE TABLE code_record (
+  id INTEGER PRIMARY KEY,
+  sweep_id INTEGER NOT NULL,
+  hashes TEXT NOT NULL
+);
+ALTER TABLE attempt_record ADD COLUMN code_id INTEGER;
+
+ALTER TABLE run_record ADD COLUMN git_diff TEXT;
+ALTER TABLE run_record ADD COLUMN snapshot TEXT;          -- its path from the sweep's folder
+ALTER TABLE run_record ADD COLUMN snapshot_workdir TEXT;  -- see `Snapshot::workdir`
+
+ALTER TABLE parameter_name ADD COLUMN choices INTEGER;  -- how many values it has; NULL if that is not known
+ALTER TABLE parameter_name ADD COLUMN is_computed INTEGER NOT NULL DEFAULT 0;
+
+DROP VIEW attempts;
+CREATE VIEW attempts AS
+SELECT s.name AS sweep, a.trial, a.attempt, a.state, a.reason,
+       CASE WHEN a.queued_at IS NULL THEN r.host ELSE a.node END AS host, a.pid, a.started_at, a.seconds, a.exit_code,
+       a.signal, a.cpu_seconds, a.peak_rss_bytes, a.command, a.cwd, a.git_commit, a.script_hash, a.gpus, a.detail,
+       a.error_tail, a.startup_seconds, a.warm, a.queued_at, a.slurm_job, a.run_id AS run,
+       (SELECT hashes FROM code_record WHERE id = a.code_id) AS code_hashes
+FROM sweep_record AS s JOIN attempt_record AS a ON a.sweep_id = s.id JOIN run_record AS r ON r.id = a.run_id;
+
+CREATE VIEW runs AS
+SELECT s.name AS sweep, r.id AS run, r.host, r.started_at, r.ended_at, r.snapshot, r.git_diff
+FROM sweep_record AS s JOIN run_record AS r ON r.sweep_id = s.id;

@@ -1,0 +1,44 @@
+#include "orchestrator/exec/local/hook_notes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
+
+namespace sweep {
+
+fs::path hook_notes_path(const fs::path& trial_folder, int attempt) {
+  return trial_folder / fmt::format(".attempt-{}.notes", attempt);
+}
+
+void take_hook_notes(const fs::path& file, const fs::path& workdir, Exit& exit) {
+  constexpr std::size_t kHashDigits = 64;
+  constexpr std::size_t kMaxDeliveries = 20;
+  const auto text = try_read_file(file);
+  if (!text) return;
+  std::vector<std::string_view> lines = split(*text, '\n');
+  lines.pop_back();  // empty, or cut short
+  for (const std::string_view line : lines) {
+    if (line.starts_with("file ") && line.size() > kHashDigits + 6) {
+      add_code_hash(line.substr(kHashDigits + 6), printable(line.substr(5, kHashDigits)), workdir, exit);
+    } else if (line.starts_with("got ") && exit.deliveries.size() < kMaxDeliveries &&
+               std::ranges::count(exit.deliveries, printable(line.substr(4))) == 0) {
+      exit.deliveries.push_back(printable(line.substr(4)));
+    }
+  }
+  std::error_code ignored;
+  fs::remove(file, ignored);
+}
+
+void add_code_hash(const fs::path& file, const std::string& hash, const fs::path& workdir, Exit& exit) {
+  constexpr std::size_t kMaxFiles = 2000;
+  const std::string relative = file.lexically_relative(workdir);
+  const std::string name = printable(relative.starts_with("../../") ? file.string() : relative);
+  const auto place = std::ranges::lower_bound(exit.code_hashes, name, {}, &Field::name);
+  if ((place == exit.code_hashes.end() || place->name != name) && exit.code_hashes.size() < kMaxFiles)
+    exit.code_hashes.insert(place, {name, hash});
+}
+
+}  // namespace sweep
