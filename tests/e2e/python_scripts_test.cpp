@@ -145,6 +145,32 @@ TEST_F(PythonScript, WithLoopsIsDraftedFromThem) {
                     Not(HasSubstr("SIZES"))));
 }
 
+TEST_F(PythonScript, ThatCannotBeDraftedSaysWhyAndWhatToWrite) {
+  folder_.write("t.py", "lr = 0.1\nprint 'old'");
+  EXPECT_THAT(sh("sweep init t.py").err,
+              AllOf(HasSubstr("t.py:2 has a syntax error"), HasSubstr("lr: [0.1, 0.01]")));
+  folder_.write("t.py", "print('hello')");
+  EXPECT_THAT(sh("rm sweep.yaml; sweep init t.py").err,
+              AllOf(HasSubstr("No setting was found"), HasSubstr("No metric")));
+}
+
+TEST_F(PythonScript, WithARequiredConfigOptionIsDraftedFromThatFile) {
+  folder_.write("configs/base.json", R"({"optim": {"lr": 0.1}, "path": "x"})");
+  EXPECT_THAT(
+      draft("p.add_argument('--config', required=True)\np.parse_args()"),
+      AllOf(HasSubstr("config_file: configs/base.json"), HasSubstr("${program} --config ${config_file}"),
+            HasSubstr("  optim.lr: [0.03, 0.1, 0.3]"), Not(HasSubstr("path"))));
+}
+
+TEST_F(PythonScript, ThatUsesWandbIsCheckedByWhatItReads) {
+  const std::string grid = "parameters: {learing_rate: [1, 2]}";
+  EXPECT_THAT(warnings(grid, "import wandb\nwandb.init(config={'learing_rate': 1})\nwandb.config.update({})"),
+              HasSubstr("does not seem to read its parameters"));
+  EXPECT_THAT(warnings(grid, "import wandb\nrun = wandb.init()\nc = run.config\nprint(c.learning_rate)"),
+              HasSubstr("did you mean 'learning_rate'"));
+  EXPECT_EQ(warnings(grid, "import wandb\nwandb.init()\nprint(wandb.config['learing_rate'])"), "");
+}
+
 TEST_F(PythonScript, IsReadOnBothStreamsAndItsSavedLogGivesTheSameMetrics) {
   write("metric: val_loss\nscrape: 'gain is (?P<gain>\\d+)'\nparameters: {}",
         "import logging\nlogging.basicConfig(level='INFO')\nfor e in (1, 2):\n  logging.info(f'Epoch {e}/2 "

@@ -1,27 +1,15 @@
 #include <fmt/format.h>
 
-#include "orchestrator/base/quote.h"
-#include "support/project.h"
+#include "frameworks/offline.h"
 
 namespace sweep::test {
 namespace {
 
 // Unedited scripts that log to real libraries. In each sweep, trial 0 learns for four epochs, and trial 1
 // learns nothing and would run for hours.
-class Capture : public Project {
+class Capture : public Offline {
  protected:
-  void SetUp() override {
-    const auto prefix = environment_variable("CLEANSWEEP_FRAMEWORKS");
-    if (!prefix) GTEST_SKIP() << "W&B, MLflow and the others are swept by scripts/test --all";
-    if (sh(offline("true")).status != 0) GTEST_SKIP() << "these libraries run only in a network namespace";
-    variables_["PATH"] = *prefix + "/bin:" + variables_["PATH"];
-    variables_["HOME"] = folder_.path();
-    ASSERT_EQ(sh("cp " SOURCE_FOLDER "/tests/frameworks/capture/* .").status, 0);
-  }
-
-  static std::string offline(const std::string& line) {
-    return "unshare --map-root-user --net sh -c " + shell_word("ip link set lo up && " + line);
-  }
+  Capture() : Offline("capture") {}
 
   // Returns what it printed.
   std::string run(const std::string& script, const std::string& options = "") {

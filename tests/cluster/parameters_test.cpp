@@ -1,0 +1,28 @@
+#include "cluster/cluster.h"
+
+namespace sweep::test {
+namespace {
+
+class ParametersOnSlurm : public Cluster {};
+
+TEST_F(ParametersOnSlurm, ArriveFromFrozenCodeAndCanBeChecked) {
+  folder_.write("s.yaml", kOnSlurm + R"(program: t.py
+inject: globals
+config_file: c.json
+snapshot: true
+metric: loss
+parameters: {settings.x: [1, 2], m: {compute: '"settings.x" * 10'}, settings.number: '${trial}'})");
+  folder_.write("c.json", R"({"m": 0, "kept": 100})");
+  folder_.write("settings.py", "x = 0\nnumber = 0");
+  folder_.write("t.py", R"(import json, settings
+print('loss:', settings.x + sum(json.load(open('c.json')).values()) + 1000 * settings.number)
+)");
+  EXPECT_THAT(output_of("sweep check s.yaml --set jobs=2"), HasSubstr("x = 2, at settings.py:1"));
+  EXPECT_EQ(output_of("ls -a | grep -c cleansweep; true"), "0");
+  output_of("sweep run s.yaml --set run_cap=1 && rm t.py settings.py c.json && sweep resume --set run_cap=2");
+  EXPECT_EQ(sql("SELECT objective FROM trials"), "111.0\n1122.0");
+  EXPECT_THAT(sql("SELECT DISTINCT code_hashes FROM attempts"), HasSubstr("settings.py"));
+}
+
+}  // namespace
+}  // namespace sweep::test

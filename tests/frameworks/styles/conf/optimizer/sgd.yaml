@@ -1,0 +1,2 @@
+lr: 1e-4
+momentum: 0.9

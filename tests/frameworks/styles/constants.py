@@ -1,0 +1,3 @@
+LR = 1e-4
+DROPOUT = 0.3
+EPOCHS = 2
