@@ -91,6 +91,7 @@ class FirstReportsRunner : AttemptListener {
   void on_epoch(int slot, const EpochReport& report) override {
     FirstReports& reports = *running_.at(slot).reports;
     reports.trial.epochs = std::max(reports.trial.epochs, report.epoch);
+    reports.has_folds |= report.starts_fold;
     if (report.seconds > 0) reports.epoch_seconds = report.seconds;
     for (const Metric& metric : report.metrics) {
       // What a stopped trial leaves of an unfinished epoch does not compare.

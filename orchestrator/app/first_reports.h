@@ -14,7 +14,8 @@ struct FirstReports {
   std::vector<std::string> command;
   Exit exit;
   bool has_completed = false;  // it ended by itself, with status 0
-  std::string failure;         // empty unless it failed
+  bool has_folds = false;
+  std::string failure;  // empty unless it failed
   std::vector<std::string> warnings;
 
   std::vector<Metric> metrics;  // the latest value of each

@@ -17,8 +17,12 @@ void say(const std::string& lines) {
 
 void warn(const std::string& message) {
   std::fflush(stdout);
-  try_write(STDERR_FILENO, Terminal(STDERR_FILENO).paint(TextStyle::kWarning, "warning:") + " ");
-  say(message);
+  constexpr std::string_view kLabel = "warning:";
+  const Terminal terminal(STDERR_FILENO);
+  const std::string text = message.find('\n') == std::string::npos
+                               ? terminal.wrap(printable(message), "warning: ", "  ")
+                               : "warning: " + printable_lines(message);
+  try_write(STDERR_FILENO, terminal.paint(TextStyle::kWarning, kLabel) + text.substr(kLabel.size()) + "\n");
 }
 
 }  // namespace sweep

@@ -140,7 +140,7 @@ class RunLoop {
     loop_.post([this, warnings = comparison_warnings(SweepReader(database, *sweep))] {
       for (const RankingWarning& warning : warnings) {
         if (!is_closing_ && warned_subjects_.insert(warning.subject).second)
-          progress_.on_notice("warning: " + warning.text);
+          progress_.on_ranking_warning(warning.text);
       }
     });
   }

@@ -99,7 +99,7 @@ Fields describe_for_check(const LoadedSweep& sweep) {
           {"trials", spec.planned_trials().value_or(INT64_MAX)},
           {"jobs", spec.jobs},
           {"injects", spec.injects_globals},
-          {"has_config_file", spec.config_file.has_value()},
+          {"config_file", spec.config_file ? spec.config_file->path.string() : ""},
           {"has_own_cwd", spec.starts_in_trial_folder},
           {"flags", first_macro_in_command(spec, {"args", "args_no_equals", "args_no_boolean_flags"})},
           {"overrides", hydra_macro(spec)},
@@ -135,6 +135,9 @@ ScriptCheck check_script(const LoadedSweep& sweep) {
                      field(parts, "line").argument()),
          field(parts, "message").argument(),
          static_cast<ScriptFinding::Severity>(field(parts, "severity").integer().value_or(0))});
+    const std::vector<Parameter>& parameters = sweep.spec.space.parameters();
+    const auto named = std::ranges::find(parameters, field(parts, "parameter").argument(), &Parameter::name);
+    if (named != parameters.end()) check.findings.back().place = named->place;
   }
   return check;
 }

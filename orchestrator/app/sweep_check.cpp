@@ -1,6 +1,7 @@
 #include "orchestrator/app/sweep_check.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -11,6 +12,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/scratch_folder.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/exec/local/hook_notes.h"
 #include "orchestrator/ingest/metric_name_classifier.h"
 #include "orchestrator/search/search.h"
 
@@ -56,10 +58,20 @@ void add_once(std::vector<std::string>& texts, std::string text) {
   if (std::ranges::count(texts, text) == 0) texts.push_back(std::move(text));
 }
 
+// Libraries follow their error with usage or advice, so the last line is not always the one.
+std::string line_with_error(const std::string& error_tail) {
+  static const RE2 kError(R"(^[\w.]*(Error|Exception)\b|(?i:error):|^Could not|No such option)", RE2::Latin1);
+  const std::vector<std::string_view> lines = split(error_tail, '\n');
+  const auto found = std::find_if(lines.rbegin(), lines.rend(), [](std::string_view line) {
+    return RE2::PartialMatch({line.data(), line.size()}, kError);
+  });
+  return std::string(found == lines.rend() ? lines.back() : *found);
+}
+
 void judge_objective(const LoadedSweep& sweep, const FirstReports& point, SweepCheck& check) {
   if (point.metrics.empty()) {
     return add_once(
-        sweep.spec.objective ? check.problems : check.warnings,
+        check.problems,
         point.has_completed
             ? R"(no figure was read. Print a line such as @sweep {"val_loss": 0.5} after each epoch, or add 'scrape' or 'metric_files')"
             : "no figure was read before the time ran out. If an epoch takes longer, raise --timeout");
@@ -154,12 +166,21 @@ SweepCheck check_sweep(LoadedSweep& sweep, Seconds timeout,
   for (const FirstReports& point : check.points) {
     for (const Metric& metric : point.metrics) add_once(check.metrics, metric.name);
     for (const std::string& warning : point.warnings) add_once(check.warnings, printable(warning));
+    if (point.has_folds && sweep.spec.objective && !sweep.spec.objective->averages_folds)
+      add_once(
+          check.warnings,
+          "the script seems to have several folds; to rank by their mean, add 'folds: mean' to 'metric'");
   }
   for (const FirstReports& point : check.points) {
     if (point.failure.empty()) {
       judge_objective(sweep, point, check);
+      if (const auto unread =
+              point.metrics.empty() ? std::nullopt : unread_config_warning(sweep, point.exit)) {
+        std::erase(check.warnings, *unread);
+        add_once(check.problems, "a trial ran, but " + *unread);
+      }
     } else {
-      const std::string last_line(split(point.exit.error_tail, '\n').back());
+      const std::string last_line = line_with_error(point.exit.error_tail);
       add_once(check.problems,
                printable("a trial failed: " + point.failure + (last_line.empty() ? "" : ": " + last_line)));
     }

@@ -98,8 +98,11 @@ void write_check(const SweepSpec& spec, const SweepCheck& check, const std::stri
   for (const std::string& problem : check.problems)
     fmt::print("{}\n",
                terminal.paint(TextStyle::kBad, terminal.wrap("Problem: " + printable(problem), "", "  ")));
-  if (check.problems.empty())
-    line(terminal.paint(TextStyle::kGood, "No problem found.") + " Next: " + next_command);
+  if (!check.problems.empty()) return;
+  fmt::print("{} Next:\n  {}\n",
+             check.warnings.empty() ? terminal.paint(TextStyle::kGood, "No problem found.")
+                                    : "Nothing is sure to be wrong, but read the warnings.",
+             printable(next_command));
 }
 
 class CheckCommand : public Command {

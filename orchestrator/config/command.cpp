@@ -191,10 +191,11 @@ void read_command(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
   } else {
     spec.command = default_command(spec, config_file != nullptr);
   }
-  const bool may_be_python =
-      spec.program.ends_with(".py") || std::ranges::any_of(spec.command, [](const std::string& word) {
-        return word.ends_with(".py") || word.find("python") != std::string::npos || word == "${interpreter}";
-      });
+  const bool may_be_python = spec.program.ends_with(".py") || spec.program.ends_with(".sh") ||
+                             std::ranges::any_of(spec.command, [](const std::string& word) {
+                               return word.ends_with(".py") || word.ends_with(".sh") ||
+                                      word.find("python") != std::string::npos || word == "${interpreter}";
+                             });
   if (config_file != nullptr && !may_be_python && !macros.passes_config_file() &&
       !spec.starts_in_trial_folder) {
     diagnostics.warn(

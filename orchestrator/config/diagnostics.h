@@ -32,10 +32,9 @@ class Diagnostics {
   void cannot_run(const Location& where, const std::string& message);
 
   const std::vector<std::string>& warnings() const { return warnings_; }
-
- private:
   std::string format_location(const Location& where) const;
 
+ private:
   std::string file_;
   std::vector<std::string> overrides_;
   Purpose purpose_;

@@ -23,7 +23,8 @@ bool needs_no_quotes(const std::string& text) {
   static const RE2 kPlain(R"([A-Za-z_/][\w./-]*|-inf)");
   // "inf" and "nan" stay bare, since that is what a sweep file's .inf and .nan become.
   const std::string lower = lowercase(text);
-  return RE2::FullMatch(text, kPlain) && lower != "null" && lower != "true" && lower != "false";
+  return RE2::FullMatch(text, kPlain) && lower != "null" && lower != "true" && lower != "false" &&
+         (text == lower || (lower != "inf" && lower != "nan"));
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "orchestrator/config/distributions.h"
 #include "orchestrator/config/formula.h"
 #include "orchestrator/config/keys.h"
+#include "orchestrator/config/macros.h"
 #include "orchestrator/config/scalars.h"
 
 namespace sweep {
@@ -52,6 +53,12 @@ Value read_value(const Node& node, Diagnostics& diagnostics) {
         node.where,
         fmt::format("this value is longer than the limit of {}; put it in a file, and pass the file's name",
                     format_size(kMaxValueBytes)));
+  }
+  for (const std::string& macro : macros_in(node.text)) {
+    const std::string hint = did_you_mean(macro, {"trial_seed", "trial_dir", "workdir"});
+    if (!hint.empty() && !has_trial_macros("${" + macro + "}"))
+      diagnostics.warn(node.where, fmt::format("{} is not a macro, and stays as written{}",
+                                               in_quotes("${" + macro + "}"), hint));
   }
   if (!node.quoted && value.kind() == Value::Kind::kText) warn_of_likely_mistake(node, diagnostics);
   return value;
@@ -215,6 +222,7 @@ class ParameterReader {
     parameter.path.push_back(node.key);
     parameter.name = join(parameter.path, ".");
     definition.where = node.key_where;
+    parameter.place = diagnostics_.format_location(node.key_where);
     if (!names_.insert(parameter.name).second)
       diagnostics_.fail(node.key_where,
                         in_quotes(parameter.name) + " is given both nested and with dots; keep one");

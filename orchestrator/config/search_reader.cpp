@@ -1,6 +1,7 @@
 #include "orchestrator/config/search_reader.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -41,6 +42,11 @@ Objective read_metric(const Node& metric, Diagnostics& diagnostics) {
   Objective objective{.name = read_text(*name, diagnostics)};
   if (const Node* goal = metric.find("goal")) {
     objective.goal = read_goal(*goal, diagnostics);
+    static const RE2 kAccuracy(R"((?i)(^|[^a-z])(acc|accuracy|auc)$)");
+    if (objective.goal == Goal::kMinimize && goal->text == "minimize" &&
+        RE2::PartialMatch(objective.name, kAccuracy))
+      diagnostics.warn(goal->where, fmt::format("the lowest {} wins; write 'maximize' if that is wrong",
+                                                in_quotes(objective.name)));
   } else if (guess_goal(objective.name) == Goal::kMaximize) {
     diagnostics.warn(name->where,
                      fmt::format("the goal is 'minimize' unless given, so the lowest {} wins; add 'goal: "

@@ -1,6 +1,7 @@
 #include "orchestrator/config/sweep_file.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
@@ -22,6 +23,12 @@ namespace {
 
 constexpr int kMaxJobs = 4096;
 constexpr int kMaxFailureCount = 1'000'000;
+
+bool changes_to_own_folder(const Program& program) {
+  static const RE2 kChange(R"(\bcd .*dirname.*(\$0|\$\{0|BASH_SOURCE))", RE2::Latin1);
+  return program.script && program.script->extension() != ".py" &&
+         RE2::PartialMatch(try_read_file(*program.script_contents).value_or(""), kChange);
+}
 
 // Reads the whole file. The order in `read` matters, since later sections are checked against earlier ones.
 class SweepFileReader {
@@ -56,6 +63,12 @@ class SweepFileReader {
                         "'inject' needs a .py file that Python is given, as in 'program: train.py'");
     }
     if (spec_.config_file) check_against_config_file(root_, spec_, diagnostics_);
+    if (spec_.takes_snapshot && changes_to_own_folder(program)) {
+      diagnostics_.warn(
+          location_of("snapshot"),
+          "the script changes to its own folder, which is then the copy's, so new files are written there; "
+          "use $SWEEP_WORKDIR or $SWEEP_TRIAL_DIR instead");
+    }
     if (program.uses_hydra) warn_of_shared_hydra_folder(program);
     return {std::move(spec_), std::move(program), diagnostics_.warnings()};
   }
@@ -160,7 +173,8 @@ class SweepFileReader {
     spec_.metric_files = read_texts(
         "metric_files", [&](const std::string& path) { return problem_with_metric_file(path, spec_); });
     spec_.preload = read_texts("preload", [](const std::string& module) -> std::string {
-      if (module.find_first_of(" ,/-") == std::string::npos && !module.ends_with(".py")) return "";
+      if (module != "true" && module.find_first_of(" ,/-") == std::string::npos && !module.ends_with(".py"))
+        return "";
       return "'preload' takes modules as `import` names them, as in [tensorflow, keras]";
     });
   }

@@ -231,6 +231,10 @@ class ProseParser {
     const std::string& word = word_for(i);
     std::string spelled_out = normalize_name(word);
     std::string name = word;
+    if (word == "error" && i > 1 && !parsed_.epoch && classifier_.objective() != word &&
+        word_before(i - 1) == "mean" && (word_before(i) == "squared" || word_before(i) == "absolute"))
+      name = std::string(phase_) + (phase_.empty() ? "" : "_") +
+             (word_before(i - 2) == "root" ? "root_mean_" : "mean_") + std::string(word_before(i)) + "_error";
     const std::string_view first_part = split(spelled_out, '_').front();
     const bool has_own_phase = kPhases.contains(first_part.substr(0, first_part.find('/')));
     if (!phase_.empty() && !has_own_phase &&

@@ -30,6 +30,7 @@ struct Parameter {
   std::vector<double> probabilities;         // one for each choice; empty when all are equally likely
   std::vector<std::string> path;             // only when nested: its groups, then its own name
   std::vector<std::int64_t> zipped;          // only in a `zip`: its choice at each index of the axis
+  std::string place;                         // FILE:LINE:COLUMN, for messages
   std::shared_ptr<const Formula> formula;    // only for `compute`. Its one choice is then only an example
 
   bool is_continuous() const { return choices.size() == 0; }

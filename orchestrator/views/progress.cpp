@@ -141,6 +141,10 @@ void Progress::on_notice(const std::string& message) {
   console_.print(console_.terminal().paint(TextStyle::kWarning, message));
 }
 
+void Progress::on_ranking_warning(const std::string& text) {
+  on_notice(console_.terminal().wrap(text, "warning: ", "  "));
+}
+
 void Progress::on_continue() {
   console_.forget_live();
 }

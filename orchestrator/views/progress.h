@@ -32,6 +32,7 @@ class Progress : public Observer {
   void on_trial_warning(const Trial& trial, const std::string& message) override;
   void on_notice(const std::string& message) override;
   void on_continue() override;
+  void on_ranking_warning(const std::string& text);
   // The trials that end from now on are not stored.
   void on_results_lost() { are_results_lost_ = true; }
 

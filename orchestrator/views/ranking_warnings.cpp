@@ -60,9 +60,12 @@ std::optional<RankingWarning> changed_code_warning(const SweepReader& reader) {
       "code " + files,
       fmt::format(
           "{} changed between trials, so their results may not compare. The trials of each version{}: {}{}. "
-          "With 'snapshot: true', edits do not reach a sweep until its next `run`.",
+          "{}",
           files, changed.size() > 1 ? " of the first" : "", join(listed, "; "),
-          groups.size() > listed.size() ? "; ..." : "")};
+          groups.size() > listed.size() ? "; ..." : "",
+          reader.sweep().run.source.snapshot.folder.empty()
+              ? "With 'snapshot: true', edits do not reach a running sweep."
+              : "For results from one version, run the file again with --sweep NEW_NAME.")};
 }
 
 std::vector<RankingWarning> identical_result_warnings(const SweepReader& reader) {

@@ -9,6 +9,7 @@
 #include "orchestrator/store/steps.h"
 #include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/ranking_warnings.h"
+#include "orchestrator/views/terminal.h"
 
 namespace sweep {
 namespace {
@@ -76,7 +77,8 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
                              format_number(best->objective), display_fields(reader.varying(best->point))));
   }
   if (const std::string hint = better_pruned_trial_hint(reader); !hint.empty()) line("note", hint);
-  for (const std::string& warning : ranking_warnings(reader)) line("warning", warning);
+  for (const std::string& warning : ranking_warnings(reader))
+    fmt::print(out, "{}\n", Terminal(::fileno(out)).wrap(warning, "warning  ", std::string(9, ' ')));
   if (const auto failed = reader.first_failed()) {
     line("failed", fmt::format("first trial {}: {}", *failed,
                                display_text(field(reader.attempts(*failed).back(), "detail"))));

@@ -123,7 +123,7 @@ TEST_F(IdenticalResults, AreSaidDuringTheRun) {
 TEST_F(IdenticalResults, ShareTheirListWithAPrunerThatCannotFire) {
   EXPECT_THAT(
       warnings_after("{x: [1, 2]}", "report 1 $x", "early_terminate: {type: hyperband, min_iter: 5}\n"),
-      HasSubstr("pruned"));
+      HasSubstr("cannot prune"));
 }
 
 }  // namespace

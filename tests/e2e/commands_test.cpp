@@ -107,7 +107,7 @@ TEST_F(FinishedSweep, SqlThatIsInvalidOrWritesIsRefused) {
            {"SELEC 1", "syntax error"},
            {"SELECT \"params.y\" FROM results", "did you mean 'params.x'"},
            {"SELECT params.x FROM results", "as \"params.x\""},
-           {"SELECT * FROM runs", "there are results"},
+           {"SELECT * FROM models", "there are results"},
            {"SELECT json('{') FROM results", "malformed JSON"},
            {"SELECT 1; SELECT 2", "one SQL statement"},
            {"DELETE FROM trial_record", "only read"},

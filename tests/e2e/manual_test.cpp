@@ -97,6 +97,7 @@ TEST_F(Manual, ExampleSweepFilesRun) {
     folder_.write(script,
                   "import os\nos.environ['SWEEP_PARAMS']\nunits1 = units2 = units3 = dropout = EPOCHS = "
                   "1\nprint('val_accuracy: 0.5')");
+  folder_.write("config.yaml", "training: {lr: 1}\nmodel: {layers: [{units: 1}]}");
   int count = 0;
   std::map<std::string, std::string> verdicts;
   for (const fs::path& page : manual_pages()) {

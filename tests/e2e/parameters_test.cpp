@@ -36,7 +36,7 @@ class Parameters : public Project, public ::testing::WithParamInterface<std::str
 TEST_P(Parameters, ReachClassesDictionariesAndFunctions) {
   EXPECT_EQ(run("inject: globals\nparameters: {CFG.lr: 1e-5, CFG.Inner.n: 2, Data.sizes: [[3]], Data.shape: "
                 "[[4, 5]], "
-                "Data.tag: x, Net.width: 7, Net.rate: 8, config: {parameters: {opt.lr: 9}}, train.lr: 10, "
+                "Data.tag: x, Net.width: 7, Net.rate: 8, config.opt.lr: 9, train.lr: 10, "
                 "train.own: 11}",
                 R"(
 from dataclasses import dataclass, field
@@ -59,7 +59,7 @@ config['opt']['lr'] = config['opt']['lr'] + 1
 def train(data, lr=1):
     own = 0
     return lr, own
-print(CFG.lr, CFG.doubled, CFG.Inner.n, Data('b'), vars(Net()), config, train(0), train(0, 5), train(0, lr=6))
+print(CFG.lr, CFG.doubled, CFG.Inner.n, Data('b'), vars(Net()), config, train(0), train(0, 5), train(0, lr=5))
 )"),
             "1e-05 2e-05 2 Data(tag='x', sizes=[3], shape=(4, 5)) {'width': 14, 'rate': 8} "
             "{'opt': {'lr': 10, 'kept': True}} (10, 11) (10, 11) (10, 11)");
@@ -78,6 +78,56 @@ TEST_P(Parameters, ReachModulesBesideTheScriptAndLeaveNoBytecodeOfTheirs) {
   EXPECT_EQ(run("inject: globals\nparameters: {settings.lr: 5}", script), "50 1 0");
 }
 
+TEST_P(Parameters, ReplaceTheConstantsThatWouldOverrideThem) {
+  folder_.write("lib.py", "def train(lr=1):\n    return lr\n");
+  EXPECT_EQ(run("inject: globals\nparameters: {C.a: 7, C.b: 7, C.sizes: [[7]], C.fit.lr: 7, d.lr: 7, "
+                "lib.train.lr: 7}",
+                R"(
+from dataclasses import dataclass
+from lib import train
+@dataclass
+class C:
+    a: int = 1
+    b: int = 1
+    sizes = [1]
+    def __post_init__(self): self.b = 2
+    def fit(self, lr=1): return lr
+d = {'lr': 1}
+d.update({'lr': 2})
+def main():
+    c = C()
+    c.a = 2
+    print(c.a, c.b, c.sizes, c.fit(lr=2), d['lr'], train(2))
+main()
+)"),
+            "7 7 [7] 7 7 7");
+}
+
+TEST_P(Parameters, InAModuleReachOtherPythonsThatImportIt) {
+  folder_.write("settings.py", "n = 1");
+  EXPECT_EQ(run("inject: globals\nparameters: {settings.n: 7}",
+                "import settings, subprocess, sys\nsubprocess.run([sys.executable, '-c', 'import settings; "
+                "print(settings.n)'])"),
+            "7");
+}
+
+TEST_P(Parameters, InANestedGroupReplaceTheWholeDictionaryWithAWarning) {
+  write("inject: globals\nparameters: {d: {parameters: {a: 7}}}", "d = {'a': 1, 'b': 2}\nprint(d)");
+  EXPECT_THAT(sh("sweep run s.yaml").err, HasSubstr("name them with dots"));
+  EXPECT_EQ(output_of("sweep logs 0"), "{'a': 7}");
+}
+
+TEST_P(Parameters, InAFileThatTheScriptNeverOpensGetAWarningThatStays) {
+  folder_.write("c.json", R"({"x": 0})");
+  folder_.write("other/c.json", R"({"x": 5})");
+  write("config_file: c.json\nparameters: {x: [1, 2]}",
+        "import json, os\nos.chdir('other')\nprint('loss:', json.load(open('c.json'))['x'] + os.getpid())");
+  const Result check = sh("sweep check s.yaml");
+  EXPECT_EQ(check.status, 1);
+  EXPECT_THAT(check.out, HasSubstr("never opened c.json"));
+  EXPECT_THAT(output_of("sweep run s.yaml; sweep status"), HasSubstr("Trials 0-1: it never opened c.json"));
+}
+
 TEST_P(Parameters, ReachAScriptThatStartsItselfAgain) {
   EXPECT_EQ(run("inject: globals\nparameters: {n: 7}",
                 "import subprocess, sys\nn = 1\nif sys.argv[1:]: print(n)\n"
@@ -89,7 +139,7 @@ TEST_P(Parameters, ThatMatchNothingAreRefusedWithTheNearNames) {
   folder_.write("settings.py", "lr = 1");
   const std::string script = "import settings\nclass CFG:\n    lr = 1\n    epochs = 2";
   EXPECT_THAT(refusal("inject: globals\nparameters: {CFG.lrr: [1, 2]}", script),
-              AllOf(StartsWith("t.py:1:1: error:"), HasSubstr("'CFG.lr' or 'settings.lr'")));
+              AllOf(StartsWith("s.yaml:"), HasSubstr("'CFG.lr' or 'settings.lr'")));
   EXPECT_THAT(refusal("inject: globals\nparameters: {lr: [1, 2]}", script), HasSubstr("'CFG.lr'"));
   folder_.write("c.yaml", "model: {lr: 1}\nepochs: 2");
   EXPECT_THAT(refusal("config_file: c.yaml\nparameters: {lr: [1, 2]}"),
@@ -101,6 +151,12 @@ TEST_P(Parameters, ThatTheCodeSetsAgainGetAWarning) {
   write("inject: globals\nparameters: {train.lr: [1, 2]}", "def train(lr=1): pass\nrate = 3\ntrain(lr=rate)");
   EXPECT_THAT(sh("sweep plan s.yaml").err,
               StartsWith("t.py:3:1: warning: injection does not reach this 'train.lr'"));
+  folder_.write("setup.py", "from t import C\nC.lr = 2");
+  for (const char* code : {"if big: C.lr = 2", "class D(C):\n    lr = 2", "c = C()\nc.lr = args.lr",
+                           "C(**{'lr': 2})", "given = {'lr': 2}\nC(**given)", "import setup"}) {
+    write("inject: globals\nparameters: {C.lr: [1, 2]}", std::string("class C:\n    lr = 1\n") + code);
+    EXPECT_THAT(sh("sweep plan s.yaml").err, HasSubstr("does not reach this 'C.lr'")) << code;
+  }
 }
 
 TEST_P(Parameters, AreWrittenIntoYamlThatKeepsTheMeaningOfAllElse) {

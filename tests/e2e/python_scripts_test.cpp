@@ -145,6 +145,15 @@ TEST_F(PythonScript, WithLoopsIsDraftedFromThem) {
                     Not(HasSubstr("SIZES"))));
 }
 
+TEST_F(PythonScript, IsNeverDraftedWithAValueThatWouldChangeItOrNotArrive) {
+  EXPECT_THAT(
+      draft("class Base:\n  lr = 0.1\nclass Mine(Base):\n  lr = 0.01\n"
+            "Dense(units=16, activation='relu')\nDense(units=2, activation='softmax')\nDropout(dropout=0.3)\n"
+            "print(f'{phase} Loss: {a:.4f} Acc: {b:.4f}')"),
+      AllOf(HasSubstr("  Mine.lr: [0.003, 0.01, 0.03]"), HasSubstr("  Dropout.dropout: [0.1, 0.3, 0.5]"),
+            HasSubstr("{name: val_acc, goal: maximize}"), Not(HasSubstr("Base")), Not(HasSubstr("Dense"))));
+}
+
 TEST_F(PythonScript, ThatCannotBeDraftedSaysWhyAndWhatToWrite) {
   folder_.write("t.py", "lr = 0.1\nprint 'old'");
   EXPECT_THAT(sh("sweep init t.py").err,

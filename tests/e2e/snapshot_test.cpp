@@ -92,6 +92,30 @@ TEST_F(EditedCode, ThatAShellScriptStartsIsFrozenTooAndFindsItsData) {
   EXPECT_EQ(folder_.read("src/data.txt"), "data ");
 }
 
+TEST_F(EditedCode, ThatTheTrialWritesItselfIsReadBack) {
+  folder_.write("current.yaml", "left over");
+  folder_.write("t.py",
+                "import os\nprint(open('current.yaml').read().strip())\n"
+                "print('renamed', file=open('new', 'w'), flush=True)\nos.replace('new', 'current.yaml')\n"
+                "print(open('current.yaml').read().strip())");
+  write_sweep("snapshot: true\nparameters: {x: 7}", "echo $x > current.yaml; python3 t.py");
+  EXPECT_EQ(output_of("sweep run s.yaml > /dev/null; sweep logs 0"), "7\nrenamed");
+  folder_.write("p.yaml", "program: t.py\nsnapshot: true\nparameters: {}");
+  EXPECT_EQ(output_of("echo old > current.yaml; sweep run p.yaml > /dev/null; sweep logs 0"), "old\nrenamed");
+}
+
+TEST_F(EditedCode, OutsideTheFolderOrInASettingsFileIsNoticedToo) {
+  folder_.write("run/s.yaml", "program: t.py\nparameters: {x: [1, 2]}");
+  folder_.write("run/t.py",
+                "import sys, tomllib\nsys.path.append('..')\nimport model\ntomllib.load(open('c.toml', "
+                "'rb')), sys.argv");
+  output_of(
+      "touch -d yesterday model.py run/c.toml; sweep run run/s.yaml --set run_cap=1; echo a=1 | tee model.py "
+      "run/c.toml; "
+      "touch -d '1 hour ago' model.py run/c.toml");
+  EXPECT_THAT(sh("sweep run run/s.yaml").err, HasSubstr("../model.py, c.toml changed between trials"));
+}
+
 TEST_F(EditedCode, LeavesOutEnvironmentsAndResultsAndHasALimit) {
   write_sweep("snapshot: true\nparameters: {x: 1}", "true");
   for (const char* file :

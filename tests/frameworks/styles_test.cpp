@@ -77,6 +77,18 @@ TEST_F(Styles, AWandbFileAndItsScriptRunAsTheyAre) {
   EXPECT_EQ(arrived("off", 0), arrived("wandb_sweep", 0));
 }
 
+TEST_F(Styles, WandbKeepsWhatTheScriptMadeOfItsFlags) {
+  folder_.write("t.py", R"(import argparse, fitting, wandb
+parser = argparse.ArgumentParser()
+parser.add_argument('--layers', type=lambda text: list(map(int, text.split(','))))
+wandb.init(config={'lr': 1, **vars(parser.parse_known_args()[0])})
+fitting.record(**wandb.config)
+)");
+  folder_.write("s.yaml", "program: t.py\nenv: {WANDB_MODE: disabled}\nparameters: {layers: '64,32', lr: 2}");
+  succeed("sweep run s.yaml");
+  EXPECT_EQ(arrived("s", 0), R"({"lr": 2, "layers": [64, 32]})");
+}
+
 TEST_F(Styles, HydraGetsEachValueWithItsTypeAndAFolderForEachTrial) {
   folder_.write("t.py", R"(import hydra, json, omegaconf, os
 @hydra.main(version_base=None, config_path='conf', config_name='config')
@@ -103,7 +115,7 @@ parameters:
   EXPECT_THAT(succeed("sweep run s.yaml --sweep old --set 'command=python t.py ${args_no_hyphens}'"),
               HasSubstr("trials that start together share one"));
   EXPECT_EQ(sql(fmt::format(fmt::runtime(totals), "old")), "0.013 0.0 13.0");
-  EXPECT_THAT(sh("sweep run s.yaml --set parameters.epoch=1").err,
+  EXPECT_THAT(sh("sweep run s.yaml --set program=with_hydra.py --set parameters.epoch=1").err,
               AllOf(HasSubstr("no key 'epoch'"), HasSubstr("'epochs'")));
 }
 

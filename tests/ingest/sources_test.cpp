@@ -182,6 +182,11 @@ TEST(Sources, BatchesAtFractionsOfAnEpochBelongToIt) {
             "1 batch=2 loss=9 | 2 batch=4 loss=8");
 }
 
+TEST(Sources, AnErrorMayBeNamedInSeveralWords) {
+  EXPECT_EQ(Script("Mean squared error: 328.5\nTest root mean squared error: 18.25").epochs_text(),
+            "1 mean_squared_error=328.5 test_root_mean_squared_error=18.25");
+}
+
 TEST(Folds, OfOneValueEachAreFoundByTheirNumbersOrRuns) {
   for (const char* folds : {R"(> wandb "step": 0, "values": {"fold": 0, "loss": 3}
 > wandb "step": 1, "values": {"fold": 1, "loss": 1})",

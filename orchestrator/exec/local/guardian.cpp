@@ -1,6 +1,7 @@
 #include "orchestrator/exec/local/guardian.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,6 +28,13 @@ void poll_until(std::span<pollfd> sources, Seconds deadline) {
   const Seconds wait = std::clamp(deadline - monotonic_seconds(), 0.0, kMaxWait);
   const timespec timeout = {static_cast<time_t>(wait), static_cast<long>((wait - std::floor(wait)) * 1e9)};
   ::ppoll(sources.data(), sources.size(), std::isinf(deadline) ? nullptr : &timeout, nullptr);
+}
+
+// The time that a file would be stamped with now, which is a little behind the exact one.
+Seconds file_clock_seconds() {
+  timespec now{};
+  ::clock_gettime(CLOCK_REALTIME_COARSE, &now);
+  return static_cast<Seconds>(now.tv_sec) + static_cast<Seconds>(now.tv_nsec) * 1e-9;
 }
 
 bool died_of_sigkill(int wait_status) {
@@ -113,6 +121,7 @@ class Guardian {
     output.open_log(log, limits_.log_bytes);
     asked.request.resets_signals = false;
     asked.request.variables["SWEEP_CAPTURE_PIPE"] = output.address_for_hooks();
+    asked.request.variables["SWEEP_STARTED_AT"] = fmt::format("{:.6f}", file_clock_seconds());
     const auto write_ends = output.take_write_ends();
     asked.request.standard_streams = {null_input_.get(), write_ends[0].get(), write_ends[1].get()};
 

@@ -32,6 +32,26 @@ void take_hook_notes(const fs::path& file, const fs::path& workdir, Exit& exit) 
   fs::remove(file, ignored);
 }
 
+std::optional<std::string> unread_config_warning(const LoadedSweep& sweep, const Exit& exit) {
+  const auto& [spec, program, warnings] = sweep;
+  if (!spec.config_file || std::ranges::count(exit.deliveries, "its copy of config_file") > 0)
+    return std::nullopt;
+  const auto passes_copy = [](const std::string& word) {
+    return word.find("${config_file}") != std::string::npos;
+  };
+  const bool ran_python =
+      std::ranges::any_of(exit.code_hashes, [](const Field& file) { return file.name.ends_with(".py"); });
+  const bool is_passed =
+      std::ranges::any_of(spec.command, passes_copy) ||
+      std::ranges::any_of(spec.env, [&](const auto& each) { return passes_copy(each.second); });
+  if (!ran_python || is_passed) return std::nullopt;
+  return fmt::format(
+      "it never opened {}, so it did not get the values in it; name the file that it reads in 'config_file', "
+      "or "
+      "pass ${{config_file}} in 'command'",
+      printable(spec.config_file->path.filename().string()));
+}
+
 void add_code_hash(const fs::path& file, const std::string& hash, const fs::path& workdir, Exit& exit) {
   constexpr std::size_t kMaxFiles = 2000;
   const std::string relative = file.lexically_relative(workdir);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "orchestrator/base/file.h"
+#include "orchestrator/config/sweep_file.h"
 #include "orchestrator/model/events.h"
 
 namespace sweep {
@@ -11,6 +11,9 @@ fs::path hook_notes_path(const fs::path& trial_folder, int attempt);
 
 // Adds the notes to `Exit::code_hashes` and `Exit::deliveries`, and removes the file.
 void take_hook_notes(const fs::path& file, const fs::path& workdir, Exit& exit);
+
+// A warning if a Python trial got its `config_file` in no way, and so trained the same model at every point.
+std::optional<std::string> unread_config_warning(const LoadedSweep& sweep, const Exit& exit);
 
 // Adds a file to `Exit::code_hashes`, unless it is there.
 void add_code_hash(const fs::path& file, const std::string& hash, const fs::path& workdir, Exit& exit);

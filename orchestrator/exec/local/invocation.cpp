@@ -98,11 +98,10 @@ Variables InvocationBuilder::environment(const Trial& trial, const ScriptInputs&
   variables["SWEEP_SEED"] = macros.trial_seed;
   variables["SWEEP_TRIAL_DIR"] = macros.trial_dir;
   variables["SWEEP_WORKDIR"] = macros.workdir;
-  if (const auto& script = sweep_.program.script; script && script->extension() == ".py")
-    variables["SWEEP_SCRIPT_FOLDER"] = script->parent_path();
   if (const Snapshot& snapshot = spec.source.snapshot; !snapshot.folder.empty()) {
     variables["SWEEP_SNAPSHOT"] = snapshot.folder;
     variables["SWEEP_SNAPSHOT_ORIGINAL"] = snapshot.original(spec.workdir);
+    if (sweep_.program.script.value_or("").extension() != ".py") variables["SWEEP_HAS_WRAPPER"] = "1";
   }
   for (const auto& [name, value] : inputs.variables) variables[name] = value;
   return variables;

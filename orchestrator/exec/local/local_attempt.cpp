@@ -146,6 +146,11 @@ void LocalAttempt::note_code(Exit& exit) const {
   if (spec.config_file)
     add_code_hash(spec.config_file->path, sha256_of(spec.config_file->text), spec.workdir, exit);
   take_hook_notes(invocation_.request.variables.at("SWEEP_NOTES"), spec.workdir, exit);
+  if (const auto warning = exit.code == 0 && !exit.forced_reason ? unread_config_warning(context_.sweep, exit)
+                                                                 : std::nullopt) {
+    exit.ranking_warnings.push_back(*warning);
+    context_.listener.on_warning(context_.slot, *warning);
+  }
 }
 
 Exit LocalAttempt::finish(const guardian::Record& ended) {

@@ -12,6 +12,7 @@
 #include "orchestrator/store/timelines.h"
 #include "orchestrator/views/diagnosis.h"
 #include "orchestrator/views/leaderboard.h"
+#include "orchestrator/views/ranking_warnings.h"
 #include "orchestrator/views/status.h"
 #include "orchestrator/views/sweep_importance.h"
 #include "orchestrator/views/web/packed_curves.h"
@@ -110,7 +111,8 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
     if (trial != trials.end() && trial->number == timeline.trial)
       describe_trial(static_cast<std::size_t>(trial - trials.begin()), timeline, false);
   });
-  const Diagnosis diagnosis = std::move(doctor).conclude();
+  Diagnosis diagnosis = std::move(doctor).conclude();
+  diagnosis.warnings = ranking_warnings(reader);
   const std::set<std::int64_t> notable = notable_trials(trials, top, diagnosis);
   for (std::size_t i = 0; i < trials.size(); ++i) {
     const bool is_notable = notable.contains(trials[i].number);

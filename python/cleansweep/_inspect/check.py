@@ -9,10 +9,10 @@ import ast
 import sys
 from typing import Any, Iterator
 
-from .._trial.syntax import called_name
-from . import hydra_config, wandb_config
+from .._trial.syntax import called_name, defaults_of
+from . import config_files, hydra_config, wandb_config
 from .check_injection import check_injection
-from .finding import LIKELY_WASTE, Finding, did_you_mean
+from .finding import ADVICE, CANNOT_RUN, LIKELY_WASTE, Finding, did_you_mean
 from .script import OTHER_ARGUMENT_READERS, Script
 
 MAX_FINDINGS = 20
@@ -28,7 +28,7 @@ def ignored_parameters_finding(script: Script, sweep: dict[str, Any]) -> Finding
                                           f"model {times}; {hint}", LIKELY_WASTE)
 
 
-def check_options(modules: list[Script], sweep: dict[str, Any]) -> Iterator[Finding]:
+def check_options(modules: list[Script], sweep: dict[str, Any], is_strict: bool) -> Iterator[Finding]:
     """Finds parameters that argparse would reject or misread. The script is the first of `modules`."""
     options = [(flag, option, module is modules[0])
                for module in modules for option in module.options() for flag in option.flags]
@@ -47,7 +47,8 @@ def check_options(modules: list[Script], sweep: dict[str, Any]) -> Iterator[Find
         if not matches:
             known = [flag.lstrip("-") for flag, _, _ in options]
             hint = did_you_mean(name, known) or "; add one, or drop the parameter"
-            yield Finding(1, f"the script has no option --{name}{hint}")
+            yield Finding(1, f"the script has no option --{name}{hint}",
+                          ADVICE if is_strict or name not in sweep["varying"] else LIKELY_WASTE, parameter=name)
             continue
         _, option, is_in_script = matches[0]
         line = option.line if is_in_script else 1
@@ -63,6 +64,19 @@ def check_options(modules: list[Script], sweep: dict[str, Any]) -> Iterator[Find
                                 "and use ${args_no_boolean_flags} in 'command'", LIKELY_WASTE)
 
 
+def check_fire(script: Script, sweep: dict[str, Any]) -> Iterator[Finding]:
+    """Finds the flags that Fire would reject, which it does only after the function has trained."""
+    function = script.definition(next(iter(script.calls_to("Fire")[0].args), None))
+    if not isinstance(function, ast.FunctionDef) or function.args.kwarg or function.decorator_list:
+        return
+    if any(isinstance(node, ast.Return) and node.value for node in ast.walk(function)):
+        return  # Fire passes the other flags on to the result
+    known = [argument.arg for argument, _ in defaults_of(function)]
+    for name in (name for name in sweep["parameters"] if len(name) > 1 and name.replace("-", "_") not in known):
+        yield Finding(1, f"{function.name}() has no argument '{name}'{did_you_mean(name, known)}", CANNOT_RUN,
+                      parameter=name)
+
+
 def check_parameters(script: Script, sweep: dict[str, Any]) -> Iterator[Finding]:
     """Checks that the parameters reach the script. Says nothing if it reads them in a way that we cannot follow."""
     modules = script.with_local_modules()
@@ -73,16 +87,20 @@ def check_parameters(script: Script, sweep: dict[str, Any]) -> Iterator[Finding]
     if sweep["injects"]:
         also_read = wandb_config.keys_of(script) if reads_wandb_config else []
         yield from check_injection(script, {**sweep, "used_elsewhere": [*sweep["used_elsewhere"], *also_read]})
-    elif sweep["has_config_file"]:
-        return
+    elif sweep["config_file"]:
+        yield from config_files.check_other_files(script, sweep)
     elif hydra_config.main_decorator(script):
         yield from hydra_config.check_names(script, sweep)
+    elif script.calls_to("Fire") and sweep["flags"]:
+        yield from check_fire(script, sweep)
     elif any(module.mentions(OTHER_ARGUMENT_READERS) for module in modules):
         return
     elif any(module.mentions(r"\bparse_(known_|intermixed_)?args\b") for module in modules):
         is_strict = any(module.calls_to("parse_args") for module in modules)
         if sweep["flags"] and (is_strict or not reads_wandb_config):
-            yield from check_options(modules, sweep)
+            yield from check_options(modules, sweep, is_strict)
+        if config_files.overrides_options(script):
+            yield from config_files.check_other_files(script, sweep)
     elif reads_wandb_config:
         yield from wandb_config.check_names(script, sweep)
     elif sweep["trials"] > 1 and sweep["varying"] and not sweep["passes_variables"]:

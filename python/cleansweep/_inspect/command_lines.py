@@ -1,4 +1,4 @@
-"""Finds the options of a script that has a command line. Each function returns None if the script is of another kind."""
+"""Finds the options of a script that has a command line. Each reader returns None for a script of another kind."""
 
 from __future__ import annotations
 
@@ -74,14 +74,15 @@ def from_click(script: Script) -> Style | None:
 
 
 def _typer_setting(argument: ast.arg, default: ast.expr | None) -> Setting:
-    annotated = [node for node in ast.walk(argument.annotation or ast.Pass()) if called_name(node) in ("Option", "Argument")]
-    call = default if called_name(default) in ("Option", "Argument") else next(iter(annotated), None)
+    candidates: list[ast.AST | None] = [default, *ast.walk(argument.annotation or ast.Pass())]
+    call = next((node for node in candidates if called_name(node) in ("Option", "Argument")), None)
     arguments = getattr(call, "args", [])
     if call is default and call is not None:
         default = keyword_argument(call, "default") or next(iter(arguments), None)
     is_required = default is None or literal(default) is ...
     if called_name(call) == "Argument" or (call is None and is_required):
-        return Setting(argument.arg, is_required=is_required, note=POSITIONAL if is_required else "a positional argument")
+        return Setting(argument.arg, is_required=is_required,
+                       note=POSITIONAL if is_required else "a positional argument")
     flags = [each[2:] for each in map(literal, arguments) if isinstance(each, str) and each.startswith("--")]
     return Setting(flags[0] if flags else argument.arg.lower().replace("_", "-"),
                    None if is_required else literal(default), is_required=is_required)
@@ -92,7 +93,7 @@ def from_typer(script: Script) -> Style | None:
         return None
     commands = _decorated(script, "command")
     given = [script.definition(call.args[0]) for call in script.calls_to("typer.run") if call.args]
-    function = _choose_command(commands) or next(iter(given), None)
+    function = _choose_command(commands) or (given[0] if given else None)
     if not isinstance(function, ast.FunctionDef):
         return None
     settings = [_typer_setting(argument, default) for argument, default in defaults_of(function)
@@ -132,7 +133,8 @@ def from_absl(script: Script) -> Style | None:
             name = name or literal(keyword_argument(call, "name"))
             default = literal(keyword_argument(call, "default"), default)
             if isinstance(name, str):
-                settings.append(Setting(name, default, choices if isinstance(choices, list) else None, name in required))
+                choices = choices if isinstance(choices, list) else None
+                settings.append(Setting(name, default, choices, name in required))
     return Style(settings) if settings else None
 
 
@@ -196,4 +198,5 @@ def from_lightning_cli(script: Script) -> Style | None:
                  [command_key("fit ${args}")] if has_subcommands else [])
 
 
-READERS = [from_lightning_cli, from_hugging_face, from_tyro, from_typer, from_click, from_fire, from_absl, from_argparse]
+READERS = [from_lightning_cli, from_hugging_face, from_tyro, from_typer, from_click, from_fire, from_absl,
+           from_argparse]

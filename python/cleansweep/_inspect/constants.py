@@ -6,15 +6,18 @@ import ast
 import re
 from typing import Any
 
-from .._trial.sites import argument_sites
-from .._trial.syntax import called_name, is_literal, literal, mentions_names
-from .ranges import is_usual_parameter
+from .._trial.sites import Site
+from .._trial.syntax import called_name, dotted_name, is_literal, literal
+from .check_injection import definition_among, sites_by_parameter
+from .overrides import find_overrides
+from .ranges import is_usual_parameter, values_around
 from .script import Script
 from .settings import MAX_VALUES, Setting, Style, is_setting
 
 # Names of counters and results, which should not become parameters.
 NOT_A_SETTING = re.compile(
     r"^_|^[a-z]$|best|count|total|correct|running|history|results|^(epoch|step|fold|batch|idx)$", re.I)
+MAX_SETTINGS = 60
 KEY = "inject: globals  # overrides the script's own values as it runs; the file is not touched"
 
 
@@ -43,36 +46,55 @@ def _loops(script: Script) -> list[Setting]:
             and name.rpartition(".")[2] not in ("phase", "split", "mode")]
 
 
-def _constants(module: Script, script: Script) -> list[Setting]:
-    """Returns a module's constants, apart from defaults that its callers always override."""
-    prefix = "" if module is script else module.module_name(script) + "."
-    looped_over = {getattr(site.expression, "id", "") for site in module.sites if site.is_loop}
-    counters = {getattr(node.target, "id", "") for node in ast.walk(module.tree)
-                if isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add)}
-    arguments = [site for each in script.with_local_modules() for site in argument_sites(each.tree)]
-    overridden = {site.name.split(".", site.name.count(".") - 1)[-1] for site in arguments
-                  if mentions_names(site.expression)}
-    defined = {getattr(node, "name", "") for node in module.tree.body}
-    has_unknown_arguments = {called_name(call) for each in script.with_local_modules() for call in each.calls
-                             if any(keyword.arg is None for keyword in call.keywords)}
-    settings: dict[str, Setting] = {}
+def _is_library_setting(module: Script, site: Site, sites: list[Site]) -> bool:
+    """Whether an argument of a library's function is worth sweeping: every call must give it, as one constant."""
+    callee, _, word = site.name.rpartition(".")
+    calls = [call for call in module.calls if dotted_name(call.func) == callee]
+    # A layer's `units` may well be the number of classes.
+    return len(calls) == len(sites) and word not in ("units", "width") and (
+        bool(values_around(word, literal(site.expression))) or word.endswith("epochs"))
+
+
+def _value_in_effect(script: Script, name: str) -> tuple[Any, list[Site]]:
+    """Returns the constant that the setting ends up with, and its sites. It is None if there is no single one."""
+    places = sites_by_parameter(script, [name])[name]
+    if not places:
+        return None, []
+    home, first = definition_among(places)
+    sites = [site for _, site in places]
+    later = [site for site in sites if site is not first and "." in name] or sites
+    values = {repr(literal(site.expression)) for site in (sites if first.is_argument else later)}
+    is_overridden = any(not each.is_conditional for each in find_overrides(script, first.name, sites, home))
+    if len(values) > 1 or (is_overridden and "." in first.name) or any(site.is_loop for site in sites):
+        return None, []
+    if first.is_argument and not _is_library_setting(home, first, sites):
+        return None, []
+    return literal(later[-1].expression), sites
+
+
+def _constants(script: Script) -> list[Setting]:
+    """Returns the settings that have one value. Drafting one as it is must not change what the script does."""
+    settings = []
     used: set[ast.expr] = set()
-    # A constant in a call beats the default that it overrides, and one in a library's call is the last resort.
-    own_calls = [site for site in module.sites if site.is_argument and site.name.partition(".")[0] in defined]
-    for site in [*own_calls, *module.sites]:
-        owner, _, word = site.name.rpartition(".")
-        if site.is_loop or site.expression in used or not is_literal(site.expression) or NOT_A_SETTING.search(word):
-            continue
-        if word in looped_over | counters or site.name in overridden or owner in has_unknown_arguments:
-            continue
-        is_plain = not owner and module is script
-        if is_setting(literal(site.expression)) and (is_plain or is_usual_parameter(word)):
-            used.add(site.expression)
-            settings.setdefault(site.name, Setting(prefix + site.name, literal(site.expression), is_needed=is_plain))
-    return list(settings.values())
+    for module in script.with_local_modules():
+        prefix = "" if module is script else module.module_name(script) + "."
+        looped_over = {getattr(site.expression, "id", "") for site in module.sites if site.is_loop}
+        counters = {getattr(node.target, "id", "") for node in ast.walk(module.tree)
+                    if isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add)}
+        for name in dict.fromkeys(site.name for site in module.sites if is_literal(site.expression)):
+            word = name.rpartition(".")[2]
+            is_plain = word == prefix + name
+            is_wanted = is_plain or is_usual_parameter(word)
+            if not is_wanted or NOT_A_SETTING.search(word) or word in looped_over | counters:
+                continue
+            value, sites = _value_in_effect(script, prefix + name)
+            if is_setting(value) and not used & {site.expression for site in sites}:
+                used.update(site.expression for site in sites)
+                settings.append(Setting(prefix + name, value, is_needed=is_plain))
+            if len(settings) == MAX_SETTINGS:
+                return settings
+    return settings
 
 
 def from_constants(script: Script) -> Style:
-    loops = _loops(script)
-    constants = [each for module in script.with_local_modules() for each in _constants(module, script)]
-    return Style(loops + [each for each in constants if each.name not in {loop.name for loop in loops}], [KEY])
+    return Style(_loops(script) + _constants(script), [KEY])

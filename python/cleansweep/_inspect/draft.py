@@ -53,7 +53,8 @@ def choose_style(script: Script, notes: list[str]) -> Style:
         hydra = from_hydra(script)
         if hydra is not None:
             return hydra
-        styles += [from_wandb(script), *config_files.from_config_files(script, options)]
+        files = config_files.from_config_files(script, options)
+        styles = [*files, options] if config_files.overrides_options(script) else [options, from_wandb(script), *files]
     except config_files.Unreadable as error:
         notes.append(f"The script's settings could not be drafted: {error}.")
         if script.imports_any("hydra"):
@@ -97,7 +98,7 @@ def draft_parameters(style: Style, notes: list[str]) -> str:
     drafted = [line for line in lines.values() if line.startswith(" ")]
     missing = [each.name for each in settings if each.is_required and lines[each.name].startswith("#")]
     if missing:
-        notes.append(f"The script needs {', '.join(missing)}, which could not be guessed. The file says where to add that.")
+        notes.append(f"The script needs {', '.join(missing)}, which could not be guessed; see the file's last lines.")
     if not drafted:
         notes.append("No setting was found in the script. Give it options, or constants such as `lr = 0.1` and "
                      "'inject: globals', and list them under 'parameters', as in 'lr: [0.1, 0.01]'.")

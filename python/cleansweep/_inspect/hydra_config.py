@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import copy
 import glob
 import os
 import re
@@ -33,6 +34,17 @@ class Composer:
         self.is_exact = not any(module.mentions("ConfigStore") for module in script.with_local_modules())
         self._read(self.name, "", 0)
 
+    def is_in_every_option(self, name: str) -> bool:
+        """Whether the key would still be there after another option was chosen for its group."""
+        for path, group in self.groups.items():
+            package = path.replace("/", ".") + "."
+            trees = [config_files.load(os.path.join(self.folder, path, f"{option}.yaml"))
+                     for option in group.choices if name.startswith(package)]
+            has_it = [name in dict(leaves_of(tree, package)) for tree in trees if "defaults" not in (tree or {})]
+            if any(has_it) and not all(has_it):
+                return False
+        return True
+
     def _read(self, path: str, package: str, depth: int) -> None:
         file = os.path.join(self.folder, re.sub(r"\.ya?ml$", "", path) + ".yaml")
         if not os.path.isfile(file) or depth > MAX_DEPTH:
@@ -42,7 +54,7 @@ class Composer:
             directive = re.search(rb"^#\s*@package\s+([\w.]+)", text.read(1000), re.MULTILINE)
         if directive and directive[1] != b"_group_":
             package = directive[1].decode().replace("_global_", "").strip(".")
-        tree = config_files.load(file) or {}
+        tree = copy.copy(config_files.load(file)) or {}
         entries = tree.pop("defaults", None) or [] if isinstance(tree, dict) else []
         for entry in entries if "_self_" in entries else [*entries, "_self_"]:
             if entry == "_self_":
@@ -79,7 +91,7 @@ def from_hydra(script: Script) -> Style | None:
     stored = [each for call in script.calls_to("store") if literal(keyword_argument(call, "name")) == composer.name
               for each in settings_of(script, script.definition(keyword_argument(call, "node")))]
     written = config_files.settings_in({name: value for name, value in composer.values.items()
-                                        if not name.startswith("hydra.")})
+                                        if not name.startswith("hydra.") and composer.is_in_every_option(name)})
     missing = [Setting(name, is_required=True) for name, value in composer.values.items() if value == "???"]
     return Style(list({each.name: each for each in [*composer.groups.values(), *stored, *written, *missing]}.values()))
 
@@ -97,11 +109,14 @@ def check_names(script: Script, sweep: dict[str, Any]) -> Iterator[Finding]:
     # An override may itself bring in keys, as +experiment=large does.
     is_exact = composer.is_exact and not any(re.match(r"[+~]|hydra\.searchpath", name) for name in sweep["leaves"])
     for name in sweep["leaves"] if is_exact else []:
-        if re.search("^hydra|@", name) or any(f"{key}.".startswith(f"{name}.") or name.startswith(f"{key}.") for key in known):
+        is_known = any(f"{key}.".startswith(f"{name}.") for key in known) or any(
+            name.startswith(f"{key}.") for key in composer.values)
+        if is_known or re.search("^hydra|@", name):
             continue
         hint = did_you_mean(name, known)
         if sweep["overrides"] != "args_override_hydra":
             yield Finding(decorator.lineno, f"the configuration has no key '{name}'"
-                          + (hint or f"; to add it, name the parameter '+{name}'"), CANNOT_RUN)
+                          + (hint or f"; to add it, name the parameter '+{name}'"), CANNOT_RUN, parameter=name)
         elif hint:
-            yield Finding(decorator.lineno, f"'{name}' would be added to the configuration as a new key{hint}", ADVICE)
+            yield Finding(decorator.lineno, f"'{name}' would be added to the configuration as a new key{hint}", ADVICE,
+                          parameter=name)

@@ -13,7 +13,7 @@ class Kind(NamedTuple):
 
 
 def _times(*factors: float) -> Callable[[Any], list[Any]]:
-    return lambda value: [float(f"{value * each:.3g}") for each in factors] if type(value) is float and value > 0 else []
+    return lambda value: [float(f"{value * each:.3g}") for each in factors if type(value) is float and value > 0]
 
 
 def _halved_and_doubled(value: Any) -> list[Any]:
@@ -21,7 +21,14 @@ def _halved_and_doubled(value: Any) -> list[Any]:
 
 
 def _among(*usual: float) -> Callable[[Any], list[Any]]:
-    return lambda value: sorted({*usual, value}) if type(value) is float and 0 <= value < 1 else []
+    """The script's own value takes the place of the nearest usual one."""
+
+    def values(value: Any) -> list[Any]:
+        if type(value) is not float or not 0 <= value < 1:
+            return []
+        return sorted([value, *sorted(usual, key=lambda each: abs(each - float(value)))[1:]])
+
+    return values
 
 
 # The most worth sweeping come first.
@@ -30,7 +37,7 @@ KINDS = [
     Kind(r"\w*drop(out)?(_?(rate|prob|p))?|p_drop\w*", 0.1, _among(0.1, 0.3, 0.5)),
     Kind(r"(n_|num_)?(hidden|units|width)(_?(size|dim|units))?\d?|fc_layer_size", 64, _halved_and_doubled),
     Kind(r"(\w*train_)?batch(_?size)?|bs", 32, _halved_and_doubled),
-    Kind(r"weight_?decay|wd|l2|alpha", 0.0001, lambda value: _times(0.1, 1, 10)(value) or _among(1e-4, 1e-2)(value)),
+    Kind(r"weight_?decay|wd|l2|alpha", 0.0001, lambda value: _times(0.1, 1, 10)(value) or _among(0, 1e-4, 1e-2)(value)),
     Kind(r"momentum", 0.9, _among(0.5, 0.9, 0.99)),
     Kind(r"max_depth|num_leaves|n_estimators", 8, _halved_and_doubled),
     Kind(r"(n_?|num_|max_|num_train_|total_)?epochs", 10, lambda value: []),

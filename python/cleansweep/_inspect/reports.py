@@ -16,6 +16,8 @@ MAX_LINES = 500
 def _example_of(expression: ast.AST | None) -> str:
     """Returns a number that the expression could print as."""
     code = ast.dump(expression).lower() if expression else ""
+    if dotted_name(expression) in ("phase", "split", "stage", "mode"):
+        return "val"
     if re.search(r"epochs|total|'len'|steps'|iters'", code):
         return "10"
     return "1" if re.search(r"'(\w*epoch\w*|\w*step|iter\w*|\w*idx|e|ep|i|t|fold)'", code) else "0.5"
@@ -25,11 +27,14 @@ def _text_of(node: ast.AST) -> str:
     """Returns an example of what a printed expression gives."""
     if isinstance(node, ast.Constant):
         return str(node.value)
+    if isinstance(node, ast.FormattedValue):
+        return _text_of(node.value)
     if isinstance(node, ast.JoinedStr):
         return "".join(map(_text_of, node.values))
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mod) and isinstance(literal(node.left), str):
         return _fill(r"%[-+ #\d.]*[dfegsri]", literal(node.left), getattr(node.right, "elts", [node.right]))
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add) and "'" in re.sub(r"(id|attr)='\w*'", "", ast.dump(node)):
+    has_text = any(isinstance(getattr(part, "value", None), str) for part in ast.walk(node))
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add) and has_text:
         return _text_of(node.left) + _text_of(node.right)
     if isinstance(node, ast.Call) and called_name(node) == "format" and isinstance(node.func, ast.Attribute):
         return _fill(r"\{[^{}]*\}", _text_of(node.func.value), [*node.args, *(each.value for each in node.keywords)])
@@ -53,11 +58,13 @@ def _keys_of(node: ast.AST | None) -> list[str]:
 
 
 def _logged_names(module: Script) -> list[str]:
-    assigned = {dotted_name(node.targets[0]): node.value for node in ast.walk(module.tree) if isinstance(node, ast.Assign)}
+    assigned = {dotted_name(node.targets[0]): node.value
+                for node in ast.walk(module.tree) if isinstance(node, ast.Assign)}
     names = []
     for call in module.calls_to(*LOGGERS):
         first = next(iter(call.args), None)
-        parts = [first] + [value for key, value in zip(getattr(first, "keys", []), getattr(first, "values", [])) if not key]
+        entries = zip(getattr(first, "keys", []), getattr(first, "values", []))
+        parts = [first, *(value for key, value in entries if key is None)]
         names += [key for part in parts for key in _keys_of(assigned.get(dotted_name(part) or ".", part))]
         if isinstance(literal(first), str) and len(call.args) > 1:
             names.append(literal(first))
@@ -76,12 +83,15 @@ def _keras_names(module: Script) -> list[str]:
 
 
 def _trainer_names(module: Script) -> list[str]:
-    calls = module.calls_to("Trainer", "Seq2SeqTrainer", "SFTTrainer") if module.imports_any("transformers", "trl") else []
-    if not calls or not any(keyword_argument(call, "eval_dataset") for call in calls):
-        return ["loss"] if calls else []
-    function = module.definition(keyword_argument(calls[0], "compute_metrics"))
-    returned = [key for node in ast.walk(function or ast.Pass()) if isinstance(node, ast.Return)
-                for key in _keys_of(node.value)]
+    calls = module.calls_to("Trainer", "Seq2SeqTrainer", "SFTTrainer")
+    if not calls or not module.imports_any("transformers", "trl"):
+        return []
+    if not any(keyword_argument(call, "eval_dataset") for call in calls):
+        return ["loss"]
+    given = keyword_argument(calls[0], "compute_metrics")
+    returned = [key for node in ast.walk(module.definition(given) or given or ast.Pass())
+                if isinstance(node, (ast.Return, ast.Lambda))
+                for key in _keys_of(node.value if isinstance(node, ast.Return) else node.body)]
     return [f"eval_{name}" for name in ["loss", *returned]]
 
 
@@ -98,4 +108,6 @@ def printed_lines(script: Script) -> list[str]:
             lines.append(_fill(r"%[-+ #\d.]*[dfegsri]", literal(call.args[0]), call.args[1:]))
         elif called_name(call) != "write" or re.search("tqdm|std(out|err)|bar", dotted_name(call.func)):
             lines += [] if keyword_argument(call, "file") else [" ".join(map(_text_of, call.args))]
+    # Around a slash, as in "Accuracy: 5/10", numbers are whole.
+    lines = [re.sub(r"0\.5/(0\.5|10)", "5/10", line) for line in lines]
     return [line.encode(errors="replace").decode() for line in lines[:MAX_LINES]]

@@ -7,6 +7,7 @@ import os
 import re
 from typing import Any, Iterator, NamedTuple
 
+from .._trial.inject import imported_signatures
 from .._trial.sites import find_sites
 from .._trial.syntax import called_name, dotted_name, is_literal, literal
 
@@ -47,7 +48,8 @@ class Script:
         self.tree = ast.parse(source, path)
         self.calls = [node for node in ast.walk(self.tree) if isinstance(node, ast.Call)]
         self.calls.sort(key=lambda call: (call.lineno, call.col_offset))
-        self.sites = list(find_sites(self.tree))
+        self.signatures = imported_signatures(self.tree, path)
+        self.sites = list(find_sites(self.tree, self.signatures))
         self._modules: list[Script] = []
 
     def imports_any(self, *packages: str) -> bool:

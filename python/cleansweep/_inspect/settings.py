@@ -78,7 +78,8 @@ def settings_of(script: Script, definition: ast.FunctionDef | ast.ClassDef | Non
     settings = []
     for base in getattr(definition, "bases", []):
         inherited = script.definition(base)
-        settings += settings_of(script, inherited, prefix) if inherited and inherited.lineno != definition.lineno else []
+        if inherited is not None and inherited.name != definition.name:
+            settings += settings_of(script, inherited, prefix)
     for name, annotation, default in _declared(definition):
         nested = script.definition(annotation)
         if isinstance(nested, ast.ClassDef) and _declared(nested):

@@ -10,7 +10,7 @@ from .._trial.syntax import called_name, dotted_name, keyword_argument, literal
 from . import config_files
 from .finding import ADVICE, CANNOT_RUN, LIKELY_WASTE, Finding, did_you_mean
 from .script import Script
-from .settings import Setting, Style
+from .settings import Setting, Style, leaves_of
 
 # The methods of `config`, and what they do to it.
 WRITING = {"update", "setdefaults", "persist"}
@@ -91,7 +91,7 @@ def _defaults(script: Script) -> dict[str, Any]:
 def keys_of(script: Script) -> list[str]:
     """Returns the names that the config is known to have."""
     try:
-        return [*_reads(script), *(each.name for each in config_files.settings_in(_defaults(script)))]
+        return list(dict.fromkeys([*_reads(script), *dict(leaves_of(_defaults(script)))]))
     except config_files.Unreadable:
         return list(_reads(script))
 
@@ -118,8 +118,9 @@ def check_names(script: Script, sweep: dict[str, Any]) -> Iterator[Finding]:
         if not {name, name.rpartition(".")[2]} & {*mentioned, *known} and name not in sweep["used_elsewhere"]:
             hint = did_you_mean(name, unpassed)
             # Without a near name, the script may hand the whole config to a library.
-            yield Finding(1, f"the script never reads '{name}' from wandb.config"
-                          + (hint or (f"; it has {', '.join(known[:10])}" if known else "")), CANNOT_RUN if hint else ADVICE)
+            listed = f"; it has {', '.join(known[:10])}" if known else ""
+            yield Finding(1, f"the script never reads '{name}' from wandb.config{hint or listed}",
+                          CANNOT_RUN if hint else LIKELY_WASTE if known else ADVICE, parameter=name)
 
 
 def check_misuse(script: Script) -> Iterator[Finding]:

@@ -12,18 +12,17 @@ from . import files
 _machinery = sys.modules["_frozen_importlib_external"]
 _Loader = _machinery.SourceFileLoader
 
-# For each module that is injected into, by its real path: a function from its source and path to its code.
-compilers: "dict[str, object]" = {}
+_injected: "set[str]" = set()  # the real paths of the files that may get parameters
 
 
-def _compiler_of(path: str) -> object:
-    return compilers.get(os.path.realpath(path)) if compilers else None
+def _is_injected(path: str) -> bool:
+    return bool(_injected) and os.path.realpath(path) in _injected
 
 
 def _path_stats(loader: object, path: str) -> object:
     """A loader calls this first. OSError makes it read the source, and neither use nor write cached bytecode."""
     files.note_if_local(path)
-    if files.frozen(path) != path or _compiler_of(path):
+    if files.frozen(path) != path or _is_injected(path):
         raise OSError("the source is not the one that is cached")
     status = os.stat(path)
     return {"mtime": status.st_mtime, "size": status.st_size}
@@ -33,10 +32,10 @@ def _get_data(loader: object, path: str) -> object:
     return getattr(super(_Loader, loader), "get_data")(files.frozen(str(path)))
 
 
-def _source_to_code(loader: object, data: object, path: str, *args: object, **kwargs: object) -> object:
-    compiler = _compiler_of(path)
-    if callable(compiler):
-        return compiler(data, path)
+def _source_to_code(loader: object, data: bytes, path: str, *args: object, **kwargs: object) -> object:
+    if _is_injected(path):
+        from . import launch
+        return launch.compile_injected(data, path)
     return getattr(super(_Loader, loader), "source_to_code")(data, path, *args, **kwargs)
 
 
@@ -53,8 +52,10 @@ class _RemovedModules:
         return None
 
 
-def enable_compilers() -> None:
-    """Makes imports use `compilers`."""
+def inject_into(paths: "list[str]") -> None:
+    """Makes these files get the trial's values when they are imported, in this process and in its later children."""
+    _injected.update(paths)
+    os.environ["SWEEP_INJECTED_FILES"] = "\n".join(paths)
     _Loader.source_to_code = _source_to_code
 
 
@@ -64,6 +65,8 @@ def install() -> None:
         return
     _Loader.path_stats = _path_stats
     files.install()
+    if os.environ.get("SWEEP_INJECTED_FILES"):
+        inject_into(os.environ["SWEEP_INJECTED_FILES"].split("\n"))
     if os.environ.get("SWEEP_SNAPSHOT"):
         _Loader.get_data = _get_data
         sys.meta_path.append(_RemovedModules)  # type: ignore[arg-type]

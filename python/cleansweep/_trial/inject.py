@@ -7,7 +7,7 @@ import os
 from typing import Any, Dict, Iterator
 
 from . import files, notes
-from .sites import Site, find_sites
+from .sites import Signatures, Site, find_sites, positional_names
 from .syntax import literal
 
 # For each file, by its real path: the parameter for each name that may be a site there.
@@ -27,6 +27,23 @@ def _imported_names(tree: ast.Module) -> Iterator[tuple[str, str]]:
         for alias in node.names if isinstance(node, (ast.Import, ast.ImportFrom)) else []:
             full = f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
             yield ("", full[:-2]) if alias.name == "*" else (alias.asname or alias.name, full)
+
+
+def imported_signatures(tree: ast.Module, path: str) -> Signatures:
+    """Returns those of the functions and classes that a file imports from the modules beside it."""
+    signatures: Signatures = {}
+    for local, full in _imported_names(tree):
+        parent, _, member = full.rpartition(".")
+        whole = module_file(os.path.dirname(path), full)
+        file = whole or (module_file(os.path.dirname(path), parent) if parent else None)
+        try:
+            body = ast.parse(files.read(file)).body if file else []
+        except (SyntaxError, ValueError, OSError):  # importing it says so
+            continue
+        for node in (node for node in body if isinstance(node, (ast.FunctionDef, ast.ClassDef))):
+            if whole or node.name == member:
+                signatures[f"{local}.{node.name}".lstrip(".") if whole else local] = positional_names(node)
+    return signatures
 
 
 def _renamed(name: str, old: str, new: str) -> str | None:
@@ -60,13 +77,13 @@ def find_targets(script: str, tree: ast.Module, parameters: list[str]) -> Target
 def injected_names(tree: ast.Module, leaves: list[str], top_level: list[str]) -> list[str]:
     """Chooses between a group of nested parameters and its members.
 
-    A group replaces a whole value, as in `optimizer = None`, unless the script has a site for each member.
+    A group replaces the whole value of a variable of its name. For a class, function or module, each member is set.
     """
     own_names = {site.name for site in find_sites(tree)}
     names = list(leaves)
     for group in top_level:
         members = [leaf for leaf in leaves if leaf.startswith(f"{group}.")]
-        if group not in leaves and group in own_names and not own_names.issuperset(members):
+        if group not in leaves and group in own_names:
             names = [name for name in names if name not in members] + [group]
     return names
 
@@ -100,8 +117,10 @@ def _code_for(site: Site, value: Any) -> str:
 def inject(tree: ast.Module, path: str, values: dict[str, Any]) -> None:
     """Changes the tree so that each site of these names has the trial's value. A loop over one runs once."""
     replacements: dict[ast.AST, str] = {}
-    for site in find_sites(tree):
+    needs_signatures = any("." in name for name in values)
+    for site in find_sites(tree, imported_signatures(tree, path) if needs_signatures else {}):
         if site.name in values:
+            notes.injected_names.add(site.name)
             replacements[site.expression] = _code_for(site, values[site.name])
             place = f"{os.path.basename(path)}:{site.expression.lineno}"
             notes.note_delivery(f"{site.name} = {values[site.name]!r:.100}, at {place}")

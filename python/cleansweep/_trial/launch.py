@@ -42,29 +42,35 @@ def injected_modules(script: str) -> list[str]:
     return list(find_targets(script, ast.parse(files.read(script), script), names))[1:]
 
 
-def compile_module(values: dict[str, Any], source: bytes, path: str) -> types.CodeType:
-    """Compiles a file with these values in place of its own."""
+@functools.lru_cache(maxsize=None)
+def values_by_file() -> dict[str, dict[str, Any]]:
+    """Returns the value for each name that may be a site, by the real path of its file."""
+    script = os.environ["SWEEP_INJECTED_SCRIPT"]
+    point = json.loads(os.environ["SWEEP_PARAMS"])
+    values = dict(flatten(point))
+    tree = ast.parse(files.read(script), script)
+    leaves = [name for name in json.loads(os.environ["SWEEP_INJECTED_NAMES"]) if name in values]
+    targets = find_targets(script, tree, injected_names(tree, leaves, list(point)))
+    return {file: {name: values[parameter] for name, parameter in names.items()} for file, names in targets.items()}
+
+
+def compile_injected(source: bytes, path: str) -> types.CodeType:
+    """Compiles a file with the trial's values in place of its own."""
     tree = ast.parse(source, path)
-    inject(tree, path, values)
-    return compile(tree, path, "exec", dont_inherit=True)
+    inject(tree, path, values_by_file().get(os.path.realpath(path), {}))
+    code: types.CodeType = compile(tree, path, "exec", dont_inherit=True)
+    return code
 
 
 def compile_script(path: str) -> types.CodeType:
     """Compiles the script. Under `inject`, it also makes the modules beside it get their values when imported."""
     source = files.read(path)
     files.note_if_local(path)
-    if not is_injected(path):
-        return compile(source, path, "exec", dont_inherit=True)
-    point = json.loads(os.environ["SWEEP_PARAMS"])
-    values = dict(flatten(point))
-    tree = ast.parse(source, path)
-    leaves = [name for name in json.loads(os.environ["SWEEP_INJECTED_NAMES"]) if name in values]
-    targets = find_targets(path, tree, injected_names(tree, leaves, list(point)))
-    by_file = {file: {name: values[parameter] for name, parameter in names.items()} for file, names in targets.items()}
-    # The script is among them, since a module may import it by name.
-    imports.compilers.update({file: functools.partial(compile_module, each) for file, each in by_file.items()})
-    imports.enable_compilers()
-    return compile_module(by_file[os.path.realpath(path)], source, path)
+    if is_injected(path):
+        imports.inject_into(list(values_by_file()))  # the script is among them, since a module may import it
+        return compile_injected(source, path)
+    code: types.CodeType = compile(source, path, "exec", dont_inherit=True)
+    return code
 
 
 def launch_spawned_children(path: str) -> None:

@@ -6,6 +6,10 @@ Every Python process of a trial loads this module, so it imports nothing that Py
 import os
 import sys
 
+CONFIG_FILE_READ = "its copy of config_file"  # hook_notes.cpp looks for these words
+
+injected_names: "set[str]" = set()
+local_files: "set[str]" = set()
 _notes: "list[bytes]" = []  # a template keeps its own, for the trials that it forks
 
 
@@ -40,6 +44,7 @@ def _sha256(content: bytes) -> str:
 
 def note_file(path: str, content: bytes) -> None:
     """Notes a file of code, by its absolute path."""
+    local_files.add(path)
     _add(f"file {_sha256(content)} {path}")
 
 

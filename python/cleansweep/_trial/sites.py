@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import ast
-from typing import Iterator, NamedTuple
+from typing import Dict, Iterator, List, NamedTuple
 
 from .syntax import (called_name, defaults_of, dotted_name, is_dataclass, is_main_guard, keyword_argument, literal,
                      mentions_names)
 
 # A dataclass refuses a list or a dictionary as a plain default.
 AS_FIELD = "__import__('dataclasses').field(default_factory=lambda: {})"
+
+# The positional arguments of functions and classes, by the names that a module calls them.
+Signatures = Dict[str, List[str]]
 
 
 class Site(NamedTuple):
@@ -40,6 +43,12 @@ def _members(name: str, value: ast.expr) -> Iterator[Site]:
         if isinstance(key, str):
             yield Site(f"{name}.{key}", member)
             yield from _members(f"{name}.{key}", member)
+
+
+def _is_field(node: ast.ClassDef, site: Site) -> bool:
+    return is_dataclass(node) and any(
+        isinstance(each, ast.AnnAssign) and each.target is site.target and "ClassVar" not in ast.dump(each.annotation)
+        for each in node.body)
 
 
 def _dataclass_field(site: Site) -> Site:
@@ -77,13 +86,13 @@ def _loop_sites(loop: ast.For, target: ast.expr, values: ast.expr) -> Iterator[S
 def _class_sites(node: ast.ClassDef) -> Iterator[Site]:
     """The arguments of `__init__`, and the constants that it gives to `self`, count as the class's own."""
     for site in _block_sites(node.body):
-        if site.name.startswith("__init__.self."):
+        if site.name.startswith(("__init__.self.", "__post_init__.self.")):
             if not mentions_names(site.expression):
-                yield site._replace(name=site.name[len("__init__.self."):])
+                yield site._replace(name=site.name.partition(".self.")[2])
         elif site.name.startswith("__init__."):
             yield site._replace(name=site.name[len("__init__."):])
         else:
-            yield _dataclass_field(site) if is_dataclass(node) and "." not in site.name else site
+            yield _dataclass_field(site) if _is_field(node, site) else site
 
 
 def _block_sites(body: list[ast.stmt]) -> Iterator[Site]:
@@ -108,26 +117,29 @@ def _block_sites(body: list[ast.stmt]) -> Iterator[Site]:
         yield from (site._replace(name=f"{getattr(statement, 'name')}.{site.name}") for site in inner)
 
 
-def _positional_names(node: ast.stmt) -> list[str]:
+def positional_names(node: ast.stmt) -> list[str]:
+    """Returns the names that a call's positional arguments go to, if the node defines a function or a class."""
     if isinstance(node, ast.FunctionDef):
         return [argument.arg for argument in node.args.posonlyargs + node.args.args]
     if not isinstance(node, ast.ClassDef):
         return []
     for each in node.body:
         if getattr(each, "name", "") == "__init__":
-            return _positional_names(each)[1:]
+            return positional_names(each)[1:]
     fields = [dotted_name(each.target) for each in node.body if isinstance(each, ast.AnnAssign)]
     return fields if is_dataclass(node) and not node.bases else []
 
 
-def argument_sites(tree: ast.Module) -> Iterator[Site]:
+def argument_sites(tree: ast.Module, imported: Signatures) -> Iterator[Site]:
     """Yields every argument of every call, named as in `train.lr`. It may be any expression."""
-    signatures = {getattr(node, "name", ""): _positional_names(node) for node in tree.body}
+    signatures = {**imported, **{getattr(node, "name", ""): positional_names(node) for node in tree.body}}
     for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call) and dotted_name(node.func)):
         callee = dotted_name(call.func)
         arguments = [(keyword.arg, keyword.value) for keyword in call.keywords if keyword.arg]
         if not any(isinstance(each, ast.Starred) for each in call.args):
             arguments += zip(signatures.get(callee, []), call.args)
+        if callee.endswith(".update"):  # of a dictionary
+            yield from (site._replace(is_argument=True) for site in _members(callee[:-len(".update")], call))
         yield from (Site(f"{callee}.{name}", value, is_argument=True) for name, value in arguments)
 
 
@@ -142,11 +154,14 @@ def mentions_itself(site: Site) -> bool:
     return any(dotted_name(part).rpartition(".")[2] == own for part in ast.walk(site.expression))
 
 
-def find_sites(tree: ast.Module) -> Iterator[Site]:
-    """Yields the sites to override: loops, each name's first value, and the constants that it is given later.
+def instances_in(tree: ast.Module) -> dict[str, str]:
+    """Returns the class of each variable that is set as in `cfg = Config()` or `cfg = CFG`."""
+    pairs = [(dotted_name(node.targets[0]), dotted_name(getattr(node.value, "func", node.value)))
+             for node in ast.walk(tree) if isinstance(node, ast.Assign)]
+    return {variable: kind for variable, kind in pairs if variable and kind.rpartition(".")[2][:1].isupper()}
 
-    A later `lr = lr * 2` is left out, because it must still double the injected value.
-    """
+
+def _own_sites(tree: ast.Module, imported: Signatures) -> Iterator[Site]:
     seen: set[str] = set()
     for site in assignment_sites(tree):
         is_first = site.name not in seen and (isinstance(site.target, ast.Name) or not mentions_itself(site))
@@ -154,4 +169,20 @@ def find_sites(tree: ast.Module) -> Iterator[Site]:
             for each in [site] if site.is_loop else [site, *_members(site.name, site.expression)]:
                 seen.add(each.name)
                 yield each
-    yield from (site for site in argument_sites(tree) if not mentions_names(site.expression))
+    yield from (site for site in argument_sites(tree, imported) if not mentions_names(site.expression))
+
+
+def find_sites(tree: ast.Module, imported: Signatures | None = None) -> Iterator[Site]:
+    """Yields the sites to override: loops, each name's first value, and the constants that it is given later.
+
+    A later `lr = lr * 2` is left out, because it must still double the injected value.
+    """
+    instances = instances_in(tree)
+    for site in _own_sites(tree, imported or {}):
+        yield site
+        # `cfg.lr = 0.1` within a function also sets `cfg.lr` of the module, and `Config.lr` if that is its class.
+        written = site.name if site.is_argument else dotted_name(site.target)
+        variable, dot, rest = written.partition(".")
+        if dot and variable != "self" and not mentions_names(site.expression):
+            names = [written, f"{instances[variable]}.{rest}"] if variable in instances else [written]
+            yield from (site._replace(name=name) for name in names if name != site.name)

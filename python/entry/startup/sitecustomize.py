@@ -12,7 +12,8 @@ _FOLDER = os.path.dirname(os.path.abspath(__file__))
 # Each is a module, its library's name in `capture`, and the function in ../../cleansweep/_capture that hooks it.
 _SETTINGS_HOOKS = [
     ("wandb", "wandb", "hook_wandb_config"),
-    ("hydra._internal.core_plugins.file_config_source", "hydra", "hook_hydra_files"),
+    ("yaml", "yaml", "hook_settings_reader"),
+    ("tomllib", "tomllib", "hook_settings_reader"),
 ]
 _CAPTURE_HOOKS = [
     ("wandb", "wandb", "hook_wandb"),

@@ -30,4 +30,6 @@ class Data(L.LightningDataModule):
 
 
 if __name__ == "__main__":
-    LightningCLI(Model, Data, seed_everything_default=0, trainer_defaults={"max_epochs": 2})
+    # Loading from a checkpoint needs a later jsonargparse than scripts/frameworks can install.
+    LightningCLI(Model, Data, seed_everything_default=0, trainer_defaults={"max_epochs": 2},
+                 load_from_checkpoint_support=False)
