@@ -68,7 +68,9 @@ void check_against_config_file(const Node& root, const SweepSpec& spec, const Di
       check_values(parameter, file, where, diagnostics);
     } else if (!spec.injects_globals && !is_used_by_sweep_file(spec, parameter.name)) {
       diagnostics.fail(where, fmt::format("{} has no setting {}{}", printable(file.path.filename().string()),
-                                          in_quotes(parameter.name), list_near_names(parameter.name, names)));
+                                          in_quotes(parameter.name),
+                                          names.empty() ? "; it is empty, or all one comment"
+                                                        : list_near_names(parameter.name, names)));
     }
   }
 }

@@ -12,6 +12,7 @@ function(cleansweep_fuzzer name library)
 endfunction()
 
 cleansweep_fuzzer(sweep_file sweep_config)
+cleansweep_fuzzer(config_file sweep_config)
 cleansweep_fuzzer(trial_output sweep_ingest)
 cleansweep_fuzzer(metric_file sweep_ingest)
 cleansweep_fuzzer(slurm_replies sweep_exec_slurm)

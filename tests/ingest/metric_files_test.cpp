@@ -164,6 +164,16 @@ TEST_F(MetricFilesTest, RowsThatSumUpTheOthersAreSkipped) {
   EXPECT_EQ(finish(), "1 run=1 loss=3 | 2 run=2 loss=1");
 }
 
+TEST_F(MetricFilesTest, AnObjectiveThatIsNoNumberGetsAWarningUnlessItIsMissing) {
+  start();
+  append("m.csv", "epoch,loss,note\n1,n/a,text\n2,0.5,text\n");
+  poll();
+  EXPECT_EQ(seen_.problems, "");
+  append("m.csv", "3,about 0.2,text\n");
+  EXPECT_EQ(finish(), "2 loss=0.5");
+  EXPECT_THAT(seen_.problems, ::testing::HasSubstr("values of 'loss' that are not numbers"));
+}
+
 TEST_F(MetricFilesTest, TwoFilesThatDisagreeGetAWarning) {
   start();
   folder_.write("m-a.csv", "epoch,loss\n1,3\n2,2\n");

@@ -43,6 +43,9 @@ void MetricFile::on_bytes(std::string_view bytes, bool is_old) {
         [this](const std::string& problem, std::int64_t place) {
           if (!is_reading_old_bytes_)
             handlers_.on_warning(fmt::format("skipped {}: {}", describe(place), problem));
+        },
+        [this](const std::string& name) {
+          if (!is_reading_old_bytes_) handlers_.on_text(name);
         }};
     constexpr std::string_view kUtf8Mark = "\uFEFF";
     if (bytes.starts_with(kUtf8Mark)) bytes.remove_prefix(kUtf8Mark.size());

@@ -18,7 +18,8 @@ class MetricFile {
     std::function<void(Row)> on_row;
     std::function<void(const std::string&)> on_warning;
     std::function<void(const std::string&)> on_ranking_warning;
-    std::function<std::int64_t(std::int64_t)> shift_for;  // see `LoggedEpochs::shift_for`
+    std::function<std::int64_t(std::int64_t)> shift_for;   // see `LoggedEpochs::shift_for`
+    std::function<void(const std::string& name)> on_text;  // see `RowParser::Handlers`
   };
 
   // `stored_epochs` are those of the trial's earlier attempts. `is_own` says that no other trial writes the

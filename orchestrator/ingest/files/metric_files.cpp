@@ -93,7 +93,12 @@ MetricFile* MetricFiles::file_at(const fs::path& path) {
       },
       [this](const std::string& message) { collector_.warn(message); },
       [this](const std::string& message) { collector_.warn_of_ranking(message); },
-      [this](std::int64_t first_epoch) { return collector_.logged_epochs().shift_for(first_epoch); }};
+      [this](std::int64_t first_epoch) { return collector_.logged_epochs().shift_for(first_epoch); },
+      [this](const std::string& name) {
+        if (name == collector_.ranked_metric())
+          collector_.warn_of_ranking(fmt::format(
+              "a metric file has values of {} that are not numbers, and they do not count", in_quotes(name)));
+      }};
   return &files_
               .try_emplace(path, old == old_files_.end() ? FileFollower(path) : old->second, earlier_.epochs,
                            is_own(path), std::move(handlers))

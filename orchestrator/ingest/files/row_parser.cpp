@@ -25,6 +25,10 @@ void RowParser::add_row(Fields fields, std::int64_t place) const {
   }
   TaggedLine row = read_metric_fields(fields);
   if (!row.problem.empty()) return handlers_.on_problem(row.problem, place);
+  constexpr std::array kMissing = {"", "-", "n/a", "na", "none", "null"};
+  for (const auto& [name, text] : row.non_numeric_fields) {
+    if (std::ranges::count(kMissing, lowercase(text.argument())) == 0) handlers_.on_text(name);
+  }
   std::erase_if(row.parsed.metrics, [](const Metric& metric) { return metric.name == "step"; });
   if (!row.parsed.metrics.empty()) handlers_.on_row(std::move(row.parsed), place);
 }

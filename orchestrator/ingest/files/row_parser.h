@@ -17,6 +17,8 @@ class RowParser {
   struct Handlers {
     std::function<void(ParsedLine row, std::int64_t place)> on_row;
     std::function<void(const std::string& problem, std::int64_t place)> on_problem;
+    // Gets the name of each cell that is neither a number nor a sign of a missing one.
+    std::function<void(const std::string& name)> on_text = [](const std::string&) {};
   };
 
   explicit RowParser(Handlers handlers) : handlers_(std::move(handlers)) {}
