@@ -14,6 +14,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/store/history.h"
 #include "orchestrator/store/reconcile.h"
+#include "orchestrator/store/result_settings.h"
 #include "orchestrator/store/sweep_reader.h"
 #include "orchestrator/store/trial_warnings.h"
 
@@ -63,7 +64,9 @@ Claim claim_sweep(Database& database, const SweepSpec& spec, const ClaimOptions&
     // The stored warnings are about the metric that ranked the trials.
     if (earlier && earlier->objective && spec.objective &&
         reported_metric_of(earlier->objective->name) != reported_metric_of(spec.objective->name))
-      remove_warnings(database, id);
+      remove_warnings(database, id, WarningSubject::kFigures);
+    if (earlier && has_pruning_changed(earlier->result_settings, spec))
+      remove_warnings(database, id, WarningSubject::kPruning);
     if (earlier && earlier->objective != spec.objective) rejudge_trials(database, id, spec.objective);
     if (options.retry_failed) reopen(database, id, State::kFailed);
     if (options.retry_pruned || (earlier && !prunes_alike(earlier->objective, spec.objective)))

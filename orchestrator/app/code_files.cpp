@@ -84,7 +84,8 @@ class CodeFinder {
     std::error_code error;
     const auto size = static_cast<std::int64_t>(fs::file_size(file, error));
     if (error || !is_within(file, root_) || !files_.insert(file.lexically_relative(root_)).second) return;
-    if ((bytes_ += size) > kMaxCodeBytes) fail(format_size(kMaxCodeBytes), file);
+    bytes_ += size;
+    if (bytes_ > kMaxCodeBytes) fail(format_size(kMaxCodeBytes), file);
     if (files_.size() > kMaxCodeFiles) fail(format_count(kMaxCodeFiles) + " files", file);
   }
 

@@ -85,7 +85,8 @@ RereadOutcome reread_sweep(Database& database, const std::string& name, const Sw
         rejudge_trials(database, reader.sweep().id, reader.sweep().objective, trial.number);
         if (spec.metric_files.empty() && trial.state != State::kPruned &&
             spec.objective == reader.sweep().objective)
-          replace_warnings(database, reader.sweep().id, trial.number, *ranking_warnings);
+          replace_warnings(database, reader.sweep().id, trial.number, WarningSubject::kFigures,
+                           *ranking_warnings);
         result.after = reader.trial(trial.number);
         if (is_dry_run) throw DryRun();
       });

@@ -161,7 +161,8 @@ SweepCheck check_sweep(LoadedSweep& sweep, Seconds timeout,
   FirstReportsOutcome outcome =
       run_to_first_reports(sweep, choose_trials(sweep.spec), folder.path(), timeout, on_start);
   check.points = std::move(outcome.trials);
-  if ((check.signal = outcome.signal)) return check;
+  check.signal = outcome.signal;
+  if (check.signal) return check;
 
   for (const FirstReports& point : check.points) {
     for (const Metric& metric : point.metrics) add_once(check.metrics, metric.name);

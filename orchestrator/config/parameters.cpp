@@ -176,7 +176,8 @@ void read_listed(const Node& parameter, const Node* given, ParameterDefinition& 
 void read_long_form(const Node& node, bool is_grid, ParameterDefinition& definition,
                     Diagnostics& diagnostics) {
   Parameter& parameter = definition.parameter;
-  if ((definition.compute = node.find("compute")) != nullptr) {
+  definition.compute = node.find("compute");
+  if (definition.compute != nullptr) {
     for (const char* key : {"value", "values", "min", "max", "distribution"}) {
       if (const Node* conflicting = node.find(key))
         diagnostics.fail(conflicting->key_where,

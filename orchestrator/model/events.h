@@ -115,7 +115,8 @@ struct Exit {
   std::vector<std::string> ranking_warnings;  // why its objective may not be what the user means
   Fields
       code_hashes;  // the SHA-256 of its script and of the local files that it loaded, by path from `workdir`
-  std::vector<std::string> deliveries;  // how our hooks saw its parameters reach it
+  std::vector<std::string> deliveries;          // how our hooks saw its parameters reach it
+  std::vector<std::string> parameter_warnings;  // why they may not have
 };
 
 // What an exit means for the trial.

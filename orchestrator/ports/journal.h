@@ -31,6 +31,7 @@ struct AttemptEnded {
   Exit exit;
   Verdict verdict;
   int failures = 0;  // of the trial so far
+  std::vector<std::string> pruning_warnings;
 };
 
 struct JournalEntry {

@@ -164,7 +164,7 @@ void Scheduler::finish_attempt(int slot, const Exit& exit) {
   const State state = verdict.trial_state();
   if (const auto warning = pruning_ && is_final(state) ? pruning_->on_end(trial, state) : std::nullopt) {
     observer_.on_trial_warning(trial, *warning);
-    ended.exit.ranking_warnings.push_back(*warning);
+    ended.pruning_warnings.push_back(*warning);
   }
   write(trial, std::move(ended));
 

@@ -135,7 +135,7 @@ void EntryWriter::insert_usage(std::string_view table, std::int64_t trial, const
 void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended) {
   without_epochs_.erase(trial);
   steps_.end_attempt(trial);
-  const auto& [exit, verdict, failures] = ended;
+  const auto& [exit, verdict, failures, pruning_warnings] = ended;
   const Value reason = verdict.reason ? Value(name_of(*verdict.reason)) : Value();
   const Value seconds = exit.is_timed ? Value(exit.seconds) : Value();
   const bool has_failed = verdict.attempt_state() == State::kFailed;
@@ -153,8 +153,12 @@ void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended
                        WHERE sweep_id = ?1 AND trial = ?2)",
       {sweep_id_, trial, name_of(verdict.trial_state()), verdict.will_retry ? Value() : reason,
        verdict.objective, failures, seconds, verdict.best_step});
-  if (attempt > 1 || !exit.ranking_warnings.empty())
-    replace_warnings(database_, sweep_id_, trial, exit.ranking_warnings);
+  const auto store_warnings = [&](WarningSubject subject, const std::vector<std::string>& warnings) {
+    if (attempt > 1 || !warnings.empty()) replace_warnings(database_, sweep_id_, trial, subject, warnings);
+  };
+  store_warnings(WarningSubject::kFigures, exit.ranking_warnings);
+  store_warnings(WarningSubject::kParameters, exit.parameter_warnings);
+  store_warnings(WarningSubject::kPruning, pruning_warnings);
 }
 
 void EntryWriter::add(std::int64_t, int, const SearchEnded&) {

@@ -21,7 +21,25 @@ std::string show(const Value& setting) {
   return line;
 }
 
+constexpr const char* kPruning = "pruning";
+
+// When a trial can first be pruned, and by what.
+Value pruning_of(const SweepSpec& spec) {
+  const auto& rule = spec.early_stopping;
+  if (!rule || !spec.objective) return {};
+  return std::vector<Value>{spec.objective->name,
+                            static_cast<int>(rule->rule),
+                            rule->first_check,
+                            rule->patience,
+                            rule->bands.empty() ? 0 : rule->bands.front(),
+                            rule->unit ? static_cast<int>(*rule->unit) : -1};
+}
+
 }  // namespace
+
+bool has_pruning_changed(const Fields& stored, const SweepSpec& spec) {
+  return field(stored, kPruning).identity() != pruning_of(spec).identity();
+}
 
 Fields result_settings_of(const SweepSpec& spec) {
   std::vector<std::string> command = spec.command;
@@ -50,14 +68,15 @@ Fields result_settings_of(const SweepSpec& spec) {
        spec.config_file ? Value(spec.config_file->path.lexically_relative(spec.workdir).string()) : Value()},
       {"scrape", spec.scrape},
       {"capture", capture},
-      {"metric_files", spec.metric_files}};
+      {"metric_files", spec.metric_files},
+      {kPruning, pruning_of(spec)}};
 }
 
 std::vector<SettingChange> changed_settings(const Fields& stored, const Fields& wanted) {
   std::vector<SettingChange> changes;
   for (const auto& [setting, value] : wanted) {
     const Value* before = find_field(stored, setting);
-    if (before == nullptr || before->identity() == value.identity()) continue;
+    if (setting == kPruning || before == nullptr || before->identity() == value.identity()) continue;
     const bool only_warns =
         setting == "env" || setting == "scrape" || setting == "capture" || setting == "metric_files";
     changes.push_back({setting, show(*before), show(value), !only_warns});

@@ -21,4 +21,7 @@ struct SettingChange {
 
 std::vector<SettingChange> changed_settings(const Fields& stored, const Fields& wanted);
 
+// A change of `early_terminate` is no `SettingChange`, since it applies only from now on.
+bool has_pruning_changed(const Fields& stored, const SweepSpec& spec);
+
 }  // namespace sweep

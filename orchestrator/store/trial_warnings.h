@@ -1,6 +1,6 @@
 #pragma once
 
-// The stored warnings that a trial's objective may not be what the user means.
+// The stored warnings that a trial's result may not be what the user means.
 
 #include <map>
 
@@ -8,10 +8,13 @@
 
 namespace sweep {
 
-void replace_warnings(Database& database, std::int64_t sweep_id, std::int64_t trial,
+// What a warning is about, and so which change makes it obsolete. The database stores these numbers.
+enum class WarningSubject { kFigures = 0, kParameters = 1, kPruning = 2 };
+
+void replace_warnings(Database& database, std::int64_t sweep_id, std::int64_t trial, WarningSubject subject,
                       const std::vector<std::string>& warnings);
 
-void remove_warnings(Database& database, std::int64_t sweep_id);
+void remove_warnings(Database& database, std::int64_t sweep_id, WarningSubject subject);
 
 // For each warning, the current trials that have it.
 std::map<std::string, std::vector<std::int64_t>> trials_by_warning(const SweepReader& reader);

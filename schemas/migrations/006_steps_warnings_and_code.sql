@@ -26,11 +26,12 @@ ALTER TABLE metric_record ADD COLUMN source INTEGER;  -- NULL for what an earlie
 ALTER TABLE trial_record ADD COLUMN logs_from_zero INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE trial_record ADD COLUMN best_step INTEGER;  -- NULL unless it is scored by step
 
--- Why a trial's objective may not be what the user means.
+-- Why a trial's result may not be what the user means.
 CREATE TABLE warning_record (
   sweep_id INTEGER NOT NULL,
   trial INTEGER NOT NULL,
   text TEXT NOT NULL,
+  subject INTEGER NOT NULL,  -- a `WarningSubject`
   PRIMARY KEY (sweep_id, trial, text)
 ) WITHOUT ROWID;
 

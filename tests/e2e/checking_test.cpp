@@ -124,6 +124,9 @@ TEST_F(IdenticalResults, ShareTheirListWithAPrunerThatCannotFire) {
   EXPECT_THAT(
       warnings_after("{x: [1, 2]}", "report 1 $x", "early_terminate: {type: hyperband, min_iter: 5}\n"),
       HasSubstr("cannot prune"));
+  EXPECT_THAT(output_of("sweep reread; sweep resume; sweep status"), HasSubstr("cannot prune"));
+  EXPECT_THAT(output_of("sweep resume --set early_terminate.min_iter=1; sweep status"),
+              Not(HasSubstr("cannot prune")));
 }
 
 }  // namespace

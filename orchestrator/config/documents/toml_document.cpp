@@ -74,8 +74,8 @@ class TomlDocument : public ConfigDocument {
   std::size_t offset_of(const toml::source_position& position) const {
     std::size_t offset = line_starts_.at(position.line - 1);
     for (auto column = position.column; column > 1 && offset < text_.size(); --column) {
-      while (++offset < text_.size() && (text_[offset] & 0xC0) == 0x80) {
-      }
+      ++offset;
+      while (offset < text_.size() && (text_[offset] & 0xC0) == 0x80) ++offset;
     }
     return offset;
   }

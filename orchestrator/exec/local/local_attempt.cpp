@@ -148,7 +148,7 @@ void LocalAttempt::note_code(Exit& exit) const {
   take_hook_notes(invocation_.request.variables.at("SWEEP_NOTES"), spec.workdir, exit);
   if (const auto warning = exit.code == 0 && !exit.forced_reason ? unread_config_warning(context_.sweep, exit)
                                                                  : std::nullopt) {
-    exit.ranking_warnings.push_back(*warning);
+    exit.parameter_warnings.push_back(*warning);
     context_.listener.on_warning(context_.slot, *warning);
   }
 }

@@ -97,6 +97,7 @@ void each_field(auto&& visit, ExitEvent& exit_event) {
   visit("ranking_warnings", exit_event.exit.ranking_warnings);
   visit("code_hashes", exit_event.exit.code_hashes);
   visit("deliveries", exit_event.exit.deliveries);
+  visit("parameter_warnings", exit_event.exit.parameter_warnings);
   visit("signalled", exit_event.was_signalled);
 }
 
