@@ -63,8 +63,7 @@ std::string metric_line(const std::optional<Objective>& objective) {
 
 // It is commented out if the code is too large to copy.
 std::string snapshot_line(const std::string& script) {
-  const std::string line =
-      "snapshot: true  # trials run from a copy of the code, so you can go on editing it\n";
+  std::string line = "snapshot: true  # trials run from a copy of the code, so you can go on editing it\n";
   try {
     find_code_files({.spec = {.workdir = fs::current_path()},
                      .program = {.script = fs::absolute(script).lexically_normal()}});

@@ -143,9 +143,10 @@ std::map<std::int64_t, std::vector<std::int64_t>> SweepReader::trials_by_fold_co
 
 bool SweepReader::has_folds() const {
   // An objective that comes only after the last fold is the script's own summary of them all.
+  // CROSS JOIN keeps SQLite from scanning all the metrics.
   return sweep_.objective &&
          !database_
-              .value(R"(SELECT 1 FROM fold_record AS f JOIN metric_record AS m USING (sweep_id, trial)
+              .value(R"(SELECT 1 FROM fold_record AS f CROSS JOIN metric_record AS m USING (sweep_id, trial)
       WHERE f.sweep_id = ?1 AND m.epoch < f.first_epoch
         AND m.name_id = (SELECT id FROM metric_name WHERE sweep_id = ?1 AND name = ?2) LIMIT 1)",
                      {sweep_.id, sweep_.objective->name})

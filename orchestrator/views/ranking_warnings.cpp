@@ -75,12 +75,14 @@ std::vector<RankingWarning> identical_result_warnings(const SweepReader& reader)
   }
   std::vector<TrialFigures> trials =
       varying.empty() ? std::vector<TrialFigures>() : load_trials_with_ties(reader);
-  if (trials.empty()) return {};
+  // Counting a large sweep's trials is slow, and an unfinished sweep only has fewer warnings.
+  std::vector<RankingWarning> if_complete = find_identical_results(trials, varying, true);
+  if (if_complete.empty()) return {};
   const TrialCounts counts = reader.count_trials(false);
   const bool is_complete = reader.sweep().planned && std::ranges::all_of(counts.counts, [](const auto& each) {
                              return is_final(each.first) || each.second == 0;
                            });
-  return find_identical_results(std::move(trials), varying, is_complete);
+  return is_complete ? if_complete : find_identical_results(std::move(trials), varying, false);
 }
 
 }  // namespace

@@ -52,11 +52,12 @@ def measure_answers(folder: Path, trials: int, figures: int, rounds: int) -> Non
 def measure_hooks(folder: Path) -> None:
     folder.mkdir()
     (folder / "t.py").write_text("import sys\nsys.argv\n")
-    (folder / "s.yaml").write_text("command: /usr/bin/python3 t.py ${args}\nparameters: {x: {min: 1, max: 200}}\n")
+    (folder / "s.yaml").write_text("parameters: {x: {min: 1, max: 200}}\n")
     seconds = {}
-    for capture in ("off", "auto"):
-        time_command([SWEEP, "run", "s.yaml", "--sweep", capture, "--set", f"capture={capture}"], folder)
-        seconds[capture] = query_number(folder, f"SELECT avg(seconds) FROM attempts WHERE sweep = '{capture}'")
+    for name, option in (("off", "-u PYTHONPATH"), ("auto", "")):  # the hooks are found on PYTHONPATH
+        command = f"command=env {option} /usr/bin/python3 t.py ${{args}}"
+        time_command([SWEEP, "run", "s.yaml", "--sweep", name, "--set", command], folder)
+        seconds[name] = query_number(folder, f"SELECT avg(seconds) FROM attempts WHERE sweep = '{name}'")
     print(f"hooks      add {1000 * (seconds['auto'] - seconds['off']):.1f} ms to an empty script, "
           f"{seconds['auto'] / seconds['off']:.2f} times its time without them")
 

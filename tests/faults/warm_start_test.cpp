@@ -45,7 +45,7 @@ TEST_F(WarmStart, LooksLikeAColdStartToTheScript) {
   write("cwd: trial\nenv: {MINE: '${x}'}\nparameters: {x: 'a b'}", R"(
 import atexit, gzip, threading, heavy
 print(__name__, __file__, sys.argv, sys.path, os.getcwd(), sys.stdin.read(), os.getpgid(0) == os.getpid(), sorted(os.listdir('/proc/self/fd')))
-print({name: value for name, value in sorted(os.environ.items()) if name not in ('SWEEP_RUN_TOKEN', 'SWEEP_CAPTURE_PIPE')})
+print({name: value for name, value in sorted(os.environ.items()) if name not in ('SWEEP_RUN_TOKEN', 'SWEEP_CAPTURE_PIPE', 'SWEEP_STARTED_AT')})
 print([line for line in open('/proc/self/status') if line.startswith(('SigBlk', 'SigIgn'))], open(f'/proc/{os.getppid()}/comm').read())
 unclosed = open('unclosed', 'w'); unclosed.write('kept')
 heavy.zipped = gzip.open('unclosed.gz', 'wt'); heavy.zipped.write('zipped')

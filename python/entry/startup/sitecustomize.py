@@ -101,7 +101,10 @@ def _run_next_sitecustomize() -> None:
 
 _libraries = os.environ.get("SWEEP_CAPTURE", "").split(",")
 if sys.version_info >= (3, 7):
+    # Our bytecode goes into the sweep's folder, and compiling would be half of this file's cost.
+    _users_choice, sys.dont_write_bytecode = sys.dont_write_bytecode, False
     _imports = _import_builtin("_trial.imports")
+    sys.dont_write_bytecode = _users_choice
     if _imports:
         getattr(_imports, "start_through_launcher")(os.path.join(os.path.dirname(_FOLDER), "launch.py"))
         getattr(_imports, "install")()
