@@ -30,11 +30,12 @@ void poll_until(std::span<pollfd> sources, Seconds deadline) {
   ::ppoll(sources.data(), sources.size(), std::isinf(deadline) ? nullptr : &timeout, nullptr);
 }
 
-// The time that a file would be stamped with now, which is a little behind the exact one.
-Seconds file_clock_seconds() {
+// The time that a file would be stamped with now, which is a little behind the exact one. It is rounded down,
+// since a file written in the same tick must not seem older.
+std::string file_clock_text() {
   timespec now{};
   ::clock_gettime(CLOCK_REALTIME_COARSE, &now);
-  return static_cast<Seconds>(now.tv_sec) + static_cast<Seconds>(now.tv_nsec) * 1e-9;
+  return fmt::format("{}.{:06}", now.tv_sec, now.tv_nsec / 1000);
 }
 
 bool died_of_sigkill(int wait_status) {
@@ -121,7 +122,7 @@ class Guardian {
     output.open_log(log, limits_.log_bytes);
     asked.request.resets_signals = false;
     asked.request.variables["SWEEP_CAPTURE_PIPE"] = output.address_for_hooks();
-    asked.request.variables["SWEEP_STARTED_AT"] = fmt::format("{:.6f}", file_clock_seconds());
+    asked.request.variables["SWEEP_STARTED_AT"] = file_clock_text();
     const auto write_ends = output.take_write_ends();
     asked.request.standard_streams = {null_input_.get(), write_ends[0].get(), write_ends[1].get()};
 
