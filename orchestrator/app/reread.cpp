@@ -64,9 +64,10 @@ RereadOutcome reread_sweep(Database& database, const std::string& name, const Sw
     throw EnvironmentError(describe_runner(reader.sweep()) + "; wait, or `sweep stop` it on that host");
   RereadOutcome outcome;
   WarningFilter warnings;
+  ScratchTrial fresh(this_host());
   for (const ListedTrial& trial : list_trials(reader, true)) {
     if (!has_final_log(trial)) continue;
-    ScratchTrial fresh(this_host());
+    fresh.clear();
     const auto on_warning = [&](const std::string& message) {
       if (warnings.admit(message))
         outcome.warnings.push_back(fmt::format("trial {}: {}", trial.number, message));

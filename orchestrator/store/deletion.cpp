@@ -77,6 +77,12 @@ void delete_sweep_rows(Database& database, const std::string& name) {
   for (const Value& sweep_id : deleted) delete_rows_of(database, sweep_id);
 }
 
+void delete_all_trials(Database& database) {
+  database.transaction([&] {
+    for (const SweepTable& table : kSweepTables) database.execute(fmt::format("DELETE FROM {}", table.name));
+  });
+}
+
 void shrink_database(Database& database) {
   constexpr std::int64_t kMaxPagesPerStep = 2000;
   const auto has_free_pages = [&] { return database.value("PRAGMA freelist_count").real() > 0; };

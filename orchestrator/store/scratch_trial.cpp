@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "orchestrator/store/deletion.h"
 #include "orchestrator/store/figure_update.h"
 #include "orchestrator/store/timelines.h"
 
@@ -10,6 +11,15 @@ namespace sweep {
 ScratchTrial::ScratchTrial(const Host& host) : database_(host) {
   database_.execute("INSERT INTO sweep_record (id, name, created_at, run_id) VALUES (?1, '', '', ?2)",
                     {sweep_.id, sweep_.run.id});
+  clear();
+}
+
+void ScratchTrial::clear() {
+  delete_all_trials(database_);
+  writer_.emplace(database_, sweep_);
+  unwritten_.clear();
+  unwritten_weight_ = 0;
+  attempt_ = 1;
   add(AttemptBegun());
 }
 
@@ -17,12 +27,12 @@ void ScratchTrial::add(decltype(JournalEntry::event) event) {
   constexpr std::size_t kEntriesPerCommit = 2000;
   unwritten_weight_ += weight_of(unwritten_.emplace_back(JournalEntry{0, attempt_, std::move(event)}));
   if (unwritten_weight_ < kEntriesPerCommit) return;
-  writer_.write(std::exchange(unwritten_, {}), false);
+  writer_->write(std::exchange(unwritten_, {}), false);
   unwritten_weight_ = 0;
 }
 
 SweepReader ScratchTrial::finish() {
-  writer_.write(std::exchange(unwritten_, {}), false);
+  writer_->write(std::exchange(unwritten_, {}), false);
   // Some names may have been reported only in epochs that were then superseded.
   remove_unused_metric_names({database_, sweep_});
   return {database_, sweep_};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "orchestrator/model/timeline.h"
 #include "orchestrator/store/entry_writer.h"
 #include "orchestrator/store/sweep_reader.h"
@@ -13,6 +15,9 @@ class ScratchTrial {
   // `host` must outlive it.
   explicit ScratchTrial(const Host& host);
 
+  // Starts again with an empty trial. That is far quicker than making a new database.
+  void clear();
+
   void add(decltype(JournalEntry::event) event);
   // Later events belong to this attempt.
   void set_attempt(int attempt) { attempt_ = attempt; }
@@ -25,7 +30,7 @@ class ScratchTrial {
  private:
   Database database_;
   StoredSweep sweep_{.id = 1};
-  EntryWriter writer_{database_, sweep_};
+  std::optional<EntryWriter> writer_;  // made anew by `clear`, since it remembers ids
   std::vector<JournalEntry> unwritten_;
   std::size_t unwritten_weight_ = 0;
   int attempt_ = 1;

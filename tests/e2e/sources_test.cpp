@@ -99,6 +99,14 @@ TEST_F(FigureSources, ALateScrapeCostsNoTraining) {
             "completed|1.0|2|1\ncompleted|2.0|2|1");
 }
 
+TEST_F(FigureSources, RereadingCarriesNothingFromOneTrialToTheNext) {
+  write_sweep("metric: loss\nparameters: {x: {values: [3, 2, 1]}}",
+              log_function_ + R"(for i in $(seq $x); do log $i "0.$x$i,\"gain$x\":$i"; done)");
+  output_of("sweep run s.yaml");
+  ASSERT_EQ(sql("SELECT count(*), count(DISTINCT name) FROM metrics"), "12|4");
+  EXPECT_THAT(sh("sweep reread").err, HasSubstr("3 trials: none changed"));
+}
+
 TEST_F(FigureSources, RereadingKeepsTimesAndLeavesATrialWithACutLog) {
   write_sweep("metric: loss\nlog_limit: 8KiB\nparameters: {x: {values: [1, 9000]}}",
               log_function_ + "log 1 5; seq $x; log 2 4");
