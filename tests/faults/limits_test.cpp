@@ -131,7 +131,7 @@ TEST_F(Limits, WhenEveryTrialFailsTheSweepStopsAndShowsWhy) {
 
 TEST_F(Limits, HugeOutputLeavesABoundedLogWithItsBeginningAndEnd) {
   write_sweep("log_limit: 1MiB\nparameters: {x: 1}",
-              "echo first; yes ' 40%|####    | 400/1000' | tr '\\n' '\\r' | head -c 100000000; report 1 5; "
+              "echo first; yes ' 40%|####    | 400/1000' | tr '\\n' '\\r' | head -c 10000000; report 1 5; "
               "echo last");
   output_of("sweep run s.yaml");
   const std::string log = folder_.read("sweeps.db.d/s/0/attempt-1.log");
