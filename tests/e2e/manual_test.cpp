@@ -62,7 +62,7 @@ TEST_F(Manual, ExampleQueriesWorkInPlainSqlite) {
 // The test first creates all the files, parameters and trials that the examples mention.
 TEST_F(Manual, ExampleCommandsInTheDocsAndTheHelpRun) {
   write_sweep(
-      "metric: {name: val_accuracy, goal: maximize}\njobs: 2\nparameters: {units: {min: 1, max: 226}, "
+      "metric: {name: val_accuracy, goal: maximize}\njobs: 2\nparameters: {units: {min: 1, max: 21}, "
       "dropout: [0.1, 0.2], optimizer: adam}",
       R"(for i in 1 2; do echo "Epoch $i loss: 0.5 val_loss: 0.$x val_accuracy: 0.$i$x took 2"; done)");
   folder_.write("train.py", "units = 32\nprint('Epoch 1 loss: 0.5')");
