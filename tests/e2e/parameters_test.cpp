@@ -18,7 +18,7 @@ class Parameters : public Project, public ::testing::WithParamInterface<std::str
     write(settings, script);
     const Result result = sh("rm -rf sweeps.db*; sweep run s.yaml");
     EXPECT_EQ(result.status, 0) << result.err;
-    EXPECT_THAT(result.err, Not(HasSubstr("warning")));
+    EXPECT_THAT(result.err, HasNoWarning());
     return output_of("sweep logs 0");
   }
 

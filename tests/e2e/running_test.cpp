@@ -11,8 +11,7 @@ using Running = Project;
 TEST_F(Running, InitThenRunWorksInAnEmptyFolder) {
   const Result result = sh("sweep init && sweep run sweep.yaml -j 2");
   EXPECT_EQ(result.status, 0) << result.err;
-  // On a busy machine the doctor may warn of a slow trial. Its warnings start with "Trial".
-  EXPECT_THAT(result.err, Not(::testing::ContainsRegex("warning: [^T]")));
+  EXPECT_THAT(result.err, HasNoWarning());
   EXPECT_THAT(result.out, StartsWith("trial  val_accuracy  units  dropout"));
   EXPECT_EQ(sql("SELECT count(*), sum(epochs), max(objective) > 0.6 FROM trials WHERE state = 'completed'"),
             "9|90|1");

@@ -56,7 +56,7 @@ TEST_P(Snapshots, KeepEditsOutOfTheRunItsResumeAndItsReruns) {
   run.wait();
   output_of("rm t.py; echo 10 > data/offset.txt; touch go");
   const Result resumed = sh("sweep resume");
-  EXPECT_THAT(resumed.err, Not(HasSubstr("arning")));
+  EXPECT_THAT(resumed.err, HasNoWarning());
   EXPECT_EQ(objectives(), "1.0 22.0 23.0");
   EXPECT_EQ(output_of("cd sweeps.db.d/s/code/* && find . -type f | sort | xargs"),
             "./more.yaml ./pkg/settings.py ./s.yaml ./t.py ./unused.py");

@@ -80,7 +80,7 @@ TEST_F(ByStep, APrunerThatCannotFireSaysSoAfterTheFirstTrial) {
         "at 500 2; at 1000 1");
   EXPECT_THAT(run().err, HasSubstr("it first checks at report 500, and 'loss' ended at report 2; lower "
                                    "'min_iter', or set 'unit: step'"));
-  EXPECT_THAT(run("--sweep b --set early_terminate.unit=step").err, Not(HasSubstr("warning")));
+  EXPECT_THAT(run("--sweep b --set early_terminate.unit=step").err, HasNoWarning());
   write("metric: loss\nearly_terminate: {type: median, unit: step}\nparameters: {x: {values: [1]}}",
         "report 1 1; report 2 1");
   EXPECT_THAT(run("--sweep c").err, HasSubstr("counts steps, but 'loss' came with none"));

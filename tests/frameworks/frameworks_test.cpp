@@ -20,9 +20,7 @@ class Frameworks : public Project {
   void run(const std::string& file, const std::string& options) {
     const Result result = sh("sweep run " + shell_word(file) + " " + options);
     EXPECT_EQ(result.status, 0) << result.err;
-    // Allow only the doctor's warnings, which begin "warning: Trial". Tests that run in parallel really do
-    // slow this one down.
-    EXPECT_THAT(result.err, Not(::testing::ContainsRegex("warning: [^T]")));
+    EXPECT_THAT(result.err, HasNoWarning());
   }
 
   void run_cold_and_warm(const std::string& file, const std::string& options) {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <list>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,15 @@ struct Result {
   std::string out;
   std::string err;
 };
+
+// Allows warnings of a slowdown, since tests that run in parallel really do slow one another down.
+MATCHER(HasNoWarning, "has no warning, other than of a slowdown") {
+  std::istringstream lines(arg);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("arning:") != std::string::npos && line.find(" slower") == std::string::npos) return false;
+  }
+  return true;
+}
 
 // A shell command line running in the background, in a process group of its own. The destructor kills it
 // if it is still running.
