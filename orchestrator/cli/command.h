@@ -93,6 +93,7 @@ std::unique_ptr<Command> make_query_command();
 std::unique_ptr<Command> make_export_command();
 std::unique_ptr<Command> make_doctor_command();
 std::unique_ptr<Command> make_importance_command();
+std::unique_ptr<Command> make_plot_command();
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_serve_command();
 std::unique_ptr<Command> make_backup_command();

@@ -33,6 +33,7 @@ std::optional<std::vector<std::string>> values_for(std::string_view kind, const 
   if (kind == "FILE" || kind == "DIR" || kind == "LOG" || kind == "SCRIPT") return std::nullopt;
   if (kind == "FORMAT") values = {"table", "json", "csv"};
   if (kind == "GOAL") values = {"minimize", "maximize"};
+  if (kind == "KIND") values = {"overview", "history", "curves", "parameters"};
   if (kind == "SHELL") values = {"bash", "zsh", "fish"};
   if (kind == "METRIC" || kind == "A,B") {
     read_sweep(common, [&](const SweepReader& reader) { values = reader.metric_names(); });

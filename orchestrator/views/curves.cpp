@@ -23,6 +23,15 @@ constexpr std::array<SensorSeries, 4> kSensorSeries = {{
     {"GPU memory (MiB)", Sensor::kGpuMemory, false, 1 << 20},
 }};
 
+void widen_if_flat(Panel& panel) {
+  const double size = std::max(std::abs(panel.low), std::abs(panel.high));
+  if (panel.high - panel.low > std::max(1e-9 * size, 1e-300)) return;
+  const double margin = size < 1e-200 ? 1 : size / 10;
+  panel.is_flat = true;
+  panel.low = std::max(panel.low - margin, std::numeric_limits<double>::lowest());
+  panel.high = std::min(panel.high + margin, std::numeric_limits<double>::max());
+}
+
 void add_to_panel(Panel& panel, Series series) {
   if (series.is_cost) panel.low = 0;
   for (const auto& [epoch, value] : series.points) {
@@ -114,6 +123,24 @@ double Panel::x_position(std::int64_t epoch) const {
   return static_cast<double>(epoch - first_epoch) / static_cast<double>(last_epoch - first_epoch);
 }
 
+std::vector<double> ticks_between(double low, double high, double min_step) {
+  const double rough = std::max(high / 6 - low / 6, min_step);
+  const double power = std::pow(10, std::floor(std::log10(rough)));
+  const double step = power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > power ? 2 : 1);
+  std::vector<double> ticks;
+  for (int i = 0; i < 8; ++i) {
+    if (const double tick = (std::ceil(low / step) + i) * step; tick <= high) ticks.push_back(tick);
+  }
+  return ticks;
+}
+
+Panel make_panel(std::string title, std::vector<Series> series) {
+  Panel panel{std::move(title)};
+  for (Series& each : series) add_to_panel(panel, std::move(each));
+  widen_if_flat(panel);
+  return panel;
+}
+
 std::vector<Panel> group_into_panels(std::vector<Series> series, std::string_view main_series) {
   std::vector<Panel> panels;
   for (Series& each : series) {
@@ -129,12 +156,7 @@ std::vector<Panel> group_into_panels(std::vector<Series> series, std::string_vie
   for (Panel& panel : panels) {
     if (panel.series.size() == 1) panel.title = panel.series[0].name;
     panel.title += describe_first_gap(panel);
-    const double size = std::max(std::abs(panel.low), std::abs(panel.high));
-    if (panel.high - panel.low > std::max(1e-9 * size, 1e-300)) continue;
-    const double margin = size < 1e-200 ? 1 : size / 10;
-    panel.is_flat = true;
-    panel.low = std::max(panel.low - margin, std::numeric_limits<double>::lowest());
-    panel.high = std::min(panel.high + margin, std::numeric_limits<double>::max());
+    widen_if_flat(panel);
   }
   std::stable_partition(panels.begin(), panels.end(), [&](const Panel& panel) {
     return std::ranges::count(panel.series, main_series, &Series::name) > 0;

@@ -10,11 +10,14 @@ namespace sweep {
 
 // A trial's epochs as lines to draw, for the terminal, for SVG and for the web page.
 
+enum class Mark { kLine, kFaintLine, kDots };  // only SVG shows the difference
+
 struct Series {
   std::string name;
   std::vector<CurvePoint> points;  // a value that is not finite leaves a gap in the line
   bool is_cost = false;     // a time or a resource; its axis starts at zero, so that jitter looks small
   bool is_by_step = false;  // its epochs are steps
+  Mark mark = Mark::kLine;
 };
 
 inline constexpr const char* kEpochTimeSeries = "seconds per epoch";
@@ -34,9 +37,17 @@ std::vector<CurvePoint> downsample(std::span<const CurvePoint> points, std::size
 // Strips a prefix such as "val_" or "train/", so that val_loss and train/loss share the panel "loss".
 std::string panel_title(std::string_view metric);
 
+// Round numbers from `low` to `high`.
+std::vector<double> ticks_between(double low, double high, double min_step);
+
+struct Tick {
+  std::int64_t position = 0;
+  std::string label;
+};
+
 // Series that are drawn on one pair of axes.
 struct Panel {
-  static constexpr std::size_t kMaxSeries = 3;
+  static constexpr std::size_t kMaxSeries = 3;  // not counting faint ones
 
   std::string title;
   std::vector<Series> series;
@@ -45,6 +56,9 @@ struct Panel {
   double low = HUGE_VAL;  // always below `high`, even if all the values are equal
   double high = -HUGE_VAL;
   bool is_flat = false;  // all the values are equal
+  // For a horizontal axis that counts neither epochs nor steps.
+  std::string x_name;
+  std::vector<Tick> x_ticks;
 
   const char* axis_name() const { return series.front().is_by_step ? "step" : "epoch"; }
 
@@ -52,6 +66,9 @@ struct Panel {
   double x_position(std::int64_t epoch) const;
   double y_position(double value) const { return (value / 2 - low / 2) / (high / 2 - low / 2); }
 };
+
+// One of the series must have a finite value.
+Panel make_panel(std::string title, std::vector<Series> series);
 
 // Groups the series that have a finite value into panels. The panel with `main_series` comes first.
 std::vector<Panel> group_into_panels(std::vector<Series> series, std::string_view main_series = "");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
@@ -25,18 +26,7 @@ struct LineStyle {
 // Okabe and Ito's colour-blind-safe palette, with dashes for black-and-white print.
 constexpr std::array<LineStyle, Panel::kMaxSeries> kLineStyles = {
     {{"#0072b2", "none"}, {"#d55e00", "7 4"}, {"#009e73", "2 3"}}};
-
-// Round numbers from `low` to `high`.
-std::vector<double> ticks_between(double low, double high, double min_step) {
-  const double rough = std::max(high / 6 - low / 6, min_step);
-  const double power = std::pow(10, std::floor(std::log10(rough)));
-  const double step = power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > power ? 2 : 1);
-  std::vector<double> ticks;
-  for (int i = 0; i < 8; ++i) {
-    if (const double tick = (std::ceil(low / step) + i) * step; tick <= high) ticks.push_back(tick);
-  }
-  return ticks;
-}
+constexpr LineStyle kFaintStyle = {"#c9ced6", "none"};
 
 std::string svg_text(double x, double y, std::string_view attributes, std::string_view text,
                      int max_columns) {
@@ -63,6 +53,28 @@ std::string svg_line(const Panel& panel, const Series& series, const LineStyle& 
          '\n';
 }
 
+std::string svg_dots(const Panel& panel, const Series& series, const LineStyle& style, std::string path) {
+  std::set<std::pair<long, long>> drawn;  // one dot for each pixel, however many trials there are
+  for (const auto& [position, value] : series.points) {
+    if (!std::isfinite(value)) continue;
+    const double x = panel.x_position(position) * kPlotWidth;
+    const double y = (1 - panel.y_position(value)) * kPlotHeight;
+    if (drawn.emplace(std::lround(x), std::lround(y)).second) path += fmt::format("M{:.1f} {:.1f}h0.1", x, y);
+  }
+  return fmt::format(R"(<path d="{}" stroke="{}" stroke-width="{}" stroke-linecap="round" fill="none"/>)",
+                     path, style.colour, drawn.size() > 200 ? 3 : 6) +
+         '\n';
+}
+
+std::vector<Tick> horizontal_ticks(const Panel& panel) {
+  if (!panel.x_ticks.empty()) return panel.x_ticks;
+  std::vector<Tick> ticks;
+  for (const double tick :
+       ticks_between(static_cast<double>(panel.first_epoch), static_cast<double>(panel.last_epoch), 1))
+    ticks.push_back({std::llround(tick), fmt::format("{:.0f}", tick)});
+  return ticks;
+}
+
 std::string svg_axes(const Panel& panel) {
   std::string svg;
   for (const double tick : ticks_between(panel.low, panel.high, 0)) {
@@ -70,25 +82,34 @@ std::string svg_axes(const Panel& panel) {
     svg += fmt::format(R"(<path d="M0 {:.1f}h{}" stroke="#e3e6ea"/>)", y, kPlotWidth);
     svg += svg_text(-6, y + 4, R"(text-anchor="end")", fmt::format("{:.7g}", tick), 12);
   }
-  for (const double tick :
-       ticks_between(static_cast<double>(panel.first_epoch), static_cast<double>(panel.last_epoch), 1)) {
-    svg += svg_text(panel.x_position(std::llround(tick)) * kPlotWidth, kPlotHeight + 18,
-                    R"(text-anchor="middle")", fmt::format("{:.0f}", tick), 12);
+  const int max_columns = panel.x_ticks.size() > 4 ? 8 : 14;
+  for (const auto& [position, label] : horizontal_ticks(panel)) {
+    svg += svg_text(panel.x_position(position) * kPlotWidth, kPlotHeight + 18, R"(text-anchor="middle")",
+                    label, max_columns);
   }
   return svg +
-         svg_text(kPlotWidth / 2.0, kPlotHeight + 34, R"(text-anchor="middle")", panel.axis_name(), 12) +
+         svg_text(kPlotWidth / 2.0, kPlotHeight + 34, R"(text-anchor="middle")",
+                  panel.x_name.empty() ? panel.axis_name() : panel.x_name, 50) +
          fmt::format(R"(<path d="M0 0v{}h{}" fill="none" stroke="#8a929c"/>)", kPlotHeight, kPlotWidth);
 }
 
 std::string svg_panel(const Panel& panel) {
   std::string svg = svg_axes(panel) +
                     svg_text(0, -28, R"(font-size="13" font-weight="bold" fill="#1b1f24")", panel.title, 44);
-  const int legend_width = kPlotWidth / static_cast<int>(panel.series.size());
+  for (const Series& series : panel.series) {
+    if (series.mark == Mark::kFaintLine) svg += svg_line(panel, series, kFaintStyle, "");
+  }
+  const int legend_width = kPlotWidth / static_cast<int>(std::min(panel.series.size(), Panel::kMaxSeries));
   for (int i = 0; const Series& series : panel.series) {
+    if (series.mark == Mark::kFaintLine) continue;
     const bool has_legend = panel.series.size() > 1;
+    const LineStyle& style = kLineStyles.at(static_cast<std::size_t>(i));
     if (has_legend) svg += svg_text(i * legend_width + 24, -10, "", series.name, (legend_width - 24) / 7);
-    svg += svg_line(panel, series, kLineStyles.at(static_cast<std::size_t>(i)),
-                    has_legend ? fmt::format("M{} -14h18", i * legend_width) : "");
+    svg +=
+        series.mark == Mark::kDots
+            ? svg_dots(panel, series, style,
+                       has_legend ? fmt::format("M{} -14h0.1", i * legend_width + 14) : "")
+            : svg_line(panel, series, style, has_legend ? fmt::format("M{} -14h18", i * legend_width) : "");
     ++i;
   }
   return svg;

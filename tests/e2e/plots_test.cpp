@@ -36,6 +36,26 @@ TEST_F(Plots, PerTrialFilesKeepTextAsTextAndNumbersAsNumbers) {
   EXPECT_EQ(sh("sweep export --per-trial out --epochs").status, 2);
 }
 
+TEST_F(Plots, ASweepIsDrawnByTrialByEpochAndByParameter) {
+  write_sweep("metric: loss\nparameters: {x: [3, 1, 2, 4, 5, 6, 70, 800], kind: ['<a>', b], fixed: 1}",
+              "report 1 900; report 2 $x");
+  output_of("sweep run s.yaml && sweep plot overview");
+  EXPECT_THAT(text_in_svg("overview.svg"),
+              ::testing::AllOf(HasSubstr("16 completed trials. The lowest loss is best"),
+                               HasSubstr("best so far"), HasSubstr("trial 2"), HasSubstr("x (log scale)"),
+                               HasSubstr("<a>"), Not(HasSubstr("trial 0")), Not(HasSubstr("fixed"))));
+  output_of("sweep plot curves --where 'x > 6' -o few.svg");
+  EXPECT_THAT(text_in_svg("few.svg"), ::testing::AllOf(HasSubstr("trial 12"), Not(HasSubstr("best so far"))));
+  EXPECT_THAT(output_of("sweep plot history --where 'trial = 0' -o -"),
+              Not(::testing::ContainsRegex("nan|inf")));
+
+  EXPECT_THAT(sh("sweep plot curves --by seconds").err, HasSubstr("has no curve"));
+  EXPECT_THAT(sh("sweep plot history --where 'x < 0'").err, HasSubstr("no completed trial"));
+  EXPECT_THAT(sh("sweep plot history -o a.png").err, HasSubstr("plots are SVG"));
+  EXPECT_THAT(sh("sweep plot pie").err, HasSubstr("not 'pie'"));
+  EXPECT_EQ(output_of("echo *.svg*"), "few.svg overview.svg");
+}
+
 TEST_F(Plots, ShowDrawsIntoAPipeOnlyWhenAsked) {
   write_sweep("parameters: {x: 1}", R"(for e in 0 1 2 3 4 5 6 7 8; do
                    echo "@sweep {\"loss\": $((8 - e)), \"val_loss\": 6, \"a\\u001b[2J\": $e}"; done)");
