@@ -54,11 +54,11 @@ CheckedSweep load_with_warnings(const SweepSource& source, Purpose purpose,
   ScriptCheck script = check_script(sweep);
   if (!sweep.spec.slurm && sweep.spec.preload.empty() && why_cannot_preload(sweep).empty())
     sweep.preload_candidates = std::move(script.heavy_imports);
-  for (const std::string& warning : sweep.warnings) say(warning);
+  for (const std::string& warning : sweep.warnings) warn_at_location(warning);
   for (const ScriptFinding& finding : script.findings) {
     if (finding.severity >= (purpose == Purpose::kRun ? ScriptFinding::kCannotRun : ScriptFinding::kInvalid))
       throw LocatedError(finding.text("error"));
-    say(finding.text("warning"));
+    warn_at_location(finding.text("warning"));
   }
   sweep.spec.name = name.value_or(sweep.spec.name);
   if (const std::string problem = problem_with_sweep_name(sweep.spec.name); !problem.empty())

@@ -37,7 +37,7 @@ class RunLoop {
       : loop_(loop),
         grace_(sweep.spec.limits.grace),
         progress_(clock_, sweep.spec, claim.history, static_cast<int>(plan.slots.size()),
-                  PreloadAdvice(options.preload_candidates)),
+                  PreloadAdvice(options.preload_candidates), options.events),
         recorder_(database, claim.sweep,
                   {.post = [this](std::function<void()> callback) { loop_.post(std::move(callback)); },
                    .on_lock = [this](bool is_locked) { on_lock(is_locked); },

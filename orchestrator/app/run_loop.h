@@ -8,6 +8,7 @@
 #include "orchestrator/config/sweep_file.h"
 #include "orchestrator/exec/local/slots.h"
 #include "orchestrator/scheduler/retry_policy.h"
+#include "orchestrator/views/event_stream.h"
 
 namespace sweep {
 
@@ -16,6 +17,7 @@ struct RunOptions {
   std::vector<std::string> preload_candidates;
   // Start nothing: only collect and cancel the attempts that an earlier run left on a cluster.
   bool only_cancels_detached = false;
+  EventStream* events = nullptr;  // gets the progress too
 };
 
 // Why a run ended early, if it did.

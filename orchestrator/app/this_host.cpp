@@ -1,12 +1,15 @@
 #include "orchestrator/app/this_host.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <set>
 
 #include "orchestrator/app/messages.h"
 #include "orchestrator/base/environment.h"
+#include "orchestrator/base/error.h"
 #include "orchestrator/platform/network.h"
+#include "orchestrator/platform/parent_death.h"
 
 namespace sweep {
 namespace {
@@ -51,6 +54,12 @@ Runner this_runner() {
 std::optional<ProcessInfo> local_process(const Runner& runner) {
   if (runner.pid_namespace != pid_namespace_id()) return std::nullopt;
   return ProcessInfo{.pid = runner.pid, .start_ticks = runner.start_ticks};
+}
+
+void stop_with_parent(std::int64_t parent) {
+  if (!terminate_with_parent(parent))
+    throw UsageError(
+        fmt::format("--parent {}: that process did not start this one, or it has ended", parent));
 }
 
 fs::path sweep_lock_file(const fs::path& sweep_folder) {

@@ -19,6 +19,10 @@ Runner this_runner();
 // its pid means a different process.
 std::optional<ProcessInfo> local_process(const Runner& runner);
 
+// From now on, the end of our parent process stops us as SIGTERM does. Throws UsageError if it has another
+// pid.
+void stop_with_parent(std::int64_t parent);
+
 // The one process that runs or deletes a sweep holds a lock on this file.
 fs::path sweep_lock_file(const fs::path& sweep_folder);
 

@@ -10,12 +10,18 @@
 
 namespace sweep {
 
+void refuse_to_overwrite_database(const fs::path& path, const fs::path& database) {
+  std::error_code ignored;
+  if (fs::equivalent(path, database, ignored) ||
+      fs::absolute(path, ignored) == fs::absolute(database, ignored))
+    throw UsageError(fmt::format("{} is the database; name another file", in_quotes(path.string())));
+}
+
 void write_output_file(const fs::path& path, const fs::path& database,
                        const std::function<void(std::FILE*)>& write) {
   if (path == "-") return write(stdout);
+  refuse_to_overwrite_database(path, database);
   std::error_code ignored;
-  if (fs::equivalent(path, database, ignored))
-    throw UsageError(fmt::format("{} is the database; name another file", in_quotes(path.string())));
   // A device, a pipe or a link must not be replaced.
   const fs::file_status status = fs::symlink_status(path, ignored);
   const bool is_in_place = path.empty() || (fs::exists(status) && !fs::is_regular_file(status));

@@ -7,6 +7,9 @@
 
 namespace sweep {
 
+// Throws UsageError if `path` names the database.
+void refuse_to_overwrite_database(const fs::path& path, const fs::path& database);
+
 // Writes a file that the user named, or standard output for "-". An existing file is replaced only once the
 // new one is complete, and the database is never overwritten. Throws UsageError or EnvironmentError.
 void write_output_file(const fs::path& path, const fs::path& database,

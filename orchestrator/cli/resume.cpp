@@ -25,7 +25,7 @@ class ResumeCommand : public RunningCommand {
             true};
   }
 
-  int run(const CommonOptions& common) override {
+  int find_and_run(const CommonOptions& common) override {
     StoredSweep stored;
     read_sweep(common, [&](const SweepReader& reader) { stored = reader.sweep(); });
     const SweepSource& source = stored.run.source;

@@ -15,7 +15,7 @@ class RunCommand : public RunningCommand {
             true};
   }
 
-  int run(const CommonOptions& common) override {
+  int find_and_run(const CommonOptions& common) override {
     return run_missing({file_, read_source_file(file_)}, common.sweep, common);
   }
 

@@ -46,7 +46,7 @@ void suggest_next_steps(const SweepReader& reader, const Counts& counts, const C
 }
 
 int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds duration,
-                 const CommonOptions& common) {
+                 const CommonOptions& common, bool prints_ranking) {
   const Counts counts = reader.count_trials(false).counts;
   const bool is_cut_short = has_work_left(reader.sweep(), counts);
   if (outcome.failures_in_a_row && is_cut_short) {
@@ -59,8 +59,9 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
                                                        : "finished",
                   format_duration(duration), describe_counts(counts)));
 
-  const Ranking ranking =
-      reader.sweep().objective ? rank_trials(reader, {.count = kBestTrialsShown}) : Ranking();
+  const Ranking ranking = reader.sweep().objective && prints_ranking
+                              ? rank_trials(reader, {.count = kBestTrialsShown})
+                              : Ranking();
   if (!ranking.rows.empty()) say("");
   if (const auto names = reader.metric_names(); !reader.sweep().objective && !names.empty()) {
     say(fmt::format("The file names no 'metric' to rank by. Its trials reported: {}.",
@@ -87,7 +88,7 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
 }  // namespace
 
 int summarize_run(Database& database, const std::string& name, const RunOutcome& outcome, Seconds duration,
-                  const CommonOptions& common) {
+                  const CommonOptions& common, bool prints_ranking) {
   if (outcome.has_moved) throw EnvironmentError(*outcome.fault);
   if (outcome.fault) {
     throw EnvironmentError(
@@ -97,7 +98,8 @@ int summarize_run(Database& database, const std::string& name, const RunOutcome&
   }
   int status = kDone;
   try {
-    status = show_results(SweepReader(database, choose_sweep(database, name)), outcome, duration, common);
+    status = show_results(SweepReader(database, choose_sweep(database, name)), outcome, duration, common,
+                          prints_ranking);
   } catch (const std::system_error&) {
     // The terminal is gone, which is probably why we were interrupted.
     if (!outcome.signal) throw;

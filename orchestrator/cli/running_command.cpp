@@ -6,6 +6,8 @@
 
 #include "orchestrator/app/executors.h"
 #include "orchestrator/app/this_host.h"
+#include "orchestrator/base/quote.h"
+#include "orchestrator/cli/output_file.h"
 #include "orchestrator/cli/run_summary.h"
 
 namespace sweep {
@@ -24,7 +26,27 @@ std::vector<Option> RunningCommand::running_options() {
       {"--accept-changes", "", "Go on although the command, metric or seed has changed",
        &claim_options_.accept_changes},
       {"--take-over", "", "Go on although another host may be running the sweep", &claim_options_.take_over},
+      {"--events", "FILE", "Add JSON Lines of progress to this file; - for standard output", &events_path_},
+      {"--parent", "PID", "Stop when this process ends; it must be the one that starts sweep", &parent_},
   };
+}
+
+int RunningCommand::run(const CommonOptions& common) {
+  if (parent_) stop_with_parent(*parent_);
+  if (!events_path_) return find_and_run(common);
+  if (events_path_ == "-" && common.format)
+    throw UsageError("--events - takes standard output; leave out --format, or name a file for the events");
+  if (events_path_ != "-") refuse_to_overwrite_database(*events_path_, common.database());
+  EventStream& events = events_.emplace(*events_path_);
+  const WarningListener listener([&](const std::string& text) { events.write("warning", {{"text", text}}); });
+  try {
+    const int status = find_and_run(common);
+    events.write("end", {{"status", status}});
+    return status;
+  } catch (const std::exception& error) {
+    events.write("error", {{"text", printable_lines(describe_error(error))}});
+    throw;
+  }
 }
 
 int RunningCommand::run_missing(SweepSource source, const std::optional<std::string>& name,
@@ -44,8 +66,10 @@ int RunningCommand::run_missing(SweepSource source, const std::optional<std::str
   const Claim claim = prepare_run(database, sweep, plan, claim_options_);
   const Seconds began = monotonic_seconds();
   const RunOutcome outcome =
-      run_sweep(database, sweep, claim, plan, {.preload_candidates = sweep.preload_candidates});
-  return summarize_run(database, sweep.spec.name, outcome, monotonic_seconds() - began, common);
+      run_sweep(database, sweep, claim, plan,
+                {.preload_candidates = sweep.preload_candidates, .events = events_ ? &*events_ : nullptr});
+  return summarize_run(database, sweep.spec.name, outcome, monotonic_seconds() - began, common,
+                       events_path_ != "-");
 }
 
 }  // namespace sweep

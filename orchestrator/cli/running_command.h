@@ -6,6 +6,7 @@
 #include "orchestrator/app/prepare_run.h"
 #include "orchestrator/cli/command.h"
 #include "orchestrator/config/sweep_file.h"
+#include "orchestrator/views/event_stream.h"
 
 namespace sweep {
 
@@ -13,7 +14,13 @@ Option make_set_option(std::vector<std::string>& overrides);
 
 // The base of `run` and `resume`.
 class RunningCommand : public Command {
+ public:
+  int run(const CommonOptions& common) final;
+
  protected:
+  // Finds the sweep file, and calls `run_missing`.
+  virtual int find_and_run(const CommonOptions& common) = 0;
+
   std::vector<Option> running_options();
 
   bool retries_failed() const { return claim_options_.retry_failed; }
@@ -25,6 +32,9 @@ class RunningCommand : public Command {
   std::optional<std::int64_t> jobs_;
   std::vector<std::string> overrides_;
   ClaimOptions claim_options_;
+  std::optional<std::string> events_path_;
+  std::optional<EventStream> events_;
+  std::optional<std::int64_t> parent_;
 };
 
 }  // namespace sweep

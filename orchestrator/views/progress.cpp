@@ -33,25 +33,27 @@ std::string whole_seconds(Seconds seconds) {
 }  // namespace
 
 Progress::Progress(Clock& clock, const SweepSpec& spec, const History& history, int jobs,
-                   PreloadAdvice advice)
+                   PreloadAdvice advice, EventStream* events)
     : clock_(clock),
       spec_(spec),
       jobs_(jobs),
       advice_(std::move(advice)),
       console_(clock),
-      total_(spec.total_trials(std::ssize(history.trials))),
-      finished_(history.finished()),
-      failed_(history.count(State::kFailed)),
-      pruned_(history.count(State::kPruned)),
-      best_(history.best) {}
+      tally_{spec.total_trials(std::ssize(history.trials)), history.finished(), history.count(State::kFailed),
+             history.count(State::kPruned), history.best},
+      events_(events, tally_) {
+  events_.start(spec, jobs);
+}
 
 void Progress::on_begin(const Trial& trial, bool is_queued) {
-  if (console_.terminal().is_interactive())
-    running_[trial.number] = {settings_of(trial.point), monotonic_seconds(), is_queued};
+  events_.begin_trial(trial, is_queued);
+  running_[trial.number] = {console_.terminal().is_interactive() ? settings_of(trial.point) : "",
+                            monotonic_seconds(), is_queued};
   redraw_soon();
 }
 
 void Progress::on_launch(const Trial& trial, const Launch& launch) {
+  events_.launch(trial, launch);
   const auto running = running_.find(trial.number);
   if (running == running_.end() || !launch.node) return;
   running->second.node = printable(*launch.node);
@@ -69,6 +71,7 @@ void Progress::warn_of(const std::vector<Finding>& findings) {
   for (const Finding& finding : findings) {
     const int count = ++findings_shown_[finding.explanation.cause];
     if (count > kMaxOfOneCause) continue;
+    events_.warning(describe(finding, Terminal(-1)));
     console_.print(
         describe(finding, console_.terminal(), "warning: ") +
         (count == kMaxOfOneCause ? "\n  No more of this cause are shown; `sweep doctor` has them all." : ""));
@@ -77,6 +80,7 @@ void Progress::warn_of(const std::vector<Finding>& findings) {
 
 void Progress::on_epoch(const Trial& trial, const EpochReport& report) {
   doctor_.on_epoch(trial, report);
+  events_.epoch(trial, report);
   const auto running = running_.find(trial.number);
   if (running == running_.end()) return;
   running->second.epoch = trial.epochs;
@@ -85,6 +89,7 @@ void Progress::on_epoch(const Trial& trial, const EpochReport& report) {
 }
 
 void Progress::on_steps(const Trial& trial, const StepReport& report) {
+  events_.steps(trial, report);
   const auto running = running_.find(trial.number);
   if (running == running_.end()) return;
   running->second.step = report.figures.back().step;
@@ -104,10 +109,11 @@ void Progress::on_end(const Trial& trial, const Exit& exit, const Verdict& verdi
         fmt::format("The end of trial {} could not be stored, so it will run again.", trial.number));
   warn_of(doctor_.on_end(trial));
   const State state = verdict.trial_state();
-  if (is_final(state)) ++finished_;
-  if (state == State::kPruned) ++pruned_;
+  if (is_final(state)) ++tally_.finished;
+  if (state == State::kPruned) ++tally_.pruned;
   if (state == State::kCompleted || state == State::kPruned) time_left_.add_finished(exit.seconds);
-  if (state == State::kFailed) ++failed_;
+  if (state == State::kFailed) ++tally_.failed;
+  if (events_.is_wanted()) events_.end_trial(trial, exit, verdict, estimate_time_left());
   if (verdict.attempt_state() == State::kFailed) {
     console_.print(end_line(trial, exit, verdict) + error_output(trial, exit));
   } else if (!console_.terminal().is_interactive() || is_unrequested_interruption(verdict)) {
@@ -127,22 +133,28 @@ void Progress::on_end(const Trial& trial, const Exit& exit, const Verdict& verdi
 }
 
 void Progress::on_point_score(const PointScore& score) {
-  if (!best_ || is_better(spec_.objective->goal, score.objective, best_->objective)) best_ = score;
+  if (tally_.best && !is_better(spec_.objective->goal, score.objective, tally_.best->objective)) return;
+  tally_.best = score;
+  events_.best();
 }
 
 void Progress::on_trial_warning(const Trial& trial, const std::string& message) {
   // What is wrong with one trial's output is usually wrong with all 625.
   if (!warnings_.admit(message)) return;
+  events_.warning(fmt::format("trial {}: {}", trial.number, message));
   console_.print(fmt::format("{} trial {}: {}", console_.terminal().paint(TextStyle::kWarning, "warning:"),
                              trial.number, printable(message)));
 }
 
 void Progress::on_notice(const std::string& message) {
+  events_.warning(message);
   console_.print(console_.terminal().paint(TextStyle::kWarning, message));
 }
 
 void Progress::on_ranking_warning(const std::string& text) {
-  on_notice(console_.terminal().wrap(text, "warning: ", "  "));
+  events_.warning(text);
+  console_.print(
+      console_.terminal().paint(TextStyle::kWarning, console_.terminal().wrap(text, "warning: ", "  ")));
 }
 
 void Progress::on_continue() {
@@ -159,7 +171,7 @@ std::string Progress::settings_of(const Point& point) const {
 }
 
 std::string Progress::fraction_done() const {
-  return format_count(finished_) + (total_ ? "/" + format_count(*total_) : "");
+  return format_count(tally_.finished) + (tally_.total ? "/" + format_count(*tally_.total) : "");
 }
 
 std::string Progress::score(double objective) const {
@@ -169,7 +181,8 @@ std::string Progress::score(double objective) const {
 std::string Progress::end_line(const Trial& trial, const Exit& exit, const Verdict& verdict) const {
   const State state = verdict.attempt_state();
   std::string line = fmt::format(
-      "[{}{}] trial {} {} {}", finished_, total_ ? fmt::format("/{}", *total_) : "", trial.number,
+      "[{}{}] trial {} {} {}", tally_.finished, tally_.total ? fmt::format("/{}", *tally_.total) : "",
+      trial.number,
       console_.terminal().paint(state == State::kFailed                ? TextStyle::kBad
                                 : is_unrequested_interruption(verdict) ? TextStyle::kWarning
                                                                        : TextStyle::kGood,
@@ -199,21 +212,25 @@ std::string Progress::error_output(const Trial& trial, const Exit& exit) {
   return text;
 }
 
-std::string Progress::bar_line(int width) const {
+std::optional<Seconds> Progress::estimate_time_left() const {
   const Seconds now = monotonic_seconds();
   Seconds spent = 0;
   for (const auto& [number, trial] : running_) spent += trial.is_queued ? 0 : now - trial.began;
-  std::string figures = " " + fraction_done() + (total_ ? "" : " done");
-  if (pruned_ > 0) figures += fmt::format(" ({} pruned)", format_count(pruned_));
-  if (failed_ > 0) figures += fmt::format(", {} failed", format_count(failed_));
-  figures += fmt::format("  {} so far", whole_seconds(now - began_));
-  if (const auto left = total_ ? time_left_.estimate(*total_ - finished_, spent, jobs_) : std::nullopt)
-    figures += fmt::format(", about {} left", whole_seconds(*left));
+  return tally_.total ? time_left_.estimate(*tally_.total - tally_.finished, spent, jobs_) : std::nullopt;
+}
+
+std::string Progress::bar_line(int width) const {
+  std::string figures = " " + fraction_done() + (tally_.total ? "" : " done");
+  if (tally_.pruned > 0) figures += fmt::format(" ({} pruned)", format_count(tally_.pruned));
+  if (tally_.failed > 0) figures += fmt::format(", {} failed", format_count(tally_.failed));
+  figures += fmt::format("  {} so far", whole_seconds(monotonic_seconds() - began_));
+  if (const auto left = estimate_time_left()) figures += fmt::format(", about {} left", whole_seconds(*left));
 
   const Terminal& terminal = console_.terminal();
-  const int length = !total_ ? 0 : std::clamp(width - display_width(figures), 0, std::min(30, width / 3));
-  const int filled = static_cast<int>(
-      length * (static_cast<double>(finished_) / static_cast<double>(total_.value_or(INT64_MAX))));
+  const int length =
+      !tally_.total ? 0 : std::clamp(width - display_width(figures), 0, std::min(30, width / 3));
+  const int filled = static_cast<int>(length * (static_cast<double>(tally_.finished) /
+                                                static_cast<double>(tally_.total.value_or(INT64_MAX))));
   return terminal.paint(TextStyle::kGood, repeat(terminal.shows_unicode() ? "\u2588" : "#", filled)) +
          terminal.paint(TextStyle::kFaint,
                         repeat(terminal.shows_unicode() ? "\u2591" : "-", length - filled)) +
@@ -250,9 +267,9 @@ void Progress::redraw() {
         is_out_of_room ? fmt::format("  and {} more", not_shown) : running_line(number, trial), width));
     if (is_out_of_room) break;
   }
-  if (best_) {
-    const std::string line = fmt::format("  best: trial {}, {}  {}", best_->trial, score(best_->objective),
-                                         settings_of(best_->point));
+  if (tally_.best) {
+    const std::string line = fmt::format("  best: trial {}, {}  {}", tally_.best->trial,
+                                         score(tally_.best->objective), settings_of(tally_.best->point));
     lines.push_back(terminal.paint(TextStyle::kBold, cut_to_width(line, width)));
   }
   console_.show_live(std::move(lines));

@@ -11,15 +11,17 @@
 #include "orchestrator/ports/observer.h"
 #include "orchestrator/views/console.h"
 #include "orchestrator/views/preload_advice.h"
+#include "orchestrator/views/progress_events.h"
 #include "orchestrator/views/time_left.h"
 
 namespace sweep {
 
 // Shows a run on standard error. A terminal gets a live bar, with failures above it. A pipe gets a line for
-// each trial.
+// each trial. `events` may be null; otherwise it gets the same news.
 class Progress : public Observer {
  public:
-  Progress(Clock& clock, const SweepSpec& spec, const History& history, int jobs, PreloadAdvice advice);
+  Progress(Clock& clock, const SweepSpec& spec, const History& history, int jobs, PreloadAdvice advice,
+           EventStream* events);
 
   void on_begin(const Trial& trial, bool is_queued) override;
   void on_launch(const Trial& trial, const Launch& launch) override;
@@ -52,6 +54,7 @@ class Progress : public Observer {
   std::string score(double objective) const;
   std::string end_line(const Trial& trial, const Exit& exit, const Verdict& verdict) const;
   std::string error_output(const Trial& trial, const Exit& exit);
+  std::optional<Seconds> estimate_time_left() const;
   std::string bar_line(int width) const;
   std::string running_line(std::int64_t number, const Running& trial) const;
   void warn_of(const std::vector<Finding>& findings);
@@ -64,11 +67,8 @@ class Progress : public Observer {
   PreloadAdvice advice_;
   Console console_;
 
-  std::optional<std::int64_t> total_;
-  std::int64_t finished_;
-  std::int64_t failed_;
-  std::int64_t pruned_;
-  std::optional<PointScore> best_;
+  Tally tally_;
+  ProgressEvents events_;
   std::map<std::int64_t, Running> running_;
   TimeLeft time_left_;
   LiveDoctor doctor_;

@@ -31,7 +31,7 @@ class PacedRun : Journal, Clock, BackgroundRunner {
         recorder_(database, claim.sweep,
                   {[this](std::function<void()> callback) { loop_.post(std::move(callback)); }, [](bool) {},
                    [](const std::string& why) { throw EnvironmentError(why); }}),
-        progress_(real_clock_, sweep.spec, claim.history, sweep.spec.jobs, PreloadAdvice({})),
+        progress_(real_clock_, sweep.spec, claim.history, sweep.spec.jobs, PreloadAdvice({}), nullptr),
         executor_(cluster, sweep,
                   {claim.sweep.folder, "", sweep.spec.jobs, [](const std::string&) {}, [] {}}),
         scheduler_({sweep.spec, executor_, *this, *this, *this, progress_}, claim.history) {}

@@ -92,6 +92,7 @@ Variables InvocationBuilder::environment(const Trial& trial, const ScriptInputs&
   for (const MetricSource library : spec.capture) libraries.emplace_back(name_of(library));
   variables["SWEEP_CAPTURE"] = join(libraries, ",");
   variables["SWEEP_NAME"] = spec.name;
+  variables["SWEEP_METRIC"] = spec.objective ? reported_metric_of(spec.objective->name) : "";
   variables["SWEEP_TRIAL"] = macros.trial;
   variables["SWEEP_ATTEMPT"] = std::to_string(trial.attempts);
   variables["SWEEP_REPEAT"] = std::to_string(trial.repeat);
