@@ -14,8 +14,8 @@ build_packages=(
 data_packages=(dataset-fashion-mnist)
 test_packages=(
   libgmock-dev libgtest-dev librapidcheck-dev
-  fish git groff-base hostname iproute2 mount python3 python3-jsonschema python3-numpy python3-yaml sqlite3 strace tmux
-  util-linux zsh
+  fish git groff-base hostname iproute2 mount python3 python3-cloudpickle python3-jsonschema python3-numpy python3-yaml
+  sqlite3 strace tmux util-linux zsh
 )
 clang_packages=(clang libclang-rt-dev libomp-dev llvm) # it builds with sanitizers in half the time of GCC
 lint_packages=(clang-format clang-tidy-22 eslint flake8 git mypy node-css-tree shellcheck tidy)

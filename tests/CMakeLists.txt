@@ -73,3 +73,9 @@ foreach(name server page)
   set_tests_properties(web.${name} PROPERTIES
     ENVIRONMENT SWEEP=$<TARGET_FILE:sweep> LABELS web SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
+
+foreach(suite api api_oldest api_newest kernel libraries)
+  add_test(NAME python.${suite} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run ${suite} ${CLEANSWEEP_TEST_PYTHON})
+  set_tests_properties(python.${suite} PROPERTIES
+    ENVIRONMENT SWEEP=$<TARGET_FILE:sweep> LABELS python SKIP_RETURN_CODE 77 TIMEOUT 600)
+endforeach()

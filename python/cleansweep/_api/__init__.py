@@ -1,0 +1,1 @@
+"""Drives sweeps from Python, through the `sweep` program."""

@@ -1,0 +1,147 @@
+"""Loads a function that `cleansweep.run` saved, calls it with the trial's parameters, and reports what it returns.
+
+Sweeps are resumed by later releases, so what `main` reads and the names that pickles refer to must keep working.
+"""
+
+from __future__ import annotations
+
+import builtins
+import json
+import linecache
+import mmap
+import os
+import pickle
+import sys
+import traceback
+import types
+from collections.abc import Mapping
+from typing import Any, BinaryIO
+
+from .._reporting import params, report
+from . import notes
+
+PICKLE_FILE = "function.pickle"
+UNNAMED_METRIC = "value"  # for a returned number, in a sweep without a metric
+
+
+def _map_arrays(path: str, spans: list[tuple[int, int]]) -> list[memoryview]:
+    """Maps the file privately: pages are shared between trials until one writes to them."""
+    if not spans:
+        return []
+    with open(path, "rb") as file:
+        whole = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+    return [whole[start:start + size] for start, size in spans]
+
+
+def rebuild_tensor(raw: Any, dtype: Any, shape: tuple[int, ...], device: Any) -> Any:
+    """Makes a PyTorch tensor from a NumPy array of its bytes. On the CPU, nothing is copied."""
+    return __import__("torch").from_numpy(raw).view(dtype).reshape(shape).to(device)
+
+
+def rebuild_cache(function: Any, maxsize: int | None, typed: bool) -> Any:
+    """Wraps the function in an empty `lru_cache`."""
+    return __import__("functools").lru_cache(maxsize, typed)(function)
+
+
+def _original_values(values: dict[str, Any], originals: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Puts back the values that JSON cannot hold, such as tuples and classes."""
+    restored = {}
+    for name, value in values.items():
+        if prefix + name in originals:
+            value = next((original for stored, original in originals[prefix + name] if stored == value), value)
+        elif isinstance(value, dict):
+            value = _original_values(value, originals, f"{prefix}{name}.")
+        restored[name] = value
+    return restored
+
+
+def as_number(value: Any) -> float | None:
+    """Returns None unless the value is one number, of Python's or of a library's."""
+    try:
+        return None if isinstance(value, (str, bytes)) else float(value.item() if hasattr(value, "item") else value)
+    except (TypeError, ValueError, RuntimeError):
+        return None
+
+
+def _report_curves(curves: Mapping[str, Any]) -> None:
+    for index in range(max(map(len, curves.values()))):
+        report({"epoch": index + 1, **{name: curve[index] for name, curve in curves.items() if index < len(curve)}})
+
+
+def _was_captured(history: Any) -> bool:
+    return "keras" in os.environ.get("SWEEP_CAPTURE", "").split(",") and "keras" in type(history).__module__
+
+
+def report_result(result: Any) -> None:
+    """Reports a number, a dict of numbers or of lists by epoch, or a Keras History."""
+    curves = getattr(result, "history", result)
+    if isinstance(curves, Mapping) and curves and all(isinstance(each, list) and each for each in curves.values()):
+        if _was_captured(result):  # the epochs are stored already, with their times
+            report({name: curve[-1] for name, curve in curves.items()})
+        else:
+            _report_curves(curves)
+    elif isinstance(result, Mapping):
+        report(result)
+    elif as_number(result) is not None:
+        report({os.environ.get("SWEEP_METRIC") or UNNAMED_METRIC: as_number(result)})
+    elif result is not None:
+        raise TypeError(f"the function returned a {type(result).__name__}; return a number, a dict such as "
+                        '{"val_loss": 0.4}, or a Keras History')
+
+
+def _with_cell_names(text: str, labels: dict[str, str]) -> str:
+    for path, label in labels.items():
+        text = text.replace(f'File "{path}"', label)
+    return text
+
+
+def _print_traceback(error: BaseException, sources: dict[str, Any]) -> None:
+    """Prints it without our own frames, and with cells' names in place of their temporary files'."""
+    lines_kept = 10  # the engine shows only the end of a failed trial's output
+    frames = error.__traceback__
+    while frames is not None and frames.tb_frame.f_globals.get("__package__") == __package__:
+        frames = frames.tb_next
+    text = "".join(traceback.format_exception(type(error), error, frames))
+    own = [frame for frame in traceback.extract_tb(frames) if frame.filename in sources]
+    if own and f'"{own[-1].filename}", line {own[-1].lineno}' not in "\n".join(text.splitlines()[-lines_kept:]):
+        summary = traceback.format_exception_only(type(error), error)[0].strip().splitlines()[0]
+        text += f"\nIn short:\n{traceback.format_list(own[-1:])[0]}{summary}\n"
+    sys.stderr.write(_with_cell_names(text, {path: label for path, (label, _) in sources.items() if label}))
+
+
+def _load(file: BinaryIO, header: dict[str, Any], main_globals: dict[str, Any]) -> dict[str, Any]:
+    for path, (_, lines) in header["sources"].items():
+        linecache.cache[path] = (0, None, lines, path)  # with no time, it is never read from the disk
+    arrays = _map_arrays(os.path.join(os.path.dirname(os.path.dirname(file.name)), header["arrays"]), header["spans"])
+    saved: dict[str, Any] = pickle.load(file, buffers=arrays)
+    saved["namespace"].__globals__.update(saved["variables"])
+    # So that the trial can pickle the classes of cells, as `torch.save(model)` and data loaders do.
+    main_globals.update(saved["definitions"])
+    for definition in saved["definitions"].values():
+        definition.__module__ = "__main__"  # cloudpickle 2 loses it for an abstract class
+    vars(builtins).setdefault("display", print)  # IPython's
+    return saved
+
+
+def _call(saved: dict[str, Any], fingerprint: str) -> None:
+    # Through the notes, the engine warns of a sweep whose trials ran several versions.
+    notes.note_file(os.path.join(os.environ.get("SWEEP_WORKDIR", ""), "The function or its data"), fingerprint.encode())
+    result = saved["function"](**_original_values(params(), saved["originals"]))
+    for each in result if isinstance(result, types.GeneratorType) else [result]:
+        report_result(each)
+
+
+def main(main_globals: dict[str, Any]) -> None:
+    """Runs the function that is saved beside the script. A child that multiprocessing spawns only loads it."""
+    folder = os.path.dirname(os.path.abspath(main_globals["__file__"]))
+    del sys.argv[1:]  # the parameters, which a function that calls `parse_args()` would not expect
+    is_trial = main_globals["__name__"] == "__main__"
+    with open(os.path.join(folder, PICKLE_FILE), "rb") as file:
+        header = json.loads(file.readline())
+        try:
+            saved = _load(file, header, main_globals)
+            if is_trial:
+                _call(saved, os.path.basename(folder))
+        except Exception as error:
+            _print_traceback(error, header["sources"])
+            raise SystemExit(1) from None
