@@ -32,8 +32,6 @@ void read_event(const std::string& event, MetricSource library, MetricCollector&
 void read_captured_call(std::string_view record, MetricCollector& collector, Seconds now) {
   const Value object = parse_json(record).value_or(Value());
   const Fields& fields = object.fields();
-  const auto library = library_named(field(fields, "source").argument());
-  if (!library) return;
   if (const Value* warning = find_field(fields, "warning")) {
     const Value& about = field(fields, "about");
     if (about.is_null()) {
@@ -43,6 +41,8 @@ void read_captured_call(std::string_view record, MetricCollector& collector, Sec
     }
     return;
   }
+  const auto library = library_named(field(fields, "source").argument());
+  if (!library) return;
   if (const Value* event = find_field(fields, "event"))
     return read_event(event->argument(), *library, collector, now);
 
