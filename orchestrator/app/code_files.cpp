@@ -80,9 +80,10 @@ class CodeFinder {
     return entries;
   }
 
-  void add(const fs::path& file) {
+  // A notebook's copy has no outputs, and its code has a limit of its own.
+  void add(const fs::path& file, bool counts_size = true) {
     std::error_code error;
-    const auto size = static_cast<std::int64_t>(fs::file_size(file, error));
+    const auto size = counts_size ? static_cast<std::int64_t>(fs::file_size(file, error)) : 0;
     if (error || !is_within(file, root_) || !files_.insert(file.lexically_relative(root_)).second) return;
     bytes_ += size;
     if (bytes_ > kMaxCodeBytes) fail(format_size(kMaxCodeBytes), file);
@@ -110,14 +111,14 @@ class CodeFinder {
 CodeFiles find_code_files(const LoadedSweep& sweep) {
   const auto& [spec, program, warnings] = sweep;
   // A program from PATH is not the user's code.
-  const bool has_own_script =
-      program.script && (is_within(*program.script, spec.workdir) || is_source(*program.script));
+  const bool has_own_script = program.script && (is_within(*program.script, spec.workdir) ||
+                                                 is_source(*program.script) || program.runs_notebook);
   fs::path root = spec.workdir;
   while (has_own_script && !is_within(*program.script, root)) root = root.parent_path();
   CodeFinder finder(root);
   finder.search(spec.workdir, 0);
   if (root != spec.workdir) finder.search(program.script->parent_path(), 0);
-  if (has_own_script) finder.add(*program.script);
+  if (has_own_script) finder.add(*program.script, !program.runs_notebook);
   if (spec.config_file) finder.add(spec.config_file->path);
   return finder.take();
 }

@@ -64,6 +64,16 @@ std::string hydra_macro(const SweepSpec& spec) {
              : first_macro_in_command(spec, {"args_hydra", "args_no_hyphens", "args_override_hydra"});
 }
 
+// The interpreter that trials run, or "" if a wrapper, a variable or a cluster may make it act differently.
+std::string plain_interpreter(const LoadedSweep& sweep) {
+  const auto& [spec, program, warnings] = sweep;
+  const bool changes_python = std::ranges::any_of(spec.env, [](const auto& variable) {
+    return variable.first == "PATH" || variable.first.starts_with("PYTHON");
+  });
+  if (program.python_script_word != 1U || changes_python || spec.slurm) return "";
+  return program.command.front() == "${interpreter}" ? program.interpreter : program.command.front();
+}
+
 // What python/cleansweep/_inspect/check.py needs to know about the sweep.
 Fields describe_for_check(const LoadedSweep& sweep) {
   const SweepSpec& spec = sweep.spec;
@@ -90,6 +100,8 @@ Fields describe_for_check(const LoadedSweep& sweep) {
     return is_used_by_sweep_file(only_env, name) && !spec.space.is_formula_input(name);
   });
   return {{"script", sweep.program.script->string()},
+          {"interpreter", plain_interpreter(sweep)},
+          {"workdir", spec.workdir.string()},
           {"parameters", spec.space.top_level_names()},
           {"leaves", leaves},
           {"varying", varying},
@@ -117,8 +129,7 @@ std::vector<std::string> texts_in(const Value& list) {
 ScriptCheck check_script(const LoadedSweep& sweep) {
   const Program& program = sweep.program;
   // A frozen script was checked when it was copied, and the original may have changed since.
-  if (!program.script || program.script->extension() != ".py" || program.script != program.script_contents)
-    return {};
+  if (!program.script || !program.is_python() || program.script != program.script_contents) return {};
   // Try the trial's own interpreter first, since another version may not parse the script.
   std::vector<std::string> interpreters = {program.interpreter};
   if (program.command.front().find("/python") != std::string::npos)
@@ -129,10 +140,12 @@ ScriptCheck check_script(const LoadedSweep& sweep) {
   for (const Value& finding : field(answer.fields(), "findings").items()) {
     const Fields& parts = finding.fields();
     const Value& file = field(parts, "file");
+    const std::string name = fs::proximate(file.is_null() ? *program.script : fs::path(file.argument()));
+    const Value& cell = field(parts, "cell");
+    const std::string line = field(parts, "line").argument();
     check.findings.push_back(
-        {fmt::format("{}:{}:1",
-                     fs::proximate(file.is_null() ? *program.script : fs::path(file.argument())).string(),
-                     field(parts, "line").argument()),
+        {cell.is_null() ? fmt::format("{}:{}:1", name, line)
+                        : fmt::format("{}, cell {}, line {}", name, cell.argument(), line),
          field(parts, "message").argument(),
          static_cast<ScriptFinding::Severity>(field(parts, "severity").integer().value_or(0))});
     const std::vector<Parameter>& parameters = sweep.spec.space.parameters();

@@ -19,7 +19,7 @@ struct ScriptFinding {
     kInvalid = 3       // and `plan`
   };
 
-  std::string place;  // FILE:LINE:COLUMN
+  std::string place;  // FILE:LINE:COLUMN, or "FILE, cell N, line N"
   std::string message;
   Severity severity = kAdvice;
 
@@ -33,7 +33,7 @@ struct ScriptCheck {
 };
 
 // Looks for mistakes that would waste the sweep, and waits for Python to answer. The result is empty if the
-// program is not a Python script, or if Python is missing or cannot parse it.
+// program is not a Python script or notebook, or if Python is missing or cannot parse it.
 ScriptCheck check_script(const LoadedSweep& sweep);
 
 // The parts of a sweep file for a script.

@@ -7,6 +7,7 @@
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/scratch_folder.h"
+#include "orchestrator/config/notebook.h"
 #include "orchestrator/exec/local/provenance.h"
 #include "orchestrator/model/layout.h"
 #include "orchestrator/platform/background_command.h"
@@ -32,6 +33,13 @@ void link_other_entries(const CodeFiles& code, const fs::path& copy, const fs::p
   }
 }
 
+std::optional<std::string> read_for_copy(const fs::path& file, const Program& program) {
+  if (!program.runs_notebook || file != program.script) return try_read_file(file, kMaxCodeBytes);
+  Notebook notebook = read_notebook(file);
+  if (!notebook.problem.empty()) throw UsageError(printable(file.string()) + notebook.problem);
+  return std::move(notebook.copy);
+}
+
 }  // namespace
 
 void take_snapshot(const CodeFiles& code, const fs::path& sweep_folder, LoadedSweep& sweep) {
@@ -43,7 +51,7 @@ void take_snapshot(const CodeFiles& code, const fs::path& sweep_folder, LoadedSw
   make_folders(copy);
   std::string contents;
   for (const fs::path& file : code.files) {
-    const auto bytes = try_read_file(code.root / file, kMaxCodeBytes);
+    const auto bytes = read_for_copy(code.root / file, sweep.program);
     if (!bytes) continue;  // a trial could not read it either
     make_folders((copy / file).parent_path());
     write_file(copy / file, *bytes);
@@ -53,7 +61,7 @@ void take_snapshot(const CodeFiles& code, const fs::path& sweep_folder, LoadedSw
   }
   const auto& script = sweep.program.script;
   const bool needs_links =
-      script && script->extension() != ".py" && fs::exists(copy / script->lexically_relative(code.root));
+      script && !sweep.program.is_python() && fs::exists(copy / script->lexically_relative(code.root));
   if (needs_links) link_other_entries(code, copy, sweep_folder);
 
   const fs::path folder = snapshots / sha256_of(contents).substr(0, 12);

@@ -12,6 +12,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/scratch_folder.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/config/notebook.h"
 #include "orchestrator/exec/local/hook_notes.h"
 #include "orchestrator/ingest/metric_name_classifier.h"
 #include "orchestrator/search/search.h"
@@ -89,8 +90,9 @@ void judge_objective(const LoadedSweep& sweep, const FirstReports& point, SweepC
       add_once(check.warnings, fmt::format("{} was not finite at one point", in_quotes(name)));
     return;
   }
-  const std::string script =
-      normalize_name(try_read_file(sweep.program.script_contents.value_or("")).value_or(""));
+  const fs::path file = sweep.program.script_contents.value_or("");
+  const std::string script = normalize_name(sweep.program.runs_notebook ? read_notebook(file).code
+                                                                        : try_read_file(file).value_or(""));
   if (!point.has_completed && script.find(normalize_name(name)) != std::string::npos) {
     return add_once(check.warnings,
                     fmt::format("cannot tell whether {} is reported: the script has that name, but had "

@@ -6,6 +6,7 @@
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/cli/command.h"
+#include "orchestrator/config/notebook.h"
 
 namespace sweep {
 namespace {
@@ -62,22 +63,38 @@ std::string metric_line(const std::optional<Objective>& objective) {
 }
 
 // It is commented out if the code is too large to copy.
-std::string snapshot_line(const std::string& script) {
+std::string snapshot_line(const std::string& script, const fs::path& workdir) {
   std::string line = "snapshot: true  # trials run from a copy of the code, so you can go on editing it\n";
   try {
-    find_code_files({.spec = {.workdir = fs::current_path()},
-                     .program = {.script = fs::absolute(script).lexically_normal()}});
+    find_code_files({.spec = {.workdir = fs::canonical(workdir)},
+                     .program = {.script = (fs::canonical(workdir) / script).lexically_normal(),
+                                 .runs_notebook = is_notebook(script)}});
     return line;
   } catch (const UsageError&) {
     return "# " + line;
   }
 }
 
+std::string drafted_text(const std::string& script, const ScriptDraft& draft) {
+  // Jupyter runs a notebook in its own folder, so its relative paths start there.
+  const fs::path folder = is_notebook(script) ? fs::path(script).lexically_normal().parent_path() : "";
+  const std::string program = folder.empty() ? script : fs::path(script).filename().string();
+  return fmt::format(
+      "# Drafted from the {}, which was read but not run. Turn any constant into a list to sweep it.\n"
+      "program: {}\n{}{}{}\n{}\n{}",
+      is_notebook(script) ? "notebook" : "script", json_quote(program),
+      folder.empty() ? "" : "workdir: " + json_quote(folder.string()) + "\n", draft.settings,
+      snapshot_line(program, folder.empty() ? "." : folder), metric_line(draft.objective), draft.parameters);
+}
+
 // Adds to `notes` what the user has to do about the file.
 std::string text_for(const std::string& script, std::vector<std::string>& notes) {
-  const ScriptDraft draft = script.ends_with(".py")
+  if (const std::string problem = is_notebook(script) ? read_notebook(script).problem : ""; !problem.empty())
+    throw UsageError(printable(script) + problem);
+  const ScriptDraft draft = script.ends_with(".py") || is_notebook(script)
                                 ? draft_for_script(script)
                                 : ScriptDraft{.problem = "only a Python script's options can be read"};
+  if (!draft.problem.empty() && is_notebook(script)) throw UsageError(printable(draft.problem));
   if (!draft.problem.empty()) {
     notes.push_back(
         fmt::format("No parameters were drafted: {}.\nList them under 'parameters', as in 'lr: [0.1, 0.01]', "
@@ -89,11 +106,7 @@ std::string text_for(const std::string& script, std::vector<std::string>& notes)
   if (!draft.objective)
     notes.emplace_back(
         "No metric was found in the script. `sweep check` lists those that it reports; set 'metric' to one.");
-  return fmt::format(
-      "# Drafted from the script, which was read but not run. Turn any constant into a list to sweep it.\n"
-      "program: {}\n{}{}\n{}\n{}",
-      json_quote(script), draft.settings, snapshot_line(script), metric_line(draft.objective),
-      draft.parameters);
+  return drafted_text(script, draft);
 }
 
 class InitCommand : public Command {
@@ -101,10 +114,11 @@ class InitCommand : public Command {
   Syntax syntax() override {
     return {"init",
             "Write a commented sweep.yaml that runs as it is",
-            {{"SCRIPT", "", "Your program; a Python script's options or constants become the parameters",
+            {{"SCRIPT", "", "Your program or notebook; Python's options or constants become the parameters",
               &script_}},
             "  sweep init\n"
-            "  sweep init train.py"};
+            "  sweep init train.py\n"
+            "  sweep init experiment.ipynb"};
   }
 
   int run(const CommonOptions&) override {

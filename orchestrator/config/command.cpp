@@ -9,6 +9,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/config/hydra.h"
 #include "orchestrator/config/macros.h"
+#include "orchestrator/config/notebook.h"
 #include "orchestrator/config/scalars.h"
 #include "orchestrator/config/shell_words.h"
 
@@ -142,6 +143,7 @@ void warn_of_unpassed_parameters(const Space& space, const MacroChecker& macros,
 }
 
 std::vector<std::string> default_command(const SweepSpec& spec, bool has_config_file) {
+  if (is_notebook(spec.program)) return {"${interpreter}", "${program}"};
   const bool is_python = spec.program.ends_with(".py");
   std::vector<std::string> command = {"${program}"};
   if (is_python) command.insert(command.begin(), "${interpreter}");
@@ -179,18 +181,20 @@ void read_command(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
                      "'program' is one file; name the script alone, or put the whole line under 'command'");
   }
 
-  if (const Node* command = root.find_non_null("command")) {
+  const Node* command = root.find_non_null("command");
+  if (command != nullptr) {
     for (const Node& word : read_words(*command, diagnostics)) {
       macros.check(word.text, word.where, true);
       warn_of_shell_syntax(word, diagnostics);
       warn_of_joined_options(word, diagnostics);
       spec.command.push_back(word.text);
     }
-    if (!spec.injects_globals && config_file == nullptr)
-      warn_of_unpassed_parameters(spec.space, macros, command->key_where, diagnostics);
   } else {
     spec.command = default_command(spec, config_file != nullptr);
   }
+  if (find_notebook_word(spec)) spec.injects_globals = true;
+  if (command != nullptr && !spec.injects_globals && config_file == nullptr)
+    warn_of_unpassed_parameters(spec.space, macros, command->key_where, diagnostics);
   const bool may_be_python = spec.program.ends_with(".py") || spec.program.ends_with(".sh") ||
                              std::ranges::any_of(spec.command, [](const std::string& word) {
                                return word.ends_with(".py") || word.ends_with(".sh") ||

@@ -10,6 +10,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/config/hydra.h"
 #include "orchestrator/config/macros.h"
+#include "orchestrator/config/notebook.h"
 
 namespace sweep {
 namespace {
@@ -63,6 +64,14 @@ class ProgramFinder {
                           [](const std::string& w) { return w.find('=') == std::string::npos; });
     }
     resolve_executable(text_of(*word));
+    if (const auto notebook = find_notebook_word(spec_)) {
+      program_.runs_notebook = true;
+      program_.python_script_word = notebook;
+      program_.script.reset();
+      resolve_script(text_of(words[*notebook]), true);
+      set_problem(problem_with_notebook());
+      return program_;
+    }
     // A later word is the script only when it follows the interpreter, or when 'program' says so.
     const bool runs_script = looks_like_script(text_of(*word));
     for (auto next = word + 1; next != words.end() && !runs_script; ++next) {
@@ -96,10 +105,22 @@ class ProgramFinder {
     if (program_.problem.empty()) program_.problem = std::move(problem);
   }
 
+  std::string problem_with_notebook() const {
+    if (!program_.script) return "a notebook is read before trials start, so its name cannot have a macro";
+    const std::string name = printable(program_.script->lexically_proximate(spec_.workdir).string());
+    // Otherwise a notebook that sweeps itself would never end.
+    if (is_notebook(environment_variable("SWEEP_INJECTED_SCRIPT").value_or(""))) {
+      return fmt::format(
+          "a trial of a notebook cannot start a sweep of {}; tag the cell that does so skip-execution", name);
+    }
+    const std::string problem = read_notebook(spec_.frozen(*program_.script)).problem;
+    return problem.empty() ? "" : name + problem;
+  }
+
   // Python is given a frozen script's own path, and our hooks make it read the copy.
   void use_script(std::string& word, const fs::path& path) {
     program_.script = path;
-    if (path.extension() != ".py" && spec_.frozen(path) != path) {
+    if (!program_.is_python() && spec_.frozen(path) != path) {
       word = spec_.frozen(path);
     } else if (spec_.starts_in_trial_folder) {
       word = path;
@@ -117,6 +138,8 @@ class ProgramFinder {
       use_script(is_bare ? word.insert(0, "./") : word, local);
     } else if (const auto found = on_path(word)) {
       program_.script = found;
+    } else if (is_file(local) && is_notebook(word)) {
+      set_problem("a notebook needs Python before it in 'command', as in: ${interpreter} " + printable(word));
     } else if (is_file(local)) {
       set_problem(fmt::format("{} is not executable; run chmod +x {}, or name its interpreter in 'command'",
                               in_quotes(word), shell_word(local.string())));

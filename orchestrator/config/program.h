@@ -16,9 +16,12 @@ struct Program {
   std::optional<fs::path> script;    // the file whose changes would change results
   std::optional<fs::path> script_contents;  // its copy in the snapshot, or else the same
   bool uses_hydra = false;
-  // The index in `command` of the .py file that an earlier word runs, if any.
+  bool runs_notebook = false;  // `script` is a notebook, which our launcher runs
+  // The index in `command` of the .py file or notebook that an earlier word runs, if any.
   std::optional<std::size_t> python_script_word;
   std::string problem;  // why it cannot run and how to fix that; empty if it can run
+
+  bool is_python() const { return runs_notebook || (script && script->extension() == ".py"); }
 };
 
 // Looks for the command's executable and script. If one is missing, it sets `Program::problem`.

@@ -26,7 +26,7 @@ constexpr int kMaxFailureCount = 1'000'000;
 
 bool changes_to_own_folder(const Program& program) {
   static const RE2 kChange(R"(\bcd .*dirname.*(\$0|\$\{0|BASH_SOURCE))", RE2::Latin1);
-  return program.script && program.script->extension() != ".py" &&
+  return program.script && !program.is_python() &&
          RE2::PartialMatch(try_read_file(*program.script_contents).value_or(""), kChange);
 }
 

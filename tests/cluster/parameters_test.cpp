@@ -1,4 +1,5 @@
 #include "cluster/cluster.h"
+#include "support/notebooks.h"
 
 namespace sweep::test {
 namespace {
@@ -22,6 +23,13 @@ print('loss:', settings.x + sum(json.load(open('c.json')).values()) + 1000 * set
   output_of("sweep run s.yaml --set run_cap=1 && rm t.py settings.py c.json && sweep resume --set run_cap=2");
   EXPECT_EQ(sql("SELECT objective FROM trials"), "111.0\n1122.0");
   EXPECT_THAT(sql("SELECT DISTINCT code_hashes FROM attempts"), HasSubstr("settings.py"));
+}
+
+TEST_F(ParametersOnSlurm, ReachANotebook) {
+  folder_.write("s.yaml", kOnSlurm + "program: n.ipynb\nsnapshot: true\nmetric: loss\nparameters: {x: 2}");
+  folder_.write("n.ipynb", notebook_of({{"x = 0", "parameters"}, {"print('loss:', x)"}}));
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(sql("SELECT objective FROM trials"), "2.0");
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "support/notebooks.h"
 #include "support/project.h"
 
 namespace sweep::test {
@@ -66,6 +67,7 @@ TEST_F(Manual, ExampleCommandsInTheDocsAndTheHelpRun) {
       "dropout: [0.1, 0.2], optimizer: adam}",
       R"(for i in 1 2; do echo "Epoch $i loss: 0.5 val_loss: 0.$x val_accuracy: 0.$i$x took 2"; done)");
   folder_.write("train.py", "units = 32\nprint('Epoch 1 loss: 0.5')");
+  folder_.write("experiment.ipynb", notebook_of({{"units = 32"}, {"print('loss:', 1 / units)"}}));
   folder_.write("houses.csv", "rooms,price\n1,1.5\n2,2.5\n3,3.5\n4,4.5\n5,5.5\n");
   fs::copy(kSource / "configs/keras_loop.py", folder_.path());
   output_of(
@@ -83,7 +85,7 @@ TEST_F(Manual, ExampleCommandsInTheDocsAndTheHelpRun) {
     std::string line(trim(example.substr(0, std::min(example.find(" | "), example.find(" #")))));
     // `sweep serve` never exits, and has a test suite of its own.
     if (line.empty() || line.starts_with("sweep serve")) continue;
-    if (line.starts_with("sweep init")) line = "cd $(mktemp -d -p .) && cp ../*.py . && " + line;
+    if (line.starts_with("sweep init")) line = "cd $(mktemp -d -p .) && cp ../*.py ../*.ipynb . && " + line;
     if (line.starts_with("sweep-worker")) line += " --epochs=1 --train_size=0.1";
     output_of(line);
     ++count;
@@ -97,6 +99,8 @@ TEST_F(Manual, ExampleSweepFilesRun) {
     folder_.write(script,
                   "import os\nos.environ['SWEEP_PARAMS']\nunits1 = units2 = units3 = dropout = EPOCHS = "
                   "1\nprint('val_accuracy: 0.5')");
+  folder_.write("experiment.ipynb",
+                notebook_of({{"lr, units = 1, 1", "parameters"}, {"print('val_accuracy:', lr * units)"}}));
   folder_.write("config.yaml", "training: {lr: 1}\nmodel: {layers: [{units: 1}]}");
   int count = 0;
   std::map<std::string, std::string> verdicts;

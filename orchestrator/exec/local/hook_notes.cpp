@@ -40,6 +40,7 @@ std::optional<std::string> unread_config_warning(const LoadedSweep& sweep, const
     return word.find("${config_file}") != std::string::npos;
   };
   const bool ran_python =
+      program.runs_notebook ||
       std::ranges::any_of(exit.code_hashes, [](const Field& file) { return file.name.ends_with(".py"); });
   const bool is_passed =
       std::ranges::any_of(spec.command, passes_copy) ||

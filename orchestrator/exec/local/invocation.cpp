@@ -81,6 +81,8 @@ Variables InvocationBuilder::environment(const Trial& trial, const ScriptInputs&
   const MacroValues& macros = inputs.macros;
   // Python buffers output to a pipe, so epochs would arrive late, or be lost when the trial is killed.
   if (!environment_variable("PYTHONUNBUFFERED")) variables["PYTHONUNBUFFERED"] = "1";
+  // With a window, `plt.show()` would wait for ever.
+  if (sweep_.program.runs_notebook) variables["MPLBACKEND"] = "module://__cleansweep__._trial.figures";
   for (const auto& [name, value] : spec.env) {
     if (uses_absent_parameter(value, macros)) continue;
     // With `gpus`, the file's list of devices has already been divided among the slots.
@@ -102,7 +104,7 @@ Variables InvocationBuilder::environment(const Trial& trial, const ScriptInputs&
   if (const Snapshot& snapshot = spec.source.snapshot; !snapshot.folder.empty()) {
     variables["SWEEP_SNAPSHOT"] = snapshot.folder;
     variables["SWEEP_SNAPSHOT_ORIGINAL"] = snapshot.original(spec.workdir);
-    if (sweep_.program.script.value_or("").extension() != ".py") variables["SWEEP_HAS_WRAPPER"] = "1";
+    if (!sweep_.program.is_python()) variables["SWEEP_HAS_WRAPPER"] = "1";
   }
   for (const auto& [name, value] : inputs.variables) variables[name] = value;
   return variables;

@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "orchestrator/base/text.h"
+#include "orchestrator/config/notebook.h"
 
 namespace sweep {
 namespace {
@@ -45,6 +46,10 @@ std::string resolve_branch(const fs::path& git, const std::string& branch) {
 }
 
 std::optional<std::string> sha256(const fs::path& path) {
+  if (is_notebook(path.string())) {
+    const Notebook notebook = read_notebook(path);
+    return notebook.problem.empty() ? std::optional(sha256_of(notebook.code)) : std::nullopt;
+  }
   std::array<char, SHA256_DIGEST_STRING_LENGTH> digits{};
   if (::SHA256File(path.c_str(), digits.data()) == nullptr) return std::nullopt;
   return digits.data();

@@ -27,6 +27,7 @@ class GitHead {
 };
 
 // A file's SHA-256, as sha256sum prints it. It is computed again only when the file may have changed.
+// For a notebook it is that of the code, because Jupyter keeps saving outputs and counts.
 class FileHash {
  public:
   explicit FileHash(std::optional<fs::path> file) : file_(std::move(file)) {}

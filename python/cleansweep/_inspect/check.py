@@ -77,11 +77,20 @@ def check_fire(script: Script, sweep: dict[str, Any]) -> Iterator[Finding]:
                       parameter=name)
 
 
+def reads_trial_values(module: Script) -> bool:
+    """Whether it may call `cleansweep.params`, or read the variable behind that."""
+    if module.notebook:  # it is long, and so often has a variable named `params`
+        return module.mentions("SWEEP_PARAMS") or (module.imports_any("cleansweep") and bool(module.calls_to("params")))
+    return module.mentions(r"SWEEP_PARAMS|attr='params'.*'cleansweep'|'cleansweep'.*'params'")
+
+
 def check_parameters(script: Script, sweep: dict[str, Any]) -> Iterator[Finding]:
     """Checks that the parameters reach the script. Says nothing if it reads them in a way that we cannot follow."""
     modules = script.with_local_modules()
-    if any(module.mentions(r"SWEEP_PARAMS|attr='params'.*'cleansweep'|'cleansweep'.*'params'") for module in modules):
-        return
+    if any(map(reads_trial_values, modules)):
+        if not script.notebook:
+            return
+        sweep = {**sweep, "used_elsewhere": [*sweep["parameters"], *sweep["leaves"]]}  # they are injected too
     yield from wandb_config.check_misuse(script)
     reads_wandb_config = wandb_config.is_read(script)
     if sweep["injects"]:
@@ -121,7 +130,18 @@ def check_outputs(script: Script, sweep: dict[str, Any]) -> Iterator[Finding]:
 
 def answer(sweep: dict[str, Any]) -> dict[str, Any]:
     """Returns the warnings about the sweep's script, and the modules that are worth preloading."""
-    script = Script(sweep["script"])
+    try:
+        script = Script(sweep["script"])
+    except SyntaxError as error:
+        if not sweep["script"].endswith(".ipynb"):
+            raise
+        from .check_notebook import syntax_finding
+
+        return {"findings": [syntax_finding(error, sweep)._asdict()], "heavy_imports": []}
     findings = [*check_parameters(script, sweep), *check_outputs(script, sweep)]
+    if script.notebook:
+        from .check_notebook import check_notebook, in_cells
+
+        findings = in_cells(script.notebook, [*check_notebook(script, script.notebook, sweep), *findings])
     findings.sort(key=lambda each: -each.severity)
     return {"findings": [each._asdict() for each in findings[:MAX_FINDINGS]], "heavy_imports": script.heavy_imports()}

@@ -96,5 +96,13 @@ def _constants(script: Script) -> list[Setting]:
     return settings
 
 
+def from_parameters_cell(script: Script) -> Style | None:
+    """Returns the settings of a notebook's cell that is tagged `parameters`."""
+    sites = [site for site in script.sites if script.notebook and script.notebook.is_in_parameters_cell(site)]
+    values = {site.name: literal(site.expression) for site in sites if not site.is_loop and not site.is_argument}
+    settings = [Setting(name, value) for name, value in values.items() if is_setting(value)]
+    return Style(settings[:MAX_SETTINGS], drafts_all=True) if settings else None
+
+
 def from_constants(script: Script) -> Style:
-    return Style(_loops(script) + _constants(script), [KEY])
+    return Style(_loops(script) + _constants(script), [] if script.notebook else [KEY])

@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 from . import command_lines, config_files, ranges, reports
-from .constants import from_constants
+from .constants import from_constants, from_parameters_cell
 from .hydra_config import from_hydra
 from .script import Script
 from .settings import Setting, Style, is_scalar, is_setting
@@ -47,10 +47,14 @@ def guessed_axes(settings: list[Setting]) -> dict[str, list[Any]]:
 
 def choose_style(script: Script, notes: list[str]) -> Style:
     """Returns the first style that has something to sweep; or else the first that has any setting."""
-    options = next(filter(None, (read(script) for read in command_lines.READERS)), None)
+    declared = from_parameters_cell(script)
+    if declared is not None:
+        return declared
+    readers = [] if script.notebook else command_lines.READERS  # a notebook gets no flags
+    options = next(filter(None, (read(script) for read in readers)), None)
     styles: list[Style | None] = [options]
     try:
-        hydra = from_hydra(script)
+        hydra = None if script.notebook else from_hydra(script)
         if hydra is not None:
             return hydra
         files = config_files.from_config_files(script, options)
@@ -88,7 +92,7 @@ def parameter_line(setting: Setting, axes: dict[str, list[Any]]) -> str | None:
     return f"#  {name}: the script needs this; give it a value" if setting.is_required else None
 
 
-def draft_parameters(style: Style, notes: list[str]) -> str:
+def draft_parameters(style: Style, notes: list[str], is_notebook: bool) -> str:
     """Returns the `parameters` key, and adds to `notes` what is left for the user to do."""
     settings = [each for each in style.settings if style.drafts_all or each.is_needed or each.is_required
                 or each.is_swept or ranges.is_usual_parameter(each.name)]
@@ -99,7 +103,10 @@ def draft_parameters(style: Style, notes: list[str]) -> str:
     missing = [each.name for each in settings if each.is_required and lines[each.name].startswith("#")]
     if missing:
         notes.append(f"The script needs {', '.join(missing)}, which could not be guessed; see the file's last lines.")
-    if not drafted:
+    if not drafted and is_notebook:
+        notes.append("No setting was found in the notebook. Give it constants such as `lr = 0.1`, and list them under "
+                     "'parameters', as in 'lr: [0.1, 0.01]'.")
+    elif not drafted:
         notes.append("No setting was found in the script. Give it options, or constants such as `lr = 0.1` and "
                      "'inject: globals', and list them under 'parameters', as in 'lr: [0.1, 0.01]'.")
     elif not any(re.match(r"  \S+: \[", line) for line in drafted):
@@ -112,17 +119,22 @@ def draft_parameters(style: Style, notes: list[str]) -> str:
 def answer(question: dict[str, Any]) -> dict[str, Any]:
     """Returns the parts of a sweep file for the script that `question` names, or a `problem`."""
     notes: list[str] = []
+    path = question["script"]
+    if path.endswith(".ipynb"):  # its folder becomes `workdir`
+        os.chdir(os.path.dirname(path) or ".")
+        path = os.path.basename(path)
     try:
-        script = Script(question["script"])
+        script = Script(path)
         script.with_local_modules()
     except SyntaxError as error:
-        place = f"{os.path.relpath(error.filename or question['script'])}:{error.lineno or 1}"
+        file = os.path.relpath(error.filename or path)
+        place = f"{file}, line {error.lineno or 1}" if ", cell " in file else f"{file}:{error.lineno or 1}"
         return {"problem": f"{place} has a syntax error ({error.msg}). Fix it, or activate the Python that the script "
                            "is written for, and then draft the file again"}
     except (OSError, ValueError) as error:
         return {"problem": f"the script cannot be read ({error})"}
     style = choose_style(script, notes)
-    parameters = draft_parameters(style, notes)
+    parameters = draft_parameters(style, notes, script.notebook is not None)
     keys = list(style.keys) if parameters.startswith("parameters:\n") else []
     if any(script.fixed_outputs([])):
         keys.append("# cwd: trial  # the script writes to a fixed name; this gives each trial a folder of its own")

@@ -17,6 +17,7 @@ class Finding(NamedTuple):
     severity: int = ADVICE
     file: str | None = None  # if it is not the script
     parameter: str | None = None  # set if the mistake is in this parameter's name, and not in the script
+    cell: int | None = None  # of a notebook; once it is set, `line` counts from the cell's start
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

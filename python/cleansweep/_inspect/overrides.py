@@ -21,7 +21,7 @@ def _bound_names(target: ast.AST) -> Iterator[ast.expr]:
         yield from _bound_names(each) if hasattr(each, "elts") else [each]
 
 
-def _stores(tree: ast.AST, scope: str = "", is_conditional: bool = False) -> Iterator[tuple[str, Site, bool]]:
+def stores(tree: ast.AST, scope: str = "", is_conditional: bool = False) -> Iterator[tuple[str, Site, bool]]:
     """Yields each assignment and loop: the definitions around it, its site, and whether it is under an `if`."""
     for node in ast.iter_child_nodes(tree):
         if isinstance(node, (ast.Assign, ast.AnnAssign, ast.For)):
@@ -31,8 +31,8 @@ def _stores(tree: ast.AST, scope: str = "", is_conditional: bool = False) -> Ite
                 for name in _bound_names(target) if value is not None else []:
                     yield scope, Site(dotted_name(name), value, name, loop), is_conditional
         is_definition = isinstance(node, (ast.FunctionDef, ast.ClassDef))
-        yield from _stores(node, f"{scope}{getattr(node, 'name')}." if is_definition else scope,
-                           is_conditional or isinstance(node, (ast.If, ast.Try)))
+        yield from stores(node, f"{scope}{getattr(node, 'name')}." if is_definition else scope,
+                          is_conditional or isinstance(node, (ast.If, ast.Try)))
 
 
 def _is_fixed(site: Site) -> bool:
@@ -89,7 +89,7 @@ def find_overrides(script: Script, name: str, reached: list[Site], home: Script)
     for module in script.with_local_modules():
         has_plain_name = not owner and (module is home or f"{home.module_name(script)}.*" in module.imports()
                                         or f"{home.module_name(script)}.{word}" in module.imports())
-        for scope, site, is_conditional in _stores(module.tree):
+        for scope, site, is_conditional in stores(module.tree):
             sets_plain_name = has_plain_name and site.name == word and _is_fixed(site)
             if site.target not in done and (sets_plain_name or _sets_member(scope, site, word, owners)):
                 found.append(Override(module, getattr(site.target, "lineno"), is_conditional))

@@ -5,11 +5,14 @@ from __future__ import annotations
 import ast
 import os
 import re
-from typing import Any, Iterator, NamedTuple
+from typing import TYPE_CHECKING, Any, Iterator, NamedTuple
 
 from .._trial.inject import imported_signatures
 from .._trial.sites import find_sites
 from .._trial.syntax import called_name, dotted_name, is_literal, literal
+
+if TYPE_CHECKING:
+    from .._trial.notebook import Notebook
 
 # Modules that are slow to import, and so are worth preloading.
 HEAVY_MODULES = ["tensorflow", "keras", "torch", "torchvision", "lightning", "pytorch_lightning", "jax",
@@ -39,17 +42,24 @@ class Option(NamedTuple):
 
 
 class Script:
-    """A parsed script. The constructor raises OSError or SyntaxError if the file cannot be read or parsed."""
+    """A parsed script or notebook. The constructor raises OSError or SyntaxError if it cannot be read or parsed."""
 
     def __init__(self, path: str) -> None:
         self.path = path
-        with open(path, "rb") as file:
-            source = file.read()
-        self.tree = ast.parse(source, path)
+        self.notebook: Notebook | None = None
+        if path.endswith(".ipynb"):
+            from .._trial import notebook  # every run compiles what it imports, so scripts do without
+
+            self.notebook = notebook.Notebook(path)
+            self.tree = self.notebook.tree
+        else:
+            with open(path, "rb") as file:
+                self.tree = ast.parse(file.read(), path)
         self.calls = [node for node in ast.walk(self.tree) if isinstance(node, ast.Call)]
         self.calls.sort(key=lambda call: (call.lineno, call.col_offset))
         self.signatures = imported_signatures(self.tree, path)
-        self.sites = list(find_sites(self.tree, self.signatures))
+        sites = find_sites(self.tree, self.signatures)
+        self.sites = self.notebook.sites_to_inject(sites) if self.notebook else list(sites)
         self._modules: list[Script] = []
 
     def imports_any(self, *packages: str) -> bool:
@@ -84,7 +94,8 @@ class Script:
     def heavy_imports(self) -> list[str]:
         """Returns the imported packages that are worth preloading."""
         packages = {name.split(".")[0] for name in self.imports()}
-        return [module for module in HEAVY_MODULES if module in packages]
+        for_magics = ["IPython"] if self.notebook and self.notebook.first_cell_for_ipython() else []
+        return [module for module in HEAVY_MODULES if module in packages] + for_magics
 
     def with_local_modules(self) -> list[Script]:
         """Returns this script, then the modules that it imports from its folder. Options often live in those."""
@@ -132,3 +143,5 @@ class Script:
                 writes = called_name(call) in WRITERS and bool(texts)
             if writes and not texts[0].startswith("/dev/"):
                 yield texts[0], call.lineno
+            elif called_name(call) == "run_cell_magic" and values[:1] == ["writefile"] and len(texts) > 1:
+                yield from ((word, call.lineno) for word in texts[1].split()[-1:] if not re.search("[{$]", word))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
-from typing import Any, Dict, Iterator
+from typing import Any, Callable, Dict, Iterable, Iterator
 
 from . import files, notes
 from .sites import Signatures, Site, find_sites, positional_names
@@ -116,12 +116,17 @@ def _code_for(site: Site, value: Any) -> str:
 
 def inject(tree: ast.Module, path: str, values: dict[str, Any]) -> None:
     """Changes the tree so that each site of these names has the trial's value. A loop over one runs once."""
+    inject_at(tree, path, values, list, lambda line: f"{os.path.basename(path)}:{line}")
+
+
+def inject_at(tree: ast.Module, path: str, values: dict[str, Any], choose: Callable[[Iterable[Site]], list[Site]],
+              place_of: Callable[[int], str]) -> None:
+    """Like `inject`, but only at the sites that `choose` returns. `place_of` names a line for the user."""
     replacements: dict[ast.AST, str] = {}
     needs_signatures = any("." in name for name in values)
-    for site in find_sites(tree, imported_signatures(tree, path) if needs_signatures else {}):
+    for site in choose(find_sites(tree, imported_signatures(tree, path) if needs_signatures else {})):
         if site.name in values:
             notes.injected_names.add(site.name)
             replacements[site.expression] = _code_for(site, values[site.name])
-            place = f"{os.path.basename(path)}:{site.expression.lineno}"
-            notes.note_delivery(f"{site.name} = {values[site.name]!r:.100}, at {place}")
+            notes.note_delivery(f"{site.name} = {values[site.name]!r:.100}, at {place_of(site.expression.lineno)}")
     _Replacer(replacements).visit(tree)

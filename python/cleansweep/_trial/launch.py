@@ -34,12 +34,21 @@ def is_injected(path: str) -> bool:
     return injected is not None and os.path.realpath(injected) == os.path.realpath(path)
 
 
+def parse_script(path: str) -> ast.Module:
+    """Returns the syntax tree of a script, or of a notebook's cells."""
+    if not path.endswith(".ipynb"):
+        return ast.parse(files.read(path), path)
+    from .notebook import read_once
+
+    return read_once(path).tree
+
+
 def injected_modules(script: str) -> list[str]:
     """Returns the real paths of the modules that parameters may be injected into."""
     if not is_injected(script):
         return []
     names = json.loads(os.environ["SWEEP_INJECTED_NAMES"])
-    return list(find_targets(script, ast.parse(files.read(script), script), names))[1:]
+    return list(find_targets(script, parse_script(script), names))[1:]
 
 
 @functools.lru_cache(maxsize=None)
@@ -48,7 +57,7 @@ def values_by_file() -> dict[str, dict[str, Any]]:
     script = os.environ["SWEEP_INJECTED_SCRIPT"]
     point = json.loads(os.environ["SWEEP_PARAMS"])
     values = dict(flatten(point))
-    tree = ast.parse(files.read(script), script)
+    tree = parse_script(script)
     leaves = [name for name in json.loads(os.environ["SWEEP_INJECTED_NAMES"]) if name in values]
     targets = find_targets(script, tree, injected_names(tree, leaves, list(point)))
     return {file: {name: values[parameter] for name, parameter in names.items()} for file, names in targets.items()}
@@ -89,6 +98,19 @@ def launch_spawned_children(path: str) -> None:
     multiprocessing.spawn.get_preparation_data = preparation_data
 
 
+def launch_notebook(path: str, module: types.ModuleType) -> None:
+    """As in Jupyter, `__main__` has no `__file__`, so the children of multiprocessing do not run the cells again."""
+    from .notebook import read_once
+    from .notebook_run import run_notebook
+
+    def own_values() -> dict[str, Any]:
+        imports.inject_into(list(values_by_file()))
+        return values_by_file()[os.path.realpath(path)]
+
+    del module.__file__
+    run_notebook(lambda: read_once(path), own_values, module)
+
+
 def run_script(arguments: list[str]) -> None:
     """Runs `arguments[0]` as `__main__`. If the script fails, prints its traceback and raises SystemExit."""
     path = os.path.abspath(arguments[0])
@@ -99,6 +121,8 @@ def run_script(arguments: list[str]) -> None:
     sys.modules["__main__"] = module
     sys.argv[:] = arguments
     imports.install()
+    if path.endswith(".ipynb"):
+        return launch_notebook(path, module)
     if is_injected(path) or files.frozen(path) != path:
         launch_spawned_children(path)
     try:

@@ -9,9 +9,9 @@ import re
 import sys
 import time
 import warnings
-from typing import Any
+from typing import Any, Callable
 
-from .syntax import literal, subscript_key
+from .syntax import called_name, literal, subscript_key
 
 # Libraries read these variables from native code as they load, where we cannot see the lookup.
 READ_AT_IMPORT = re.compile(r"THREADS|^(CUDA|TF|XLA|JAX|KERAS|KMP|OMP|MKL|TORCH|PYTORCH|LD)_|^PYTHON")
@@ -33,6 +33,9 @@ def _imports_any(statement: ast.stmt, modules: list[str]) -> bool:
 def _writes_environ(node: ast.AST) -> bool:
     assigns = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
     updates = isinstance(node, ast.Attribute) and node.attr in ("setdefault", "update")
+    if isinstance(node, ast.Call) and called_name(node) == "run_line_magic" and len(node.args) == 2:
+        magic, arguments = (str(literal(each)) for each in node.args)
+        return magic == "dotenv" or (magic in ("env", "set_env") and re.search("[= ]", arguments) is not None)
     return (assigns or updates) and "'environ'" in ast.dump(getattr(node, "value"))
 
 
@@ -47,15 +50,25 @@ def _environ_assignment(statement: ast.stmt) -> tuple[Any, Any, bool] | None:
     return None
 
 
-def _check_path_insertion(statement: ast.stmt, modules: list[str]) -> None:
+def _check_path_insertion(statement: ast.stmt, modules: list[str], place: str) -> None:
     """Raises if the statement adds a folder to sys.path that holds another copy of a preloaded module."""
     if "attr='path'" not in ast.dump(statement) or "attr='insert'" not in ast.dump(statement):
         return
     for folder in (literal(node) for node in ast.walk(statement) if isinstance(node, ast.Constant)):
         for stem in (os.path.join(str(folder), module.split(".")[0]) for module in modules):
             if os.path.isdir(stem) or os.path.isfile(stem + ".py"):
-                raise CannotPreload(f"line {statement.lineno} of the script puts {stem} on its path; "
-                                    "use PYTHONPATH instead")
+                raise CannotPreload(f"{place} puts {stem} on its path; use PYTHONPATH instead")
+
+
+def _statements_of(script: str) -> tuple[list[ast.stmt], Callable[[int], str]]:
+    """Returns the top level of a script or notebook, and a function that names one of its lines."""
+    if script.endswith(".ipynb"):
+        from .notebook import read_once
+
+        importlib.import_module(".notebook_run", __package__)  # so that no trial has to
+        return read_once(script).tree.body, read_once(script).place
+    with open(script, "rb") as file:
+        return ast.parse(file.read(), script).body, "line {} of the script".format
 
 
 def apply_early_environment(script: str, modules: list[str]) -> None:
@@ -64,18 +77,17 @@ def apply_early_environment(script: str, modules: list[str]) -> None:
     A script may choose Keras's backend, say, just before importing Keras. The template imports Keras before the
     script runs, so it must make that choice itself.
     """
-    with open(script, "rb") as file:
-        body = ast.parse(file.read(), script).body
+    body, place_of = _statements_of(script)
     last = max((i for i, statement in enumerate(body) if _imports_any(statement, modules)), default=len(body))
     for statement in body[:last]:
         if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
             continue
-        _check_path_insertion(statement, modules)
+        _check_path_insertion(statement, modules, place_of(statement.lineno))
         if not any(map(_writes_environ, ast.walk(statement))):
             continue
         name, value, overwrites = _environ_assignment(statement) or (None, None, False)
         if not isinstance(name, str) or not isinstance(value, str):
-            raise CannotPreload(f"line {statement.lineno} of the script computes an environment variable "
+            raise CannotPreload(f"{place_of(statement.lineno)} computes an environment variable "
                                 "before its imports; set it under 'env' instead")
         if overwrites or name not in os.environ:
             os.environ[name] = value
