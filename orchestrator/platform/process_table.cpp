@@ -61,14 +61,26 @@ std::optional<ProcessInfo> process_info(pid_t pid, const fs::path& proc) {
   };
 }
 
-// Reads every process, because many kernels are built without /proc/PID/task/TID/children.
 std::vector<ProcessInfo> descendants_of(pid_t root, const std::vector<pid_t>& excluded) {
+  return DescendantFinder(root).find(excluded);
+}
+
+DescendantFinder::DescendantFinder(pid_t root)
+    : root_(root), root_start_ticks_(process_info(root).value_or(ProcessInfo()).start_ticks) {}
+
+// Goes through every process, because many kernels are built without /proc/PID/task/TID/children.
+std::vector<ProcessInfo> DescendantFinder::find(const std::vector<pid_t>& excluded) {
   std::map<pid_t, std::vector<ProcessInfo>> children;
   for (const auto [pid, inode] : numbered_entries("/proc")) {
-    if (std::ranges::find(excluded, pid) != excluded.end()) continue;
-    if (auto process = process_info(pid)) children[process->parent].push_back(std::move(*process));
+    const auto older = older_processes_.find(pid);
+    if (older != older_processes_.end() && older->second == inode) continue;
+    auto process = std::ranges::count(excluded, pid) > 0 ? std::nullopt : process_info(pid);
+    if (!process) continue;
+    // The kernel gives 1 for an entry whose inode it could not make.
+    if (process->start_ticks < root_start_ticks_ && inode > 1) older_processes_[pid] = inode;
+    children[process->parent].push_back(std::move(*process));
   }
-  std::vector<ProcessInfo> found = std::move(children[root]);
+  std::vector<ProcessInfo> found = std::move(children[root_]);
   for (std::size_t i = 0; i < found.size(); ++i) {
     const std::vector<ProcessInfo> next = std::exchange(children[found[i].pid], {});
     found.insert(found.end(), next.begin(), next.end());

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "orchestrator/base/file.h"
@@ -35,6 +36,21 @@ std::optional<ProcessInfo> process_info(pid_t pid, const fs::path& proc = "/proc
 
 // Parents come before their children. The `excluded` processes and their descendants are left out.
 std::vector<ProcessInfo> descendants_of(pid_t root, const std::vector<pid_t>& excluded = {});
+
+// Like `descendants_of`, but faster from the second call on. It does not read again the processes that are
+// older than the root, which cannot descend from it.
+class DescendantFinder {
+ public:
+  explicit DescendantFinder(pid_t root);
+
+  std::vector<ProcessInfo> find(const std::vector<pid_t>& excluded);
+
+ private:
+  pid_t root_;
+  std::int64_t root_start_ticks_;
+  std::unordered_map<pid_t, std::uint64_t>
+      older_processes_;  // the inode in /proc, which a reused pid changes
+};
 
 // Live processes that started with NAME=VALUE in their environment.
 std::vector<ProcessInfo> processes_with_variable(const std::string& entry);

@@ -35,10 +35,10 @@ TEST_F(Events, TellOfEachTrialTheBestAndTheEnd) {
   EXPECT_THAT(select(run.out, "start", {"sweep", "total", "finished", "metric", "varying"}),
               ElementsAre(R"("s" 3 0 "loss" ["x"])"));
   EXPECT_THAT(select(run.out, "epoch", {"trial", "epoch", "objective"}),
-              ::testing::IsSupersetOf({"0 1 9", "1 2 1"}));
+              ::testing::IsSupersetOf({"0 1 9.0", "1 2 1.0"}));
   EXPECT_THAT(
       select(run.out, "trial_end", {"trial", "state", "objective", "finished", "error_tail"}),
-      ElementsAre(R"(0 "completed" 2 1 "")", R"(1 "completed" 1 2 "")", R"(2 "failed" null 3 "broken")"));
+      ElementsAre(R"(0 "completed" 2.0 1 "")", R"(1 "completed" 1.0 2 "")", R"(2 "failed" null 3 "broken")"));
   EXPECT_THAT(select(run.out, "best", {"trial"}), ElementsAre("0", "1"));
   EXPECT_THAT(select(run.out, "warning", {"text"}), ::testing::Contains(HasSubstr("odd_key")));
   EXPECT_THAT(select(run.out, "end", {"status"}), ElementsAre("1"));

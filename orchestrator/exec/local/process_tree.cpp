@@ -33,7 +33,8 @@ void add_usage(const rusage& usage, EndInfo& end) {
 }  // namespace
 
 std::vector<ProcessInfo> ProcessTree::list() const {
-  return descendants_of(::getpid(), excluded_);
+  static DescendantFinder finder(::getpid());  // for all the attempts of this guardian
+  return finder.find(excluded_);
 }
 
 void ProcessTree::reap() {
