@@ -28,7 +28,7 @@ TEST_F(NotebookFile, GetsItsConstantsLoopsAndDottedNamesReplaced) {
                   {"1 / 0", "raises-exception"},
                   {"x = 60\nassert sys.argv[1:] == []\nawait asyncio.sleep(0)"},
                   {"for k in [7, 8]:\n    %time loss = (x * CFG.scale\n  % 1000 + k + settings.base)"},
-                  {"display('shown')\n'hidden';"},
+                  {"%time display('shown')\nassert x, 'x = %d' % x\n'hidden';"},
                   {"{'loss': loss}"}},
                  "  CFG.scale: 10\n  k: 3\n  settings.base: 100");
   EXPECT_EQ(run_cleanly(), "113.0 123.0");

@@ -56,7 +56,7 @@ def _python_for(magic: Magic, target: str, returns_output: bool) -> str:
         return f"{target}None"
     if magic.name == "!":
         return f"{target}get_ipython().{'getoutput' if returns_output else 'system'}({magic.arguments!r})"
-    if magic.name == "time":
+    if magic.name == "time" and not re.match(r"([\w, ]+=\s*)?[!%]", magic.arguments):  # not of another magic
         is_compound = re.match(r"(for|while|if|with|try|async)\b", magic.arguments)
         return magic.arguments if is_compound else f"with __timed__(): {target}{magic.arguments or 'pass'}"
     variable = ENVIRONMENT.fullmatch(magic.arguments)
@@ -91,7 +91,7 @@ def _translate_lines(lines: list[str]) -> list[Magic]:
         escaped, asks_for_help = ESCAPED.fullmatch(line), HELP.fullmatch(line)
         if asks_for_help:
             lines[start] = asks_for_help[1] + "pass"
-        elif escaped and (escaped["target"] or "").count("(") == (escaped["target"] or "").count(")"):
+        elif escaped and _is_python(f"{escaped['target'] or ''}None"):  # and not `return "lr = %f"`
             text, target = escaped["text"], escaped["target"] or ""
             while text.endswith("\\") and end < len(lines):
                 text, lines[end], end = f"{text[:-1]} {lines[end]}", "", end + 1
