@@ -41,8 +41,11 @@ def html_table(header: Sequence[str], rows: Sequence[Sequence[Any]], style: str 
     return f"<table>{head}<tbody>{''.join(line('td', row) for row in rows)}</tbody></table>"
 
 
+def html_output(text: str) -> str:
+    return f'<pre style="white-space:pre-wrap;word-break:normal;margin:4px 0 0">{escape(text)}</pre>'
+
+
 def html_notice(text: str, colour: str = "#e69f00", output: str = "") -> str:
     """A bar at the side marks it, so that it suits a light or a dark theme."""
-    below = f'<pre style="white-space:pre-wrap;margin:4px 0 0">{escape(output)}</pre>' if output else ""
     return (f'<div style="border-left:4px solid {colour};padding:2px 8px;margin:6px 0;white-space:pre-wrap">'
-            f"{escape(text)}{below}</div>")
+            f"{escape(text)}{html_output(output) if output else ''}</div>")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Callable, Dict, List
 
 from .engine import PathLike
-from .formatting import escape, html_table
+from .formatting import html_output, html_table
 
 _MAX_ROWS_SHOWN = 50
 
@@ -33,7 +33,7 @@ class Diagnosis(Dict[str, Any]):
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        return f'<pre style="white-space:pre-wrap">{escape(str(self))}</pre>'
+        return html_output(str(self))
 
 
 class Plot:

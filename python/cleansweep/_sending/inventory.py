@@ -187,6 +187,8 @@ class Inventory:
             return [type(value), str(value.dtype), tuple(value.shape), value.requires_grad, contents]
         if isinstance(value, loaded_class("keras", "Model")) and value.built:
             return [type(value), _without_names(value.get_config()), value.get_weights()]
+        if isinstance(value, loaded_class("IPython.core.interactiveshell", "InteractiveShell")):
+            return list(self._reference("IPython", "shell"))  # so that it is preloaded
         if isinstance(value, typing.TypeVar):
             return [value.__name__]
         return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,11 +13,10 @@ from .inject import inject
 
 
 def start_shell() -> Any:
-    """Returns an IPython for magics and shell lines. It keeps no history, since trials run side by side."""
-    from IPython.core.interactiveshell import InteractiveShell
-    from traitlets.config import Config
+    """Returns the IPython that takes the kernel's place, for magics and shell lines."""
+    from . import notebook_shell  # here, since it imports IPython
 
-    return InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
+    return notebook_shell.start_shell(sys.modules["__main__"])
 
 
 def _is_written_in(tree: ast.Module, name: str) -> bool:
