@@ -10,7 +10,7 @@ namespace sweep::test {
 
 struct NotebookCell {
   std::string source;
-  std::string tag{};
+  std::string tag;
   std::string type = "code";
 };
 
