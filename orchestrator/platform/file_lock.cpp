@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "orchestrator/base/error.h"
+#include "orchestrator/platform/newer_kernel.h"
 
 namespace sweep {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <linux/kcmp.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,6 +15,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/base/units.h"
 #include "orchestrator/platform/kernel_files.h"
+#include "orchestrator/platform/newer_kernel.h"
 
 namespace sweep {
 

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,6 +28,7 @@ namespace bp = boost::process;
 #endif
 
 #include "orchestrator/base/file.h"
+#include "orchestrator/platform/newer_kernel.h"
 
 namespace sweep {
 namespace {
@@ -54,10 +54,8 @@ std::vector<std::string> environment_with(const Variables& variables,
 }
 
 void close_other_descriptors_on_exec() {
-#ifdef SYS_close_range
   constexpr unsigned kCloseOnExec = 1U << 2;  // CLOSE_RANGE_CLOEXEC, from Linux 5.11
   if (::syscall(SYS_close_range, 3U, ~0U, kCloseOnExec) == 0) return;
-#endif
   const auto limit = static_cast<int>(std::min(::sysconf(_SC_OPEN_MAX), 4096L));
   for (int fd = 3; fd < limit; ++fd) ::fcntl(fd, F_SETFD, FD_CLOEXEC);
 }
