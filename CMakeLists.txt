@@ -1,11 +1,17 @@
 cmake_minimum_required(VERSION 3.22)
-project(cleansweep VERSION 0.1.0 LANGUAGES C CXX)
+
+# The version is written there, since `pip install ./python` sees nothing outside that folder.
+file(STRINGS python/pyproject.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(cleansweep VERSION ${version} LANGUAGES C CXX)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS python/pyproject.toml)
 
 option(CLEANSWEEP_TESTS "Build the test suites" OFF)
 option(CLEANSWEEP_WERROR "Treat compiler warnings as errors" OFF)
 option(CLEANSWEEP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(CLEANSWEEP_TSAN "Build with ThreadSanitizer" OFF)
 option(CLEANSWEEP_FUZZ "Build the fuzzers, with Clang" OFF)
+option(CLEANSWEEP_PORTABLE "Link all but glibc statically, as scripts/wheel does" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -48,26 +54,22 @@ if(CLEANSWEEP_FUZZ)
 endif()
 
 include(GNUInstallDirs)
-# Libraries outside the system's folders, as from conda or a cluster's modules, must still be found once installed.
-set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+if(SKBUILD)
+  # pip copies what is here into the environment's bin/ as it is, so no Python wrapper starts the programs.
+  set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
+endif()
 
-# For C libraries with no usable CMake package.
-function(cleansweep_find_c_library name header debian_package)
-  find_path(CLEANSWEEP_${name}_INCLUDE_DIR ${header})
-  find_library(CLEANSWEEP_${name}_LIBRARY ${name})
-  if(NOT CLEANSWEEP_${name}_INCLUDE_DIR OR NOT CLEANSWEEP_${name}_LIBRARY)
-    message(FATAL_ERROR "cleansweep needs lib${name} and ${header} (Debian: ${debian_package})")
-  endif()
-  add_library(c::${name} UNKNOWN IMPORTED)
-  set_target_properties(c::${name} PROPERTIES
-    IMPORTED_LOCATION ${CLEANSWEEP_${name}_LIBRARY}
-    INTERFACE_INCLUDE_DIRECTORIES ${CLEANSWEEP_${name}_INCLUDE_DIR})
-endfunction()
-cleansweep_find_c_library(csv csv.h libcsv-dev)
+if(CLEANSWEEP_PORTABLE)
+  include(cmake/static_libraries.cmake)
+else()
+  include(cmake/system_libraries.cmake)
+endif()
 
 add_subdirectory(orchestrator)
 add_subdirectory(worker)
-add_subdirectory(packaging)
+if(NOT SKBUILD)
+  add_subdirectory(packaging)
+endif()
 
 if(CLEANSWEEP_TESTS)
   enable_testing()

@@ -1,13 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(Iconv REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(ZLIB REQUIRED)
-
-cleansweep_find_c_library(minizip minizip/zip.h libminizip-dev)
-cleansweep_find_c_library(utf8proc utf8proc.h libutf8proc-dev)
-cleansweep_find_c_library(xxhash xxhash.h libxxhash-dev)
-
 # The numeric code is optimised in every build type, or the tests would take minutes. Its loops vectorise only
 # without errno and traps. Fused multiply-adds are off so that every instruction set gives the same result.
 set(worker_numeric_options -O2 -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=off)
