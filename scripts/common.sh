@@ -53,6 +53,16 @@ fail() {
   exit 1
 }
 
+# make_debian RELEASE FOLDER makes a minimal system there, from this one's mirror. It needs root and debootstrap.
+make_debian() {
+  local mirror
+  # shellcheck disable=SC2016  # for apt
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm' | sed -n 1p)
+  mkdir -p "$2"
+  chmod 755 "$2"
+  unshare --mount debootstrap --variant=minbase "$1" "$2" "$mirror" >/dev/null
+}
+
 # configure PRESET [CMAKE OPTIONS]. Warnings are errors in CI, and only there.
 configure() {
   local preset=$1 strict=OFF
