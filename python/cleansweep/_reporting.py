@@ -6,7 +6,9 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any, Callable, Mapping
+
+listeners: list[Callable[[dict[str, Any]], None]] = []  # each gets what `report` is given
 
 
 def params(**defaults: Any) -> dict[str, Any]:
@@ -46,8 +48,11 @@ def report(values: Mapping[str, Any] | None = None, /, **metrics: Any) -> None:
     >>> report({"val/acc": 0.87})
     @sweep {"val/acc": 0.87}
     """
+    figures = {**(values or {}), **metrics}
+    for listener in listeners:
+        listener(figures)
     # A single write, so that lines from several processes do not mix.
-    sys.stdout.write("@sweep " + json.dumps({**(values or {}), **metrics}, default=_to_number) + "\n")
+    sys.stdout.write("@sweep " + json.dumps(figures, default=_to_number) + "\n")
     sys.stdout.flush()
 
 

@@ -48,22 +48,40 @@ class Running(Project):
             if kind == "reports":
                 cleansweep.report(epoch=1, loss=9)
                 cleansweep.report(epoch=2, loss=3)
-            return {"number": 1, "dict": {"loss": 2}, "curves": {"loss": [9, 8, 4]}, "text": "5",
+            return {"number": 1, "dict": {"loss": 2}, "curves": {"loss": [9, 8, 4], "val_loss": [1]}, "text": "5",
+                    "folds": {"loss": [1, 2]},
                     "yields": ({"loss": each} for each in (9, 5)), "nan": math.nan}.get(kind)
 
-        kinds = ["number", "dict", "reports", "curves", "yields", "text", "nothing", "nan"]
+        kinds = ["number", "dict", "reports", "curves", "yields", "text", "nothing", "nan", "folds"]
         trials = cleansweep.run(train, {"kind": kinds}, metric="loss").trials
         self.assertEqual([(trial.objective, trial.epochs) for trial in trials[:5]],
                          [(1, 1), (2, 1), (3, 2), (4, 3), (5, 2)])
-        for trial, cause in zip(trials[5:], ["returned a str", "never reported 'loss'", "diverged"]):
+        for trial, cause in zip(trials[5:], ["type str", "never reported 'loss'", "diverged", "their mean"]):
             self.assertEqual(trial.state, "failed")
             self.assertIn(cause, trial.error)
+
+    def test_a_result_joins_the_last_reported_epoch(self):
+        def train(x):
+            yield {"loss": 2 * x}
+            cleansweep.report(loss=x)
+            return {"test": 7} if x == 1 else 2
+
+        result = cleansweep.run(train, {"x": [1, 2]}, metric="loss")
+        self.assertEqual([(trial.epochs, trial.metrics) for trial in result.trials],
+                         [(2, {"loss": 1, "test": 7}), (2, {"loss": 2})])
+        self.assertEqual(result.warnings, [])
+        self.assertIn("replaces the last of them", cleansweep.run(train, {"x": [3]}, metric="loss").warnings[0])
+
+    def test_likely_mistakes_get_a_warning(self):
+        cleansweep.run(lambda lr, unused: lr, {"lr": (0.1, 0.2), "unused": [1, 2]}, method="tpe", run_cap=1)
+        self.assertRegex(self.shown.getvalue(), r"`lr` takes only those two(.|\n)*never uses its argument `unused`")
 
     def test_a_number_needs_no_metric(self):
         for values in ([1, 2, 3], [1, 2, 3, 4]):
             self.assertEqual(cleansweep.run(lambda x: (x - 2) ** 2, {"x": values}).best.params, {"x": 2})
         self.assertEqual(self.shown.getvalue().count("lowest returned value counts as best"), 1)
         self.assertEqual(cleansweep.run(lambda x: x, {"x": [1, 2]}, goal="maximize", name="up").best.objective, 2)
+        self.assertEqual(cleansweep.run(lambda x: x, {"x": [1, 2]}, goal="minimize", name="up").best.objective, 1)
         self.assertIsNone(cleansweep.run(lambda x: {"a": x}, {"x": [1]}, name="unranked").best)
 
     def test_values_arrive_as_they_were_given(self):
@@ -72,6 +90,8 @@ class Running(Project):
         result = cleansweep.run(lambda x: float(any(x == each and type(x) is type(each) for each in values)),
                                 {"x": values}, metric="same")
         self.assertEqual(objectives(result), [1] * len(values))
+        self.assertEqual([trial.params["x"] for trial in result.trials], values)
+        self.assertTrue((result.best.folder / "attempt-1.log").exists())
 
     def test_the_engine_searches_prunes_and_repeats(self):
         def train(x, optimizer):
@@ -232,6 +252,8 @@ class Continuing(Project):
         cleansweep.run(lambda x: x, {"x": [1]}, metric="y", name="fixed")
         with self.assertRaisesRegex(ValueError, "has changed.*accept_changes=True"):
             cleansweep.run(lambda x: -x, {"x": [1, 2]}, metric="y", name="fixed")
+        cleansweep.run(lambda x: -x, {"x": [1]}, metric="y", name="fixed", accept_changes=True)
+        self.assertIn("1 of these results came from an earlier version", repr(cleansweep.open()))
         result = cleansweep.run(lambda x: -x, {"x": [1, 2]}, metric="y", name="fixed", accept_changes=True)
         self.assertEqual(objectives(result), [1, -2])
         self.assertRegex(" ".join(cleansweep.open().warnings), "The function or its data changed between trials")
@@ -249,12 +271,47 @@ class Continuing(Project):
 
         self.write("data.csv", "1")
         self.write("model.txt", "")
-        for values in ([1], [1, 2]):
+        self.write("b.csv", "1")
+        for values in (["b.csv"], ["b.csv", "c.csv"]):
             cleansweep.run(train, {"x": values}, metric="y")
+        self.assertEqual(self.shown.getvalue().count("model.txt changed while the sweep ran"), 1)
         self.assertNotIn("has changed", self.shown.getvalue())
         self.write("data.csv", "12")
-        cleansweep.run(train, {"x": [1, 2]}, metric="y")
+        self.write("b.csv", "12")
+        cleansweep.run(train, {"x": values}, metric="y")
         self.assertIn("data.csv has changed", self.shown.getvalue())
+        self.assertEqual([text.split()[0] for text in cleansweep.open().warnings if "has changed" in text],
+                         ["b.csv", "data.csv"])
+
+    def test_functions_as_values_are_compared_one_by_one(self):
+        def one():
+            return 1
+
+        def two():
+            return 2
+
+        def sweep(values):
+            result = cleansweep.run(lambda f: f(), {"f": values}, metric="y")
+            return result.name, objectives(result)
+
+        self.assertEqual([sweep([one]), sweep([one, two])], [("lambda", [1]), ("lambda", [1, 2])])
+        one.__code__ = two.__code__
+        self.assertEqual(sweep([one]), ("lambda-2", [2]))
+
+    def test_the_global_generator_is_the_trials_own_and_an_altered_constant_gets_a_warning(self):
+        script = """
+            import cleansweep, inner, random
+            from random import uniform
+            inner.OFFSET = 5
+            def train(x):
+                random.seed(x)
+                return uniform(0, 1) + inner.OFFSET
+            result = cleansweep.run(train, {"x": [1]}, metric="y")
+            print(result.name, result.best.objective == random.Random(1).uniform(0, 1))"""
+        for _ in range(2):
+            out, err = self.script(script)
+            self.assertEqual(out, "train True")
+            self.assertIn("`inner.OFFSET` has another value here", err)
 
     def test_a_global_that_shadows_a_parameter_gets_a_warning(self):
         _, err = self.script("""
@@ -304,7 +361,7 @@ class Stopping(Project):
         self.write("go", "")
         self.sweep("resume")
         self.assertEqual(objectives(cleansweep.open()), [1, 2, 3])
-        self.assertIn('@sweep {"y": 3.0}', self.sweep("rerun", "2"))
+        self.assertIn('@sweep {"y": 3}', self.sweep("rerun", "2"))
         self.sweep("delete", "--sweep", "train", "-y")
         self.assertEqual(os.listdir("sweeps.db.d"), [])
 

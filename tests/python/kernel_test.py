@@ -110,21 +110,36 @@ class Cells(Kernel):
             units = 7
             for model in [units]:
                 lines = !echo {model}
-            %time extra = int(lines[0]) + base
-            score = extra - penalty()
+            %time score = int(lines[0]) + base - penalty()
+            base
         """
         self.assertIn("best: trial 3, score 101.75 (units=2, rate=0.25)", self.cell(cell))
         self.assertEqual(self.cell("_.best.objective, 'score' in globals()"), "(101.75, False)")
         self.assertIn("all from earlier runs", self.cell("rate = 9") + self.cell(cell))
         self.assertIn("`base` has changed", self.cell("base = 0") + self.cell(cell))
 
+        self.cell("kinds = [int]\ndef show(epoch, x):\n    print(f'Epoch {epoch} loss: {x}')")
         self.assertIn("best: trial 0, loss 1 (x=1)", self.cell("""
             %%sweep x=1,2 --metric loss --name printed
+            loss = 0
             for epoch in (1, 2):
                 loss = 99
-                print(f"Epoch {epoch} loss: {x}")"""))
+                show(epoch, x)"""))
+        self.assertIn("best: trial 0, y 107", self.cell("""
+            %%sweep kind=$kinds --metric y --name classes
+            import pickle
+            kind = None
+            class Box:
+                size = base + 100
+            def get():
+                return model.size + kind(rates[0])
+            model = pickle.loads(pickle.dumps(Box()))
+            y = get() + 7
+            base = rates = None"""))
         self.assertRegex(self.cell("%%sweep x=0 --name failing\n\ny = 1\ny / x"), r"Cell In\[\d+\], line 4.*\n +y / x")
         for wrong, message in [("%%sweep unit=1,2\nunits = 1", "does not use `unit`"),
+                               ("%%sweep x=1,2\nx = 1", "does not use `x`"),
+                               ("%%sweep x=1,2\nprint(x)\nx, y = divmod(7, 2)", "cannot be replaced"),
                                ("%%sweep --metric a\nx", "name the variables"),
                                ("%%sweep x=[1,2\nx", "bracket"),
                                ("%%sweep x=1\nprint(x, model)", "`model` cannot be sent")]:
@@ -162,6 +177,30 @@ class Libraries(Kernel):
         self.assertIn("all from earlier runs", self.cell(cell))
         self.assertIn("train-2 [[0.0, 5.0", self.cell("OFFSET = 1") + self.cell(cell))
         self.assertEqual([file.stat().st_nlink for file in self.folder.glob("sweeps.db.d/*/function/arrays-*")], [2, 2])
+
+    def test_a_models_digest_follows_its_settings_and_ignores_caches(self):
+        self.start_kernel()
+        self.assertEqual(self.cell("""
+            import cloudpickle, keras, pandas as pd, scipy.sparse
+            from cleansweep._sending.inventory import Inventory
+
+            def digest(value):
+                inventory = Inventory(globals(), cloudpickle.CloudPickler.dispatch_table)
+                inventory.add("value", value)
+                return inventory.digests
+
+            def model(loss):
+                keras.utils.set_random_seed(0)
+                made = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)])
+                made.compile("sgd", loss)
+                return digest(made)
+
+            matrix = scipy.sparse.csr_matrix(([1.0, 2.0], [0, 1], [0, 1, 2]))
+            frame = pd.DataFrame({"a": pd.Categorical(["x", "y"]), "b": pd.to_datetime([1, 2])})
+            before = digest([matrix, frame])
+            matrix.max(), frame.values, frame.loc[1]
+            before == digest([matrix, frame]), model("mse") == model("mse"), model("mse") == model("mae")
+        """).splitlines()[-1], "(True, True, False)")
 
     def test_the_example_notebook(self):
         notebook = nbformat.read(SOURCE / "configs/keras_sweep.ipynb", 4)

@@ -25,12 +25,13 @@ def _names_in_magics(node: ast.AST) -> Iterator[str]:
         yield from re.findall(r"(?<![.\w])[^\W\d]\w*", " ".join(parts))
 
 
-def _read_by(node: ast.stmt | ast.expr) -> list[str]:
+def _read_by(node: ast.stmt | ast.expr,
+             operations: tuple[str, ...] = ("LOAD_NAME", "LOAD_GLOBAL", "DELETE_NAME")) -> list[str]:
     statement = node if isinstance(node, ast.stmt) else ast.copy_location(ast.Expr(node), node)
     # Inside a loop, so that a `break` compiles.
     loop = ast.copy_location(ast.While(ast.copy_location(ast.Constant(True), node), [statement], []), node)
     code = compile(ast.Module([loop], []), "", "exec", dont_inherit=True)
-    return [*operands(code, "LOAD_NAME", "LOAD_GLOBAL", "DELETE_NAME"), *_names_in_magics(node)]
+    return [*operands(code, *operations), *_names_in_magics(node)]
 
 
 def _targets(node: ast.AST) -> set[str]:
@@ -47,41 +48,66 @@ def _bound_by(statement: ast.stmt) -> set[str]:
     return _targets(statement.target) if isinstance(statement, ast.AnnAssign) and statement.value else set()
 
 
-class _Reads:
-    """Follows a cell's statements in order, and collects the names that are read before they are assigned.
+def _globals_read_by(value: Any, namespace: dict[str, Any]) -> Iterator[str]:
+    """Yields those that a function of the notebook reads, or the methods of one of its classes or objects."""
+    classes = (value if isinstance(value, type) else type(value)).__mro__
+    for each in [value, *(member for owner in classes for member in vars(owner).values())]:
+        function = getattr(each, "__wrapped__", each) if callable(each) else None
+        if getattr(function, "__globals__", None) is namespace:
+            yield from operands(getattr(function, "__code__"), "LOAD_GLOBAL", "LOAD_NAME")
 
-    Loops are taken to run at least once. The results of an earlier run in the kernel must not count as inputs.
+
+class CellNames:
+    """Follows a cell's statements in order. What an earlier run left in the kernel must not count as its input.
+
+    `inputs` are the names that it may read before assigning them, and `own` those that it assigns first. Naming a
+    function counts as calling it, and loops are taken to run at least once.
     """
 
-    def __init__(self) -> None:
-        self.early: list[str] = []
-        self.deferred: list[str] = []  # by functions and classes, which run later
+    def __init__(self, tree: ast.Module, namespace: dict[str, Any]) -> None:
+        self._tree = tree
+        self._namespace = namespace
+        self._read_on_call: dict[str, list[str]] = {}  # for the functions and classes that the cell defines
+        self._all_read: set[str] = set()
+        self.inputs: list[str] = []
+        self.own = self._follow(tree.body, set()) - set(self.inputs)
 
-    def _read(self, node: ast.stmt | ast.expr, bound: set[str]) -> None:
-        self.early += [name for name in _read_by(node) if name not in bound]
+    def _read(self, names: list[str], bound: set[str]) -> None:
+        waiting, seen = list(names), set()
+        while waiting:
+            name = waiting.pop(0)
+            if name in seen:
+                continue
+            seen.add(name)
+            if name in bound:
+                waiting += self._read_on_call.get(name, [])
+            else:
+                self.inputs.append(name)
+                waiting += _globals_read_by(self._namespace.get(name), self._namespace)
+        self._all_read |= seen
 
-    def follow(self, statements: list[ast.stmt], bound: set[str]) -> set[str]:
+    def _follow(self, statements: list[ast.stmt], bound: set[str]) -> set[str]:
         """Returns the names that are sure to be assigned afterwards."""
         for statement in statements:
             if isinstance(statement, ast.For):
-                self._read(statement.iter, bound)
-                bound = self.follow(statement.body + statement.orelse, bound | _targets(statement.target))
+                self._read(_read_by(statement.iter), bound)
+                bound = self._follow(statement.body + statement.orelse, bound | _targets(statement.target))
             elif isinstance(statement, ast.While):
-                self._read(statement.test, bound)
-                bound = self.follow(statement.body + statement.orelse, bound)
+                self._read(_read_by(statement.test), bound)
+                bound = self._follow(statement.body + statement.orelse, bound)
             elif isinstance(statement, ast.If):
-                self._read(statement.test, bound)
-                bound = self.follow(statement.body, bound) & self.follow(statement.orelse, bound)
+                self._read(_read_by(statement.test), bound)
+                bound = self._follow(statement.body, bound) & self._follow(statement.orelse, bound)
             elif isinstance(statement, ast.With):
                 for item in statement.items:
-                    self._read(item.context_expr, bound)
+                    self._read(_read_by(item.context_expr), bound)
                     bound = bound | _targets(item)
-                bound = self.follow(statement.body, bound)
+                bound = self._follow(statement.body, bound)
             elif isinstance(statement, ast.Try):
                 for handler in statement.handlers:
-                    self.follow(handler.body, bound | {handler.name or ""})
-                    self._read(handler.type or ast.copy_location(ast.Constant(None), handler), bound)
-                bound = self.follow(statement.body + statement.orelse + statement.finalbody, bound)
+                    self._read(_read_by(handler.type) if handler.type else [], bound)
+                    self._follow(handler.body, bound | {handler.name or ""})
+                bound = self._follow(statement.body + statement.orelse + statement.finalbody, bound)
             else:
                 self._follow_simple(statement, bound)
                 bound = bound | _bound_by(statement)
@@ -89,45 +115,23 @@ class _Reads:
 
     def _follow_simple(self, statement: ast.stmt, bound: set[str]) -> None:
         if isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
-            self.deferred += _read_by(statement)
+            # Defaults, decorators and a class's body run at once. Only the bodies of functions use LOAD_GLOBAL.
+            self._read(_read_by(statement, ("LOAD_NAME",)), bound)
+            self._read_on_call[statement.name] = _read_by(statement)
         elif not isinstance(statement, ast.ImportFrom):
-            self._read(statement, bound)
+            self._read(_read_by(statement), bound)
 
-
-def outside_names(tree: ast.Module) -> list[str]:
-    """Returns the names that the cell may take from the notebook."""
-    reads = _Reads()
-    bound = reads.follow(tree.body, set())
-    return list(dict.fromkeys(reads.early + [name for name in reads.deferred if name not in bound]))
-
-
-def _used_through(names: list[str], namespace: dict[str, Any]) -> set[str]:
-    """Returns the names, with the globals that the notebook's functions and classes among them read."""
-    used: set[str] = set()
-    waiting = list(names)
-    while waiting:
-        name = waiting.pop()
-        if name in used:
-            continue
-        used.add(name)
-        value = namespace.get(name)
-        classes = (value if isinstance(value, type) else type(value)).__mro__
-        for each in [value, *(member for owner in classes for member in vars(owner).values())]:
-            function = getattr(each, "__wrapped__", each) if callable(each) else None
-            if getattr(function, "__globals__", None) is namespace:
-                waiting += operands(getattr(function, "__code__"), "LOAD_GLOBAL", "LOAD_NAME")
-    return used
-
-
-def check_parameters(tree: ast.Module, outside: list[str], namespace: dict[str, Any], parameters: list[str]) -> None:
-    """Raises ValueError for a parameter that would have no effect."""
-    sites = {site.name for site in find_sites(tree)}
-    used = _used_through(outside, namespace)
-    for name in parameters:
-        if name in sites or name in used:
-            continue
-        if name in _targets(tree):
-            raise ValueError(f"the cell sets `{name}` in a way that cannot be replaced; write `{name} = VALUE` on a "
-                             "line of its own, or remove that assignment")
-        raise ValueError(f"the cell does not use `{name}`, so every trial would be the same. Earlier cells do not run "
-                         f"again; move the code that depends on `{name}` into this one")
+    def check_parameters(self, parameters: list[str]) -> None:
+        """Raises ValueError for a parameter that would have no effect."""
+        sites = list(find_sites(self._tree))
+        for name in parameters:
+            own_sites = [site for site in sites if site.name == name]
+            if name.split(".")[0] not in self._all_read:
+                raise ValueError(f"the cell does not use `{name}`, so every trial would be the same. Earlier cells do "
+                                 f"not run again; move the code that depends on `{name}` into this one")
+            if "." in name and not own_sites:
+                raise ValueError(f"`{name}` can be swept only if this cell assigns it; add `{name} = VALUE`")
+            is_overwritten = any(name in _bound_by(each) and name not in _read_by(each) for each in self._tree.body)
+            if not own_sites and (is_overwritten or name in self.own):
+                raise ValueError(f"the cell sets `{name}` in a way that cannot be replaced; write `{name} = VALUE` on "
+                                 "a line of its own, or remove that assignment")

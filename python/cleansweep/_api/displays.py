@@ -7,7 +7,6 @@ import sys
 import time
 from typing import Any, Iterable, Mapping
 
-from . import engine
 from .formatting import escape, html_notice, html_table
 from .progress import Progress
 
@@ -65,7 +64,7 @@ class LineDisplay(Display):
 
     def _draw(self) -> None:
         progress = self.progress
-        messages = [f"warning: {engine.in_python_terms(text)}" for text in progress.warnings]
+        messages = [f"warning: {text}" for text in progress.warnings]
         messages += [f"{headline}\n{output}".strip() for headline, output in progress.failures]
         text = "".join(f"{message}\n" for message in messages if message not in self._printed)
         self._printed.update(messages)
@@ -97,14 +96,14 @@ class NotebookDisplay(Display):
             rows[_MAX_RUNNING_SHOWN:] = [[f"and {len(rows) - _MAX_RUNNING_SHOWN} more"]]
         if rows:
             parts.append(html_table([], rows, "text-align:left"))
-        parts += [html_notice(engine.in_python_terms(text)) for text in progress.warnings]
+        parts += map(html_notice, progress.warnings)
         parts += [html_notice(headline, "#d55e00", output) for headline, output in progress.failures]
         return "".join(parts)
 
     def _text(self) -> str:
         progress = self.progress
         lines = [f"{progress.sweep}: {progress.summary()}", progress.best_line()]
-        lines += [f"warning: {engine.in_python_terms(text)}" for text in progress.warnings]
+        lines += [f"warning: {text}" for text in progress.warnings]
         return "\n".join(filter(None, [*lines, *(part for failure in progress.failures for part in failure)]))
 
     def _draw(self) -> None:

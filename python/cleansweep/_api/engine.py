@@ -16,8 +16,9 @@ PathLike = Union[str, "os.PathLike[str]"]
 
 USAGE_ERROR = 2  # an exit status
 _KEYWORDS = {"add --sweep NEW_NAME, or change 'name' in the file": "pass another name=",
-             "add --sweep NEW_NAME": "pass another name=", "--accept-changes": "accept_changes=True",
-             "--take-over": "take_over=True", "--retry-failed": "retry_failed=True"}
+             "add --sweep NEW_NAME": "pass another name=", "add 'goal: maximize'": "pass goal='maximize'",
+             "--accept-changes": "accept_changes=True", "--take-over": "take_over=True",
+             "--retry-failed": "retry_failed=True"}
 
 
 class SweepError(RuntimeError):
@@ -49,6 +50,10 @@ def database_path(db: PathLike | None) -> Path:
 def in_python_terms(message: str) -> str:
     """Rewrites the engine's advice for a caller who passed keywords, and wrote no sweep file."""
     message = re.sub(r"^(sweep: |.*/generated\.yaml:\d+:\d+: (error: |warning: )?)", "", message.strip())
+    message = re.sub(r"Try `sweep read` on its log, or print after each epoch: .*",
+                     "Return it, print it, or call cleansweep.report()", message)
+    if message.startswith("The function or its data"):
+        message = message.partition(" With 'snapshot: true'")[0]
     for flag, keyword in _KEYWORDS.items():
         message = message.replace(flag, keyword)
     return message

@@ -8,8 +8,8 @@ import types
 from typing import Any
 
 from .._sending.saving import Work
-from .._trial.cell import Cell
-from .cell_analysis import check_parameters, outside_names
+from .._trial.cell import SweptCell
+from .cell_analysis import CellNames
 from .magic_line import parse_line
 from .result import Result
 from .running import run
@@ -18,8 +18,9 @@ from .running import run
 def work_for_cell(shell: Any, text: str, parameters: list[str]) -> Work:
     """Raises ValueError if the cell is empty or a parameter would not reach it, and SyntaxError."""
     lines = text.splitlines(keepends=True)
-    # Values cannot be injected into the text of a cell magic. Blank lines keep the numbers of the others.
-    code = re.sub(r"\A\s*%%time[ \t]*$", "", text, flags=re.MULTILINE)
+    # Values cannot be injected into the text of a magic, and trials are timed anyway.
+    code = re.sub(r"^([ \t]*)(%%time[ \t]*$|%time[ \t]+)", r"\1", text, flags=re.MULTILINE)
+    # IPython drops the first blank lines, which would change the numbers of the others.
     blank_lines = code[:len(code) - len(code.lstrip("\r\n"))].count("\n")
     source = "\n" * (1 + blank_lines) + shell.transform_cell(code)
     label = f"Cell In[{shell.execution_count}]"
@@ -27,12 +28,14 @@ def work_for_cell(shell: Any, text: str, parameters: list[str]) -> Work:
     tree = ast.parse(source, label)
     if not tree.body:
         raise ValueError("the cell has no code; put %%sweep on the first line of the cell that trains")
-    names = outside_names(tree)
-    check_parameters(tree, names, shell.user_ns, parameters)
+    names = CellNames(tree, shell.user_ns)
+    names.check_parameters(parameters)
     anchor = types.FunctionType(compile("", "", "exec"), shell.user_ns)
     # Line numbers are no part of the code's digest, and the values of parameters replace the notebook's.
-    return Work("cell", Cell(source, path, anchor), shell.user_ns, compile(tree, path, "exec", dont_inherit=True),
-                global_names=names, replaced_names=parameters, sources={path: (label, ["%%sweep\n", *lines])})
+    identity = compile(tree, path, "exec", dont_inherit=True)
+    return Work("cell", SweptCell(source, path, anchor), shell.user_ns, identity,
+                global_names=names.inputs, replaced_names=[*parameters, *names.own],
+                sources={path: (label, ["%%sweep\n", *lines])})
 
 
 def load_ipython_extension(shell: Any) -> None:

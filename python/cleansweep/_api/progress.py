@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 import time
 from typing import Any, Mapping
 
+from .engine import in_python_terms
 from .formatting import format_duration, format_value
 
 _MAX_MESSAGES = 20
 _MAX_FAILURES = 3
+# Warnings about the keys that `run` itself writes into a function's sweep file. It has its own words for a change.
+_OUR_OWN_DOING = re.compile(r"/call\.py|^'env' was .*PYTHONPATH")
 
 
 class Progress:
@@ -38,8 +42,8 @@ class Progress:
             self._best = event
         elif kind == "error":
             self.error = event["text"]
-        elif kind == "warning" and len(self.warnings) < _MAX_MESSAGES:
-            self.warnings.append(event["text"])
+        elif kind == "warning" and len(self.warnings) < _MAX_MESSAGES and not _OUR_OWN_DOING.search(event["text"]):
+            self.warnings.append(in_python_terms(event["text"]))
         elif kind == "trial_start":
             self.running[event["trial"]] = {"params": event["params"], "began": time.monotonic(), "objective": None,
                                             "stage": "queued" if event["queued"] else "started"}
@@ -55,12 +59,15 @@ class Progress:
     def _add_end(self, event: Mapping[str, Any], params: Mapping[str, Any]) -> None:
         is_new = all(output != event["error_tail"] for _, output in self.failures)
         if event["state"] == "failed" and is_new and len(self.failures) < _MAX_FAILURES:
-            headline = f"Trial {event['trial']} failed ({self._settings(params)}): {event['detail']}"
+            headline = f"Trial {event['trial']} failed{self._bracketed(params)}: {in_python_terms(event['detail'])}"
             self.failures.append((headline, event["error_tail"]))
 
     def _settings(self, params: Mapping[str, Any]) -> str:
         varying = {name.split(".")[0] for name in self._start["varying"]} | set(self._start["varying"])
         return ", ".join(f"{name}={format_value(value)}" for name, value in params.items() if name in varying)
+
+    def _bracketed(self, params: Mapping[str, Any]) -> str:
+        return f" ({self._settings(params)})" if self._settings(params) else ""
 
     def _score(self, objective: float | None) -> str:
         return "" if objective is None else f"{self._start['metric']} {format_value(objective)}"
@@ -83,8 +90,8 @@ class Progress:
     def best_line(self) -> str:
         if not self._best:
             return ""
-        return (f"best: trial {self._best['trial']}, {self._score(self._best['objective'])} "
-                f"({self._settings(self._best['params'])})")
+        best = self._best
+        return f"best: trial {best['trial']}, {self._score(best['objective'])}{self._bracketed(best['params'])}"
 
     def running_rows(self) -> list[list[str]]:
         return [[f"trial {number}", trial["stage"], format_duration(time.monotonic() - trial["began"]),

@@ -7,8 +7,10 @@ import json
 from pathlib import Path
 from typing import Any, Literal
 
+from .._trial.function import original_values
 from . import engine
 from .formatting import escape, html_notice, html_table, text_table
+from .naming import sweep_folder, version_warnings
 from .outputs import Diagnosis, Plot, Rows
 
 _ROWS_SHOWN = 10
@@ -26,14 +28,16 @@ class Trial:
     error: str | None  # why it failed, and the end of its standard error
     epochs: int
     seconds: float | None
+    folder: Path  # its `trial_dir()`, which also holds its logs
 
 
-def _trial_from(row: dict[str, Any]) -> Trial:
+def _trial_from(row: dict[str, Any], folder: Path, originals: dict[str, Any]) -> Trial:
     metrics = {name[len("metrics."):]: float(value) for name, value in row.items()
                if name.startswith("metrics.") and value is not None}
-    return Trial(row["trial"], row["state"], json.loads(row["params"]),
+    return Trial(row["trial"], row["state"], original_values(json.loads(row["params"]), originals),
                  None if row["objective"] is None else float(row["objective"]), metrics,
-                 row["error"].strip() if row["state"] == "failed" else None, row["epochs"], row["seconds"])
+                 row["error"].strip() if row["state"] == "failed" else None, row["epochs"], row["seconds"],
+                 folder / str(row["trial"]))
 
 
 class Result:
@@ -48,7 +52,7 @@ class Result:
         warnings: Why the ranking may mislead.
     """
 
-    def __init__(self, db: Path, sweep: str | None) -> None:
+    def __init__(self, db: Path, sweep: str | None, originals: dict[str, Any] | None = None) -> None:
         status = engine.json_of("status", f"--db={db}", *([] if sweep is None else [f"--sweep={sweep}"]))
         self.db = db
         self.name: str = status["name"]
@@ -60,11 +64,15 @@ class Result:
         self._address = [f"--db={db}", f"--sweep={self.name}"]
         # The leaders first, so that each is among the trials even while the sweep runs.
         self._leaders = engine.json_of("top", f"-n{_ROWS_SHOWN}", *self._address) if self.metric else []
-        self.trials: list[Trial] = [_trial_from(row) for row in self._rows()]
+        rows = self._rows()
+        folder = sweep_folder(db, self.name)
+        self.trials: list[Trial] = [_trial_from(row, folder, originals or {}) for row in rows]
+        self._stored_params = [json.loads(row["params"]) for row in rows]
+        self.warnings += version_warnings(db, self.name)
         self.best: Trial | None = None
         for row in self._leaders[:1]:
-            self.best = Trial(row["trial"], row["state"], row["params"], float(row["objective"]), row["metrics"], None,
-                              row["epochs"], row["seconds"])
+            self.best = dataclasses.replace(next(trial for trial in self.trials if trial.trial == row["trial"]),
+                                            objective=float(row["objective"]), metrics=row["metrics"])
 
     def _rows(self) -> Rows:
         return self.query(f"""
@@ -126,9 +134,10 @@ class Result:
 
     def _table(self) -> tuple[list[str], list[list[Any]]]:
         """The leaders; or, with nothing to rank, the first trials."""
-        rows = self._leaders or [dataclasses.asdict(trial) for trial in self.trials[:_ROWS_SHOWN]]
-        names = list(dict.fromkeys(name for trial in self.trials for name in trial.params))
-        varying = [name for name in names if len({repr(trial.params.get(name)) for trial in self.trials}) > 1]
+        rows = self._leaders or [{**vars(trial), "params": params}
+                                 for trial, params in zip(self.trials[:_ROWS_SHOWN], self._stored_params)]
+        names = list(dict.fromkeys(name for params in self._stored_params for name in params))
+        varying = [name for name in names if len({repr(params.get(name)) for params in self._stored_params}) > 1]
         columns: list[tuple[str, list[Any]]] = [("trial", [row["trial"] for row in rows])]
         if self._leaders:
             columns.append((str(self.metric), [row["objective"] for row in rows]))

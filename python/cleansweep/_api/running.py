@@ -6,12 +6,13 @@ import os
 from pathlib import Path
 from typing import Any, Callable, Literal, Mapping
 
+from .._sending.errors import CannotSend
 from .._sending.saving import Work, write_whole_file
-from .._trial.function import UNNAMED_METRIC
+from .._trial.returned import UNNAMED_METRIC
 from . import engine
 from .displays import Display, choose_display
 from .function_sweep import FunctionSweep, work_for_function
-from .naming import sweep_folder
+from .naming import check_name, sweep_folder, version_warnings
 from .process import run_engine
 from .result import Result
 from .settings import Parameters, check_keys, plain, to_yaml
@@ -51,32 +52,29 @@ def run(target: Callable[..., Any] | engine.PathLike, parameters: Mapping[str, A
         SweepError: The disk, a lock, the database or the cluster stopped the sweep. A failed trial raises nothing.
         KeyboardInterrupt: After the trials have stopped. `cleansweep.open()` gives the results so far.
     """
-    if "SWEEP_TRIAL" in os.environ:
-        raise engine.SweepError("cleansweep.run was called inside a trial, which would start sweeps without end. In a "
-                                'file that trials run or import, put the call under `if __name__ == "__main__":`')
-    if callable(target) and metric is None and (goal or settings.get("method") in ("bayes", "tpe")):
-        metric = UNNAMED_METRIC
-    settings = {**settings, **{key: value for key, value in (("name", name), ("jobs", jobs)) if value is not None}}
-    check_keys(settings)
-    settings = {key: plain(value, key) for key, value in settings.items()}
-    objective = {**_metric_keys(metric), **({"goal": goal} if goal else {})}
-    switches = {"--retry-failed": retry_failed, "--retry-pruned": retry_pruned, "--accept-changes": accept_changes,
-                "--take-over": take_over}
-    call = _Call(engine.database_path(db), [flag for flag, is_on in switches.items() if is_on], choose_display())
-    if isinstance(target, (str, os.PathLike)) and os.fspath(target).endswith(_SWEEP_FILE_ENDINGS):
-        return call.run_sweep_file(Path(target), Parameters(parameters or {}), settings, objective)
-    if not parameters:
-        raise TypeError("run() needs `parameters`, such as {'units': [32, 64]}")
-    space = Parameters(parameters)
-    settings.update(parameters=space.definitions, metric=objective or None)
-    if isinstance(target, (str, os.PathLike)):
-        return call.run_program(os.fspath(target), settings)
-    if isinstance(target, Work):
-        return call.run_function(target, space, settings)
-    if not callable(target):
-        raise TypeError(f"run() takes a function or a path, not a {type(target).__name__}; pass the function itself, "
-                        "as in run(train, ...), without calling it")
-    return call.run_function(work_for_function(target, list(space.definitions)), space, settings)
+    try:
+        _refuse_within_trial()
+        if callable(target) and metric is None and (goal or settings.get("method") in ("bayes", "tpe")):
+            metric = UNNAMED_METRIC
+        settings.update({key: value for key, value in (("name", name), ("jobs", jobs)) if value is not None})
+        check_keys(settings)
+        objective = {**_metric_keys(metric), **({"goal": goal} if goal else {})}
+        switches = {"--retry-failed": retry_failed, "--retry-pruned": retry_pruned, "--accept-changes": accept_changes,
+                    "--take-over": take_over}
+        call = _Call(engine.database_path(db), [flag for flag, is_on in switches.items() if is_on], choose_display())
+        return call.run(target, Parameters({} if parameters is None else parameters),
+                        {key: plain(value, key) for key, value in settings.items()}, objective)
+    except (KeyboardInterrupt, engine.SweepError, CannotSend) as error:
+        raise error.with_traceback(None)  # the message says it all, and our own frames would bury it
+
+
+def _refuse_within_trial() -> None:
+    if "SWEEP_TRIAL" not in os.environ:
+        return
+    is_notebook = os.environ.get("SWEEP_INJECTED_SCRIPT", "").endswith(".ipynb")
+    remedy = ("Tag that cell skip-execution" if is_notebook else
+              'In a file that trials run or import, put the call under `if __name__ == "__main__":`')
+    raise engine.SweepError(f"cleansweep.run was called inside a trial, which would start sweeps without end. {remedy}")
 
 
 def _metric_keys(metric: str | Mapping[str, Any] | None) -> dict[str, Any]:
@@ -98,13 +96,33 @@ class _Call:
         self._database = database
         self._flags = flags
         self._display = display
+        self._originals: dict[str, Any] = {}
 
-    def _run(self, file: Path, *arguments: str) -> Result:
+    def run(self, target: Any, space: Parameters, settings: dict[str, Any], objective: dict[str, Any]) -> Result:
+        for name in space.pairs if settings.get("method", "grid") != "grid" else []:
+            self._display.warn(f"`{name}` takes only those two values. For a range, write {{'min': ..., 'max': ...}}.")
+        is_path = isinstance(target, (str, os.PathLike))
+        if is_path and os.fspath(target).endswith(_SWEEP_FILE_ENDINGS):
+            return self._run_sweep_file(Path(target), space, settings, objective)
+        if not space.definitions:
+            raise TypeError("run() needs `parameters`, such as {'units': [32, 64]}")
+        settings = {**settings, "parameters": space.definitions, "metric": objective or None}
+        if is_path:
+            return self._run_program(os.fspath(target), settings)
+        if not callable(target) and not isinstance(target, Work):
+            raise TypeError(f"run() takes a function or a path, not a {type(target).__name__}; pass the function "
+                            "itself, as in run(train, ...), without calling it")
+        work = target if isinstance(target, Work) else work_for_function(target, list(space.definitions))
+        return self._run_function(work, space, settings)
+
+    def _run(self, file: Path, *arguments: str, display: Display | None = None) -> Result:
         is_default = self._database == engine.database_path(None)  # so that the engine's advice is short
-        options = [*self._flags, *arguments, *([] if is_default else [f"--db={self._database}"])]
-        return Result(self._database, run_engine([*options, "--", str(file)], self._display))
+        options = [*dict.fromkeys(self._flags), *arguments, *([] if is_default else [f"--db={self._database}"])]
+        name = run_engine([*options, "--", str(file)], display or self._display)
+        return Result(self._database, name, self._originals)
 
     def _write_sweep_file(self, settings: dict[str, Any]) -> Path:
+        check_name(settings["name"])
         folder = sweep_folder(self._database, settings["name"])
         folder.mkdir(parents=True, exist_ok=True)
         workdir = _workdir(settings)
@@ -113,29 +131,35 @@ class _Call:
         write_whole_file(folder / "generated.yaml", [to_yaml(keys, indent=2).encode(), b"\n"])
         return folder / "generated.yaml"
 
-    def run_sweep_file(self, file: Path, space: Parameters, settings: dict[str, Any],
-                       objective: dict[str, Any]) -> Result:
+    def _run_sweep_file(self, file: Path, space: Parameters, settings: dict[str, Any],
+                        objective: dict[str, Any]) -> Result:
         overrides = {**settings, **{f"metric.{key}": value for key, value in objective.items()},
                      **{f"parameters.{key}": value for key, value in space.definitions.items()}}
         if overrides.get("workdir"):
             overrides["workdir"] = str(_workdir(overrides))
         return self._run(file.expanduser(), *(f"--set={key}={to_yaml(value)}" for key, value in overrides.items()))
 
-    def run_program(self, path: str, settings: dict[str, Any]) -> Result:
+    def _run_program(self, path: str, settings: dict[str, Any]) -> Result:
         settings = {"name": Path(path).stem, "program": os.path.expanduser(path), **settings}
         return self._run(self._write_sweep_file(settings))
 
-    def run_function(self, work: Work, space: Parameters, settings: dict[str, Any]) -> Result:
+    def _run_function(self, work: Work, space: Parameters, settings: dict[str, Any]) -> Result:
         sweep = FunctionSweep(work, space, settings, self._database, _workdir(settings),
                               "--accept-changes" in self._flags)
         for notice in sweep.notices:
             self._display.warn(notice)
         if sweep.choice.has_changed:
             self._flags += ["--accept-changes", "--retry-failed"]
+        elif sweep.only_ranking_changes():
+            self._flags.append("--accept-changes")
+        self._originals = space.originals
         try:
-            return self._run_saved_function(sweep.settings)
+            result = self._run_saved_function(sweep.settings)
         finally:
-            sweep.data_files.forget_outputs()
+            warnings = sweep.inputs.after_run()
+        for warning in warnings + version_warnings(self._database, result.name):
+            self._display.warn(warning)
+        return result
 
     def _run_saved_function(self, settings: dict[str, Any]) -> Result:
         """With no metric named, a function that returns a number is ranked by it. Only its trials show that."""
@@ -144,10 +168,8 @@ class _Call:
             settings = {**settings, "metric": lowest_first}
         result = self._run(self._write_sweep_file(settings))
         if result.metric is None and any(UNNAMED_METRIC in trial.metrics for trial in result.trials):
-            self._display.warn("The lowest returned value counts as best. If the highest is, pass goal='maximize', "
-                               "accept_changes=True.")
-            self._display = Display()
-            return self._run(self._write_sweep_file({**settings, "metric": lowest_first}))
+            self._display.warn("The lowest returned value counts as best. If the highest is, pass goal='maximize'.")
+            return self._run(self._write_sweep_file({**settings, "metric": lowest_first}), display=Display())
         return result
 
     def _stored_metric(self, name: str) -> str | None:

@@ -93,7 +93,15 @@ class Parameters:
         if not isinstance(parameters, Mapping):
             raise TypeError(f"`parameters` is a dict such as {{'units': [32, 64]}}, not a {type(parameters).__name__}")
         self.originals: dict[str, list[tuple[Any, Any]]] = {}
+        self.texts: set[str] = set()  # among the values
         self.definitions = self._group(parameters, "")
+        # Other tools take such a pair for a range.
+        self.pairs = [name for name, each in parameters.items() if isinstance(each, tuple) and len(each) == 2
+                      and all(type(value) in (int, float) for value in each)]
+
+    def varies(self, name: str) -> bool:
+        definition = self.definitions.get(name, {"value": None})
+        return "value" not in definition and ("values" not in definition or len(definition["values"]) > 1)
 
     def _group(self, parameters: Mapping[str, Any], prefix: str) -> dict[str, Any]:
         return {str(name): self._definition(each, f"{prefix}{name}") for name, each in parameters.items()}
@@ -113,6 +121,7 @@ class Parameters:
 
     def _values(self, values: list[Any], name: str) -> list[Any]:
         stored = [plain(value, name) for value in values]
+        self.texts.update(each for each in stored if isinstance(each, str))
         for label, value in zip(stored, values):
             if not _needs_original(value):
                 continue

@@ -9,7 +9,7 @@ from __future__ import annotations
 import dis
 import hashlib
 import marshal
-import os
+import pathlib
 import pickle
 import sys
 import types
@@ -25,7 +25,11 @@ _SCALARS = {type(None), bool, int, float, complex, str, bytes}
 # A dataclass's docstring can hold an address.
 _CLASS_BOOKKEEPING = {"__dict__", "__weakref__", "__slotnames__", "_abc_impl", "__firstlineno__", "__annotations__",
                       "__annotate_func__", "__annotations_cache__", "__module__", "__doc__"}
-_MAX_TEXTS = 1000
+# By library. They hold an address, or are filled in when the object is merely read.
+_UNSTABLE_ATTRIBUTES = {"sklearn": {"_stop_words_id"}, "scipy": {"_has_canonical_format", "_has_sorted_indices"},
+                        "pandas": {"_cache"}}
+_MAX_TEXTS = 5000
+_MAX_TEXT_LENGTH = 1000
 
 
 def nested_code(code: types.CodeType) -> Iterator[types.CodeType]:
@@ -107,9 +111,13 @@ class Inventory:
             prefix = "" if namespace is self._namespace else f"{namespace.get('__name__')}."
             self._waiting.append((prefix + name, namespace[name]))
 
+    def _note_text(self, text: str) -> None:
+        if len(self.texts) < _MAX_TEXTS and len(text) < _MAX_TEXT_LENGTH:
+            self.texts.add(text)
+
     def _digest(self, value: Any) -> bytes:
-        if isinstance(value, (str, os.PathLike)) and len(self.texts) < _MAX_TEXTS:
-            self.texts.add(str(value))
+        if type(value) is str or isinstance(value, pathlib.PurePath):
+            self._note_text(str(value))
         if type(value) in _SCALARS:
             return _sha256(marshal.dumps(value, 2))  # later versions of the format mark shared objects
         if id(value) not in self._known:
@@ -186,7 +194,7 @@ class Inventory:
                 contents = reducers.tensor_bytes(value) if "numpy" in sys.modules else value.tolist()
             return [type(value), str(value.dtype), tuple(value.shape), value.requires_grad, contents]
         if isinstance(value, loaded_class("keras", "Model")) and value.built:
-            return [type(value), _without_names(value.get_config()), value.get_weights()]
+            return _keras_state(value)
         if isinstance(value, loaded_class("IPython.core.interactiveshell", "InteractiveShell")):
             return list(self._reference("IPython", "shell"))  # so that it is preloaded
         if isinstance(value, typing.TypeVar):
@@ -204,11 +212,31 @@ class Inventory:
         except Exception as error:
             raise CannotSend(self._name, value, str(error)) from None
         if not isinstance(reduced, str):
-            return [list(part) if index in (3, 4) and part is not None else part for index, part in enumerate(reduced)]
+            make, arguments, state, items, entries = (*reduced, None, None, None)[:5]
+            return [make, arguments, _without_caches(state, value), list(items or ()), list(entries or ())]
         module = getattr(value, "__module__", None) or type(value).__module__
         if module == "__main__":
             raise CannotSend(self._name, value, "it can be pickled only by its name")
         return list(self._reference(module, reduced))
+
+
+def _keras_state(model: Any) -> list[Any]:
+    optimizer = getattr(model, "optimizer", None)
+    compiled = [_without_names(model.get_compile_config()), model.loss if callable(model.loss) else None,
+                [each.numpy() for each in getattr(optimizer, "variables", [])]] if optimizer else None
+    layers = [model]
+    for layer in layers:
+        layers += getattr(layer, "layers", [])
+    return [[type(layer) for layer in layers], _without_names(model.get_config()), model.get_weights(), compiled]
+
+
+def _without_caches(state: Any, owner: Any) -> Any:
+    unstable = _UNSTABLE_ATTRIBUTES.get(type(owner).__module__.split(".")[0])
+    if unstable is None or not isinstance(state, (dict, tuple)):
+        return state
+    if isinstance(state, tuple):
+        return tuple(_without_caches(part, owner) for part in state)
+    return {name: each for name, each in state.items() if name not in unstable}
 
 
 def _without_names(config: Any) -> Any:

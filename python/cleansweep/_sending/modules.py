@@ -13,6 +13,7 @@ import sysconfig
 import types
 from typing import Iterable, Iterator
 
+from .._trial.syntax import literal
 from .inventory import nested_code, operands
 
 _MAX_PRELOADED = 90  # `preload` takes 100
@@ -63,11 +64,25 @@ def _imported_by(nodes: Iterable[ast.AST], package: str) -> Iterator[str]:
             yield from [module, *(f"{module}.{alias.name}" for alias in node.names)]
 
 
+def _altered_constants(name: str, tree: ast.Module) -> Iterator[str]:
+    """Looks only at numbers and texts that the module assigns once."""
+    stores = [node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+    loaded = vars(sys.modules[name]) if name in sys.modules else {}
+    for statement in tree.body:
+        if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
+            variable, written = statement.targets[0].id, literal(statement.value)
+            now = loaded.get(variable, written)
+            if isinstance(written, (int, float, str)) and isinstance(now, (int, float, str)) and now != written \
+                    and stores.count(variable) == 1:
+                yield f"{name}.{variable}"
+
+
 class Modules:
     """The modules that are needed to unpickle a function and to run its code."""
 
     def __init__(self, unpickled: Iterable[str], code: Iterable[types.CodeType]) -> None:
         self.digests: dict[str, str] = {}  # of the user's own modules, by the name of the file
+        self.altered: list[str] = []  # their constants that have another value here than in the file
         self._libraries: dict[str, None] = {}
         self._seen: set[str] = set()
         names = {name for each in code for nested in nested_code(each) for name in nested.co_names}
@@ -114,6 +129,7 @@ class Modules:
         except (OSError, SyntaxError, ValueError):  # the trial that imports it says so
             return
         self.digests[name.replace(".", "/") + ".py"] = hashlib.sha256(ast.dump(tree).encode()).hexdigest()
+        self.altered += _altered_constants(name, tree)
         self._sets_environment |= b"environ" in source
         for imported in _imported_by(tree.body, spec.parent or ""):
             self._visit(imported, is_always_imported)

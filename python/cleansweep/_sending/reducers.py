@@ -49,6 +49,15 @@ def _reduce_array(array: Any) -> Any:
     return numpy.ascontiguousarray(array).__reduce_ex__(5)
 
 
+def _global_generator_of(function: Any) -> Any:
+    """`from random import uniform` gives a method, whose pickle would hold a copy of the generator's state."""
+    if type(function).__name__ not in ("method", "builtin_function_or_method"):
+        return None
+    name = function.__name__
+    modules = (sys.modules.get(each) for each in ("random", "numpy.random"))
+    return next((each for each in modules if each and getattr(each, name, None) is function), None)
+
+
 def reduce(value: Any) -> Any:
     """Returns what `__reduce__` would, or NotImplemented for an object that needs no special care."""
     if isinstance(value, loaded_class("numpy", "ndarray")):
@@ -57,8 +66,11 @@ def reduce(value: Any) -> Any:
         if value.requires_grad or value.numel() * value.element_size() < MIN_MAPPED_BYTES:
             return NotImplemented
         return in_trial.rebuild_tensor, (tensor_bytes(value), value.dtype, tuple(value.shape), value.device)
+    if callable(value) and (module := _global_generator_of(value)):
+        return getattr, (module, value.__name__)
     if isinstance(value, _CACHE_TYPE) and not is_importable(value):
-        is_typed = hasattr(value, "cache_parameters") and getattr(value, "cache_parameters")()["typed"]  # from Python 3.9
+        # Python 3.8 does not tell.
+        is_typed = hasattr(value, "cache_parameters") and getattr(value, "cache_parameters")()["typed"]
         return in_trial.rebuild_cache, (value.__wrapped__, value.cache_info().maxsize, is_typed)
     if isinstance(value, loaded_class("IPython.core.interactiveshell", "InteractiveShell")):
         return start_shell, ()  # for the magics and shell lines within a function

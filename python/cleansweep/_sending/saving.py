@@ -3,6 +3,7 @@
     function/FINGERPRINT/call.py            the script that trials run
     function/FINGERPRINT/function.pickle    a line of JSON, then the pickle
     function/FINGERPRINT/digests.json       to say later what has changed
+    function/FINGERPRINT/inputs.json        see outside_inputs.py
     function/arrays-DIGEST                  the large arrays, one after another
 """
 
@@ -76,6 +77,22 @@ def write_whole_file(path: Path, chunks: Iterable[Any]) -> None:
         draft.unlink(missing_ok=True)
 
 
+def _all_digests(inventory: Inventory) -> dict[str, str]:
+    return {**inventory.digests, **Modules(inventory.modules, inventory.code).digests}
+
+
+def _fingerprint_of(digests: dict[str, str]) -> str:
+    return hashlib.sha256(json.dumps(digests, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def read_digests(folder: Path) -> dict[str, str]:
+    """Returns those that were saved in a version's folder, if any."""
+    try:
+        return dict(json.loads((folder / DIGESTS_FILE).read_bytes()))
+    except (OSError, ValueError):
+        return {}
+
+
 class PickledWork:
     """A function in memory, ready to be written. `originals` has the parameters' values that JSON cannot hold."""
 
@@ -84,12 +101,15 @@ class PickledWork:
         self.inventory = inventory = Inventory(work.namespace, cloudpickle.CloudPickler.dispatch_table)
         inventory.ignore(work.replaced_names)
         inventory.add(work.name, work.identity, work.global_names)
-        for label, value in (pair for pairs in originals.values() for pair in pairs):
-            if callable(value) and not reducers.is_importable(value):
-                inventory.add(str(label), value)
+        self.digests = _all_digests(inventory)
+        self.fingerprint = _fingerprint_of(self.digests)
+        # Parameters' values are no part of the fingerprint, since adding one changes no earlier result.
+        for name, label, value in ((name, *pair) for name, pairs in originals.items() for pair in pairs):
+            own = Inventory(work.namespace, cloudpickle.CloudPickler.dispatch_table)
+            own.add(name, value)
+            self.digests[f"{name}={label}"] = _fingerprint_of(_all_digests(own))
+            inventory.add(name, value)
         self.modules = Modules(inventory.modules, inventory.code)
-        self.digests = {**inventory.digests, **self.modules.digests}
-        self.fingerprint = hashlib.sha256(json.dumps(self.digests, sort_keys=True).encode()).hexdigest()[:16]
         paths = {code.co_filename for code in inventory.code}
         self._sources = {**{path: _source_of(path) for path in paths if not is_installed(path)}, **work.sources}
         self._buffers: list[pickle.PickleBuffer] = []
@@ -148,6 +168,6 @@ class PickledWork:
         own.mkdir(parents=True, exist_ok=True)
         header = json.dumps({**self._write_arrays(folder), "sources": self._sources})
         write_whole_file(own / PICKLE_FILE, [header.encode(), b"\n", self._pickle])
-        write_whole_file(own / DIGESTS_FILE, [json.dumps(self.digests).encode()])
+        write_whole_file(own / DIGESTS_FILE, [json.dumps({**read_digests(own), **self.digests}).encode()])
         write_whole_file(own / "call.py", [_SCRIPT.encode()])
         return own / "call.py"

@@ -13,15 +13,13 @@ import os
 import pickle
 import sys
 import traceback
-import types
-from collections.abc import Mapping
 from typing import Any, BinaryIO
 
-from .._reporting import params, report
+from .._reporting import params
 from . import notes
+from .returned import ResultReporter
 
 PICKLE_FILE = "function.pickle"
-UNNAMED_METRIC = "value"  # for a returned number, in a sweep without a metric
 
 
 def _map_arrays(path: str, spans: list[tuple[int, int]]) -> list[memoryview]:
@@ -43,50 +41,16 @@ def rebuild_cache(function: Any, maxsize: int | None, typed: bool) -> Any:
     return __import__("functools").lru_cache(maxsize, typed)(function)
 
 
-def _original_values(values: dict[str, Any], originals: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+def original_values(values: dict[str, Any], originals: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """Puts back the values that JSON cannot hold, such as tuples and classes."""
     restored = {}
     for name, value in values.items():
         if prefix + name in originals:
             value = next((original for stored, original in originals[prefix + name] if stored == value), value)
         elif isinstance(value, dict):
-            value = _original_values(value, originals, f"{prefix}{name}.")
+            value = original_values(value, originals, f"{prefix}{name}.")
         restored[name] = value
     return restored
-
-
-def as_number(value: Any) -> float | None:
-    """Returns None unless the value is one number, of Python's or of a library's."""
-    try:
-        return None if isinstance(value, (str, bytes)) else float(value.item() if hasattr(value, "item") else value)
-    except (TypeError, ValueError, RuntimeError):
-        return None
-
-
-def _report_curves(curves: Mapping[str, Any]) -> None:
-    for index in range(max(map(len, curves.values()))):
-        report({"epoch": index + 1, **{name: curve[index] for name, curve in curves.items() if index < len(curve)}})
-
-
-def _was_captured(history: Any) -> bool:
-    return "keras" in os.environ.get("SWEEP_CAPTURE", "").split(",") and "keras" in type(history).__module__
-
-
-def report_result(result: Any) -> None:
-    """Reports a number, a dict of numbers or of lists by epoch, or a Keras History."""
-    curves = getattr(result, "history", result)
-    if isinstance(curves, Mapping) and curves and all(isinstance(each, list) and each for each in curves.values()):
-        if _was_captured(result):  # the epochs are stored already, with their times
-            report({name: curve[-1] for name, curve in curves.items()})
-        else:
-            _report_curves(curves)
-    elif isinstance(result, Mapping):
-        report(result)
-    elif as_number(result) is not None:
-        report({os.environ.get("SWEEP_METRIC") or UNNAMED_METRIC: as_number(result)})
-    elif result is not None:
-        raise TypeError(f"the function returned a {type(result).__name__}; return a number, a dict such as "
-                        '{"val_loss": 0.4}, or a Keras History')
 
 
 def _with_cell_names(text: str, labels: dict[str, str]) -> str:
@@ -126,9 +90,8 @@ def _load(file: BinaryIO, header: dict[str, Any], main_globals: dict[str, Any]) 
 def _call(saved: dict[str, Any], fingerprint: str) -> None:
     # Through the notes, the engine warns of a sweep whose trials ran several versions.
     notes.note_file(os.path.join(os.environ.get("SWEEP_WORKDIR", ""), "The function or its data"), fingerprint.encode())
-    result = saved["function"](**_original_values(params(), saved["originals"]))
-    for each in result if isinstance(result, types.GeneratorType) else [result]:
-        report_result(each)
+    reporter = ResultReporter()
+    reporter.report(saved["function"](**original_values(params(), saved["originals"])))
 
 
 def main(main_globals: dict[str, Any]) -> None:
