@@ -12,7 +12,7 @@ import threading
 import unittest
 import xml.etree.ElementTree
 
-from project import Project, ancestors_of, eventually, is_alive
+from project import SOURCE, Project, ancestors_of, eventually, is_alive
 
 import cleansweep
 import cleansweep._api.result
@@ -381,6 +381,11 @@ class Results(Project):
             outcome = doctest.DocTestRunner().run(test, clear_globs=False)
             self.assertEqual((outcome.failed, outcome.attempted > 0), (0, True))
             names = test.globs
+
+    def test_the_manuals_examples(self):
+        for page, printed in [("README.md", "{'units': 128, 'dropout': 0.1}"), ("docs/functions.md", "0.54")]:
+            example = (SOURCE / page).read_text(encoding="utf-8").split("```python")[1].split("```")[0]
+            self.assertIn(printed, self.script(example)[0])
 
     def test_users_text_stays_text(self):
         name = "<b>it's</b>".replace("/", "")
