@@ -25,15 +25,20 @@ def trivial(jobs: int) -> float:
     return timed_sweep(lambda x: (x - 2) ** 2, TRIALS, jobs=jobs)[0]
 
 
-def optuna(jobs: int) -> float:
+def optuna(jobs: int, is_random: bool = False) -> float:
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
+    sampler = optuna.samplers.RandomSampler() if is_random else None
     began = time.perf_counter()
-    # Its cheapest sampler: the grid sampler and TPE read every earlier trial for each new one.
-    study = optuna.create_study(storage="sqlite:///optuna.db", sampler=optuna.samplers.RandomSampler())
+    study = optuna.create_study(storage="sqlite:///optuna.db", sampler=sampler)
     study.optimize(lambda trial: (trial.suggest_int("x", 0, TRIALS) - 2) ** 2, n_trials=TRIALS, n_jobs=jobs)
     return time.perf_counter() - began
+
+
+def optuna_random(jobs: int) -> float:
+    """Its cheapest sampler. The default one, TPE, reads every earlier trial for each new one."""
+    return optuna(jobs, is_random=True)
 
 
 def array(gigabytes: int) -> dict[str, float]:

@@ -25,10 +25,12 @@ def measure(python: str, folder: str, *arguments: object) -> Any:
 def trivial(folder: str, rounds: int) -> None:
     python = frameworks_python("optuna")
     for jobs in (1, 2):
-        pairs = [[measure(python, folder, tool, jobs) for tool in ("trivial", "optuna")] for _ in range(rounds)]
-        ours, theirs = map(statistics.median, zip(*pairs))
-        print(f"625 trivial trials, {jobs} at a time: {ours:.2f} s, Optuna {theirs:.2f} s; "
-              f"ratio {median_and_range([a / b for a, b in pairs])}", flush=True)
+        runs = [{tool: measure(python, folder, tool, jobs) for tool in ("trivial", "optuna", "optuna_random")}
+                for _ in range(rounds)]
+        print(f"625 trivial trials, {jobs} at a time: {statistics.median(run['trivial'] for run in runs):.2f} s")
+        for peer in ("optuna", "optuna_random"):
+            print(f"  {peer:14} {statistics.median(run[peer] for run in runs):.2f} s; our share of that is "
+                  f"{median_and_range([run['trivial'] / run[peer] for run in runs])}", flush=True)
 
 
 def array(folder: str, rounds: int) -> None:
