@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, Callable
 
-from common import SWEEP
+from common import SWEEP, query_number
 
 Point = dict[str, Any]
 
@@ -19,8 +19,12 @@ printf "$lines"
 """
 
 
-def run_sweep(sweep: dict[str, Any], curve_of: Callable[[Point], list[float]], query: str = "SELECT 1") -> Any:
-    """Each trial reports curve_of(point) as the metric `value`, one number an epoch. Returns the query's rows."""
+def run_sweep(sweep: dict[str, Any], curve_of: Callable[[Point], list[float]], query: str = "SELECT 1",
+              max_epochs: int | None = None) -> Any:
+    """Each trial reports curve_of(point) as the metric `value`, one number an epoch. Returns the query's rows.
+
+    With `max_epochs`, the sweep is stopped once it has stored that many.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "trial.sh").write_text(TRIAL)
@@ -34,13 +38,17 @@ def run_sweep(sweep: dict[str, Any], curve_of: Callable[[Point], list[float]], q
         try:
             while run.poll() is None:
                 if select.select([request], [], [], 0.02)[0]:
+                    if max_epochs and query_number(folder, "SELECT count(*) FROM metrics") >= max_epochs:
+                        break
                     curve = curve_of(json.loads(os.read(request, 1 << 16)))
                     lines = (json.dumps({"epoch": epoch, "value": value}) for epoch, value in enumerate(curve, 1))
                     os.write(reply, "".join(f"@sweep {line}\\n" for line in lines).encode() + b"\n")
         finally:
+            is_stopped = run.poll() is None
             run.terminate()
+            run.wait()
             os.close(request)
             os.close(reply)
-        if run.returncode != 0:
+        if run.returncode != 0 and not is_stopped:
             raise SystemExit((folder / "log").read_text()[-2000:])
         return json.loads(subprocess.check_output([SWEEP, "query", query, "--format", "json"], cwd=folder))

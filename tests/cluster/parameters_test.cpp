@@ -25,6 +25,16 @@ print('loss:', settings.x + sum(json.load(open('c.json')).values()) + 1000 * set
   EXPECT_THAT(sql("SELECT DISTINCT code_hashes FROM attempts"), HasSubstr("settings.py"));
 }
 
+TEST_F(ParametersOnSlurm, ReachAFunction) {
+  folder_.write("main.py", R"(import cleansweep, numpy
+data = numpy.ones(100_000)
+result = cleansweep.run(lambda x: x * data.sum(), {"x": [2]}, metric="y", executor="slurm", slurm={"poll": "1s"})
+print(result.best.objective))");
+  // Debian's modules are for the system's Python.
+  EXPECT_EQ(output_of("PYTHONPATH=" SOURCE_FOLDER "/python /usr/bin/python3 -B main.py"), "200000.0");
+  EXPECT_NE(job_of(0), "");
+}
+
 TEST_F(ParametersOnSlurm, ReachANotebook) {
   folder_.write("s.yaml", kOnSlurm + "program: n.ipynb\nsnapshot: true\nmetric: loss\nparameters: {x: 2}");
   folder_.write("n.ipynb", notebook_of({{"x = 0", "parameters"}, {"print('loss:', x)"}}));
