@@ -45,11 +45,12 @@ parameters:
 )";
 
 constexpr std::string_view kFurtherKeys = R"(
-# jobs: 2          # trials at once
-# gpus: 1          # a GPU of its own for each trial
-# timeout: 2h      # for each attempt
-# retries: 1       # extra attempts after a failure
-# executor: slurm  # on a cluster's login node
+# early_terminate: auto  # stops the trials that cannot catch up
+# jobs: 2                # trials at once
+# gpus: 1                # a GPU of its own for each trial
+# timeout: 2h            # for each attempt
+# retries: 1             # extra attempts after a failure
+# executor: slurm        # on a cluster's login node
 )";
 
 std::string metric_line(const std::optional<Objective>& objective) {

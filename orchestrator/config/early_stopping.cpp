@@ -83,12 +83,15 @@ std::optional<EarlyStopping> read_rule(const Node& node, Diagnostics& diagnostic
   if (node.kind == Node::Kind::kMap) check_keys(node, early_stopping_keys(), diagnostics);
   const Node* type_node = node.kind == Node::Kind::kScalar ? &node : node.find_non_null("type");
   if (type_node == nullptr)
-    diagnostics.fail(node.key_where, "'early_terminate' needs a type, as in {type: hyperband, min_iter: 3}");
-  const std::string type = read_choice(*type_node, {"hyperband", "median", "patience"}, diagnostics);
+    diagnostics.fail(node.key_where,
+                     "'early_terminate' needs a type, as in {type: hyperband, min_iter: 3}, or just auto");
+  const std::string type = read_choice(*type_node, {"auto", "hyperband", "median", "patience"}, diagnostics);
   warn_of_unused_keys(node, type, diagnostics);
   if (type == "hyperband") return read_hyperband(node, diagnostics);
 
-  EarlyStopping settings{type == "median" ? EarlyStopping::Rule::kMedian : EarlyStopping::Rule::kPatience};
+  EarlyStopping settings{type == "auto"     ? EarlyStopping::Rule::kAuto
+                         : type == "median" ? EarlyStopping::Rule::kMedian
+                                            : EarlyStopping::Rule::kPatience};
   settings.first_check = read_count(node, "min_iter", settings.first_check, diagnostics);
   settings.min_trials = read_count(node, "min_trials", settings.min_trials, diagnostics);
   settings.patience = read_count(node, "patience", settings.patience, diagnostics);

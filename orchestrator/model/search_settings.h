@@ -24,13 +24,13 @@ inline bool is_model_based(Method method) {
 
 // The sweep file's `early_terminate`. Its counts are in `unit`.
 struct EarlyStopping {
-  enum class Rule { kHyperband, kMedian, kPatience };
+  enum class Rule { kHyperband, kMedian, kPatience, kAuto };
   // `kUnitNames` is in the same order. Only the epochs and reports that have the objective count.
   enum class Unit { kEpoch, kReport, kStep };
   static constexpr std::array<std::string_view, 3> kUnitNames = {"epoch", "report", "step"};
 
   Rule rule = Rule::kHyperband;
-  std::int64_t first_check = 1;  // `min_iter`: the median and patience rules prune nothing earlier
+  std::int64_t first_check = 1;  // `min_iter`: the rules but hyperband prune nothing earlier
 
   // For hyperband.
   std::vector<std::int64_t> bands;  // where trials are compared, ascending
@@ -49,7 +49,7 @@ struct EarlyStopping {
   // No trial can be pruned before this.
   std::int64_t earliest_pruning() const {
     if (rule == Rule::kHyperband) return bands.front();
-    return rule == Rule::kMedian ? first_check : std::max(first_check, patience + 1);
+    return rule == Rule::kPatience ? std::max(first_check, patience + 1) : first_check;
   }
 };
 

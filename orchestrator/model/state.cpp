@@ -32,6 +32,7 @@ constexpr std::array kReasons = {
     ReasonRow{Reason::kHyperband, "hyperband", State::kPruned},
     ReasonRow{Reason::kMedian, "median", State::kPruned},
     ReasonRow{Reason::kPatience, "patience", State::kPruned},
+    ReasonRow{Reason::kAuto, "auto", State::kPruned},
 };
 
 const ReasonRow& row_of(Reason reason) {

@@ -31,7 +31,8 @@ enum class Reason {
   kCancelled,
   kHyperband,
   kMedian,
-  kPatience
+  kPatience,
+  kAuto
 };
 
 // These names are stored in databases and read by users' scripts.

@@ -137,10 +137,13 @@ double log_expected_improvement(double z) {
 
 std::optional<Coordinates> propose_by_bayes(const RankedObservations& observations, Random& random) {
   const std::vector<double> values = warped_values(observations.ranked());
-  GaussianProcess process(observations.cube(),
-                          make_training_data(observations, values, kMaxPointsForFitting));
-  GaussianProcess::TrainingData data = make_training_data(observations, values, kMaxPointsForPrediction);
-  if (data.inputs.size() > kMaxPointsForFitting) process.condition_on(data);
+  // With pruning most trials are short, so a point must be chosen quickly.
+  const std::size_t divisor = observations.prunes() ? 2 : 1;
+  const std::size_t fitted = kMaxPointsForFitting / divisor;
+  GaussianProcess process(observations.cube(), make_training_data(observations, values, fitted));
+  GaussianProcess::TrainingData data =
+      make_training_data(observations, values, kMaxPointsForPrediction / divisor);
+  if (data.inputs.size() > fitted) process.condition_on(data);
   if (!observations.running().empty()) {
     std::vector<UnitVector> running;
     for (const Observation* each : observations.running()) running.push_back(each->unit_vector);

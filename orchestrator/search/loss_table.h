@@ -12,11 +12,11 @@ class LossTable {
   LossTable(EarlyStopping settings, const Objective& objective, EarlyStopping::Unit unit);
 
   // Adds the points of the trial's curve that follow those already recorded. Returns whether there were any.
-  bool record(std::int64_t trial, const Curve& curve);
+  bool record(std::int64_t trial, const Curve& curve, std::int64_t planned_length = 0);
   // Takes the trial's values out again.
   void remove(std::int64_t trial);
   // Replaces the trial's values with those of its whole curve. They can no longer be removed.
-  void record_finished(std::int64_t trial, const Curve& curve);
+  void record_finished(std::int64_t trial, const Curve& curve, bool has_completed);
 
   // The trial must have recorded a point.
   std::optional<std::string> reason_to_prune(std::int64_t trial) const;
@@ -28,14 +28,15 @@ class LossTable {
  private:
   struct RunningTrial {
     Losses losses;
-    std::vector<std::pair<std::int64_t, double>> compared;  // the positions and values that `peers_` includes
-    std::int64_t last_point = -1;                           // the epoch or step of `losses.latest`
+    std::int64_t last_point = -1;  // the epoch or step of `losses.latest`
   };
 
+  void add_completed(const Losses& losses, double loss);
+
   EarlyStopping settings_;
-  Goal goal_;
+  Objective objective_;
   std::unique_ptr<Pruner> pruner_;
-  Pruner::PeerValues peers_;
+  Peers peers_;
   std::map<std::int64_t, RunningTrial> running_;  // by trial number
 };
 

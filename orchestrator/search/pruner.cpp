@@ -8,26 +8,10 @@
 
 #include "orchestrator/base/text.h"
 #include "orchestrator/base/units.h"
+#include "orchestrator/search/auto_pruner.h"
 
 namespace sweep {
 namespace {
-
-// Holds the settings that every rule needs.
-class ConfiguredPruner : public Pruner {
- public:
-  ConfiguredPruner(EarlyStopping settings, Objective objective)
-      : settings_(std::move(settings)), objective_(std::move(objective)) {}
-
- protected:
-  std::string_view unit() const { return name_of(settings_.unit.value()); }
-
-  std::string format_loss(double loss) const {
-    return std::isinf(loss) ? "not finite" : format_number(as_loss(objective_.goal, loss));
-  }
-
-  EarlyStopping settings_;
-  Objective objective_;
-};
 
 // W&B's hyperband, which is asynchronous successive halving: a trial continues only while it is among the
 // best 1/eta at the latest band that it has reached.
@@ -40,10 +24,10 @@ class HyperbandPruner : public ConfiguredPruner {
     return band == settings_.bands.end() ? INT64_MAX : *band;
   }
 
-  std::optional<std::string> reason_to_prune(const Losses& losses, const PeerValues& peers) const override {
+  std::optional<std::string> reason_to_prune(const Losses& losses, const Peers& peers) const override {
     const std::int64_t band = losses.compared_at;
     if (band == 0) return std::nullopt;
-    const std::vector<double>& values = peers.at(band);
+    const std::vector<double>& values = peers.values.at(band);
     const auto rank = static_cast<std::size_t>(1 / settings_.eta * static_cast<double>(values.size()));
     const double threshold = values[std::min(rank, values.size() - 1)];
     const double own = settings_.is_strict ? losses.last_compared : losses.best;
@@ -67,10 +51,10 @@ class MedianPruner : public ConfiguredPruner {
 
   double value_to_compare(const Losses& losses) const override { return losses.best; }
 
-  std::optional<std::string> reason_to_prune(const Losses& losses, const PeerValues& peers) const override {
+  std::optional<std::string> reason_to_prune(const Losses& losses, const Peers& peers) const override {
     if (!losses.was_just_compared) return std::nullopt;
     const double own = losses.last_compared;
-    const std::vector<double>& values = peers.at(losses.compared_at);
+    const std::vector<double>& values = peers.values.at(losses.compared_at);
     const std::size_t others = values.size() - 1;
     if (static_cast<std::int64_t>(others) < settings_.min_trials) return std::nullopt;
     const auto own_rank = static_cast<std::size_t>(std::ranges::lower_bound(values, own) - values.begin());
@@ -87,7 +71,7 @@ class PatiencePruner : public ConfiguredPruner {
  public:
   using ConfiguredPruner::ConfiguredPruner;
 
-  std::optional<std::string> reason_to_prune(const Losses& losses, const PeerValues&) const override {
+  std::optional<std::string> reason_to_prune(const Losses& losses, const Peers&) const override {
     const std::int64_t waited = losses.position - losses.improved_at;
     if (losses.position < settings_.first_check || waited < settings_.patience) return std::nullopt;
     return fmt::format("its {} had not improved on {} for {}", objective_.name,
@@ -106,7 +90,12 @@ void Losses::add(std::int64_t new_position, double loss, double min_delta) {
   improved_at = position;
 }
 
+std::string ConfiguredPruner::format_loss(double loss) const {
+  return std::isinf(loss) ? "not finite" : format_number(as_loss(objective_.goal, loss));
+}
+
 std::unique_ptr<Pruner> make_pruner(const EarlyStopping& settings, const Objective& objective) {
+  if (settings.rule == EarlyStopping::Rule::kAuto) return make_auto_pruner(settings, objective);
   if (settings.rule == EarlyStopping::Rule::kHyperband)
     return std::make_unique<HyperbandPruner>(settings, objective);
   if (settings.rule == EarlyStopping::Rule::kMedian)

@@ -25,8 +25,14 @@ PruningTracker::PruningTracker(const SweepSpec& spec, const History& history)
     : spec_(spec),
       unit_(spec.early_stopping->unit),
       by_epoch_(*spec.early_stopping, *spec.objective, Unit::kEpoch),
-      by_step_(*spec.early_stopping, *spec.objective, unit_ == Unit::kStep ? Unit::kStep : Unit::kReport),
+      by_step_(*spec.early_stopping, *spec.objective,
+               unit_ == Unit::kStep && spec.early_stopping->rule != EarlyStopping::Rule::kAuto
+                   ? Unit::kStep
+                   : Unit::kReport),
       is_objective_an_evaluation_(names_an_evaluation(spec.objective->name)) {
+  for (const Parameter& parameter : spec.space.parameters()) {
+    if (is_epoch_count(parameter.name)) epoch_parameters_.push_back(parameter.name);
+  }
   for (const PastTrial& trial : history.trials) {
     add_finished(trial.number, trial.repeat, trial.result.state, trial.curve, trial.steps);
     if (trial.result.state == State::kCompleted && !trial.curve.empty())
@@ -41,8 +47,8 @@ void PruningTracker::add_finished(std::int64_t number, int repeat, State state, 
   has_finished_trial_ |= state == State::kCompleted || state == State::kPruned;
   if (state == State::kCompleted) completed_trial_steps_ = by_step_.length_of(steps);
   if (!is_compared(repeat)) return;
-  by_epoch_.record_finished(number, epochs);
-  by_step_.record_finished(number, steps);
+  by_epoch_.record_finished(number, epochs, state == State::kCompleted);
+  by_step_.record_finished(number, steps, state == State::kCompleted);
 }
 
 bool PruningTracker::is_compared(int repeat) const {
@@ -63,14 +69,15 @@ bool PruningTracker::counts_steps(const StepFigure& figure) const {
 
 std::optional<Verdict> PruningTracker::check(const Trial& trial, LossTable& table, const Curve& curve) {
   // In the order of `EarlyStopping::Rule`.
-  constexpr std::array kReasons = {Reason::kHyperband, Reason::kMedian, Reason::kPatience};
+  constexpr std::array kReasons = {Reason::kHyperband, Reason::kMedian, Reason::kPatience, Reason::kAuto};
   const Reason reason = kReasons.at(static_cast<std::size_t>(spec_.early_stopping->rule));
   if (!is_compared(trial.repeat)) {
     if (!pruned_points_.contains(trial.key)) return std::nullopt;
     return Verdict{reason, "the first trial of its point was pruned"};
   }
+  const std::int64_t planned = table.unit() == Unit::kEpoch ? planned_epochs(trial) : 0;
   const auto explanation =
-      table.record(trial.number, curve) ? table.reason_to_prune(trial.number) : std::nullopt;
+      table.record(trial.number, curve, planned) ? table.reason_to_prune(trial.number) : std::nullopt;
   if (!explanation) return std::nullopt;
   pruned_points_.insert(trial.key);
   return Verdict{reason, *explanation};
@@ -116,9 +123,18 @@ std::optional<Verdict> PruningTracker::after_step(const Trial& trial, const Step
   return counts_steps(figure) && !may_be_last ? check(trial, by_step_, trial.objective_steps) : std::nullopt;
 }
 
+std::int64_t PruningTracker::planned_epochs(const Trial& trial) const {
+  std::int64_t planned = 0;
+  for (const std::string& name : epoch_parameters_) {
+    if (const Value* asked = find_path(trial.point, name))
+      planned = std::max(planned, asked->integer().value_or(0));
+  }
+  return planned;
+}
+
 bool PruningTracker::may_be_last_epoch(const Trial& trial) const {
-  for (const Parameter& parameter : spec_.space.parameters()) {
-    const Value* asked = is_epoch_count(parameter.name) ? find_path(trial.point, parameter.name) : nullptr;
+  for (const std::string& name : epoch_parameters_) {
+    const Value* asked = find_path(trial.point, name);
     if (asked != nullptr && asked->integer() == trial.epochs) return true;
   }
   return completed_trial_epochs_.value_or(trial.epochs) == trial.epochs;

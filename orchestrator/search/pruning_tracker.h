@@ -41,11 +41,14 @@ class PruningTracker {
   std::optional<Verdict> check(const Trial& trial, LossTable& table, const Curve& curve);
   std::optional<Verdict> check_epochs(const Trial& trial);
   bool is_compared(int repeat) const;
+  // What the trial's `epochs` parameter says, or 0.
+  std::int64_t planned_epochs(const Trial& trial) const;
   bool may_be_last_epoch(const Trial& trial) const;
   std::optional<std::string> warn_if_too_short(const Trial& trial) const;
 
   const SweepSpec& spec_;
   std::optional<EarlyStopping::Unit> unit_;
+  std::vector<std::string> epoch_parameters_;  // those whose names say that they count epochs
   LossTable by_epoch_;
   LossTable by_step_;
   bool is_objective_an_evaluation_;  // to judge by its name

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "orchestrator/search/final_losses.h"
+
 namespace sweep {
 
 bool ranks_before(const Observation* a, const Observation* b) {
@@ -22,7 +24,8 @@ RankedObservations::RankedObservations(const UnitCube& cube, const SearchHistory
     : cube_(cube), history_(history) {
   constexpr std::size_t kMaxRanked = 1000;
   constexpr std::size_t kMaxRunning = 128;
-  for (const Observation& each : history.observations)
+  if (history.prunes) estimate_final_losses(estimated_ = history.observations);
+  for (const Observation& each : history.prunes ? estimated_ : history.observations)
     (each.outcome == Observation::Outcome::kRunning ? running_ : ranked_).push_back(&each);
   std::ranges::stable_sort(ranked_, ranks_before);
   subsample(ranked_, kMaxRanked);
@@ -31,6 +34,18 @@ RankedObservations::RankedObservations(const UnitCube& cube, const SearchHistory
 
 bool RankedObservations::has_distinct_results() const {
   return !ranked_.empty() && ranks_before(ranked_.front(), ranked_.back());
+}
+
+int RankedObservations::tied_leaders() const {
+  constexpr std::size_t kLeaders = 10;
+  int ties = 0;
+  for (std::size_t i = 1; i < std::min(ranked_.size(), kLeaders); ++i) {
+    const Observation& before = *ranked_[i - 1];
+    if (!before.milestones.empty() && ranked_[i]->loss == before.loss &&
+        ranked_[i]->milestones == before.milestones)
+      ++ties;
+  }
+  return ties;
 }
 
 std::optional<Coordinates> RankedObservations::untried_coordinates(UnitVector unit_vector) const {

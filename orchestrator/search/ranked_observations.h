@@ -8,16 +8,22 @@ namespace sweep {
 class RankedObservations {
  public:
   RankedObservations(const UnitCube& cube, const SearchHistory& history);
+  RankedObservations(const RankedObservations&) = delete;
 
   const UnitCube& cube() const { return cube_; }
 
-  // The finished points, best first: scored ones, then pruned ones by how long they ran, then failed ones. A
-  // very long history is reduced by `subsample`.
+  bool prunes() const { return history_.prunes; }
+
+  // The finished points, best first: scored ones, then pruned ones by how long they ran, then failed ones. If
+  // the sweep prunes, its pruned points are scored by `estimate_final_losses`. A very long history is reduced
+  // by `subsample`.
   const std::vector<const Observation*>& ranked() const { return ranked_; }
   const std::vector<const Observation*>& running() const { return running_; }
 
   // Whether any result is better than another.
   bool has_distinct_results() const;
+  // How many of the best ten have exactly the curve of the one before them.
+  int tied_leaders() const;
 
   // Returns nullopt if the point is excluded or already tried. `unit_vector` may have NaN only where a
   // parameter is absent.
@@ -26,6 +32,7 @@ class RankedObservations {
  private:
   const UnitCube& cube_;
   const SearchHistory& history_;
+  std::vector<Observation> estimated_;  // a copy of its observations, if the sweep prunes
   std::vector<const Observation*> ranked_;
   std::vector<const Observation*> running_;
 };

@@ -1,5 +1,7 @@
 #include "orchestrator/search/sampler.h"
 
+#include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "orchestrator/search/bayes.h"
@@ -24,31 +26,64 @@ class GridSampler : public Sampler {
   std::optional<std::int64_t> position_;
 };
 
+// With pruning, TPE chooses half of the points. It is better at following a narrow valley out of a plateau,
+// and the Gaussian process at refining an optimum.
+std::optional<Coordinates> propose_by_bayes_or_tpe(const RankedObservations& observations, Random& random) {
+  const bool is_tpes_turn = observations.prunes() && random.uniform() < 0.5;
+  return (is_tpes_turn ? propose_by_tpe : propose_by_bayes)(observations, random);
+}
+
 // Asks a model for each point. It uses Sobol points until there are enough results to learn from, and
-// whenever the model finds no untried point.
+// whenever the model finds no untried point. If poor trials are pruned, it also mixes in random points.
 class ModelBasedSampler : public Sampler {
  public:
   using Model = std::optional<Coordinates> (*)(const RankedObservations&, Random&);
 
   ModelBasedSampler(const UnitCube& cube, std::int64_t seed, Model model)
-      : cube_(cube), seed_(seed), model_(model), sobol_(make_sobol_sampler(cube, seed)) {}
+      : cube_(cube),
+        seed_(seed),
+        model_(model),
+        sobol_(make_sobol_sampler(cube, seed)),
+        random_(make_random_sampler(cube, seed)) {}
 
   std::optional<Coordinates> next(const SearchHistory& history) override {
     constexpr std::size_t kMinResults = 5;
     const RankedObservations observations(cube_, history);
-    if (history.observations.size() >= kStartupPoints && observations.ranked().size() >= kMinResults &&
-        observations.has_distinct_results()) {
+    if (!explores(history, observations) && history.observations.size() >= kStartupPoints &&
+        observations.ranked().size() >= kMinResults && observations.has_distinct_results()) {
       Random random(seed_, history.observations.size());
       if (auto coordinates = model_(observations, random)) return coordinates;
     }
-    return sobol_->next(history);
+    // Under hyperband, random points have found better results than Sobol's.
+    return (history.prunes ? random_ : sobol_)->next(history);
   }
 
  private:
+  // A random point is usually pruned at once, while the model's points run long. So exploring is cheap,
+  // unless `run_cap` makes the trials themselves scarce.
+  bool explores(const SearchHistory& history, const RankedObservations& observations) const {
+    constexpr double kAmplePoints = 200;
+    constexpr double kExtraStartupPoints = 20;
+    constexpr double kRandomShare = 0.5;
+    constexpr double kFactorOfTie = 8;
+    if (!history.prunes) return false;
+    const bool has_pruned =
+        std::ranges::count(history.observations, Observation::Outcome::kPruned, &Observation::outcome) > 0;
+    const double freedom =
+        has_pruned ? std::min(1.0, static_cast<double>(history.max_points) / kAmplePoints) : 0;
+    const std::size_t count = history.observations.size();
+    if (static_cast<double>(count) < kStartupPoints + kExtraStartupPoints * freedom) return true;
+    // Leaders with identical curves lie on a plateau, where the model would only find more of the same.
+    const double model_share =
+        (1 - kRandomShare * freedom) / std::pow(kFactorOfTie, observations.tied_leaders());
+    return Random(~seed_, count).uniform() >= model_share;
+  }
+
   const UnitCube& cube_;
   std::int64_t seed_;
   Model model_;
   std::unique_ptr<Sampler> sobol_;
+  std::unique_ptr<Sampler> random_;
 };
 
 }  // namespace
@@ -67,7 +102,7 @@ std::unique_ptr<Sampler> make_sampler(Method method, const UnitCube& cube, std::
     case Method::kTpe:
       return std::make_unique<ModelBasedSampler>(cube, mixed, propose_by_tpe);
     case Method::kBayes:
-      return std::make_unique<ModelBasedSampler>(cube, mixed, propose_by_bayes);
+      return std::make_unique<ModelBasedSampler>(cube, mixed, propose_by_bayes_or_tpe);
   }
   throw std::logic_error("no sampler for this method");
 }

@@ -17,12 +17,15 @@ struct Observation {
   Outcome outcome = Outcome::kRunning;
   double loss = 0;          // the objective, converted so that lower is better; if pruned, its last value
   std::int64_t epochs = 0;  // how many epochs a pruned point ran
+  std::vector<double> milestones;  // its first repeat's curve; see milestones.h. Only if trials are pruned
 };
 
 // Every point of the sweep so far, including those that are running and those of earlier runs.
 struct SearchHistory {
   std::unordered_set<std::int64_t> taken;  // each point's `Space::key_of`
   std::vector<Observation> observations;   // oldest first; empty unless `is_model_based(method)`
+  bool prunes = false;                     // a rule stops poor trials, so trying a poor point costs little
+  std::int64_t max_points = INT64_MAX;     // as `run_cap` allows
 };
 
 // Chooses the points to try. `Search` owns the sampler, and turns its points into trials.

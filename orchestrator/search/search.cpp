@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "orchestrator/search/milestones.h"
+
 namespace sweep {
 
 namespace {
@@ -25,6 +27,10 @@ Search::Search(const SweepSpec& spec, const History& history)
       tracks_points_(spec.needs_stored_points()),
       next_number_(history.next_number),
       trials_left_(spec.planned_trials().value_or(INT64_MAX) - std::ssize(history.trials)) {
+  // The patience rule lets a poor trial run as long as a good one.
+  search_history_.prunes = is_model_based(spec.method) && spec.early_stopping &&
+                           spec.early_stopping->rule != EarlyStopping::Rule::kPatience;
+  search_history_.max_points = spec.run_cap.value_or(INT64_MAX) / spec.repeats;
   search_history_.taken.reserve(history.trials.size());
   std::vector<const PastTrial*> first_trials;
   std::set<std::pair<std::int64_t, int>> stored_repeats;
@@ -34,6 +40,7 @@ Search::Search(const SweepSpec& spec, const History& history)
       first_trials.push_back(&trial);
     }
     if (spec.repeats > 1) stored_repeats.emplace(trial.key, trial.repeat);
+    record_curve(trial.key, trial.repeat, trial.curve, trial.steps);
     has_reached_target_ |=
         spec.meets_target(mean_of_final_values(record(trial.key, trial.repeat, trial.result)));
   }
@@ -61,6 +68,13 @@ std::span<const TrialResult> Search::record(std::int64_t key, int repeat, const 
   results[static_cast<std::size_t>(repeat)] = result;
   changed_points_.push_back(key);
   return results;
+}
+
+// Steps show more than epochs do, and a trial that is pruned within its first epoch has nothing else.
+void Search::record_curve(std::int64_t key, int repeat, const Curve& epochs, const Curve& steps) {
+  if (!search_history_.prunes || repeat != 0) return;
+  const bool counts_epochs = steps.empty() || spec_.early_stopping->unit == EarlyStopping::Unit::kEpoch;
+  points_.at(key).milestones = losses_at_milestones(counts_epochs ? epochs : steps, spec_.objective->goal);
 }
 
 bool Search::is_over() const {
@@ -112,7 +126,7 @@ void Search::update_observation(const PointResults& point) {
     return result.has_final_value() ? Outcome::kScored : Outcome::kPruned;
   };
   Observation& observation = search_history_.observations[point.observation];
-  observation = {std::move(observation.unit_vector)};
+  observation = {.unit_vector = std::move(observation.unit_vector), .milestones = point.milestones};
   std::ptrdiff_t votes = 1;
   for (const Outcome outcome : {Outcome::kScored, Outcome::kPruned, Outcome::kFailed}) {
     const auto count = std::ranges::count(point.results, outcome, outcome_of);
@@ -132,6 +146,7 @@ void Search::update_observation(const PointResults& point) {
 
 std::optional<PointScore> Search::tell(const Trial& trial, const TrialResult& result) {
   const std::span<const TrialResult> results = record(trial.key, trial.repeat, result);
+  record_curve(trial.key, trial.repeat, trial.objective_curve, trial.objective_steps);
   const double mean = mean_of_final_values(results);
   has_reached_target_ |= spec_.meets_target(mean);
   if (std::isnan(mean) || std::ranges::any_of(results, &TrialResult::has_plateaued)) return std::nullopt;

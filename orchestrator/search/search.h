@@ -41,6 +41,7 @@ class Search {
     std::int64_t first_trial = 0;
     std::size_t observation = 0;       // an index into `SearchHistory::observations`
     std::vector<TrialResult> results;  // by repeat
+    std::vector<double> milestones;    // of the first repeat
   };
   struct QueuedTrial {
     Coordinates coordinates;
@@ -49,6 +50,7 @@ class Search {
 
   void add_point(const Coordinates& coordinates, std::int64_t key, std::int64_t first_trial);
   std::span<const TrialResult> record(std::int64_t key, int repeat, const TrialResult& result);
+  void record_curve(std::int64_t key, int repeat, const Curve& epochs, const Curve& steps);
   void choose_point();
   void update_observation(const PointResults& point);
 

@@ -12,6 +12,7 @@ from typing import Any
 from replay import run_sweep
 
 RULES: dict[str, dict[str, Any]] = {
+    "auto": {"type": "auto"},
     "hyperband": {"type": "hyperband", "min_iter": 1},
     "hyperband, eta 4": {"type": "hyperband", "min_iter": 1, "eta": 4},
     "hyperband, strict": {"type": "hyperband", "min_iter": 1, "strict": True},
@@ -39,6 +40,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("curves", type=Path, help="a .csv.gz with the columns corpus, model, step and perplexity")
     parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--rules", nargs="+", default=list(RULES), choices=list(RULES))
     args = parser.parse_args()
     corpora: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     with gzip.open(args.curves, "rt") as file:
@@ -46,8 +48,8 @@ def main() -> None:
             corpora[row["corpus"]][row["model"]].append(float(row["perplexity"]))
     print(f"{'':42} epochs  if stopped late  median loss  worst    within 1%")
     for corpus, models in corpora.items():
-        for name, rule in RULES.items():
-            print(f"{corpus:16} {name:24}", evaluate_rule([*models.values()], rule, args.seeds), flush=True)
+        for name in args.rules:
+            print(f"{corpus:16} {name:24}", evaluate_rule([*models.values()], RULES[name], args.seeds), flush=True)
 
 
 if __name__ == "__main__":

@@ -30,6 +30,27 @@ TEST_F(Searching, WithOneJobAKillAndResumeGivesTheSameTrialsAndPruning) {
   EXPECT_EQ(sql(kAllTrialsQuery), uninterrupted);
 }
 
+TEST_F(Searching, AutoPrunesByStepsAndDecidesAlikeAfterAKill) {
+  write_sweep(
+      "method: tpe\nmetric: val_loss\nrun_cap: 16\nearly_terminate: auto\nparameters: {x: {min: 1, max: 99}}",
+      R"sh([ -e hang ] && [ $SWEEP_TRIAL-$SWEEP_ATTEMPT = 12-1 ] && touch hanging && await never
+                   for n in 1 2 3 4 5 6; do
+                     echo "@sweep {\"step\": ${n}00, \"val_loss\": $((x + 12 / n))}"
+                   done)sh");
+  const std::string query =
+      "SELECT params, reason, max(step) FROM trials JOIN steps USING (trial) GROUP BY trial";
+  output_of("sweep run s.yaml");
+  const std::string uninterrupted = sql(query);
+  EXPECT_THAT(uninterrupted, ::testing::AllOf(HasSubstr("|auto|100"), HasSubstr("||600")));
+  output_of("sweep delete --sweep s; touch hang");
+  Job& run = start("sweep run s.yaml");
+  ASSERT_TRUE(wait_for_file("hanging"));
+  run.signal(SIGKILL);
+  run.wait();
+  output_of("sweep resume");
+  EXPECT_EQ(sql(query), uninterrupted);
+}
+
 TEST_F(Searching, AnotherMethodOrAHigherCapBuildsOnWhatIsStored) {
   write_sweep("metric: loss\nparameters: {x: [0.1, 0.5, 2]}", kQuadraticLoss);
   output_of("sweep run s.yaml");

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "orchestrator/search/bayes.h"
+#include "orchestrator/search/final_losses.h"
 #include "orchestrator/search/warping.h"
 #include "search/search_driver.h"
 
@@ -47,10 +48,14 @@ TEST_P(EverySampler, TriesEachAllowedPointOnceAndThenEnds) {
   SearchDriver ours(hashed_loss);
   ours.run(spec(kConstrainedSpace));
   EXPECT_THAT(ours.points(), UnorderedElementsAreArray(grid.points()));
+  SearchDriver pruned(hashed_loss);
+  pruned.run(spec(kConstrainedSpace + "early_terminate: auto"));
+  EXPECT_THAT(pruned.points(), UnorderedElementsAreArray(grid.points()));
 }
 
 TEST_P(EverySampler, GivesTheSameTrialsWhereverItIsInterrupted) {
-  for (const std::string& space : {wide_space(), kConstrainedSpace}) {
+  for (const std::string& space :
+       {wide_space(), kConstrainedSpace, wide_space() + "early_terminate: auto\n"}) {
     const SweepSpec sweep = spec(space + "run_cap: 16\nseed: 7");
     SearchDriver uninterrupted(hashed_loss);
     uninterrupted.run(sweep);
@@ -138,7 +143,35 @@ TEST_P(ModelBasedSampler, SamplesNearTheBestAndAwayFromFailures) {
   EXPECT_LT(driver.best, 1e-3);
 }
 
-TEST(Search, RanksAPrunedPointBelowEveryScoredOne) {
+// On the plateau every curve is the same. It is the best that a few points find, and most of the space.
+TEST_P(ModelBasedSampler, LeavesAPlateauWhenTrialsArePruned) {
+  const auto loss = [](const Point& point) {
+    const double x = parameter_value(point, "x");
+    return x > 0.5 ? 9.0 : x > 0.1 ? 1.0 : 5.0;
+  };
+  SearchDriver driver(loss);
+  driver.run(spec("parameters: {x: {min: 0.0, max: 1.0}, y: {min: 0.0, max: 1.0}}\nearly_terminate: auto"),
+             80);
+  const auto is_elsewhere = [&](const Trial& trial) { return loss(trial.point) != 1; };
+  EXPECT_GE(std::count_if(driver.trials.begin() + 40, driver.trials.end(), is_elsewhere), 15);
+}
+
+TEST(Search, EstimatesWhereAPrunedCurveWouldHaveEnded) {
+  using enum Observation::Outcome;
+  std::vector<Observation> all = {{{}, kScored, 1, 0, {5, 3, 2}},
+                                  {{}, kPruned, 4, 2, {6, 4}},
+                                  {{}, kPruned, 9, 1, {9}},
+                                  {{}, kPruned, 2, 2, {2, 2}},
+                                  {{}, kFailed, 0, 0, {1}}};
+  estimate_final_losses(all);
+  EXPECT_EQ(all[1].loss, 2);     // it would have gained as much as the completed one
+  EXPECT_EQ(all[2].loss, 5);     // likewise, by the median
+  EXPECT_EQ(all[3].loss, 1.25);  // it never leads
+  EXPECT_EQ(all[2].outcome, kScored);
+  EXPECT_EQ(all[4].outcome, kFailed);
+}
+
+TEST(Search, RanksAPrunedPointWithNoCurveBelowEveryScoredOne) {
   using enum Observation::Outcome;
   const SweepSpec spec = spec_with("bayes", "parameters: {x: [1, 2]}");
   const SearchHistory history{

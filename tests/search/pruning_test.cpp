@@ -88,6 +88,63 @@ TEST_F(Pruning, PatienceNeedsAnImprovementOfMinDelta) {
   EXPECT_EQ(run({9, 8, 7.8, 7.6, 1, 1, 1}), "patience 4");
 }
 
+LossCurve curve_of(const std::function<double(double)>& loss_at, int epochs = 40) {
+  LossCurve curve;
+  for (int epoch = 1; epoch <= epochs; ++epoch) curve.push_back(loss_at(epoch));
+  return curve;
+}
+
+class AutoPruning : public Pruning {
+ protected:
+  // The latest epoch at which eight such trials were pruned, or 0 if one completed. Some get a second look.
+  int latest_pruning(const LossCurve& curve) {
+    int latest = 0;
+    for (int trial = 0; trial < 8; ++trial) {
+      const std::string outcome = run(curve);
+      if (outcome == "completed") return 0;
+      latest = std::max(latest, std::stoi(outcome.substr(outcome.find(' '))));
+    }
+    return latest;
+  }
+};
+
+TEST_F(AutoPruning, StopsWhatCannotCatchUpAndTiesOnAPlateau) {
+  begin("auto");
+  EXPECT_EQ(run(LossCurve(40, 3)), "completed");
+  EXPECT_EQ(latest_pruning(LossCurve(40, 3)), 2);
+  const auto good = [](double epoch) { return 1 + 1 / epoch; };
+  EXPECT_EQ(run(curve_of(good)), "completed");
+  EXPECT_EQ(run(curve_of([&](double epoch) { return good(epoch) - 0.01; })), "completed");
+  EXPECT_EQ(run(curve_of([&](double epoch) { return std::max(good(epoch), 1.3); })), "auto 6");
+  EXPECT_EQ(run(curve_of([&](double epoch) { return epoch < 5 ? good(epoch) - 0.1 : NAN; })), "auto 5");
+}
+
+TEST_F(AutoPruning, FindsASlowStarterAndThenSparesItsKind) {
+  const auto slow = [](double epoch) { return 0.5 + 4 * std::exp(-epoch / 8); };
+  begin("auto");
+  for (int trial = 1; trial <= 3; ++trial) run(curve_of([&](double epoch) { return 1 + trial / epoch / 3; }));
+  EXPECT_EQ(latest_pruning(curve_of(slow)), 0);
+  for (int trial = 1; trial < 5; ++trial)
+    EXPECT_EQ(run(curve_of([&](double epoch) { return slow(epoch) - 0.01 * trial; })), "completed");
+}
+
+// Such trials may differ only in what happens when the learning rate drops.
+TEST_F(AutoPruning, SparesAStalledTrialThatMatchesALeader) {
+  begin("auto", "metric: {name: loss, goal: maximize}");
+  for (const double end : {5, 6, 7})
+    EXPECT_EQ(run(curve_of([&](double epoch) { return epoch < 35 ? std::min(epoch, 3.0) : end; })),
+              "completed");
+}
+
+TEST_F(AutoPruning, FirstChecksALongTrialLater) {
+  begin("auto");
+  run(curve_of([](double epoch) { return 1 / epoch; }, 400));
+  EXPECT_EQ(latest_pruning(LossCurve(400, 3)), 16);
+  begin("{type: auto, min_iter: 5}");
+  run(curve_of([](double epoch) { return 1 / epoch; }));
+  EXPECT_EQ(latest_pruning(LossCurve(40, 3)), 8);
+}
+
 TEST_F(Pruning, AnEpochIsCheckedOnlyOnceItIsOver) {
   begin("hyperband");
   run({5, 5, 5, 5}, 2);
@@ -120,7 +177,7 @@ TEST_F(Pruning, AFailedAttemptDoesNotCompeteWithItsRetry) {
 
 // With a scan of the curve at each report, this would run into the time limit.
 TEST(PruningTracker, DoesConstantWorkForEachReport) {
-  for (const std::string rule : {"{type: patience, patience: 3}", "hyperband", "median"}) {
+  for (const std::string rule : {"{type: patience, patience: 3}", "hyperband", "median", "auto"}) {
     const SweepSpec spec =
         load("program: echo\nmetric: loss\nparameters: {x: 1}\nearly_terminate: " + rule).spec;
     PruningTracker tracker(spec, {});

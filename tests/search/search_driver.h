@@ -31,11 +31,12 @@ class SearchDriver {
     Search search(spec, history_);
     for (std::optional<Trial> trial; max_trials-- > 0 && (trial = search.next());) {
       const double loss = function_(trial->point);
-      const TrialResult result{std::isnan(loss) ? State::kFailed : State::kCompleted, loss};
+      TrialResult result{std::isnan(loss) ? State::kFailed : State::kCompleted, loss};
+      if (spec.early_stopping) result = train(*trial, loss);
       search.tell(*trial, result);
       const Point stored = parse_json(Value(trial->point).json())->fields();
-      history_.trials.push_back(
-          {trial->number, trial->key, trial->repeat, result, spec.space.locate(stored).value()});
+      history_.trials.push_back({trial->number, trial->key, trial->repeat, result,
+                                 spec.space.locate(stored).value(), trial->objective_curve});
       EXPECT_EQ(spec.space.key_of(history_.trials.back().coordinates), trial->key);
       history_.next_number = trial->number + 1;
       trials.push_back(*trial);
@@ -54,6 +55,14 @@ class SearchDriver {
   double best = NAN;
 
  private:
+  // A curve that falls to the loss. It is cut short if that is well behind the best.
+  TrialResult train(Trial& trial, double loss) const {
+    const bool is_pruned = !(loss < 2 * best + 0.05) && !std::isnan(best);
+    const int epochs = is_pruned ? 1 : 8;
+    for (int epoch = 1; epoch <= epochs; ++epoch) trial.objective_curve.set(epoch, loss + 8.0 / epoch - 1);
+    return {is_pruned ? State::kPruned : State::kCompleted, trial.objective_curve.back().value, epochs};
+  }
+
   Function function_;
   History history_;
 };
