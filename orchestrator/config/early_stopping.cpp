@@ -110,6 +110,10 @@ std::optional<EarlyStopping> read_early_stopping(const Node& node, Diagnostics& 
     const auto& names = EarlyStopping::kUnitNames;
     const std::string name = read_choice(*unit, {names.begin(), names.end()}, diagnostics);
     settings->unit = static_cast<EarlyStopping::Unit>(std::ranges::find(names, name) - names.begin());
+    if (settings->rule == EarlyStopping::Rule::kAuto && settings->unit == EarlyStopping::Unit::kStep)
+      diagnostics.fail(
+          unit->where,
+          "'auto' counts a metric's values, not step numbers; write 'unit: report', or leave 'unit' out");
   }
   return settings;
 }

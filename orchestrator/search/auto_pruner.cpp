@@ -32,6 +32,15 @@ bool keeps_up_with(const CompletedTrial& leader, const Losses& losses) {
   return losses.best < then || (losses.best == then && leader.loss < then);
 }
 
+// Only completed trials tell how long a trial is, and what a good one looks like. A short one may have ended
+// early.
+bool is_length_known(const Losses& losses, const Peers& peers) {
+  constexpr std::int64_t kTrustedLength = 30;
+  constexpr std::int64_t kTrustedCount = 3;
+  return !peers.leaders.empty() && losses.planned_length <= peers.longest &&
+         (peers.longest >= kTrustedLength || peers.completed >= kTrustedCount || losses.planned_length > 0);
+}
+
 // Some trials pass by chance, so that slow starters are found. Once one of those leads, all like it pass.
 bool deserves_second_look(const Losses& losses, const Peers& peers) {
   // By a hash, since a trial's number follows its place in the grid.
@@ -51,7 +60,7 @@ class Outlook {
     const auto position = static_cast<double>(losses.compared[now].first);
     const auto earlier = static_cast<double>(losses.compared[before].first);
     const double gain = best_by(losses, before) - best_by(losses, now);
-    gain_ = std::isfinite(gain) ? gain : 0;
+    gain_ = std::isnan(gain) ? 0 : gain;
     needed_ = best_by(losses, now) - leader.loss;
     doublings_left_ = std::log(static_cast<double>(length) / position) / std::log(position / earlier);
     intervals_left_ = (static_cast<double>(length) - position) / (position - earlier);
@@ -75,20 +84,19 @@ class AutoPruner : public ConfiguredPruner {
  public:
   using ConfiguredPruner::ConfiguredPruner;
 
-  std::int64_t next_comparison(std::int64_t position) const override { return next_milestone(position); }
+  std::int64_t next_comparison(std::int64_t position) const override {
+    return std::min(next_milestone(position),
+                    position < settings_.first_check ? settings_.first_check : INT64_MAX);
+  }
   double value_to_compare(const Losses& losses) const override { return losses.best; }
 
   std::optional<std::string> reason_to_prune(const Losses& losses, const Peers& peers) const override {
-    // Until a trial has completed, nothing tells how long a trial is, or what a good one looks like.
-    if (peers.leaders.empty()) return std::nullopt;
+    if (!losses.was_just_compared || !is_length_known(losses, peers)) return std::nullopt;
     const CompletedTrial& leader = peers.leaders.front();
-    const std::int64_t length = std::max(peers.longest, losses.planned_length);
     const std::int64_t first_check =
-        next_milestone(std::max(settings_.first_check, length / kLengthOverFirstCheck) - 1);
+        std::max(settings_.first_check,
+                 next_milestone(std::max<std::int64_t>(peers.longest / kLengthOverFirstCheck - 1, 0)));
     if (losses.position < first_check) return std::nullopt;
-    if (std::isinf(losses.latest) && losses.best > leader.loss)
-      return fmt::format("its {} was not finite", objective_.name);
-    if (!losses.was_just_compared) return std::nullopt;
 
     // A tie counts against it, or trials on a plateau would all go on.
     const std::vector<double>& values = peers.values.at(losses.compared_at);
@@ -102,8 +110,9 @@ class AutoPruner : public ConfiguredPruner {
                          format_loss(losses.best), unit(), losses.position);
     }
     // A trial that is already longer than expected may be much longer.
-    const Outlook outlook(losses, leader, length > losses.position ? length : 2 * losses.position);
-    const bool is_second_check = losses.compared_at == next_milestone(first_check);
+    const Outlook outlook(losses, leader,
+                          peers.longest > losses.position ? peers.longest : 2 * losses.position);
+    const bool is_second_check = losses.compared_at == next_comparison(first_check);
     if ((is_in_front || outlook.could_win_at_this_rate()) &&
         (is_second_check || outlook.could_win_slowing_down()))
       return std::nullopt;

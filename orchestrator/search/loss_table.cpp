@@ -51,6 +51,7 @@ void LossTable::record_finished(std::int64_t trial, const Curve& curve, bool has
 }
 
 void LossTable::add_completed(const Losses& losses, double loss) {
+  ++peers_.completed;
   peers_.longest = std::max(peers_.longest, losses.position);
   std::vector<CompletedTrial>& leaders = peers_.leaders;
   // Ties go by number, so that a resumed run has the same leaders.

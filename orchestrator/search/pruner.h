@@ -47,7 +47,8 @@ struct Peers {
   // For each position at which trials are compared, the values of all that reached it, in ascending order.
   std::map<std::int64_t, std::vector<double>> values;
   std::vector<CompletedTrial> leaders;  // the best first
-  std::int64_t longest = 0;             // the length of the longest completed trial
+  std::int64_t completed = 0;
+  std::int64_t longest = 0;  // the length of the longest completed trial
 };
 
 // One rule of `early_terminate`, which decides whether a running trial should stop.

@@ -25,10 +25,7 @@ PruningTracker::PruningTracker(const SweepSpec& spec, const History& history)
     : spec_(spec),
       unit_(spec.early_stopping->unit),
       by_epoch_(*spec.early_stopping, *spec.objective, Unit::kEpoch),
-      by_step_(*spec.early_stopping, *spec.objective,
-               unit_ == Unit::kStep && spec.early_stopping->rule != EarlyStopping::Rule::kAuto
-                   ? Unit::kStep
-                   : Unit::kReport),
+      by_step_(*spec.early_stopping, *spec.objective, unit_ == Unit::kStep ? Unit::kStep : Unit::kReport),
       is_objective_an_evaluation_(names_an_evaluation(spec.objective->name)) {
   for (const Parameter& parameter : spec.space.parameters()) {
     if (is_epoch_count(parameter.name)) epoch_parameters_.push_back(parameter.name);
@@ -156,9 +153,11 @@ std::optional<std::string> PruningTracker::warn_if_too_short(const Trial& trial)
                            ? "lower 'patience' or 'min_iter'"
                            : "lower 'min_iter'";
   if (length <= 1) advice = "report it during training too";
-  if (table.unit() != Unit::kStep && !steps.empty() && steps.back().epoch > earliest)
+  const bool can_count_steps = spec_.early_stopping->rule != EarlyStopping::Rule::kAuto;
+  if (can_count_steps && table.unit() != Unit::kStep && !steps.empty() && steps.back().epoch > earliest)
     advice += ", or set 'unit: step'";
-  if (table.unit() == Unit::kEpoch && steps.size() > earliest) advice = "set 'unit: report' or 'unit: step'";
+  if (table.unit() == Unit::kEpoch && steps.size() > earliest)
+    advice = can_count_steps ? "set 'unit: report' or 'unit: step'" : "set 'unit: report'";
   return fmt::format(
       "'early_terminate' cannot prune a trial like this one: it first checks at {0} {1}, and {2} ended at "
       "{0} {3}; {4}",

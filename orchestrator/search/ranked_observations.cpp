@@ -41,7 +41,7 @@ int RankedObservations::tied_leaders() const {
   int ties = 0;
   for (std::size_t i = 1; i < std::min(ranked_.size(), kLeaders); ++i) {
     const Observation& before = *ranked_[i - 1];
-    if (!before.milestones.empty() && ranked_[i]->loss == before.loss &&
+    if (before.milestones.size() > 1 && ranked_[i]->loss == before.loss &&
         ranked_[i]->milestones == before.milestones)
       ++ties;
   }

@@ -22,7 +22,8 @@ class RankedObservations {
 
   // Whether any result is better than another.
   bool has_distinct_results() const;
-  // How many of the best ten have exactly the curve of the one before them.
+  // How many of the best ten have exactly the curve of the one before. Single values tie by chance, and do
+  // not count.
   int tied_leaders() const;
 
   // Returns nullopt if the point is excluded or already tried. `unit_vector` may have NaN only where a

@@ -66,6 +66,7 @@ class ModelBasedSampler : public Sampler {
     constexpr double kExtraStartupPoints = 20;
     constexpr double kRandomShare = 0.5;
     constexpr double kFactorOfTie = 8;
+    constexpr double kMinModelShare = 1.0 / 32;
     if (!history.prunes) return false;
     const bool has_pruned =
         std::ranges::count(history.observations, Observation::Outcome::kPruned, &Observation::outcome) > 0;
@@ -74,8 +75,9 @@ class ModelBasedSampler : public Sampler {
     const std::size_t count = history.observations.size();
     if (static_cast<double>(count) < kStartupPoints + kExtraStartupPoints * freedom) return true;
     // Leaders with identical curves lie on a plateau, where the model would only find more of the same.
+    const double ties = freedom < 1 ? 0 : observations.tied_leaders();
     const double model_share =
-        (1 - kRandomShare * freedom) / std::pow(kFactorOfTie, observations.tied_leaders());
+        std::max((1 - kRandomShare * freedom) / std::pow(kFactorOfTie, ties), kMinModelShare);
     return Random(~seed_, count).uniform() >= model_share;
   }
 

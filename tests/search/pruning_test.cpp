@@ -12,6 +12,10 @@ class Pruning : public ::testing::Test {
   void begin(const std::string& rule, const std::string& rest = "metric: loss") {
     spec_ = load("program: echo\nparameters: {x: {min: 1, max: 99}}\nearly_terminate: " + rule + "\n" + rest)
                 .spec;
+    start();
+  }
+
+  void start() {
     simulation_.reset();
     store_.clear();
     simulation_.emplace(spec_, store_);
@@ -116,7 +120,27 @@ TEST_F(AutoPruning, StopsWhatCannotCatchUpAndTiesOnAPlateau) {
   EXPECT_EQ(run(curve_of(good)), "completed");
   EXPECT_EQ(run(curve_of([&](double epoch) { return good(epoch) - 0.01; })), "completed");
   EXPECT_EQ(run(curve_of([&](double epoch) { return std::max(good(epoch), 1.3); })), "auto 6");
-  EXPECT_EQ(run(curve_of([&](double epoch) { return epoch < 5 ? good(epoch) - 0.1 : NAN; })), "auto 5");
+  EXPECT_EQ(run(curve_of([&](double epoch) { return epoch < 5 ? good(epoch) - 0.1 : NAN; })), "auto 8");
+}
+
+TEST_F(AutoPruning, ANanThatPassesStopsNoGoodTrial) {
+  begin("auto");
+  for (const double floor : {5, 4, 3})
+    EXPECT_EQ(
+        run(curve_of([&](double epoch) { return epoch == 1 || epoch == floor ? NAN : floor + 1 / epoch; })),
+        "completed");
+}
+
+TEST_F(AutoPruning, AShortTrialIsNoMeasureOfLongerOnes) {
+  const auto steady = [](double epoch) { return 1 - epoch / 101; };
+  begin("auto");
+  run({0.6, 0.55, 0.53});
+  EXPECT_EQ(run(curve_of(steady, 100)), "completed");
+
+  spec_ = load("program: echo\nmetric: loss\nearly_terminate: auto\nparameters: {epochs: [40, 100]}").spec;
+  start();
+  run(LossCurve(40, 0.5));
+  EXPECT_EQ(run(curve_of(steady, 100)), "completed");
 }
 
 TEST_F(AutoPruning, FindsASlowStarterAndThenSparesItsKind) {
@@ -142,7 +166,8 @@ TEST_F(AutoPruning, FirstChecksALongTrialLater) {
   EXPECT_EQ(latest_pruning(LossCurve(400, 3)), 16);
   begin("{type: auto, min_iter: 5}");
   run(curve_of([](double epoch) { return 1 / epoch; }));
-  EXPECT_EQ(latest_pruning(LossCurve(40, 3)), 8);
+  EXPECT_EQ(latest_pruning(LossCurve(40, 3)), 6);
+  EXPECT_THAT(error_of([&] { begin("{type: auto, unit: step}"); }), HasSubstr("write 'unit: report'"));
 }
 
 TEST_F(Pruning, AnEpochIsCheckedOnlyOnceItIsOver) {
