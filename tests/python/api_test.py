@@ -12,7 +12,7 @@ import threading
 import unittest
 import xml.etree.ElementTree
 
-from project import SOURCE, Project, ancestors_of, eventually, is_alive
+from project import SOURCE, Project, ancestors_of, eventually, is_alive, warnings_in
 
 import cleansweep
 import cleansweep._api.result
@@ -41,7 +41,7 @@ class Running(Project):
         self.assertEqual(result.query("SELECT min(warm) AS warm FROM attempts"), [{"warm": 1}])
         self.assertIn("63.75", self.sweep("top"))
         self.assertIn("4/4 trials, finished", self.shown.getvalue())
-        self.assertNotIn("warning", self.shown.getvalue())
+        self.assertEqual(warnings_in(self.shown.getvalue()), [])
 
     def test_each_kind_of_result(self):
         def train(kind):
@@ -231,7 +231,7 @@ class Continuing(Project):
         self.folder /= "moved"
         out, err = self.notebook(seed="2", padding="# a comment\n", values=(1, 2, 3))
         self.assertEqual(out, "train 8.0 9.0 10.0")
-        self.assertNotIn("warning", err)
+        self.assertEqual(warnings_in(err), [])
         self.assertEqual((self.folder / "calls").read_text(), "xxx")
 
     def test_a_change_starts_another_sweep_and_says_why(self):

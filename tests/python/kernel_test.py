@@ -206,6 +206,8 @@ class Libraries(Kernel):
         notebook = nbformat.read(SOURCE / "configs/keras_sweep.ipynb", 4)
         sizes = next(cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
         sizes.source += "\nUNITS, DROPOUTS, EPOCHS, SAMPLES = UNITS[:1], DROPOUTS[:2], 2, 500"
+        sweep = next(cell for cell in notebook.cells if "cleansweep.run" in cell.source)
+        sweep.source = "train(8, 8, 8, 0.1, 1)  # the kernel has started TensorFlow's threads\n" + sweep.source
         nbclient.NotebookClient(notebook, km=self.new_manager(), timeout=280).execute(cleanup_kc=True)
         outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
         shown = {kind for output in outputs for kind in output.get("data", {})}

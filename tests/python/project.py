@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,7 @@ sys.path.insert(0, str(SOURCE / "python"))
 os.environ["PYTHONPATH"] = str(SOURCE / "python")
 os.environ["PATH"] = os.path.dirname(os.environ["SWEEP"]) + os.pathsep + os.environ["PATH"]
 os.environ.pop("SWEEP_DB", None)
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job would pass on ignoring it
 
 
 def eventually(condition):
@@ -24,6 +26,11 @@ def eventually(condition):
     while not (result := condition()) and time.monotonic() < deadline:
         time.sleep(0.02)
     return result
+
+
+def warnings_in(text):
+    """Leaves out those of a slowdown, since tests that run in parallel really do slow one another down."""
+    return [line for line in text.splitlines() if "warning" in line and " slower" not in line]
 
 
 def is_alive(pid):

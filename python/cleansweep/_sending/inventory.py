@@ -13,21 +13,18 @@ import pathlib
 import pickle
 import sys
 import types
-import typing
 from typing import Any, Iterable, Iterator
 
 from . import reducers
 from .errors import CannotSend
 from .reducers import is_importable, loaded_class
+from .stable_state import stable_state, without_caches
 
 _SCALARS = {type(None), bool, int, float, complex, str, bytes}
 # Python adds these to a class as it is used, or they say where it was written.
 # A dataclass's docstring can hold an address.
 _CLASS_BOOKKEEPING = {"__dict__", "__weakref__", "__slotnames__", "_abc_impl", "__firstlineno__", "__annotations__",
                       "__annotate_func__", "__annotations_cache__", "__module__", "__doc__"}
-# By library. They hold an address, or are filled in when the object is merely read.
-_UNSTABLE_ATTRIBUTES = {"sklearn": {"_stop_words_id"}, "scipy": {"_has_canonical_format", "_has_sorted_indices"},
-                        "pandas": {"_cache"}}
 _MAX_TEXTS = 5000
 _MAX_TEXT_LENGTH = 1000
 
@@ -149,7 +146,9 @@ class Inventory:
             return self._reference(value.__name__, "")
         if isinstance(value, (types.FunctionType, type)):
             return self._definition_parts(value)
-        return self._each(self._stable_state(value) or self._reduced(value))
+        if isinstance(value, loaded_class("IPython.core.interactiveshell", "InteractiveShell")):
+            return self._reference("IPython", "shell")  # so that it is preloaded
+        return self._each(stable_state(value) or self._reduced(value))
 
     def _reference(self, module: str, name: str) -> list[bytes]:
         self.modules.add(module)
@@ -180,27 +179,6 @@ class Inventory:
             parts.append(self._digest(contents) if name == "__class__" else self._digest_variable(name, contents))
         return parts
 
-    def _stable_state(self, value: Any) -> list[Any] | None:
-        """For the objects whose pickles hold an address, a random id or the time of day."""
-        if isinstance(value, loaded_class("torch", "Tensor")):
-            if value.is_meta:
-                contents = None
-            elif value.is_quantized:
-                contents = value.dequantize()
-            elif not reducers.is_dense(value):
-                sparse = value.to_sparse().coalesce()
-                contents = (sparse.indices(), sparse.values())
-            else:
-                contents = reducers.tensor_bytes(value) if "numpy" in sys.modules else value.tolist()
-            return [type(value), str(value.dtype), tuple(value.shape), value.requires_grad, contents]
-        if isinstance(value, loaded_class("keras", "Model")) and value.built:
-            return _keras_state(value)
-        if isinstance(value, loaded_class("IPython.core.interactiveshell", "InteractiveShell")):
-            return list(self._reference("IPython", "shell"))  # so that it is preloaded
-        if isinstance(value, typing.TypeVar):
-            return [value.__name__]
-        return None
-
     def _reduced(self, value: Any) -> list[Any]:
         try:
             reduced = reducers.reduce(value)
@@ -213,34 +191,8 @@ class Inventory:
             raise CannotSend(self._name, value, str(error)) from None
         if not isinstance(reduced, str):
             make, arguments, state, items, entries = (*reduced, None, None, None)[:5]
-            return [make, arguments, _without_caches(state, value), list(items or ()), list(entries or ())]
+            return [make, arguments, without_caches(state, value), list(items or ()), list(entries or ())]
         module = getattr(value, "__module__", None) or type(value).__module__
         if module == "__main__":
             raise CannotSend(self._name, value, "it can be pickled only by its name")
         return list(self._reference(module, reduced))
-
-
-def _keras_state(model: Any) -> list[Any]:
-    optimizer = getattr(model, "optimizer", None)
-    compiled = [_without_names(model.get_compile_config()), model.loss if callable(model.loss) else None,
-                [each.numpy() for each in getattr(optimizer, "variables", [])]] if optimizer else None
-    layers = [model]
-    for layer in layers:
-        layers += getattr(layer, "layers", [])
-    return [[type(layer) for layer in layers], _without_names(model.get_config()), model.get_weights(), compiled]
-
-
-def _without_caches(state: Any, owner: Any) -> Any:
-    unstable = _UNSTABLE_ATTRIBUTES.get(type(owner).__module__.split(".")[0])
-    if unstable is None or not isinstance(state, (dict, tuple)):
-        return state
-    if isinstance(state, tuple):
-        return tuple(_without_caches(part, owner) for part in state)
-    return {name: each for name, each in state.items() if name not in unstable}
-
-
-def _without_names(config: Any) -> Any:
-    """Keras numbers its layers and objects anew in each model that a process builds."""
-    if isinstance(config, dict):
-        return {key: _without_names(each) for key, each in config.items() if key not in ("name", "shared_object_id")}
-    return [_without_names(each) for each in config] if isinstance(config, (list, tuple)) else config
