@@ -3,7 +3,18 @@
 namespace sweep::test {
 namespace {
 
-using Searching = Project;
+class Searching : public Project {
+ protected:
+  // The script must touch `hanging` and wait, at some trial, if the file `hang` exists.
+  void run_again_with_a_kill() {
+    output_of("sweep delete --sweep s; touch hang");
+    Job& run = start("sweep run s.yaml");
+    ASSERT_TRUE(wait_for_file("hanging"));
+    run.signal(SIGKILL);
+    run.wait();
+    output_of("sweep resume");
+  }
+};
 
 const std::string kAllTrialsQuery = "SELECT group_concat(params || state || epochs, ' ') FROM trials";
 
@@ -21,12 +32,7 @@ TEST_F(Searching, WithOneJobAKillAndResumeGivesTheSameTrialsAndPruning) {
   output_of("sweep run s.yaml");
   const std::string uninterrupted = sql(kAllTrialsQuery);
   EXPECT_THAT(uninterrupted, HasSubstr("pruned1"));
-  output_of("sweep delete --sweep s; touch hang");
-  Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(wait_for_file("hanging"));
-  run.signal(SIGKILL);
-  run.wait();
-  output_of("sweep resume");
+  ASSERT_NO_FATAL_FAILURE(run_again_with_a_kill());
   EXPECT_EQ(sql(kAllTrialsQuery), uninterrupted);
 }
 
@@ -42,12 +48,7 @@ TEST_F(Searching, AutoPrunesByStepsAndDecidesAlikeAfterAKill) {
   output_of("sweep run s.yaml");
   const std::string uninterrupted = sql(query);
   EXPECT_THAT(uninterrupted, ::testing::AllOf(HasSubstr("|auto|100"), HasSubstr("||600")));
-  output_of("sweep delete --sweep s; touch hang");
-  Job& run = start("sweep run s.yaml");
-  ASSERT_TRUE(wait_for_file("hanging"));
-  run.signal(SIGKILL);
-  run.wait();
-  output_of("sweep resume");
+  ASSERT_NO_FATAL_FAILURE(run_again_with_a_kill());
   EXPECT_EQ(sql(query), uninterrupted);
 }
 
