@@ -6,7 +6,7 @@ import select
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, Sequence
 
 from common import SWEEP, query_number
 
@@ -19,11 +19,11 @@ printf "$lines"
 """
 
 
-def run_sweep(sweep: dict[str, Any], curve_of: Callable[[Point], list[float]], query: str = "SELECT 1",
+def run_sweep(sweep: dict[str, Any], curve_of: Callable[[Point], Sequence[float | Point]], query: str = "SELECT 1",
               max_epochs: int | None = None) -> Any:
-    """Each trial reports curve_of(point) as the metric `value`, one number an epoch. Returns the query's rows.
+    """Each trial reports curve_of(point) as the metric `value`, one number an epoch, or else a map of metrics.
 
-    With `max_epochs`, the sweep is stopped once it has stored that many.
+    Returns the query's rows. With `max_epochs`, the sweep is stopped once it has stored that many.
     """
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -41,7 +41,8 @@ def run_sweep(sweep: dict[str, Any], curve_of: Callable[[Point], list[float]], q
                     if max_epochs and query_number(folder, "SELECT count(*) FROM metrics") >= max_epochs:
                         break
                     curve = curve_of(json.loads(os.read(request, 1 << 16)))
-                    lines = (json.dumps({"epoch": epoch, "value": value}) for epoch, value in enumerate(curve, 1))
+                    epochs = (each if isinstance(each, dict) else {"value": each} for each in curve)
+                    lines = (json.dumps({"epoch": epoch, **metrics}) for epoch, metrics in enumerate(epochs, 1))
                     os.write(reply, "".join(f"@sweep {line}\\n" for line in lines).encode() + b"\n")
         finally:
             is_stopped = run.poll() is None
@@ -49,6 +50,6 @@ def run_sweep(sweep: dict[str, Any], curve_of: Callable[[Point], list[float]], q
             run.wait()
             os.close(request)
             os.close(reply)
-        if run.returncode != 0 and not is_stopped:
+        if run.returncode not in ((0, 1) if sweep.get("max_failures") == 0 else (0,)) and not is_stopped:
             raise SystemExit((folder / "log").read_text()[-2000:])
         return json.loads(subprocess.check_output([SWEEP, "query", query, "--format", "json"], cwd=folder))

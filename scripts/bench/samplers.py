@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures how close each method gets to the best point in 50 and 100 trials, against Optuna's multivariate TPE."""
+"""Measures how close each method gets to the best point in 50 and 100 trials, against Optuna's TPE and GP samplers."""
 
 import argparse
 import functools
@@ -9,10 +9,9 @@ import statistics
 import subprocess
 import tempfile
 import time
-import warnings
 from pathlib import Path
-from typing import Any
 
+import peers
 import problems
 from common import SWEEP, use_optuna_python
 from replay import Point, run_sweep
@@ -27,19 +26,9 @@ echo "@sweep {\\"value\\": ${1#*=}}"
 
 @functools.cache
 def all_problems(tables: Path | None) -> list[problems.Problem]:
-    paths = sorted(path for path in tables.glob("*.csv.gz") if "curves" not in path.name) if tables else []
-    return [*map(problems.table, paths), *problems.functions()]
-
-
-def optuna_point(trial: Any, parameters: dict[str, Any]) -> Point:
-    """Numeric choices are given as ordered indexes, with which Optuna does best."""
-    def suggest(name: str, domain: Any) -> Any:
-        if isinstance(domain, dict):
-            return trial.suggest_float(name, domain["min"], domain["max"])
-        if isinstance(domain[0], str):
-            return trial.suggest_categorical(name, domain)
-        return domain[trial.suggest_int(name, 0, len(domain) - 1)]
-    return {name: suggest(name, domain) for name, domain in parameters.items()}
+    paths = sorted(tables.glob("*.csv.gz")) if tables else []
+    has_one_value = (path for path in paths if "curves" not in path.name and "two-goals" not in path.name)
+    return [*map(problems.table, has_one_value), *problems.functions()]
 
 
 def search(problem: problems.Problem, method: str, seed: int, trials: int) -> list[tuple[float, float]]:
@@ -50,40 +39,38 @@ def search(problem: problems.Problem, method: str, seed: int, trials: int) -> li
         history.append((problem.regret(point), time.perf_counter()))
         return history[-1][0]
 
-    if method == "optuna":
-        import optuna
-        warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
-        study = optuna.create_study(sampler=optuna.samplers.TPESampler(multivariate=True, seed=seed))
-        study.optimize(lambda trial: evaluate(optuna_point(trial, problem.parameters)), n_trials=trials)
+    if method in peers.NAMES:
+        study = peers.make_study(method, seed)
+        study.optimize(lambda trial: evaluate(peers.optuna_point(trial, problem.parameters)), n_trials=trials)
     else:
         run_sweep({"method": method, "metric": "value", "seed": seed, "run_cap": trials,
                    "parameters": problem.parameters}, lambda point: [evaluate(point)])
     return history
 
 
-def regrets(tables: Path | None, index: int, method: str, seed: int) -> list[float]:
-    history = search(all_problems(tables)[index], method, seed, max(BUDGETS))
-    return [min(history[:budget])[0] for budget in BUDGETS]
+def regrets(tables: Path | None, keep: Path | None, index: int, method: str, seed: int) -> list[float]:
+    problem = all_problems(tables)[index]
+    history = peers.kept(keep, method, f"{problem.name} {seed}", lambda: search(problem, method, seed, max(BUDGETS)))
+    return [min(regret for regret, _ in history[:budget]) for budget in BUDGETS]
 
 
-def compare_regret(tables: Path | None, methods: list[str], seeds: range) -> None:
+def compare_regret(tables: Path | None, keep: Path | None, methods: list[str], seeds: range) -> None:
     columns = [(method, budget) for budget in range(len(BUDGETS)) for method in methods]
-    print(f"{'mean regret':36}", *(f"{f'{method} {BUDGETS[budget]}':>11}" for method, budget in columns))
+    print(f"{'mean regret':36}", *(f"{f'{method} {BUDGETS[budget]}':>13}" for method, budget in columns))
     ratios: dict[str, list[list[float]]] = {"tables": [], "functions": []}
     with multiprocessing.Pool() as pool:
         for index, problem in enumerate(all_problems(tables)):
-            runs = {method: pool.starmap(regrets, [(tables, index, method, seed) for seed in seeds])
+            runs = {method: pool.starmap(regrets, [(tables, keep, index, method, seed) for seed in seeds], 1)
                     for method in methods}
             mean = {(method, budget): max(problem.min_regret, statistics.mean(run[budget] for run in runs[method]))
                     for method, budget in columns}
-            print(f"{problem.name:36}", *(f"{mean[column]:11.3g}" for column in columns), flush=True)
+            print(f"{problem.name:36}", *(f"{mean[column]:13.3g}" for column in columns), flush=True)
             ratios["functions" if "dimensions" in problem.name else "tables"].append(
                 [mean[method, budget] / mean[methods[0], budget] for method, budget in columns])
     print(f"\ngeometric mean of the ratio to {methods[0]}")
     for name, rows in {**ratios, "all": ratios["tables"] + ratios["functions"]}.items():
         if rows:
-            print(f"{name:36}", *(f"{statistics.geometric_mean(column):11.2f}" for column in zip(*rows)))
+            print(f"{name:36}", *(f"{statistics.geometric_mean(column):13.2f}" for column in zip(*rows)))
 
 
 def compare_speed(methods: list[str]) -> None:
@@ -112,16 +99,17 @@ def compare_timing_error(methods: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=Path, help="a folder of tables, as NAME.csv.gz")
-    parser.add_argument("--methods", nargs="+", default=["optuna", "random", "tpe", "bayes"])
+    parser.add_argument("--methods", nargs="+", default=["optuna", "optuna-gp", "random", "tpe", "bayes"])
     parser.add_argument("--seeds", type=int, nargs=2, default=[0, 20], metavar=("FIRST", "END"))
+    parser.add_argument("--keep", type=Path, help="a folder that keeps Optuna's results for the next time")
     parser.add_argument("--speed", action="store_true", help="time the proposals instead")
     args = parser.parse_args()
     use_optuna_python()
     if args.speed:
-        compare_speed(args.methods)
-        compare_timing_error([method for method in args.methods if method != "optuna"])
+        compare_speed([method for method in args.methods if method != "optuna-gp"])  # which would take hours
+        compare_timing_error([method for method in args.methods if method not in peers.NAMES])
     else:
-        compare_regret(args.tables, args.methods, range(*args.seeds))
+        compare_regret(args.tables, args.keep, args.methods, range(*args.seeds))
 
 
 if __name__ == "__main__":
