@@ -39,7 +39,7 @@ std::string describe_plan(const SweepSpec& spec) {
   if (spec.method != Method::kGrid) text += fmt::format(", chosen by {}", name_of(spec.method));
   if (axes.empty()) return text;
   return fmt::format("{} ({}{})", text, join(axes, " x "),
-                     space.constraints().is_empty() ? "" : ", minus what 'when' and 'exclude' rule out");
+                     space.rules().is_empty() ? "" : ", minus what 'when' and 'exclude' rule out");
 }
 
 std::string describe_stopping(const EarlyStopping& stopping) {

@@ -35,7 +35,7 @@ class SpaceReader {
     read_exclusions();
     const Node* exclude = root_.find_non_null("exclude");
     const Location& where = (exclude != nullptr ? exclude : parameters)->key_where;
-    if (!space_.set_constraints(std::move(constraints_)))
+    if (!space_.set_rules(std::move(rules_)))
       diagnostics_.fail(
           where,
           "'when' and 'exclude' tie too many parameters together to count the points; use fewer rules");
@@ -211,7 +211,7 @@ class SpaceReader {
                          definition.parameter.path.empty() ? "" : definition.parameter.name),
             std::back_inserter(pattern));
       }
-      if (!constraints_.add_condition(space_.axis_of(i), std::move(pattern))) {
+      if (!rules_.add_condition(space_.axis_of(i), std::move(pattern))) {
         diagnostics_.fail(definition.conditions.back()->key_where,
                           fmt::format("this makes a cycle: whether {0} exists would depend on {0} itself; "
                                       "remove one 'when' of the cycle",
@@ -226,7 +226,7 @@ class SpaceReader {
     if (exclude->children.size() > kMaxExclusions)
       fail_expecting(*exclude, fmt::format("a list of at most {}", kMaxExclusions), diagnostics_);
     for (const Node& entry : exclude->kind == Node::Kind::kList ? exclude->children : std::vector{*exclude})
-      constraints_.add_exclusion(
+      rules_.add_exclusion(
           read_pattern(entry, "'exclude' is a list of maps, as in [{units: 512, dropout: 0.1}]"));
   }
 
@@ -236,7 +236,7 @@ class SpaceReader {
   std::vector<ParameterDefinition> definitions_;
   std::map<std::size_t, std::size_t> zip_leaders_;  // for each zipped parameter, the first of its list
   Space space_;
-  Constraints constraints_;
+  SpaceRules rules_;
 };
 
 }  // namespace

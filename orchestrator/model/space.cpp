@@ -52,11 +52,11 @@ bool Space::add(Parameter parameter, std::optional<std::size_t> zipped_to) {
   return positions_.has_value();
 }
 
-bool Space::set_constraints(Constraints constraints) {
-  constraints_ = std::move(constraints);
+bool Space::set_rules(SpaceRules rules) {
+  rules_ = std::move(rules);
   std::vector<std::int64_t> sizes(axes_.size());
   std::ranges::transform(axes_, sizes.begin(), &Axis::size);
-  count_ = constraints_.count(sizes);
+  count_ = rules_.count(sizes);
   return count_.has_value();
 }
 
@@ -82,7 +82,7 @@ Coordinates Space::coordinates_at(std::int64_t position) const {
   Coordinates coordinates(axes_.size());
   for (std::size_t i = axes_.size(); i-- > 0; position /= axes_[i].size)
     coordinates[i].index = position % axes_[i].size;
-  constraints_.apply_to(coordinates);
+  rules_.apply_to(coordinates);
   return coordinates;
 }
 
@@ -90,20 +90,20 @@ std::optional<std::int64_t> Space::first_position_from(std::int64_t position) co
   Coordinates indices(axes_.size());
   std::vector<std::int64_t> strides(axes_.size());
   for (const std::int64_t start = position; position < positions_.value_or(0);) {
-    if (constraints_.is_empty()) return position;
+    if (rules_.is_empty()) return position;
     std::int64_t stride = 1;
     for (std::size_t i = axes_.size(); i-- > 0; stride *= axes_[i].size) {
       strides[i] = stride;
       indices[i].index = position / stride % axes_[i].size;
     }
-    const auto axis = constraints_.axis_to_advance(indices);
+    const auto axis = rules_.axis_to_advance(indices);
     if (!axis) return position;
     position = (position / strides[*axis] + 1) * strides[*axis];
     // If no rule mentions an axis and one of its indices gave no valid point, its others give none either.
     for (std::size_t i = *axis + 1; i-- > 0;) {
       if (position % strides[i] != 0 || position - strides[i] < start) break;
       const std::int64_t block = strides[i] * axes_[i].size;
-      if (position % block != 0 && !constraints_.mentions(i)) position += block - position % block;
+      if (position % block != 0 && !rules_.mentions(i)) position += block - position % block;
     }
   }
   return std::nullopt;
@@ -186,7 +186,7 @@ std::optional<Coordinates> Space::locate(const Point& point) const {
   const Fields flat = flatten(point);
   Coordinates coordinates;
   for (const Axis& axis : axes_) coordinates.push_back(coordinate_on(axis, flat).value_or(kOutside));
-  if (!constraints_.apply_to(coordinates)) return std::nullopt;
+  if (!rules_.apply_to(coordinates)) return std::nullopt;
   std::size_t used = 0;
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     const Coordinate& at = coordinates[axis_of_[i]];
@@ -221,7 +221,7 @@ Point Space::with_defaults(const Point& point) const {
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     const Parameter& parameter = parameters_[i];
     if (!parameter.default_value || find_path(point, parameter.name) != nullptr) continue;
-    if (constraints_.is_conditional(axis_of_[i])) {
+    if (rules_.is_conditional(axis_of_[i])) {
       const auto coordinates = locate(point);
       if (!coordinates || (*coordinates)[axis_of_[i]].is_absent()) continue;
     }
@@ -249,7 +249,7 @@ std::string Space::identity() const {
     if (!parameter.zipped.empty())
       parts.push_back(fmt::format("{}: {}", axis_of_[i], fmt::join(parameter.zipped, ",")));
   }
-  return Value(parts).json() + constraints_.identity();
+  return Value(parts).json() + rules_.identity();
 }
 
 std::int64_t trial_seed(std::int64_t sweep_seed, const Point& point, int repeat) {

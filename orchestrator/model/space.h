@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "orchestrator/model/constraints.h"
+#include "orchestrator/model/space_rules.h"
 #include "orchestrator/model/parameter.h"
 
 namespace sweep {
@@ -28,12 +28,12 @@ class Space {
   // Adds the parameter on a new axis, or on the axis `zipped_to`, which must have the same size. Returns
   // false once the grid has more than 2^63 - 1 positions.
   bool add(Parameter parameter, std::optional<std::size_t> zipped_to = {});
-  // Call this after the last `add`. Returns false if the constraints are too complex to count the points.
-  bool set_constraints(Constraints constraints);
+  // Call this after the last `add`. Returns false if the rules are too complex to count the points.
+  bool set_rules(SpaceRules rules);
 
   const std::vector<Parameter>& parameters() const { return parameters_; }
   const std::vector<Axis>& axes() const { return axes_; }
-  const Constraints& constraints() const { return constraints_; }
+  const SpaceRules& rules() const { return rules_; }
   std::size_t axis_of(std::size_t parameter) const { return axis_of_[parameter]; }
   std::vector<std::string> names() const;            // dotted names of all parameters, and of their groups
   std::vector<std::string> top_level_names() const;  // only the names at the top level of a `Point`
@@ -43,7 +43,7 @@ class Space {
   bool is_empty() const { return count_ == 0; }
 
   // The number of positions, or nullopt if it overflows. Positions are ordered as in nested loops, with the
-  // last axis changing fastest. Constraints make some of them invalid.
+  // last axis changing fastest. Rules make some of them invalid.
   std::optional<std::int64_t> positions() const { return positions_; }
   // The first valid position at or after `position`.
   std::optional<std::int64_t> first_position_from(std::int64_t position) const;
@@ -80,9 +80,9 @@ class Space {
   std::vector<Axis> axes_;
   std::vector<std::size_t> axis_of_;
   std::vector<std::string> groups_;
-  Constraints constraints_;
+  SpaceRules rules_;
   std::optional<std::int64_t> positions_ = 1;
-  std::optional<std::int64_t> count_;  // under constraints
+  std::optional<std::int64_t> count_;  // under rules
   bool has_continuous_ = false;
   bool has_formulas_ = false;
 };

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "orchestrator/search/unit_cube.h"
+#include "orchestrator/model/unit_cube.h"
 
 namespace sweep {
 

@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "orchestrator/model/search_settings.h"
-#include "orchestrator/search/unit_cube.h"
+#include "orchestrator/model/unit_cube.h"
 
 namespace sweep {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "orchestrator/analysis/pareto.h"
+#include "orchestrator/model/pareto.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/model/statistics.h"
 #include "orchestrator/store/best_epoch.h"

@@ -32,7 +32,7 @@ struct AxisMatch {
 using PointPattern = std::vector<AxisMatch>;
 
 // The `when` and `exclude` rules of a sweep, in terms of axes and indices.
-class Constraints {
+class SpaceRules {
  public:
   // Makes the axis exist only where the pattern holds. Returns false, and changes nothing, if the axis would
   // then depend on itself.

@@ -1,4 +1,4 @@
-#include "orchestrator/search/unit_cube.h"
+#include "orchestrator/model/unit_cube.h"
 
 #include <algorithm>
 #include <cmath>
@@ -78,7 +78,7 @@ std::optional<Coordinates> UnitCube::coordinates_at(const UnitVector& unit_vecto
   Coordinates coordinates(space_.axes().size());
   for (std::size_t i = 0; i < size(); ++i)
     coordinates[dimensions_[i].axis()] = dimensions_[i].coordinate_at(unit_vector[i]);
-  return space_.constraints().apply_to(coordinates) ? std::optional(std::move(coordinates)) : std::nullopt;
+  return space_.rules().apply_to(coordinates) ? std::optional(std::move(coordinates)) : std::nullopt;
 }
 
 std::optional<UnitVector> UnitCube::snap_to_cells(UnitVector unit_vector) const {
@@ -89,7 +89,7 @@ std::optional<UnitVector> UnitCube::snap_to_cells(UnitVector unit_vector) const 
       unit_vector[i] =
           dimension.unit_value_of(coordinates[dimension.axis()] = dimension.coordinate_at(unit_vector[i]));
   }
-  if (!space_.constraints().apply_to(coordinates)) return std::nullopt;
+  if (!space_.rules().apply_to(coordinates)) return std::nullopt;
   for (std::size_t i = 0; i < size(); ++i) {
     if (coordinates[dimensions_[i].axis()].is_absent()) unit_vector[i] = NAN;
   }

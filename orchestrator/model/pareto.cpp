@@ -1,4 +1,4 @@
-#include "orchestrator/analysis/pareto.h"
+#include "orchestrator/model/pareto.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "orchestrator/model/constraints.h"
+#include "orchestrator/model/space_rules.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -29,12 +29,12 @@ bool AxisMatch::holds(const Coordinates& coordinates) const {
   return std::ranges::binary_search(indices, coordinates[axis].index);
 }
 
-const PointPattern* Constraints::condition_of(std::size_t axis) const {
+const PointPattern* SpaceRules::condition_of(std::size_t axis) const {
   const auto found = std::ranges::find(conditions_, axis, &Condition::axis);
   return found == conditions_.end() ? nullptr : &found->pattern;
 }
 
-std::vector<std::size_t> Constraints::dependencies_of(const PointPattern& pattern) const {
+std::vector<std::size_t> SpaceRules::dependencies_of(const PointPattern& pattern) const {
   std::vector<std::size_t> axes;
   const auto add = [&](const PointPattern& more) {
     for (const AxisMatch& match : more) {
@@ -48,7 +48,7 @@ std::vector<std::size_t> Constraints::dependencies_of(const PointPattern& patter
   return axes;
 }
 
-bool Constraints::add_condition(std::size_t axis, PointPattern pattern) {
+bool SpaceRules::add_condition(std::size_t axis, PointPattern pattern) {
   const std::vector<std::size_t> dependencies = dependencies_of(pattern);
   if (std::ranges::find(dependencies, axis) != dependencies.end()) return false;
   // Keep dependency order: first the conditions that this one depends on, then this one, then the rest.
@@ -59,7 +59,7 @@ bool Constraints::add_condition(std::size_t axis, PointPattern pattern) {
   return true;
 }
 
-bool Constraints::mentions(std::size_t axis) const {
+bool SpaceRules::mentions(std::size_t axis) const {
   const auto mentions_axis = [&](const PointPattern& pattern) {
     return std::ranges::count(pattern, axis, &AxisMatch::axis) > 0;
   };
@@ -67,7 +67,7 @@ bool Constraints::mentions(std::size_t axis) const {
          std::ranges::any_of(conditions_, mentions_axis, &Condition::pattern);
 }
 
-bool Constraints::apply_to(Coordinates& coordinates) const {
+bool SpaceRules::apply_to(Coordinates& coordinates) const {
   for (const auto& [axis, pattern] : conditions_) {
     if (!holds(pattern, coordinates)) coordinates[axis] = {Coordinate::kAbsent};
   }
@@ -75,7 +75,7 @@ bool Constraints::apply_to(Coordinates& coordinates) const {
                               [&](const PointPattern& pattern) { return holds(pattern, coordinates); });
 }
 
-std::optional<std::size_t> Constraints::axis_to_advance(const Coordinates& indices) const {
+std::optional<std::size_t> SpaceRules::axis_to_advance(const Coordinates& indices) const {
   Coordinates applied = indices;
   apply_to(applied);
   std::optional<std::size_t> earliest;
@@ -96,11 +96,11 @@ std::optional<std::size_t> Constraints::axis_to_advance(const Coordinates& indic
 
 // Counts the allowed points without listing them. Groups of axes that no rule connects are counted apart, and
 // the counts multiplied. Indices that no rule mentions all behave alike, so one is tried for all of them.
-class Constraints::PointCounter {
+class SpaceRules::PointCounter {
  public:
-  PointCounter(const Constraints& constraints, const std::vector<std::int64_t>& sizes)
-      : constraints_(constraints), sizes_(sizes), coordinates_(sizes.size()), mentioned_(sizes.size()) {
-    for (const Condition& condition : constraints.conditions_) {
+  PointCounter(const SpaceRules& rules, const std::vector<std::int64_t>& sizes)
+      : rules_(rules), sizes_(sizes), coordinates_(sizes.size()), mentioned_(sizes.size()) {
+    for (const Condition& condition : rules.conditions_) {
       for (const AxisMatch& match : condition.pattern)
         mentioned_[match.axis].insert(match.indices.begin(), match.indices.end());
     }
@@ -111,7 +111,7 @@ class Constraints::PointCounter {
     for (auto& [label, axes] : connected_axes()) {
       axes_ = std::move(axes);
       std::vector<const PointPattern*> open_exclusions;
-      for (const PointPattern& pattern : constraints_.exclusions_) {
+      for (const PointPattern& pattern : rules_.exclusions_) {
         if (std::ranges::count(axes_, pattern.front().axis) > 0) open_exclusions.push_back(&pattern);
       }
       total = saturating_product(total, count_from(0, open_exclusions));
@@ -128,13 +128,13 @@ class Constraints::PointCounter {
       for (const AxisMatch& match : pattern)
         std::ranges::replace(labels, std::size_t{labels[match.axis]}, std::size_t{labels[axis]});
     };
-    for (const Condition& condition : constraints_.conditions_) connect(condition.axis, condition.pattern);
-    for (const PointPattern& pattern : constraints_.exclusions_) connect(pattern.front().axis, pattern);
+    for (const Condition& condition : rules_.conditions_) connect(condition.axis, condition.pattern);
+    for (const PointPattern& pattern : rules_.exclusions_) connect(pattern.front().axis, pattern);
     std::map<std::size_t, std::vector<std::size_t>> groups;
     for (std::size_t axis = 0; axis < sizes_.size(); ++axis) {
-      if (!constraints_.is_conditional(axis)) groups[labels[axis]].push_back(axis);
+      if (!rules_.is_conditional(axis)) groups[labels[axis]].push_back(axis);
     }
-    for (const Condition& condition : constraints_.conditions_)
+    for (const Condition& condition : rules_.conditions_)
       groups[labels[condition.axis]].push_back(condition.axis);
     return groups;
   }
@@ -156,7 +156,7 @@ class Constraints::PointCounter {
       });
       return count_from(depth + 1, still_open);
     };
-    const PointPattern* condition = constraints_.condition_of(axis);
+    const PointPattern* condition = rules_.condition_of(axis);
     if (condition != nullptr && !holds(*condition, coordinates_)) return count_at(Coordinate::kAbsent);
 
     std::set<std::int64_t> mentioned = mentioned_[axis];
@@ -171,7 +171,7 @@ class Constraints::PointCounter {
     return total;
   }
 
-  const Constraints& constraints_;
+  const SpaceRules& rules_;
   const std::vector<std::int64_t>& sizes_;
   Coordinates coordinates_;
   std::vector<std::set<std::int64_t>> mentioned_;  // for each axis, the indices that conditions test
@@ -179,11 +179,11 @@ class Constraints::PointCounter {
   std::int64_t work_left_ = 10'000'000;
 };
 
-std::optional<std::int64_t> Constraints::count(const std::vector<std::int64_t>& sizes) const {
+std::optional<std::int64_t> SpaceRules::count(const std::vector<std::int64_t>& sizes) const {
   return PointCounter(*this, sizes).count();
 }
 
-std::string Constraints::identity() const {
+std::string SpaceRules::identity() const {
   std::string text;
   const auto write = [&](const PointPattern& pattern) {
     for (const AxisMatch& match : pattern)
