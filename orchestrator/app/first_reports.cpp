@@ -23,7 +23,9 @@ class FirstReportsRunner : AttemptListener {
  public:
   FirstReportsRunner(const LoadedSweep& sweep, const std::vector<Trial>& trials, const fs::path& folder,
                      Seconds timeout, const std::function<void(const Trial&)>& on_start)
-      : objective_(sweep.spec.objective ? reported_metric_of(sweep.spec.objective->name) : ""),
+      : objective_(sweep.spec.objective && !is_measured(sweep.spec.objective->name)
+                       ? reported_metric_of(sweep.spec.objective->name)
+                       : ""),
         folder_(folder),
         timeout_(timeout),
         on_start_(on_start),

@@ -45,7 +45,7 @@ std::optional<Objective> guess_objective(std::vector<std::string> logged_names,
                                          const std::vector<std::string>& printed_lines) {
   std::vector<std::string> names = std::move(logged_names);
   add_printed_names(printed_lines, names);
-  const MetricNameClassifier classifier("", {});
+  const MetricNameClassifier classifier("", {}, {});
   std::erase_if(names, [&](const std::string& name) { return !classifier.is_result(name); });
   if (names.empty()) return std::nullopt;
   const std::string& name = *std::ranges::max_element(names, {}, suitability_of);

@@ -12,6 +12,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/exec/local/provenance.h"
 #include "orchestrator/exec/local/template_request.h"
+#include "orchestrator/scheduler/time_budget.h"
 #include "orchestrator/store/code.h"
 
 namespace sweep {
@@ -19,8 +20,8 @@ namespace {
 
 void announce(const SweepSpec& spec, const History& history, const SlotPlan& plan) {
   const std::int64_t finished = history.finished();
-  const auto total = spec.total_trials(std::ssize(history.trials));
-  if (history.outdated > 0) {
+  const auto total = spec.total_trials(history);
+  if (history.outdated > 0 && !spec.source.is_replication) {
     say(
         fmt::format("Kept, but outside this space: {}. `top --all` shows them. If you added a parameter, its "
                     "'default' brings them back in.",
@@ -34,13 +35,22 @@ void announce(const SweepSpec& spec, const History& history, const SlotPlan& pla
         history.count(State::kPruned) > 0 ? " --retry-pruned runs the pruned trials again." : ""));
   }
   if (history.best && spec.meets_target(history.best->objective)) return;
+  const Seconds time_left = spec.time_budget.value_or(INFINITY) - history.seconds_run;
+  if (time_left < TimeBudget::kPrecision) return;
   const std::string how_many = !total ? "trials"
                                       : (finished == 0 ? "" : format_count(*total - finished) + " of ") +
                                             count_with_noun(*total, "trial");
   say(fmt::format("{}: running {}{}{}, {} at a time{}, with {} each.", spec.name, how_many,
-                  spec.method == Method::kGrid ? "" : fmt::format(" chosen by {}", name_of(spec.method)),
-                  total ? "" : " until stopped", plan.slots.size(), describe_placement(spec),
-                  count_with_noun(plan.threads, "thread")));
+                  spec.method == Method::kGrid || spec.source.is_replication
+                      ? ""
+                      : fmt::format(" chosen by {}", name_of(spec.method)),
+                  spec.time_budget ? " for at most " + format_duration(time_left)
+                  : total          ? ""
+                                   : " until stopped",
+                  plan.slots.size(), describe_placement(spec), count_with_noun(plan.threads, "thread")));
+  if (!history.hints.empty())
+    say(fmt::format("Learning from {} of {}.", count_with_noun(std::ssize(history.hints), "point"),
+                    join(spec.learn_from, ", ")));
   if (const auto left = std::ranges::count(history.unfinished, true, &Trial::is_detached); left > 0)
     say(fmt::format("Following {} that the last run left with Slurm.", count_with_noun(left, "job")));
 }

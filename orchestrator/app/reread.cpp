@@ -5,9 +5,11 @@
 
 #include "orchestrator/app/ownership.h"
 #include "orchestrator/app/this_host.h"
+#include "orchestrator/config/sweep_file.h"
 #include "orchestrator/ingest/saved_log.h"
 #include "orchestrator/model/layout.h"
 #include "orchestrator/model/report_applier.h"
+#include "orchestrator/store/assessor.h"
 #include "orchestrator/store/reconcile.h"
 #include "orchestrator/store/scratch_trial.h"
 #include "orchestrator/store/trial_list.h"
@@ -62,6 +64,8 @@ RereadOutcome reread_sweep(Database& database, const std::string& name, const Sw
   const SweepReader reader(database, choose_sweep(database, name));
   if (reader.sweep().activity == Activity::kElsewhere)
     throw EnvironmentError(describe_runner(reader.sweep()) + "; wait, or `sweep stop` it on that host");
+  // The file may have changed since, but the stored sweep's own objectives and constraints judge its trials.
+  const SweepSpec stored_spec = load_sweep(reader.sweep().run.source, Purpose::kPlan).spec;
   RereadOutcome outcome;
   WarningFilter warnings;
   ScratchTrial fresh(this_host());
@@ -84,6 +88,7 @@ RereadOutcome reread_sweep(Database& database, const std::string& name, const Sw
       database.transaction([&] {
         result.figures = update_figures(reader, trial.number, fresh_reader);
         rejudge_trials(database, reader.sweep().id, reader.sweep().objective, trial.number);
+        assess_trials(reader, stored_spec, trial.number);
         if (spec.metric_files.empty() && trial.state != State::kPruned &&
             spec.objective == reader.sweep().objective)
           replace_warnings(database, reader.sweep().id, trial.number, WarningSubject::kFigures,

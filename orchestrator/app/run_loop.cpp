@@ -38,14 +38,19 @@ class RunLoop {
         grace_(sweep.spec.limits.grace),
         progress_(clock_, sweep.spec, claim.history, static_cast<int>(plan.slots.size()),
                   PreloadAdvice(options.preload_candidates), options.events),
-        recorder_(database, claim.sweep,
-                  {.post = [this](std::function<void()> callback) { loop_.post(std::move(callback)); },
-                   .on_lock = [this](bool is_locked) { on_lock(is_locked); },
-                   .on_failure = [this](const std::string& message) { on_store_failure(message); },
-                   .on_main_file_behind = [this] { on_main_file_behind(); },
-                   .on_results_lost = [this] { progress_.on_results_lost(); },
-                   .read_results =
-                       [this, name = claim.sweep.name](Database& stored) { compare_trials(stored, name); }}),
+        recorder_(
+            database, claim.sweep, sweep.spec,
+            {.post = [this](std::function<void()> callback) { loop_.post(std::move(callback)); },
+             .on_lock = [this](bool is_locked) { on_lock(is_locked); },
+             .on_failure = [this](const std::string& message) { on_store_failure(message); },
+             .on_main_file_behind = [this] { on_main_file_behind(); },
+             .on_results_lost = [this] { progress_.on_results_lost(); },
+             .read_results = [this,
+                              name = claim.sweep.name](Database& stored) { compare_trials(stored, name); },
+             .on_assessed = [this](
+                                std::int64_t trial,
+                                const Assessment& assessment) { scheduler_.on_assessed(trial, assessment); },
+             .on_point_added = [this](const RequestedPoint& point) { scheduler_.on_point_added(point); }}),
         executor_(make_executor(
             loop_, sweep, claim.sweep, plan,
             {.on_notice = [this](const std::string& message) { progress_.on_notice(printable(message)); },
@@ -69,6 +74,8 @@ class RunLoop {
     RunOutcome outcome{
         .signal = first_signal_, .fault = scheduler_.fault(), .trials_set_aside = retries.trials_set_aside()};
     if (!outcome.fault) outcome.fault = retries.full_disk_fault();
+    if (!outcome.fault) outcome.missing_figure = retries.missing_figure_fault();
+    outcome.is_out_of_time = scheduler_.is_out_of_time();
     if (retries.has_too_many_failures()) outcome.failures_in_a_row = retries.failures_in_a_row();
     return outcome;
   }

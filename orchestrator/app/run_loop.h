@@ -28,6 +28,8 @@ struct RunOutcome {
   std::optional<std::string> fault;
   bool has_moved = false;  // the fault is that the database has moved, and its message says how to go on
   std::optional<int> failures_in_a_row;
+  std::optional<std::string> missing_figure;  // says why no trial can be ranked
+  bool is_out_of_time = false;
   std::vector<std::int64_t> trials_set_aside;  // skipped by this run after kMaxInterruptions
 };
 

@@ -11,6 +11,9 @@ struct StoredTrial {
   Trial trial;
 };
 
+// `attempt` is one of `SweepReader::attempts`.
+std::vector<std::string> files_changed_since(const LoadedSweep& sweep, const Fields& attempt);
+
 // Warns if its code has changed since.
 StoredTrial load_stored_trial(const SweepReader& reader, std::int64_t number);
 

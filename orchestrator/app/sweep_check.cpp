@@ -16,6 +16,7 @@
 #include "orchestrator/exec/local/hook_notes.h"
 #include "orchestrator/ingest/metric_name_classifier.h"
 #include "orchestrator/search/search.h"
+#include "orchestrator/store/results_table.h"
 
 namespace sweep {
 namespace {
@@ -40,6 +41,7 @@ std::vector<Trial> choose_trials(SweepSpec spec) {
   spec.run_cap.reset();
   std::vector<Trial> trials = {Search(spec, {}).next().value()};
   spec.method = Method::kRandom;
+  spec.start_points.clear();
   Search candidates(spec, {});
   std::size_t most = 0;
   for (int i = 0; i < kCandidates && !candidates.is_over(); ++i) {
@@ -69,6 +71,24 @@ std::string line_with_error(const std::string& error_tail) {
   return std::string(found == lines.rend() ? lines.back() : *found);
 }
 
+// A script may give a figure such as its latency only at its end, so only a whole run shows that it lacks
+// one.
+void judge_other_figures(const SweepSpec& spec, const FirstReports& point, SweepCheck& check) {
+  for (const std::string& name : spec.other_figures()) {
+    if (std::ranges::count(check.metrics, name) > 0 || is_fixed_column(name) || name == "best_epoch")
+      continue;
+    const std::string hint = printable(did_you_mean(name, check.metrics));
+    if (point.has_completed) {
+      add_once(check.problems, fmt::format("{} was not reported, but an objective or a constraint names it{}",
+                                           in_quotes(name), hint));
+    } else {
+      add_once(check.warnings,
+               fmt::format("cannot tell whether {} is reported: it did not come in the first epochs{}",
+                           in_quotes(name), hint));
+    }
+  }
+}
+
 void judge_objective(const LoadedSweep& sweep, const FirstReports& point, SweepCheck& check) {
   if (point.metrics.empty()) {
     return add_once(
@@ -81,7 +101,9 @@ void judge_objective(const LoadedSweep& sweep, const FirstReports& point, SweepC
   if (!sweep.spec.objective)
     return add_once(check.warnings,
                     "there is no 'metric', so nothing ranks the trials. Name one of: " + read);
+  judge_other_figures(sweep.spec, point, check);
   const std::string& written = sweep.spec.objective->name;
+  if (is_measured(written)) return;
   const std::string name =
       std::ranges::count(point.metrics, written, &Metric::name) > 0 ? written : reported_metric_of(written);
   const auto found = std::ranges::find(point.metrics, name, &Metric::name);

@@ -81,6 +81,8 @@ std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_read_command();
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_resume_command();
+std::unique_ptr<Command> make_add_command();
+std::unique_ptr<Command> make_replicate_command();
 std::unique_ptr<Command> make_stop_command();
 std::unique_ptr<Command> make_list_command();
 std::unique_ptr<Command> make_status_command();

@@ -56,6 +56,8 @@ void add_option(CLI::App& app, const Option& option) {
       option.help);
   added->type_name(option.value_name);
   if (!option.is_positional()) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (option.is_positional() && std::holds_alternative<Texts*>(option.target))
+    added->expected(0, -1)->allow_extra_args();
   added->required(option.is_required());
 }
 

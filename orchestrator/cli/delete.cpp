@@ -44,19 +44,29 @@ class DeleteCommand : public Command {
     if (!common.sweep)
       throw UsageError("name the sweep to delete with --sweep NAME; `sweep list` shows them");
     const StoredSweep sweep = find_target(common.database(), *common.sweep);
+    const auto replication = [&] {
+      Database database = open_database(common.database(), Database::Access::kRead);
+      return find_replication(database, sweep.name);
+    }();
+    refuse_if_in_use(sweep);
+    if (replication) refuse_if_in_use(*replication);
+    if (!is_sure_ && !is_confirmed(sweep)) throw UsageError("nothing was deleted");
+    if (replication) delete_sweep(common.database(), replication->name);
+    delete_sweep(common.database(), sweep.name);
+    say(fmt::format("Deleted {}{}.", sweep.name, replication ? ", and its replicates" : ""));
+    return kDone;
+  }
+
+ private:
+  void refuse_if_in_use(const StoredSweep& sweep) const {
     if (sweep.activity == Activity::kRunning)
       throw EnvironmentError(describe_runner(sweep) + "; `sweep stop` it first");
     if (sweep.activity == Activity::kElsewhere && !takes_over_) {
       throw EnvironmentError(describe_runner(sweep) + ". If that process is gone, add --take-over");
     }
     if (!takes_over_) refuse_if_detached(sweep);
-    if (!is_sure_ && !is_confirmed(sweep)) throw UsageError("nothing was deleted");
-    delete_sweep(common.database(), sweep.name);
-    say(fmt::format("Deleted {}.", sweep.name));
-    return kDone;
   }
 
- private:
   bool is_sure_ = false;
   bool takes_over_ = false;
 };

@@ -31,12 +31,14 @@ std::string describe_plan(const SweepSpec& spec) {
   if (spec.repeats > 1) axes.push_back(fmt::format("{} repeats", spec.repeats));
   const auto planned = spec.planned_trials();
   std::string text =
-      fmt::format("{}: {}", spec.name, planned ? count_with_noun(*planned, "trial") : "trials until stopped");
+      fmt::format("{}: {}{}", spec.name, planned && space.rules().has_uncounted_tests() ? "at most " : "",
+                  planned ? count_with_noun(*planned, "trial") : "trials until stopped");
   SweepSpec uncapped = spec;
   uncapped.run_cap.reset();
   if (const auto all = uncapped.planned_trials(); all && planned < all)
     text += fmt::format(" of {}, by run_cap", format_count(*all));
   if (spec.method != Method::kGrid) text += fmt::format(", chosen by {}", name_of(spec.method));
+  if (spec.time_budget) text += ", for at most " + format_duration(*spec.time_budget);
   if (axes.empty()) return text;
   return fmt::format("{} ({}{})", text, join(axes, " x "),
                      space.rules().is_empty() ? "" : ", minus what 'when' and 'exclude' rule out");

@@ -8,6 +8,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/ranking_warnings.h"
+#include "orchestrator/views/search_advice.h"
 #include "orchestrator/views/status.h"
 #include "orchestrator/views/terminal.h"
 
@@ -15,10 +16,22 @@ namespace sweep {
 namespace {
 
 constexpr int kBestTrialsShown = 5;
+constexpr int kFrontShown = 20;
 
-void suggest_next_steps(const SweepReader& reader, const Counts& counts, const CommonOptions& common) {
+std::string whole_units(Seconds seconds) {
+  for (const auto& [size, unit] : {std::pair(3600.0, "h"), {60.0, "m"}}) {
+    if (std::fmod(seconds, size) == 0) return fmt::format("{}{}", seconds / size, unit);
+  }
+  return fmt::format("{}s", seconds);
+}
+
+void suggest_next_steps(const SweepReader& reader, const Counts& counts, const RunOutcome& outcome,
+                        const CommonOptions& common) {
   std::vector<std::pair<std::string, std::string>> steps;
-  if (has_work_left(reader.sweep(), counts))
+  if (has_work_left(reader.sweep(), counts) && outcome.is_out_of_time)
+    steps.emplace_back("resume --set time_budget=" + whole_units(2 * *reader.sweep().time_budget),
+                       "go on for as long again");
+  else if (has_work_left(reader.sweep(), counts))
     steps.emplace_back("resume", reader.sweep().detached_attempts > 0 ? "collect the jobs, and go on"
                                  : reader.sweep().planned             ? "run the rest"
                                                                       : "go on");
@@ -30,7 +43,12 @@ void suggest_next_steps(const SweepReader& reader, const Counts& counts, const C
   }
   if (const auto best = reader.best()) {
     steps.emplace_back(fmt::format("show {}", best->trial), "the best trial, epoch by epoch");
-    steps.emplace_back("top -n 20", "more of the ranking");
+    if (reader.sweep().other_objectives.empty()) {
+      steps.emplace_back("top -n 20", "more of the ranking");
+      steps.emplace_back("replicate", "is the winner real? Run the leaders on new seeds");
+    } else {
+      steps.emplace_back("top", "the whole front");
+    }
   }
   if (counts.at(State::kCompleted) > 0) {
     steps.emplace_back("report", "plots of it all, in one HTML file");
@@ -53,16 +71,27 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
     say(fmt::format("\nStopped after {} in a row; 'max_failures: 0' would go on.",
                     count_with_noun(*outcome.failures_in_a_row, "failure")));
   }
+  if (outcome.missing_figure && is_cut_short) say("\n" + *outcome.missing_figure);
+  if (outcome.is_out_of_time && is_cut_short)
+    say(fmt::format("\nThe 'time_budget' of {} is used up; raise it to go on.",
+                    format_duration(*reader.sweep().time_budget)));
   say(fmt::format("\n{} {} after {}: {}.", reader.sweep().name,
                   reader.sweep().detached_attempts > 0 ? "detached"
                   : is_cut_short                       ? "stopped"
                                                        : "finished",
                   format_duration(duration), describe_counts(counts)));
 
-  const Ranking ranking = reader.sweep().objective && prints_ranking
-                              ? rank_trials(reader, {.count = kBestTrialsShown})
-                              : Ranking();
-  if (!ranking.rows.empty()) say("");
+  const Ranking ranking =
+      reader.sweep().objective && prints_ranking
+          ? rank_leaders(reader,
+                         {.count = reader.sweep().other_objectives.empty() ? kBestTrialsShown : kFrontShown})
+          : Ranking();
+  if (const std::string text = describe_infeasible(reader); !text.empty())
+    say(text + (reader.best() ? "." : ", and none leads."));
+  if (!ranking.rows.empty())
+    say(ranking.is_front
+            ? fmt::format("\nThe Pareto front, for the {}:", describe_directions(ranking.criteria))
+            : "");
   if (const auto names = reader.metric_names(); !reader.sweep().objective && !names.empty()) {
     say(fmt::format("The file names no 'metric' to rank by. Its trials reported: {}.",
                     cut_to_width(join(names, ", "), 200)));
@@ -71,6 +100,7 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
     write_leaderboard(reader, ranking, common.format_or(), stdout);
   if (const std::string hint = ranking.has_pruned ? "" : better_pruned_trial_hint(reader); !hint.empty())
     say(hint);
+  for (const std::string& advice : edge_advice(reader)) say(advice);
   for (const std::string& warning : ranking_warnings(reader)) warn(warning);
   if (!outcome.trials_set_aside.empty()) {
     std::vector<std::int64_t> trials = outcome.trials_set_aside;
@@ -80,9 +110,10 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
                     "into 'slurm.time', raise it, or have them save checkpoints.",
                     RunOutcome::kMaxInterruptions, format_numbers(trials)));
   }
-  suggest_next_steps(reader, counts, common);
+  suggest_next_steps(reader, counts, outcome, common);
   if (!outcome.trials_set_aside.empty()) return kEnvironmentError;
-  return counts.at(State::kFailed) > 0 ? kTrialFailed : kDone;
+  if (outcome.is_out_of_time && is_cut_short) return kDone;
+  return counts.at(State::kFailed) > 0 || outcome.missing_figure ? kTrialFailed : kDone;
 }
 
 }  // namespace

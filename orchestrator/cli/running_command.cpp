@@ -16,6 +16,13 @@ Option make_set_option(std::vector<std::string>& overrides) {
   return {"--set", "KEY=VALUE", "Override a key of the file; KEY is a dotted path", &overrides};
 }
 
+void prepare_signals_for_run() {
+  // A closed pipe or a file size limit must not kill a week's run, and `sweep stop` needs SIGINT.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGINT, SIG_DFL);
+}
+
 std::vector<Option> RunningCommand::running_options() {
   return {
       {"-j,--jobs", "N", "Trials at once", &jobs_},
@@ -51,11 +58,7 @@ int RunningCommand::run(const CommonOptions& common) {
 
 int RunningCommand::run_missing(SweepSource source, const std::optional<std::string>& name,
                                 const CommonOptions& common) {
-  // A closed pipe or a file size limit must not kill a week's run, and `sweep stop` needs SIGINT.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGINT, SIG_DFL);
-
+  prepare_signals_for_run();
   source.overrides.insert(source.overrides.end(), overrides_.begin(), overrides_.end());
   if (jobs_) source.overrides.push_back(fmt::format("jobs={}", *jobs_));
   CheckedSweep sweep = load_with_warnings(source, Purpose::kRun, name);

@@ -1,6 +1,6 @@
 #pragma once
 
-// What `plan`, `run` and `resume` share.
+// What `plan`, `run`, `resume` and `replicate` share.
 
 #include "orchestrator/app/claim.h"
 #include "orchestrator/app/prepare_run.h"
@@ -11,6 +11,8 @@
 namespace sweep {
 
 Option make_set_option(std::vector<std::string>& overrides);
+
+void prepare_signals_for_run();
 
 // The base of `run` and `resume`.
 class RunningCommand : public Command {

@@ -8,6 +8,10 @@
 namespace sweep {
 namespace {
 
+bool is_at_work(const StoredSweep& sweep) {
+  return sweep.activity == Activity::kRunning || sweep.detached_attempts > 0;
+}
+
 class StopCommand : public Command {
  public:
   Syntax syntax() override {
@@ -23,13 +27,17 @@ class StopCommand : public Command {
     std::string others;
     read_sweep(common, [&](const SweepReader& reader) {
       sweep = reader.sweep();
+      const auto replication = find_replication(reader.database(), sweep.name);
+      if (!is_at_work(sweep) && replication && is_at_work(*replication)) sweep = *replication;
       for (const StoredSweep& other : list_sweeps(reader.database())) {
-        if (other.activity == Activity::kRunning || other.detached_attempts > 0)
+        if (is_at_work(other))
           others += fmt::format(" {} is: add --sweep {}", other.name, shell_word(other.name));
       }
     });
-    say(stop_sweep(common.database(), sweep) ? fmt::format("Stopped. `{}` goes on.", common.suggest("resume"))
-                                             : fmt::format("{} is not running.{}", sweep.name, others));
+    say(stop_sweep(common.database(), sweep)
+            ? fmt::format("Stopped. `{}` goes on.",
+                          common.suggest(sweep.run.source.is_replication ? "replicate" : "resume"))
+            : fmt::format("{} is not running.{}", sweep.name, others));
     return kDone;
   }
 };

@@ -6,6 +6,7 @@
 #include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/ranking_warnings.h"
+#include "orchestrator/views/search_advice.h"
 
 namespace sweep {
 namespace {
@@ -17,7 +18,7 @@ class TopCommand : public Command {
         "top",
         "Rank the completed trials, best first",
         {
-            {"-n", "N", "How many (10)", &count_},
+            {"-n", "N", "How many (10, or the whole front)", &count_},
             {"--by", "METRIC", "Rank by another metric, or by seconds", &by_},
             {"--pareto", "A,B", "Only trials that no other beats on all of these", &pareto_},
             {"--goal", "GOAL",
@@ -27,6 +28,8 @@ class TopCommand : public Command {
             timeout_.option(),
             {"--all", "", "Include the trials outside the present space", &request_.with_outdated},
             {"--pruned", "", "Include the pruned trials, by their last values", &request_.with_pruned},
+            {"--infeasible", "", "Include the trials that break a constraint, after the others",
+             &request_.with_infeasible},
         },
         "  sweep top -n 3\n"
         "  sweep top --pareto val_accuracy,seconds\n"
@@ -37,20 +40,29 @@ class TopCommand : public Command {
   int run(const CommonOptions& common) override {
     read_criteria();
     if (const auto limit = timeout_.limit(); request_.where) request_.time_limit = limit;
-    request_.count = pareto_ ? INT64_MAX : count_.value_or(request_.count);
     read_sweep(common, [&](const SweepReader& reader) {
-      Ranking ranking = rank_trials(reader, request_);
-      if (pareto_) keep_pareto_front(ranking);
-      if (count_ && *count_ < std::ssize(ranking.rows))
-        ranking.rows.resize(static_cast<std::size_t>(*count_));
+      const bool is_own_front = request_.by.empty() && !reader.sweep().other_objectives.empty();
+      if (is_own_front && goal_)
+        throw UsageError("this sweep has several objectives; add --by or --pareto to say what --goal is for");
+      const bool is_front = pareto_ || is_own_front;
+      request_.count = count_.value_or(is_front ? INT64_MAX : request_.count);
+      const Ranking ranking = is_front ? rank_front(reader, request_) : rank_trials(reader, request_);
+      if (const std::string text = request_.with_infeasible ? "" : describe_infeasible(reader); !text.empty())
+        say(text + "; --infeasible ranks those too.");
       if (ranking.rows.empty() && common.format_or() == Format::kTable) {
-        return say(fmt::format("No completed trial {}; `{}` has the counts{}.",
-                               request_.where ? "meets that condition" : "to rank", common.suggest("status"),
-                               !ranking.has_pruned && reader.count_trials(false).counts.at(State::kPruned) > 0
-                                   ? ", and --pruned ranks pruned trials too"
-                                   : ""));
+        for (const std::string& warning : ranking_warnings(reader)) warn(warning);
+        return say(
+            fmt::format("No {} trial {}; `{}` has the counts{}.",
+                        reader.count_infeasible() > 0 && !request_.with_infeasible ? "feasible" : "completed",
+                        request_.where ? "meets that condition" : "to rank", common.suggest("status"),
+                        !ranking.has_pruned && reader.count_trials(false).counts.at(State::kPruned) > 0
+                            ? ", and --pruned ranks pruned trials too"
+                            : ""));
       }
       if (!request_.by.empty() && !goal_) say_directions(ranking);
+      if (is_own_front)
+        say(fmt::format("The Pareto front, for the {}; --by ranks all trials by one.",
+                        describe_directions(ranking.criteria)));
       write_leaderboard(reader, ranking, common.format_or(), stdout);
       const bool is_plain = request_.by.empty() && !goal_ && !request_.where && !ranking.has_pruned;
       if (const std::string hint = is_plain ? better_pruned_trial_hint(reader) : ""; !hint.empty()) say(hint);
@@ -79,10 +91,7 @@ class TopCommand : public Command {
   }
 
   void say_directions(const Ranking& ranking) const {
-    std::vector<std::string> directions;
-    for (const auto& [name, goal] : ranking.criteria)
-      directions.push_back((goal == Goal::kMaximize ? "highest " : "lowest ") + name);
-    std::string text = join(directions, " against ");
+    std::string text = describe_directions(ranking.criteria);
     text.front() = text.front() == 'h' ? 'H' : 'L';
     say(text + (pareto_ ? "" : " first") + "; --goal changes that.");
   }

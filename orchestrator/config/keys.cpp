@@ -26,6 +26,9 @@ std::string equivalent_key_hint(const std::string& key) {
                                                             {"goal", "metric.goal"},
                                                             {"target", "metric.target"},
                                                             {"n_warmup_steps", "early_terminate.min_iter"},
+                                                            {"directions", "metric"},
+                                                            {"time_budget_s", "time_budget"},
+                                                            {"points_to_evaluate", "start_with"},
                                                             {"partition", "slurm.partition"},
                                                             {"account", "slurm.account"}};
   return kNames.contains(key) ? fmt::format("; the equivalent key is '{}'", kNames.at(key)) : "";
@@ -53,7 +56,8 @@ const KeySet& sweep_keys() {
                     "workdir",      "cwd",           "executor",        "inject",
                     "preload",      "scrape",        "early_terminate", "exclude",
                     "zip",          "repeats",       "slurm",           "capture",
-                    "metric_files", "config_file",   "snapshot"},
+                    "metric_files", "config_file",   "snapshot",        "constraints",
+                    "start_with",   "learn_from",    "time_budget"},
       .ignored = {"entity", "project", "apiVersion", "controller", "job", "image_uri", "scheduler", "launch",
                   "kind", "docker_image_uri"},
   };

@@ -87,6 +87,11 @@ void apply(Node& root, const std::string& assignment, int index, Diagnostics& di
   }
   Node* node = &root;
   for (std::size_t depth = 0; depth < keys.size(); ++depth) {
+    // With several objectives, `metric.goal` is the first one's.
+    if (depth == 1 && keys[0] == "metric" && node->kind == Node::Kind::kList && !node->children.empty()) {
+      node = &node->children.front();
+      node->key = keys[0];
+    }
     make_map(*node, keys[depth], depth >= 2 && depth % 2 == 0);
     if (node->find(keys[depth]) == nullptr)
       node->children.push_back({.where = where, .key = keys[depth], .key_where = where});

@@ -1,17 +1,18 @@
 #include "orchestrator/config/search_reader.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/config/conditions.h"
 #include "orchestrator/config/early_stopping.h"
-#include "orchestrator/config/keys.h"
 #include "orchestrator/config/macros.h"
+#include "orchestrator/config/metric_reader.h"
 #include "orchestrator/config/scalars.h"
 #include "orchestrator/config/space_reader.h"
+#include "orchestrator/config/steering.h"
 
 namespace sweep {
 namespace {
@@ -21,44 +22,6 @@ constexpr int kMaxRepeats = 1000;
 Method read_method(const Node& node, const Diagnostics& diagnostics) {
   const std::string name = read_choice(node, {kMethodNames.begin(), kMethodNames.end()}, diagnostics);
   return static_cast<Method>(std::ranges::find(kMethodNames, name) - kMethodNames.begin());
-}
-
-Goal read_goal(const Node& node, Diagnostics& diagnostics) {
-  const std::vector<std::string> goals = {"minimize", "maximize"};
-  // W&B treats any sentence here as 'minimize', so let such a file be planned.
-  if (node.text.find(' ') != std::string::npos) {
-    diagnostics.cannot_run(node.where,
-                           fmt::format("'goal' must be minimize or maximize, not {}", in_quotes(node.text)));
-    return Goal::kMinimize;
-  }
-  return read_choice(node, goals, diagnostics) == "maximize" ? Goal::kMaximize : Goal::kMinimize;
-}
-
-Objective read_metric(const Node& metric, Diagnostics& diagnostics) {
-  if (metric.kind == Node::Kind::kMap) check_keys(metric, metric_keys(), diagnostics);
-  const Node* name = metric.kind == Node::Kind::kScalar ? &metric : metric.find("name");
-  if (name == nullptr)
-    diagnostics.fail(metric.key_where, "'metric' needs a name, as in {name: val_loss, goal: minimize}");
-  Objective objective{.name = read_text(*name, diagnostics)};
-  if (const Node* goal = metric.find("goal")) {
-    objective.goal = read_goal(*goal, diagnostics);
-    static const RE2 kAccuracy(R"((?i)(^|[^a-z])(acc|accuracy|auc)$)");
-    if (objective.goal == Goal::kMinimize && goal->text == "minimize" &&
-        RE2::PartialMatch(objective.name, kAccuracy))
-      diagnostics.warn(goal->where, fmt::format("the lowest {} wins; write 'maximize' if that is wrong",
-                                                in_quotes(objective.name)));
-  } else if (guess_goal(objective.name) == Goal::kMaximize) {
-    diagnostics.warn(name->where,
-                     fmt::format("the goal is 'minimize' unless given, so the lowest {} wins; add 'goal: "
-                                 "maximize' if that is wrong",
-                                 in_quotes(objective.name)));
-  }
-  if (const Node* summary = metric.find("summary")) {
-    if (read_choice(*summary, {"last", "best"}, diagnostics) == "best") objective.summary = Summary::kBest;
-  }
-  if (const Node* folds = metric.find_non_null("folds"))
-    objective.averages_folds = read_choice(*folds, {"mean"}, diagnostics) == "mean";
-  return objective;
 }
 
 void check_repeats(const Node& node, const SweepSpec& spec, Diagnostics& diagnostics) {
@@ -101,11 +64,11 @@ void check_sampling(const Node& method, const SweepSpec& spec, Diagnostics& diag
                                  method.text));
   }
   const auto size = spec.space.size();
-  if (size == 1) {
+  if (size == 1 && spec.start_points.empty()) {
     diagnostics.warn(method.where,
                      "no parameter varies, so there is one point; 'value' is one constant, even a list, and "
                      "'values' lists choices");
-  } else if (!spec.run_cap) {
+  } else if (!spec.run_cap && !spec.time_budget) {
     diagnostics.warn(
         method.where,
         fmt::format("there is no 'run_cap', so the sweep runs until you stop it{}{}",
@@ -119,11 +82,9 @@ void check_sampling(const Node& method, const SweepSpec& spec, Diagnostics& diag
 void read_search(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
   if (const Node* node = root.find_non_null("method")) spec.method = read_method(*node, diagnostics);
   spec.space = read_space(root, spec.method == Method::kGrid, diagnostics);
-  if (const Node* node = root.find_non_null("metric")) {
-    spec.objective = read_metric(*node, diagnostics);
-    if (const Node* target = node->find_non_null("target"))
-      spec.target = read_number(*target, diagnostics).real();
-  }
+  if (const Node* node = root.find_non_null("metric")) read_objectives(*node, spec, diagnostics);
+  if (const Node* node = root.find_non_null("constraints"))
+    spec.constraints = read_constraints(*node, diagnostics);
   if (const Node* node = root.find_non_null("run_cap"))
     spec.run_cap = read_integer(*node, 1, INT64_MAX, diagnostics);
   if (const Node* node = root.find_non_null("seed"))
@@ -132,6 +93,7 @@ void read_search(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
     spec.repeats = static_cast<int>(read_integer(*node, 1, kMaxRepeats, diagnostics));
     if (spec.repeats > 1) check_repeats(*node, spec, diagnostics);
   }
+  read_steering(root, spec, diagnostics);
   if (const Node* node = root.find_non_null("early_terminate")) {
     spec.early_stopping = read_early_stopping(*node, diagnostics);
     if (!spec.objective) {
@@ -144,6 +106,13 @@ void read_search(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
       diagnostics.fail(node->key_where,
                        "'patience' would end a trial before its last fold; use 'hyperband' or 'median', or "
                        "stop each fold in the script");
+    }
+    if (spec.early_stopping && is_measured(spec.objective->name)) {
+      diagnostics.fail(
+          node->key_where,
+          fmt::format("'early_terminate' follows the first objective's curve, and {} has none; put a "
+                      "metric first, or remove it",
+                      in_quotes(spec.objective->name)));
     }
     if (spec.early_stopping) warn_if_never_checked(*node, spec, diagnostics);
   }

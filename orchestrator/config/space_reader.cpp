@@ -8,8 +8,10 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/config/conditions.h"
 #include "orchestrator/config/parameters.h"
 #include "orchestrator/config/scalars.h"
+#include "orchestrator/model/requested_point.h"
 
 namespace sweep {
 namespace {
@@ -41,6 +43,9 @@ class SpaceReader {
           "'when' and 'exclude' tie too many parameters together to count the points; use fewer rules");
     if (space_.is_empty())
       diagnostics_.fail(where, "'exclude' leaves no point to run; remove an entry, or add values");
+    if (space_.rules().has_uncounted_tests() && !complete_point(space_, {}, {}, 0))
+      diagnostics_.fail(where,
+                        "'exclude' leaves next to no point to run; remove an entry, or narrow the ranges");
     return std::move(space_);
   }
 
@@ -225,9 +230,19 @@ class SpaceReader {
     if (exclude == nullptr) return;
     if (exclude->children.size() > kMaxExclusions)
       fail_expecting(*exclude, fmt::format("a list of at most {}", kMaxExclusions), diagnostics_);
-    for (const Node& entry : exclude->kind == Node::Kind::kList ? exclude->children : std::vector{*exclude})
-      rules_.add_exclusion(
-          read_pattern(entry, "'exclude' is a list of maps, as in [{units: 512, dropout: 0.1}]"));
+    std::vector<Node> texts;
+    for (Node entry : exclude->kind == Node::Kind::kList ? exclude->children : std::vector{*exclude}) {
+      entry.key = exclude->key;
+      if (entry.kind == Node::Kind::kScalar) {
+        texts.push_back(std::move(entry));
+      } else {
+        rules_.add_exclusion(read_pattern(
+            entry,
+            "'exclude' is a list of maps or of SQL, as in [{units: 512, dropout: 0.1}, \"lr > 0.1\"]"));
+      }
+    }
+    for (ExclusionTest& test : read_exclusion_tests(texts, space_, is_grid_, diagnostics_))
+      rules_.add_exclusion(std::move(test));
   }
 
   const Node& root_;

@@ -23,13 +23,18 @@ std::string normalize_name(std::string_view name) {
   return normalized;
 }
 
-MetricNameClassifier::MetricNameClassifier(std::string objective, const Point& parameters)
+MetricNameClassifier::MetricNameClassifier(std::string objective, const Point& parameters,
+                                           const std::vector<std::string>& other_figures)
     : objective_(std::move(objective)),
       normalized_objective_(normalize_name(objective_)),
       ranked_metric_(reported_metric_of(objective_)) {
   for (const std::string_view word : kResultWords) keywords_.add(word);
   for (const std::string_view word : {"error", "ep", "epoch", "ap"}) keywords_.add(word);
   if (!objective_.empty()) keywords_.add(ranked_metric_);
+  for (const std::string& name : other_figures) {
+    keywords_.add(name);
+    other_figures_.insert(normalize_name(name));
+  }
   for (const Field& parameter : parameters) parameters_.insert(normalize_name(parameter.name));
 }
 
@@ -37,7 +42,7 @@ bool MetricNameClassifier::is_result(std::string_view name) const {
   static const std::set<std::string_view> kSettingWords = {
       "coef", "lambda", "mixed", "patience", "scale", "steps", "target", "threshold", "weight"};
   std::string words = normalize_name(name);
-  if (words == normalized_objective_ || name == ranked_metric_) return true;
+  if (words == normalized_objective_ || name == ranked_metric_ || other_figures_.contains(words)) return true;
   if (parameters_.contains(words)) return false;
   std::ranges::replace_if(
       words, [](char c) { return c == '/' || c == '.' || c == '@'; }, '_');

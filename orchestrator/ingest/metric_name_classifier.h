@@ -15,7 +15,8 @@ std::string normalize_name(std::string_view name);
 // Tells the names of results, such as a loss, from the other names that a script prints beside a number.
 class MetricNameClassifier {
  public:
-  MetricNameClassifier(std::string objective, const Point& parameters);
+  MetricNameClassifier(std::string objective, const Point& parameters,
+                       const std::vector<std::string>& other_figures);
 
   // Whether the name is that of a loss, an accuracy or a similar metric, or is the sweep's objective.
   bool is_result(std::string_view name) const;
@@ -36,6 +37,7 @@ class MetricNameClassifier {
   std::string normalized_objective_;
   std::string ranked_metric_;
   std::set<std::string> parameters_;
+  std::set<std::string> other_figures_;  // normalized
   KeywordFilter keywords_;
 };
 

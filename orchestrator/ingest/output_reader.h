@@ -20,8 +20,8 @@ class OutputReader {
   OutputReader(const Trial& trial, const ParsingRules& rules, MetricCollector& collector)
       : collector_(collector),
         tracker_(collector.tracker()),
-        free_text_(collector, MetricNameClassifier(rules.objective, trial.point), rules.scraper,
-                   rules.averages_folds),
+        free_text_(collector, MetricNameClassifier(rules.objective, trial.point, rules.other_figures),
+                   rules.scraper, rules.averages_folds),
         objective_(rules.objective),
         averages_folds_(rules.averages_folds) {}
   OutputReader(const OutputReader&) = delete;

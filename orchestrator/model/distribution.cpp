@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/erf.hpp>
 #include <cmath>
@@ -28,6 +29,11 @@ double normal_quantile(double probability) {
 
 double normal_cdf(double z) {
   return std::erfc(-z / std::numbers::sqrt2) / 2;
+}
+
+double student_quantile(double probability, double degrees_of_freedom) {
+  return boost::math::quantile(boost::math::students_t_distribution<double, Policy>(degrees_of_freedom),
+                               probability);
 }
 
 double Distribution::quantile(double probability) const {

@@ -31,4 +31,7 @@ struct Distribution {
 double normal_quantile(double probability);
 double normal_cdf(double z);
 
+// The quantile function of Student's t distribution.
+double student_quantile(double probability, double degrees_of_freedom);
+
 }  // namespace sweep

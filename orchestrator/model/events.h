@@ -126,6 +126,7 @@ struct Verdict {
   std::optional<double> objective;  // set only when completed, and then finite
   bool will_retry = false;
   std::optional<std::int64_t> best_step;  // see `best_step_of`
+  Assessment assessment;                  // as in `TrialResult`
 
   State attempt_state() const { return reason ? state_after(*reason) : State::kCompleted; }
   State trial_state() const { return will_retry ? State::kPending : attempt_state(); }

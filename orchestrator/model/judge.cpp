@@ -10,6 +10,7 @@ namespace sweep {
 
 Verdict judge_curve(const Objective& objective, const Trial& trial) {
   const auto value = score_of(trial, objective);
+  if (!value && is_measured(objective.name)) return {};  // its assessment supplies it
   if (!value)
     return {.reason = Reason::kNoMetric, .detail = "it never reported " + in_quotes(objective.name)};
   if (std::isfinite(*value)) return {.objective = value};

@@ -37,6 +37,20 @@ inline std::string reported_metric_of(const std::string& name) {
   return extreme_named(name).value_or(Extreme{name}).metric;
 }
 
+// A metric, or another column of `results`, and its better direction.
+struct Criterion {
+  std::string name;
+  Goal goal = Goal::kMinimize;
+};
+
+inline constexpr std::size_t kMaxObjectives = 4;
+inline constexpr std::string_view kPeakMemory = "peak_rss_bytes";
+
+// Whether `sweep` measures this itself for each trial, so that a script need not report it.
+inline bool is_measured(std::string_view name) {
+  return name == "seconds" || name == kPeakMemory;
+}
+
 // The metric that ranks trials.
 struct Objective {
   std::string name;

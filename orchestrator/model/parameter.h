@@ -10,15 +10,18 @@
 
 namespace sweep {
 
-// Works out a parameter's value from those of others. It may be used from any thread.
+// Works out a value from named ones, such as a parameter's from the others. It may be used from any thread.
 class Formula {
  public:
   virtual ~Formula() = default;
 
   virtual const std::string& text() const = 0;
-  virtual const std::vector<std::string>& inputs() const = 0;  // the names of the parameters that it uses
+  virtual const std::vector<std::string>& inputs() const = 0;  // the names that it uses
   // Returns nullopt if it has no value because the point lacks an input.
   virtual std::optional<Value> evaluate(const Fields& point) const = 0;
+
+  // Whether it is true, as a condition. NULL is not.
+  bool holds_for(const Fields& point) const { return evaluate(point).value_or(Value()).real() != 0; }
 };
 
 // One entry of a sweep file's `parameters`, which may be a constant.
@@ -43,5 +46,8 @@ struct Parameter {
 
 // Whether the name is one such as `epochs` or `max_epochs`.
 bool is_epoch_count(std::string_view parameter);
+
+// Whether the name is one such as `seed` or `trainer.random_state`.
+bool names_a_seed(std::string_view parameter);
 
 }  // namespace sweep

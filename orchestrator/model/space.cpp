@@ -82,7 +82,7 @@ Coordinates Space::coordinates_at(std::int64_t position) const {
   Coordinates coordinates(axes_.size());
   for (std::size_t i = axes_.size(); i-- > 0; position /= axes_[i].size)
     coordinates[i].index = position % axes_[i].size;
-  rules_.apply_to(coordinates);
+  rules_.apply_conditions(coordinates);
   return coordinates;
 }
 
@@ -123,14 +123,17 @@ std::int64_t Space::key_of(const Coordinates& coordinates) const {
   return static_cast<std::int64_t>(hash >> 1);
 }
 
-Point Space::point_at(const Coordinates& coordinates) const {
+Point Space::point_at(const Coordinates& coordinates, const Fields& replacements) const {
   Point point;
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     const Parameter& parameter = parameters_[i];
     const Coordinate& at = coordinates[axis_of_[i]];
-    if (!at.is_absent() && !parameter.formula)
-      put(point, parameter,
-          parameter.is_continuous() ? Value(at.real) : parameter.choices.at(parameter.choice_at(at.index)));
+    if (at.is_absent() || parameter.formula) continue;
+    const Value* replacement = find_field(replacements, parameter.name);
+    put(point, parameter,
+        replacement != nullptr      ? *replacement
+        : parameter.is_continuous() ? Value(at.real)
+                                    : parameter.choices.at(parameter.choice_at(at.index)));
   }
   for (std::size_t i = 0; has_formulas_ && i < parameters_.size(); ++i) {
     if (!parameters_[i].formula || coordinates[axis_of_[i]].is_absent()) continue;
@@ -182,18 +185,20 @@ std::optional<Coordinate> Space::coordinate_on(const Axis& axis, const Fields& f
 }
 
 std::optional<Coordinates> Space::locate(const Point& point) const {
-  constexpr Coordinate kOutside{INT64_MAX};
   const Fields flat = flatten(point);
   Coordinates coordinates;
-  for (const Axis& axis : axes_) coordinates.push_back(coordinate_on(axis, flat).value_or(kOutside));
-  if (!rules_.apply_to(coordinates)) return std::nullopt;
+  for (const Axis& axis : axes_)
+    coordinates.push_back(coordinate_on(axis, flat).value_or(Coordinate{Coordinate::kOutside}));
+  rules_.apply_conditions(coordinates);
   std::size_t used = 0;
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     const Coordinate& at = coordinates[axis_of_[i]];
-    if (at.index == kOutside.index) return std::nullopt;
+    if (at.index == Coordinate::kOutside) return std::nullopt;
     if (!at.is_absent() && find_field(flat, parameters_[i].name) != nullptr) ++used;
   }
-  if (used != flat.size() || (has_formulas_ && !has_computed_values(flat, coordinates))) return std::nullopt;
+  if (used != flat.size() || !rules_.apply_to(coordinates) ||
+      (has_formulas_ && !has_computed_values(flat, coordinates)))
+    return std::nullopt;
   return coordinates;
 }
 

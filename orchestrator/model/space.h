@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "orchestrator/model/space_rules.h"
 #include "orchestrator/model/parameter.h"
+#include "orchestrator/model/space_rules.h"
 
 namespace sweep {
 
@@ -38,7 +38,8 @@ class Space {
   std::vector<std::string> names() const;            // dotted names of all parameters, and of their groups
   std::vector<std::string> top_level_names() const;  // only the names at the top level of a `Point`
 
-  // The number of allowed points. It is nullopt if a parameter is continuous or the positions overflow.
+  // The number of allowed points. It is nullopt if a parameter is continuous or the positions overflow. It
+  // includes those that only an uncounted `ExclusionTest` rules out.
   std::optional<std::int64_t> size() const;
   bool is_empty() const { return count_ == 0; }
 
@@ -52,7 +53,8 @@ class Space {
   // The point's position if the space has a `size`, and otherwise a hash of its coordinates.
   std::int64_t key_of(const Coordinates& coordinates) const;
 
-  Point point_at(const Coordinates& coordinates) const;
+  // `replacements` are values by dotted name, which are taken in place of those at the coordinates.
+  Point point_at(const Coordinates& coordinates, const Fields& replacements = {}) const;
   Point example() const;  // has every parameter, even conditional ones
 
   // Finds a stored point, using the `default` of each parameter that it lacks. Returns nullopt if the point

@@ -15,6 +15,13 @@ bool holds(const PointPattern& pattern, const Coordinates& coordinates) {
   return std::ranges::all_of(pattern, [&](const AxisMatch& match) { return match.holds(coordinates); });
 }
 
+// A pattern that is good only for naming these axes.
+PointPattern pattern_over(const std::vector<std::size_t>& axes) {
+  PointPattern pattern;
+  for (const std::size_t axis : axes) pattern.push_back({axis});
+  return pattern;
+}
+
 std::int64_t saturating_product(std::int64_t a, std::int64_t b) {
   return __builtin_mul_overflow(a, b, &a) ? INT64_MAX : a;
 }
@@ -63,21 +70,36 @@ bool SpaceRules::mentions(std::size_t axis) const {
   const auto mentions_axis = [&](const PointPattern& pattern) {
     return std::ranges::count(pattern, axis, &AxisMatch::axis) > 0;
   };
+  const auto reads_axis = [&](const ExclusionTest& test) { return std::ranges::count(test.axes, axis) > 0; };
   return is_conditional(axis) || std::ranges::any_of(exclusions_, mentions_axis) ||
+         std::ranges::any_of(tests_, reads_axis) ||
          std::ranges::any_of(conditions_, mentions_axis, &Condition::pattern);
 }
 
-bool SpaceRules::apply_to(Coordinates& coordinates) const {
+bool SpaceRules::has_uncounted_tests() const {
+  return !std::ranges::all_of(tests_, &ExclusionTest::is_counted);
+}
+
+void SpaceRules::apply_conditions(Coordinates& coordinates) const {
   for (const auto& [axis, pattern] : conditions_) {
     if (!holds(pattern, coordinates)) coordinates[axis] = {Coordinate::kAbsent};
   }
-  return std::ranges::none_of(exclusions_,
-                              [&](const PointPattern& pattern) { return holds(pattern, coordinates); });
+}
+
+bool SpaceRules::matches_excluded_pattern(const Coordinates& coordinates) const {
+  return std::ranges::any_of(exclusions_,
+                             [&](const PointPattern& pattern) { return holds(pattern, coordinates); });
+}
+
+bool SpaceRules::apply_to(Coordinates& coordinates) const {
+  apply_conditions(coordinates);
+  return !matches_excluded_pattern(coordinates) &&
+         std::ranges::none_of(tests_, [&](const ExclusionTest& test) { return test.holds(coordinates); });
 }
 
 std::optional<std::size_t> SpaceRules::axis_to_advance(const Coordinates& indices) const {
   Coordinates applied = indices;
-  apply_to(applied);
+  apply_conditions(applied);
   std::optional<std::size_t> earliest;
   const auto note_violation = [&](const PointPattern& pattern, std::size_t at_least) {
     earliest =
@@ -91,6 +113,9 @@ std::optional<std::size_t> SpaceRules::axis_to_advance(const Coordinates& indice
   for (const PointPattern& pattern : exclusions_) {
     if (holds(pattern, applied)) note_violation(pattern, 0);
   }
+  for (const ExclusionTest& test : tests_) {
+    if (test.is_counted && test.holds(applied)) note_violation(pattern_over(test.axes), 0);
+  }
   return earliest;
 }
 
@@ -103,6 +128,13 @@ class SpaceRules::PointCounter {
     for (const Condition& condition : rules.conditions_) {
       for (const AxisMatch& match : condition.pattern)
         mentioned_[match.axis].insert(match.indices.begin(), match.indices.end());
+    }
+    for (const ExclusionTest& test : rules.tests_) {
+      if (!test.is_counted) continue;
+      tests_.push_back(&test);
+      for (const std::size_t axis : test.axes) {
+        for (std::int64_t index = 0; index < sizes[axis]; ++index) mentioned_[axis].insert(index);
+      }
     }
   }
 
@@ -130,6 +162,7 @@ class SpaceRules::PointCounter {
     };
     for (const Condition& condition : rules_.conditions_) connect(condition.axis, condition.pattern);
     for (const PointPattern& pattern : rules_.exclusions_) connect(pattern.front().axis, pattern);
+    for (const ExclusionTest* test : tests_) connect(test->axes.front(), pattern_over(test->axes));
     std::map<std::size_t, std::vector<std::size_t>> groups;
     for (std::size_t axis = 0; axis < sizes_.size(); ++axis) {
       if (!rules_.is_conditional(axis)) groups[labels[axis]].push_back(axis);
@@ -142,7 +175,7 @@ class SpaceRules::PointCounter {
   // Counts the ways to fill the axes from `depth` on. `open_exclusions` are those that match the earlier
   // axes, and so may still exclude the point.
   std::int64_t count_from(std::size_t depth, const std::vector<const PointPattern*>& open_exclusions) {
-    if (depth == axes_.size()) return open_exclusions.empty() ? 1 : 0;
+    if (depth == axes_.size()) return open_exclusions.empty() && passes_tests() ? 1 : 0;
     const std::size_t axis = axes_[depth];
     const auto count_at = [&](std::int64_t index) -> std::int64_t {
       work_left_ -= 1 + std::ssize(open_exclusions);
@@ -171,10 +204,20 @@ class SpaceRules::PointCounter {
     return total;
   }
 
+  bool passes_tests() {
+    constexpr std::int64_t kWorkOfTest = 10;
+    return std::ranges::none_of(tests_, [&](const ExclusionTest* test) {
+      if (std::ranges::count(axes_, test->axes.front()) == 0) return false;
+      work_left_ -= kWorkOfTest;
+      return test->holds(coordinates_);
+    });
+  }
+
   const SpaceRules& rules_;
+  std::vector<const ExclusionTest*> tests_;  // the counted ones
   const std::vector<std::int64_t>& sizes_;
   Coordinates coordinates_;
-  std::vector<std::set<std::int64_t>> mentioned_;  // for each axis, the indices that conditions test
+  std::vector<std::set<std::int64_t>> mentioned_;  // for each axis, the indices that conditions and SQL test
   std::vector<std::size_t> axes_;
   std::int64_t work_left_ = 10'000'000;
 };
@@ -197,6 +240,7 @@ std::string SpaceRules::identity() const {
     text += "; not";
     write(pattern);
   }
+  for (const ExclusionTest& test : tests_) text += "; not (" + test.formula->text() + ")";
   return text;
 }
 

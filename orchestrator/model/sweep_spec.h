@@ -16,6 +16,7 @@
 #include "orchestrator/model/search_settings.h"
 #include "orchestrator/model/slurm_settings.h"
 #include "orchestrator/model/space.h"
+#include "orchestrator/model/trial.h"
 
 namespace sweep {
 
@@ -38,6 +39,7 @@ struct SweepSource {
   std::string text;                    // UTF-8
   std::vector<std::string> overrides;  // each KEY=VALUE of --set
   Snapshot snapshot;                   // set once a run has taken it
+  bool is_replication = false;         // for `sweep replicate`: only the points of `start_with` belong to it
 };
 
 // The limits on one attempt.
@@ -72,11 +74,16 @@ struct SweepSpec {
   Method method = Method::kGrid;
   Space space;
   std::optional<Objective> objective;
+  std::vector<Criterion> other_objectives;
+  std::vector<ResultConstraint> constraints;
   std::optional<double> target;
   std::optional<EarlyStopping> early_stopping;
   int repeats = 1;
   std::optional<std::int64_t> run_cap;
+  std::optional<Seconds> time_budget;
   std::int64_t seed = 0;
+  std::vector<RequestedPoint> start_points;  // `start_with`, each once
+  std::vector<std::string> learn_from;
 
   std::optional<SlurmSettings> slurm;  // nullopt when trials run on this machine
   int jobs = 1;
@@ -97,21 +104,25 @@ struct SweepSpec {
                : path;
   }
 
-  // The number of trials to run, or nullopt if the sweep runs until it is stopped.
-  std::optional<std::int64_t> planned_trials() const {
-    std::int64_t all = 0;
-    if (!space.size() || __builtin_mul_overflow(*space.size(), repeats, &all)) return run_cap;
-    return std::min(all, run_cap.value_or(all));
-  }
+  // The number of trials to run, or nullopt if the sweep runs until it is stopped. The points of `sweep add`
+  // come on top of `run_cap`.
+  std::optional<std::int64_t> planned_trials(const std::vector<RequestedPoint>& added = {}) const;
 
-  // The same, but at least the `stored` trials, which can be more after `run_cap` was lowered.
-  std::optional<std::int64_t> total_trials(std::int64_t stored) const {
-    const auto planned = planned_trials();
-    return planned ? std::optional(std::max(*planned, stored)) : std::nullopt;
-  }
+  // The same, but at least the trials that are stored or added, which can be more after `run_cap` was
+  // lowered.
+  std::optional<std::int64_t> total_trials(const History& history) const;
 
   bool meets_target(double value) const {
     return target && std::isfinite(value) && !is_better(objective->goal, *target, value);
+  }
+
+  std::vector<Criterion> objectives() const;
+  // The names in the other objectives and in the constraints that are no parameters, and are not measured.
+  std::vector<std::string> other_figures() const;
+
+  // Whether a trial's result is more than the curve of one metric.
+  bool needs_assessment() const {
+    return !other_objectives.empty() || !constraints.empty() || (objective && is_measured(objective->name));
   }
 
   // Whether resuming needs the coordinates of earlier trials, and not only their keys.

@@ -8,8 +8,10 @@
 #include <vector>
 
 #include "orchestrator/base/units.h"
+#include "orchestrator/model/assessment.h"
 #include "orchestrator/model/metric_source.h"
 #include "orchestrator/model/objective.h"
+#include "orchestrator/model/requested_point.h"
 #include "orchestrator/model/space.h"
 #include "orchestrator/model/state.h"
 
@@ -73,8 +75,13 @@ struct TrialResult {
   double objective = NAN;      // of a pruned trial, its last value
   std::int64_t epochs = 0;     // or its last step, if the objective came with steps
   bool has_plateaued = false;  // pruned by the `patience` rule, so more epochs would not have helped
+  Assessment assessment;       // empty unless it has a final value, and `SweepSpec::needs_assessment`
 
   bool has_final_value() const { return state == State::kCompleted || has_plateaued; }
+  void add(Assessment assessed) {
+    assessment = std::move(assessed);
+    if (std::isnan(objective) && !assessment.objectives.empty()) objective = assessment.objectives.front();
+  }
 };
 TrialResult result_of(State state, std::optional<Reason> reason, const Trial& trial,
                       const Objective& objective);
@@ -85,10 +92,16 @@ struct PastTrial {
   std::int64_t key = 0;
   int repeat = 0;
   TrialResult result;
-  Coordinates coordinates;  // loaded only if `SweepSpec::needs_stored_points`
+  Coordinates coordinates;  // loaded only if `SweepSpec::needs_stored_points`, and it lies in the space
   // The objective, loaded only for a finished trial under `early_terminate`.
   Curve curve;
   Curve steps;
+};
+
+// A finished point of an earlier sweep, from `learn_from`.
+struct Hint {
+  Point point;
+  double standing = 0;  // from 0 for the best of its sweep to 1 for the worst
 };
 
 // The stored trials that a run starts from. Those outside the current space are only counted, in `outdated`.
@@ -99,6 +112,9 @@ struct History {
   Counts counts;
   std::int64_t outdated = 0;
   std::optional<PointScore> best;
+  std::vector<RequestedPoint> added;  // by `sweep add`, oldest first, whether or not they have run
+  std::vector<Hint> hints;
+  Seconds seconds_run = 0;  // loaded only under `time_budget`
 
   std::int64_t count(State state) const { return counts.contains(state) ? counts.at(state) : 0; }
   std::int64_t finished() const { return std::ssize(trials) - std::ssize(unfinished); }

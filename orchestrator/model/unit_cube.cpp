@@ -12,6 +12,7 @@ Dimension::Dimension(const Space& space, std::size_t axis) : axis_(axis) {
   const auto leader = std::ranges::find_if(
       shape.members, [&](std::size_t each) { return space.parameters()[each].varies(); });
   const Parameter& parameter = space.parameters()[*leader];
+  parameter_ = &parameter;
   cells_ = parameter.is_continuous() ? 0 : shape.size;
   distribution_ = parameter.distribution;
   if (distribution_ && cells_ > 1) {
@@ -66,6 +67,34 @@ double Dimension::unit_value_of(const Coordinate& coordinate) const {
                                           : cell_of_index_[static_cast<std::size_t>(coordinate.index)]);
 }
 
+std::optional<double> Dimension::unit_value_near(const Value& value) const {
+  if (cells_ == 0) {
+    const bool is_inside = value.is_number() && distribution_->contains(value.real());
+    return is_inside ? std::optional(distribution_->cdf(value.real())) : std::nullopt;
+  }
+  if (!is_ordered_) {
+    for (std::int64_t cell = 0; cell < cells_; ++cell) {
+      if (value_in(cell).identity() == value.identity()) return middle_of(cell);
+    }
+    return std::nullopt;
+  }
+  if (!value.is_number() || value.real() < value_in(0).real() || value.real() > value_in(cells_ - 1).real())
+    return std::nullopt;
+  std::int64_t low = 0;
+  for (std::int64_t high = cells_ - 1; high - low > 1;) {
+    const std::int64_t middle = std::midpoint(low, high);
+    (value_in(middle).real() <= value.real() ? low : high) = middle;
+  }
+  const bool is_nearer_next =
+      low + 1 < cells_ && value.real() > std::midpoint(value_in(low).real(), value_in(low + 1).real());
+  return middle_of(is_nearer_next ? low + 1 : low);
+}
+
+Value Dimension::value_in(std::int64_t cell) const {
+  return parameter_->choices.at(
+      parameter_->choice_at(index_of_cell_.empty() ? cell : index_of_cell_[static_cast<std::size_t>(cell)]));
+}
+
 UnitCube::UnitCube(const Space& space) : space_(space) {
   for (std::size_t axis = 0; axis < space.axes().size(); ++axis) {
     const Axis& shape = space.axes()[axis];
@@ -85,9 +114,12 @@ std::optional<UnitVector> UnitCube::snap_to_cells(UnitVector unit_vector) const 
   Coordinates coordinates(space_.axes().size());
   for (std::size_t i = 0; i < size(); ++i) {
     const Dimension& dimension = dimensions_[i];
-    if (dimension.cells() > 0)
+    if (dimension.cells() > 0) {
       unit_vector[i] =
           dimension.unit_value_of(coordinates[dimension.axis()] = dimension.coordinate_at(unit_vector[i]));
+    } else if (!space_.rules().tests().empty()) {
+      coordinates[dimension.axis()].real = dimension.parameter().distribution->quantile(unit_vector[i]);
+    }
   }
   if (!space_.rules().apply_to(coordinates)) return std::nullopt;
   for (std::size_t i = 0; i < size(); ++i) {
@@ -101,6 +133,21 @@ UnitVector UnitCube::unit_vector_of(const Coordinates& coordinates) const {
   std::ranges::transform(dimensions_, unit_vector.begin(),
                          [&](const Dimension& each) { return each.unit_value_of(coordinates[each.axis()]); });
   return unit_vector;
+}
+
+std::optional<UnitVector> UnitCube::unit_vector_near(const Point& point) const {
+  if (const auto coordinates = space_.locate(point)) return unit_vector_of(*coordinates);
+  UnitVector unit_vector(size(), NAN);
+  for (std::size_t i = 0; i < size(); ++i) {
+    const Parameter& parameter = dimensions_[i].parameter();
+    const Value* value = find_path(point, parameter.name);
+    if (value == nullptr) continue;
+    const auto unit_value = dimensions_[i].unit_value_near(*value);
+    if (!unit_value) return std::nullopt;
+    unit_vector[i] = *unit_value;
+  }
+  const bool is_unknown = std::ranges::all_of(unit_vector, [](double each) { return std::isnan(each); });
+  return is_unknown ? std::nullopt : std::optional(unit_vector);
 }
 
 std::string UnitCube::identity() const {

@@ -17,6 +17,7 @@ class Dimension {
   Dimension(const Space& space, std::size_t axis);
 
   std::size_t axis() const { return axis_; }
+  const Parameter& parameter() const { return *parameter_; }  // of zipped ones, the first that varies
   bool is_ordered() const { return is_ordered_; }  // false for a list that holds anything but numbers
   std::int64_t cells() const { return cells_; }    // 0 when continuous
 
@@ -26,9 +27,13 @@ class Dimension {
 
   Coordinate coordinate_at(double unit_value) const;
   double unit_value_of(const Coordinate& coordinate) const;
+  // A number between two choices counts as the nearer one. Returns nullopt for any other value that it lacks.
+  std::optional<double> unit_value_near(const Value& value) const;
+  Value value_in(std::int64_t cell) const;
 
  private:
   std::size_t axis_;
+  const Parameter* parameter_;
   std::int64_t cells_;
   bool is_ordered_ = true;
   std::optional<Distribution> distribution_;
@@ -56,6 +61,9 @@ class UnitCube {
   std::optional<UnitVector> snap_to_cells(UnitVector unit_vector) const;
 
   UnitVector unit_vector_of(const Coordinates& coordinates) const;
+  // For a point of another space. A parameter that it lacks is NaN. Returns nullopt if it lacks all, or if a
+  // value lies beyond its dimension.
+  std::optional<UnitVector> unit_vector_near(const Point& point) const;
 
   // A text that describes the parameters' ranges, ignoring names and constants. It is hashed into the
   // samplers' seed, so its format must not change.

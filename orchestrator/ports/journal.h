@@ -27,18 +27,29 @@ struct JobAssigned {
 // No new trial will be created, because the target is reached or no point is left.
 struct SearchEnded {};
 
+// How long this run has taken so far, for `time_budget`.
+struct RunTime {
+  Seconds seconds = 0;
+};
+
 struct AttemptEnded {
   Exit exit;
   Verdict verdict;
   int failures = 0;  // of the trial so far
   std::vector<std::string> pruning_warnings;
+  bool wants_assessment = false;  // the journal's owner then passes it to `Scheduler::on_assessed`
+};
+
+// For a trial whose end was written before the pruner could be told of it.
+struct PruningWarnings {
+  std::vector<std::string> texts;
 };
 
 struct JournalEntry {
   std::int64_t trial = 0;
   int attempt = 0;
   std::variant<AttemptBegun, JobAssigned, Launch, EpochReport, StepReport, UsageReport, StepWindow,
-               AttemptEnded, SearchEnded>
+               AttemptEnded, PruningWarnings, SearchEnded, RunTime>
       event;
 };
 

@@ -24,6 +24,7 @@ class Observer {
   virtual void on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) = 0;
   // Every repeat of a point has completed.
   virtual void on_point_score(const PointScore& score) = 0;
+  virtual void on_point_added(const RequestedPoint& /*point*/) {}
 
   virtual void on_trial_warning(const Trial& trial, const std::string& message) = 0;
   // A message about the run as a whole.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/text.h"
 
@@ -28,7 +30,22 @@ std::string_view out_of_space_line(const Exit& exit) {
 RetryPolicy::RetryPolicy(const SweepSpec& spec, const History& history)
     : retries_(spec.retries),
       max_failures_(spec.max_failures),
-      has_succeeded_(history.count(State::kCompleted) > 0) {}
+      has_succeeded_(history.count(State::kCompleted) > 0),
+      has_had_all_figures_(std::ranges::any_of(history.trials, [](const PastTrial& trial) {
+        return trial.result.has_final_value() && trial.result.assessment.warnings.empty();
+      })) {}
+
+void RetryPolicy::count_assessment(const Assessment& assessment) {
+  has_had_all_figures_ |= assessment.warnings.empty();
+  if (!has_had_all_figures_) missing_figures_.push_back(assessment.warnings.front());
+}
+
+std::optional<std::string> RetryPolicy::missing_figure_fault() const {
+  const int limit = max_failures_.value_or(kMaxFailuresBeforeAnySuccess);
+  if (has_had_all_figures_ || limit == 0 || std::ssize(missing_figures_) < limit) return std::nullopt;
+  return fmt::format("Stopped after {} that cannot be ranked; 'max_failures: 0' would go on. In the last, {}",
+                     count_with_noun(std::ssize(missing_figures_), "trial"), missing_figures_.back());
+}
 
 void RetryPolicy::count_attempt(Trial& trial, const Exit& exit, Verdict& verdict) {
   const State state = verdict.attempt_state();

@@ -16,6 +16,9 @@ Scheduler::Scheduler(const Dependencies& dependencies, const History& history)
       slots_(executor_.slots()),
       retry_policy_(spec_, history) {
   if (spec_.early_stopping) pruning_.emplace(spec_, history);
+  if (spec_.time_budget)
+    budget_.emplace(clock_, *spec_.time_budget, history.seconds_run,
+                    [this](Seconds seconds) { on_budget_tick(seconds); });
   for (const Trial& trial : history.unfinished) {
     if (trial.is_detached) add_attempt(trial);
   }
@@ -23,6 +26,8 @@ Scheduler::Scheduler(const Dependencies& dependencies, const History& history)
 
 void Scheduler::start(std::function<void()> on_done) {
   on_done_ = std::move(on_done);
+  if (budget_) budget_->start();
+  is_halted_ |= is_out_of_time();
   for (const int slot : slots_.occupied_slots()) {
     mark_running(slot);
     executor_.adopt(slot, trial_in(slot), *this);
@@ -48,17 +53,20 @@ void Scheduler::fill_slots(std::function<void()> after_written) {
   }
   if (queue_.is_search_over() && !std::exchange(has_search_ended_, true)) {
     journal_.write({.event = SearchEnded()});
-    if (queue_.has_reached_target())
+    if (queue_.has_reached_target() && !std::exchange(has_told_of_target_, true))
       observer_.on_notice("The metric's target is reached, so no new trial starts.");
   }
 
-  const bool is_done = !queue_.is_sampling() && slots_.is_empty();
-  journal_.when_written(
-      [this, after_written = std::move(after_written), filled = std::move(filled), is_done] {
-        after_written();
-        for (const int slot : filled) launch(slot);
-        if (is_done) on_done_();
-      });
+  const bool was_idle = is_idle();
+  journal_.when_written([this, after_written = std::move(after_written), filled = std::move(filled), was_idle,
+                         fill = ++fills_] {
+    after_written();
+    for (const int slot : filled) launch(slot);
+    // An added point or an assessment may have brought more work since.
+    if (!was_idle || fill != fills_ || !on_done_) return;
+    if (budget_) budget_->stop();
+    std::exchange(on_done_, nullptr)();
+  });
 }
 
 void Scheduler::launch(int slot) {
@@ -84,6 +92,20 @@ void Scheduler::halt_and_kill() {
   for (const int slot : slots_.occupied_slots()) {
     if (slots_.at(slot).is_running) executor_.kill(slot);
   }
+}
+
+void Scheduler::on_budget_tick(Seconds seconds) {
+  journal_.write({.event = RunTime{seconds}});
+  if (!is_out_of_time() || is_halted_) return;
+  observer_.on_notice("The time budget is spent, so the running trials are interrupted.");
+  halt();
+}
+
+void Scheduler::on_point_added(const RequestedPoint& point) {
+  if (!on_done_ || !queue_.add(point)) return;
+  observer_.on_point_added(point);
+  has_search_ended_ = false;
+  fill_slots([] {});
 }
 
 void Scheduler::on_queued(int slot, const std::string& job) {
@@ -160,30 +182,56 @@ void Scheduler::finish_attempt(int slot, const Exit& exit) {
   }
   Trial& trial = attempt.trial();
   retry_policy_.count_attempt(trial, exit, verdict);
-  AttemptEnded ended{exit, verdict, trial.failures};
   const State state = verdict.trial_state();
-  if (const auto warning = pruning_ && is_final(state) ? pruning_->on_end(trial, state) : std::nullopt) {
-    observer_.on_trial_warning(trial, *warning);
-    ended.pruning_warnings.push_back(*warning);
+  const TrialResult result = spec_.objective && is_final(state)
+                                 ? result_of(state, verdict.reason, trial, *spec_.objective)
+                                 : TrialResult{state};
+  if (spec_.needs_assessment() && result.has_final_value()) {
+    write(trial, AttemptEnded{exit, verdict, trial.failures, {}, true});
+    unassessed_.emplace(trial.number, EndedTrial{trial, exit, verdict, result});
+    // The assessment comes before this callback, so the next point is chosen with it.
+    ++fills_;
+    return journal_.when_written([this] { fill_slots([] {}); });
   }
-  write(trial, std::move(ended));
+  write(trial, AttemptEnded{exit, verdict, trial.failures, tell_pruner(trial, state)});
 
   const bool was_interrupted = verdict.attempt_state() == State::kInterrupted && !is_halted_;
   if (verdict.will_retry || (was_interrupted && retry_policy_.should_rerun_interrupted(trial)))
     queue_.put_back(trial);
-  const std::optional<PointScore> score = report_result(trial, verdict);
+  const std::optional<PointScore> score = is_final(state) ? queue_.tell(trial, result) : std::nullopt;
   fill_slots([this, trial = std::move(trial), exit, verdict, score] {
     observer_.on_end(trial, exit, verdict);
     if (score) observer_.on_point_score(*score);
   });
 }
 
-// Tells the sampler about a trial that will not run again.
-std::optional<PointScore> Scheduler::report_result(const Trial& trial, const Verdict& verdict) {
-  const State state = verdict.trial_state();
-  if (!is_final(state)) return std::nullopt;
-  return queue_.tell(trial, spec_.objective ? result_of(state, verdict.reason, trial, *spec_.objective)
-                                            : TrialResult{state});
+// Returns the pruner's warnings.
+std::vector<std::string> Scheduler::tell_pruner(const Trial& trial, State state) {
+  const auto warning = pruning_ && is_final(state) ? pruning_->on_end(trial, state) : std::nullopt;
+  if (!warning) return {};
+  observer_.on_trial_warning(trial, *warning);
+  return {*warning};
+}
+
+void Scheduler::on_assessed(std::int64_t number, const Assessment& assessment) {
+  auto entry = unassessed_.extract(number);
+  if (!entry) return;
+  auto& [trial, exit, verdict, result] = entry.mapped();
+  result.add(assessment);
+  if (result.state == State::kCompleted && std::isfinite(result.objective))
+    verdict.objective = result.objective;
+  verdict.assessment = assessment;
+  if (assessment.is_feasible()) {
+    if (auto warnings = tell_pruner(trial, result.state); !warnings.empty())
+      write(trial, PruningWarnings{std::move(warnings)});
+  } else if (pruning_) {
+    pruning_->on_infeasible(trial);
+  }
+  retry_policy_.count_assessment(assessment);
+  const std::optional<PointScore> score = queue_.tell(trial, result);
+  observer_.on_end(trial, exit, verdict);
+  for (const std::string& warning : assessment.warnings) observer_.on_trial_warning(trial, warning);
+  if (score) observer_.on_point_score(*score);
 }
 
 void Scheduler::write(const Trial& trial, decltype(JournalEntry::event) event) {

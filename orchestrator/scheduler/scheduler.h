@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -9,6 +10,7 @@
 #include "orchestrator/ports/observer.h"
 #include "orchestrator/scheduler/retry_policy.h"
 #include "orchestrator/scheduler/slot_table.h"
+#include "orchestrator/scheduler/time_budget.h"
 #include "orchestrator/scheduler/trial_queue.h"
 
 namespace sweep {
@@ -39,6 +41,13 @@ class Scheduler : public AttemptListener {
   void halt();
   void halt_and_kill();
 
+  // The result of a trial whose `AttemptEnded` asked for it. Until then, the search takes the trial for
+  // running.
+  void on_assessed(std::int64_t trial, const Assessment& assessment);
+  // A point of `sweep add`. It is ignored if it is known, and once `on_done` has been called.
+  void on_point_added(const RequestedPoint& point);
+
+  bool is_out_of_time() const { return budget_ && budget_->is_spent(); }
   // The first fault that was reported, if any.
   const std::optional<std::string>& fault() const { return fault_; }
   const RetryPolicy& retry_policy() const { return retry_policy_; }
@@ -55,13 +64,22 @@ class Scheduler : public AttemptListener {
   void on_fault(const std::string& message) override;
 
  private:
+  struct EndedTrial {
+    Trial trial;
+    Exit exit;
+    Verdict verdict;
+    TrialResult result;
+  };
+
   Trial& trial_in(int slot) { return slots_.at(slot).attempt.trial(); }
   int add_attempt(Trial trial);
   void fill_slots(std::function<void()> after_written);
   void launch(int slot);
   void mark_running(int slot);
   void finish_attempt(int slot, const Exit& exit);
-  std::optional<PointScore> report_result(const Trial& trial, const Verdict& verdict);
+  std::vector<std::string> tell_pruner(const Trial& trial, State state);
+  void on_budget_tick(Seconds seconds);
+  bool is_idle() const { return !queue_.is_sampling() && slots_.is_empty(); }
   void write(const Trial& trial, decltype(JournalEntry::event) event);
 
   const SweepSpec& spec_;
@@ -74,8 +92,12 @@ class Scheduler : public AttemptListener {
   TrialQueue queue_;
   SlotTable slots_;
   RetryPolicy retry_policy_;
+  std::optional<TimeBudget> budget_;
+  std::map<std::int64_t, EndedTrial> unassessed_;  // by number
 
   bool has_search_ended_ = false;
+  bool has_told_of_target_ = false;
+  std::int64_t fills_ = 0;  // calls of `fill_slots`, made or due
   bool is_halted_ = false;
   std::optional<std::string> fault_;
   std::function<void()> on_done_;

@@ -30,6 +30,8 @@ class TrialQueue {
     return search_.tell(trial, result);
   }
 
+  bool add(const RequestedPoint& point) { return search_.add(point); }
+
   bool is_sampling() const { return is_sampling_; }
   // No new trial will be created, though some may still wait for another attempt.
   bool is_search_over() const { return !is_sampling_ && search_.is_over(); }

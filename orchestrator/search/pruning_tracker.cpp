@@ -31,6 +31,7 @@ PruningTracker::PruningTracker(const SweepSpec& spec, const History& history)
     if (is_epoch_count(parameter.name)) epoch_parameters_.push_back(parameter.name);
   }
   for (const PastTrial& trial : history.trials) {
+    if (!trial.result.assessment.is_feasible()) continue;
     add_finished(trial.number, trial.repeat, trial.result.state, trial.curve, trial.steps);
     if (trial.result.state == State::kCompleted && !trial.curve.empty())
       completed_trial_epochs_ = trial.curve.back().epoch;
@@ -162,6 +163,13 @@ std::optional<std::string> PruningTracker::warn_if_too_short(const Trial& trial)
       "'early_terminate' cannot prune a trial like this one: it first checks at {0} {1}, and {2} ended at "
       "{0} {3}; {4}",
       name_of(table.unit()), earliest, objective, length, advice);
+}
+
+void PruningTracker::on_infeasible(const Trial& trial) {
+  by_epoch_.remove(trial.number);
+  by_step_.remove(trial.number);
+  if (is_compared(trial.repeat)) pruned_points_.erase(trial.key);
+  reported_after_objective_.erase(trial.number);
 }
 
 std::optional<std::string> PruningTracker::on_end(const Trial& trial, State state) {

@@ -33,6 +33,9 @@ class PruningTracker {
   // Call this when the trial has reached a final state, and not when it will be retried. It returns a warning
   // if this is the first trial to complete, and was too short to be pruned.
   std::optional<std::string> on_end(const Trial& trial, State state);
+  // Call this instead for a trial that breaks a constraint. It cannot win, so no other has to keep up with
+  // it.
+  void on_infeasible(const Trial& trial);
 
  private:
   void add_finished(std::int64_t number, int repeat, State state, const Curve& epochs, const Curve& steps);

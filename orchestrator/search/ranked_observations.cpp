@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "orchestrator/search/final_losses.h"
+#include "orchestrator/search/rescoring.h"
 
 namespace sweep {
 
@@ -24,8 +25,14 @@ RankedObservations::RankedObservations(const UnitCube& cube, const SearchHistory
     : cube_(cube), history_(history) {
   constexpr std::size_t kMaxRanked = 1000;
   constexpr std::size_t kMaxRunning = 128;
-  if (history.prunes) estimate_final_losses(estimated_ = history.observations);
-  for (const Observation& each : history.prunes ? estimated_ : history.observations)
+  const auto is_assessed = [](const Observation& each) { return !each.losses.empty(); };
+  if (history.prunes || std::ranges::any_of(history.observations, is_assessed)) {
+    rescored_ = history.observations;
+    score_by_violation(rescored_);
+    if (history.objectives > 1) score_by_front(rescored_);
+    if (history.objectives == 1 && history.prunes) estimate_final_losses(rescored_);
+  }
+  for (const Observation& each : rescored_.empty() ? history.observations : rescored_)
     (each.outcome == Observation::Outcome::kRunning ? running_ : ranked_).push_back(&each);
   std::ranges::stable_sort(ranked_, ranks_before);
   subsample(ranked_, kMaxRanked);

@@ -13,9 +13,12 @@ class RankedObservations {
   const UnitCube& cube() const { return cube_; }
 
   bool prunes() const { return history_.prunes; }
+  std::size_t objectives() const { return history_.objectives; }
+  const std::vector<Observation>& hints() const { return history_.hints; }
 
-  // The finished points, best first: scored ones, then pruned ones by how long they ran, then failed ones. If
-  // the sweep prunes, its pruned points are scored by `estimate_final_losses`. A very long history is reduced
+  // The finished points, best first: scored ones, infeasible ones by how far they are from feasible, pruned
+  // ones by how long they ran, and failed ones. With several objectives, the scored ones are ranked front by
+  // front. With one, the pruned points are scored by `estimate_final_losses`. A very long history is reduced
   // by `subsample`.
   const std::vector<const Observation*>& ranked() const { return ranked_; }
   const std::vector<const Observation*>& running() const { return running_; }
@@ -33,7 +36,7 @@ class RankedObservations {
  private:
   const UnitCube& cube_;
   const SearchHistory& history_;
-  std::vector<Observation> estimated_;  // a copy of its observations, if the sweep prunes
+  std::vector<Observation> rescored_;  // a copy of its observations, if any needs another `loss`
   std::vector<const Observation*> ranked_;
   std::vector<const Observation*> running_;
 };

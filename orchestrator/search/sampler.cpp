@@ -49,7 +49,9 @@ class ModelBasedSampler : public Sampler {
   std::optional<Coordinates> next(const SearchHistory& history) override {
     constexpr std::size_t kMinResults = 5;
     const RankedObservations observations(cube_, history);
-    if (!explores(history, observations) && history.observations.size() >= kStartupPoints &&
+    if (auto coordinates = try_hint(history, observations)) return coordinates;
+    const std::size_t startup_points = history.hints.empty() ? kStartupPoints : kStartupPoints / 2;
+    if (!explores(history, observations) && history.observations.size() >= startup_points &&
         observations.ranked().size() >= kMinResults && observations.has_distinct_results()) {
       Random random(seed_, history.observations.size());
       if (auto coordinates = model_(observations, random)) return coordinates;
@@ -59,6 +61,28 @@ class ModelBasedSampler : public Sampler {
   }
 
  private:
+  // The first few points are the best of the earlier sweeps, as far as they differ from each other.
+  std::optional<Coordinates> try_hint(const SearchHistory& history,
+                                      const RankedObservations& observations) const {
+    constexpr std::size_t kHintedPoints = 3;
+    constexpr double kMinDistance = 0.15;
+    constexpr double kWorstStanding = 0.5;
+    if (history.observations.size() >= kHintedPoints) return std::nullopt;
+    Random random(seed_, history.observations.size());
+    for (const Observation& hint : history.hints) {
+      UnitVector unit_vector = hint.unit_vector;
+      for (double& unit_value : unit_vector)
+        unit_value = std::isnan(unit_value) ? random.uniform() : unit_value;
+      const auto is_near = [&](const Observation& tried) {
+        return std::ranges::equal(unit_vector, tried.unit_vector,
+                                  [](double a, double b) { return !(std::abs(a - b) > kMinDistance); });
+      };
+      if (hint.loss > kWorstStanding || std::ranges::any_of(history.observations, is_near)) continue;
+      if (auto coordinates = observations.untried_coordinates(unit_vector)) return coordinates;
+    }
+    return std::nullopt;
+  }
+
   // A random point is usually pruned at once, while the model's points run long. So exploring is cheap,
   // unless `run_cap` makes the trials themselves scarce.
   bool explores(const SearchHistory& history, const RankedObservations& observations) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <unordered_set>
 
@@ -10,14 +11,24 @@ namespace sweep {
 
 // What is known of one point, combined over its repeats.
 struct Observation {
-  // The first three are ordered from best to worst.
-  enum class Outcome { kScored, kPruned, kFailed, kRunning };
+  // All but the last are ordered from best to worst.
+  enum class Outcome { kScored, kInfeasible, kPruned, kFailed, kRunning };
 
   UnitVector unit_vector;
   Outcome outcome = Outcome::kRunning;
   double loss = 0;          // the objective, converted so that lower is better; if pruned, its last value
   std::int64_t epochs = 0;  // how many epochs a pruned point ran
   std::vector<double> milestones;  // its first repeat's curve; see milestones.h. Only if trials are pruned
+
+  // Only if it ran to its end, in a sweep with constraints or several objectives.
+  std::vector<double> losses;    // one for each objective
+  std::vector<double> excesses;  // see `Assessment`
+
+  // NaN if it is not known.
+  double loss_in(std::size_t objective) const {
+    if (!losses.empty()) return losses[objective];
+    return outcome == Outcome::kScored && objective == 0 ? loss : NAN;
+  }
 };
 
 // Every point of the sweep so far, including those that are running and those of earlier runs.
@@ -26,6 +37,8 @@ struct SearchHistory {
   std::vector<Observation> observations;   // oldest first; empty unless `is_model_based(method)`
   bool prunes = false;                     // a rule stops poor trials, so trying a poor point costs little
   std::int64_t max_points = INT64_MAX;     // as `run_cap` allows
+  std::size_t objectives = 1;
+  std::vector<Observation> hints;  // points of earlier sweeps, best first. `loss` is their `Hint::standing`
 };
 
 // Chooses the points to try. `Search` owns the sampler, and turns its points into trials.

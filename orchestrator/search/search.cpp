@@ -2,20 +2,27 @@
 
 #include <algorithm>
 #include <set>
-#include <tuple>
 #include <utility>
 
 #include "orchestrator/search/milestones.h"
+#include "orchestrator/search/observation.h"
 
 namespace sweep {
 
 namespace {
 
-// Returns NaN unless every trial completed or was stopped by the patience rule.
+// Returns NaN unless every trial is feasible, and completed or was stopped by the patience rule.
 double mean_of_final_values(std::span<const TrialResult> results) {
   double sum = 0;
-  for (const TrialResult& result : results) sum += result.has_final_value() ? result.objective : NAN;
+  for (const TrialResult& result : results)
+    sum += result.has_final_value() && result.assessment.is_feasible() ? result.objective : NAN;
   return sum / static_cast<double>(results.size());
+}
+
+template <typename Points>
+const RequestedPoint* find_requested(const Points& points, std::int64_t key) {
+  const auto found = std::ranges::find(points, key, &RequestedPoint::key);
+  return found == points.end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -25,40 +32,67 @@ Search::Search(const SweepSpec& spec, const History& history)
       cube_(spec.space),
       sampler_(make_sampler(spec.method, cube_, spec.seed)),
       tracks_points_(spec.needs_stored_points()),
+      added_(history.added),
+      added_points_(added_.begin(), added_.end()),
+      start_points_(spec.start_points.begin(), spec.start_points.end()),
       next_number_(history.next_number),
-      trials_left_(spec.planned_trials().value_or(INT64_MAX) - std::ssize(history.trials)) {
+      trial_count_(std::ssize(history.trials)),
+      planned_trials_(spec.planned_trials(added_)) {
   // The patience rule lets a poor trial run as long as a good one.
   search_history_.prunes = is_model_based(spec.method) && spec.early_stopping &&
                            spec.early_stopping->rule != EarlyStopping::Rule::kPatience;
   search_history_.max_points = spec.run_cap.value_or(INT64_MAX) / spec.repeats;
+  search_history_.objectives = 1 + spec.other_objectives.size();
+  search_history_.hints = observe(history.hints, cube_);
+  load(history);
+  for (auto* points : {&added_points_, &start_points_})
+    std::erase_if(*points, [&](const RequestedPoint& each) { return is_tried(each.key); });
+}
+
+void Search::load(const History& history) {
   search_history_.taken.reserve(history.trials.size());
-  std::vector<const PastTrial*> first_trials;
+  std::vector<RequestedPoint> repeated_points;
   std::set<std::pair<std::int64_t, int>> stored_repeats;
   for (const PastTrial& trial : history.trials) {
-    if (!search_history_.taken.contains(trial.key)) {
-      add_point(trial.coordinates, trial.key, trial.number);
-      first_trials.push_back(&trial);
+    if (!is_tried(trial.key)) {
+      RequestedPoint point{.coordinates = trial.coordinates, .key = trial.key};
+      if (trial.key < 0) {
+        const RequestedPoint* added = find_requested(added_, trial.key);
+        point = added != nullptr ? *added : *find_requested(start_points_, trial.key);
+      }
+      add_point(point, trial.number);
+      if (spec_.repeats > 1) repeated_points.push_back(std::move(point));
     }
-    if (spec.repeats > 1) stored_repeats.emplace(trial.key, trial.repeat);
+    if (spec_.repeats > 1) stored_repeats.emplace(trial.key, trial.repeat);
     record_curve(trial.key, trial.repeat, trial.curve, trial.steps);
     has_reached_target_ |=
-        spec.meets_target(mean_of_final_values(record(trial.key, trial.repeat, trial.result)));
+        spec_.meets_target(mean_of_final_values(record(trial.key, trial.repeat, trial.result)));
   }
-  if (spec.repeats == 1) return;
-  for (const PastTrial* first : first_trials) {
-    for (int repeat = 0; repeat < spec.repeats; ++repeat) {
-      if (!stored_repeats.contains({first->key, repeat})) queued_.push_back({first->coordinates, repeat});
+  for (const auto& [point, coordinates, key] : repeated_points) {
+    for (int repeat = 0; repeat < spec_.repeats; ++repeat) {
+      if (stored_repeats.contains({key, repeat})) continue;
+      (find_requested(added_, key) != nullptr ? added_trials_ : queued_trials_)
+          .push_back({key, coordinates ? spec_.space.point_at(*coordinates) : point, repeat});
     }
   }
 }
 
-void Search::add_point(const Coordinates& coordinates, std::int64_t key, std::int64_t first_trial) {
-  search_history_.taken.insert(key);
-  if (tracks_points_)
-    points_[key] = {first_trial, search_history_.observations.size(),
-                    std::vector<TrialResult>(static_cast<std::size_t>(spec_.repeats))};
-  if (is_model_based(spec_.method))
-    search_history_.observations.push_back({cube_.unit_vector_of(coordinates)});
+bool Search::is_tried(std::int64_t key) const {
+  return (key < 0 ? tried_outside_ : search_history_.taken).contains(key);
+}
+
+void Search::add_point(const RequestedPoint& point, std::int64_t first_trial) {
+  (point.coordinates ? search_history_.taken : tried_outside_).insert(point.key);
+  if (!tracks_points_) return;
+  PointResults& results = points_[point.key];
+  results.first_trial = first_trial;
+  results.results.resize(static_cast<std::size_t>(spec_.repeats));
+  if (!is_model_based(spec_.method)) return;
+  auto unit_vector =
+      point.coordinates ? cube_.unit_vector_of(*point.coordinates) : cube_.unit_vector_near(point.point);
+  if (!unit_vector) return;
+  results.observation = search_history_.observations.size();
+  search_history_.observations.push_back({std::move(*unit_vector)});
 }
 
 // Returns the results of all the point's repeats.
@@ -77,17 +111,37 @@ void Search::record_curve(std::int64_t key, int repeat, const Curve& epochs, con
   points_.at(key).milestones = losses_at_milestones(counts_epochs ? epochs : steps, spec_.objective->goal);
 }
 
+bool Search::add(const RequestedPoint& point) {
+  if (find_requested(added_, point.key) != nullptr) return false;
+  added_.push_back(point);
+  added_points_.push_back(point);
+  planned_trials_ = spec_.planned_trials(added_);
+  return true;
+}
+
+bool Search::may_create_trials() const {
+  return trial_count_ < planned_trials_.value_or(INT64_MAX) && !has_reached_target_;
+}
+
 bool Search::is_over() const {
-  return trials_left_ <= 0 || has_reached_target_ || (is_exhausted_ && queued_.empty());
+  if (!added_trials_.empty() || !added_points_.empty()) return false;
+  return !may_create_trials() || (is_exhausted_ && queued_trials_.empty() && start_points_.empty());
 }
 
 bool Search::needs_sampling_job() const {
-  return spec_.method != Method::kGrid && !is_over() && queued_.empty() && !chosen_;
+  return spec_.method != Method::kGrid && !is_over() && added_trials_.empty() && added_points_.empty() &&
+         queued_trials_.empty() && start_points_.empty() && !chosen_;
 }
 
 std::function<void()> Search::make_sampling_job() {
   for (const std::int64_t key : std::exchange(changed_points_, {})) {
-    if (is_model_based(spec_.method)) update_observation(points_.at(key));
+    const PointResults& point = points_.at(key);
+    if (!point.observation) continue;
+    Observation& observation = search_history_.observations[*point.observation];
+    UnitVector unit_vector = std::move(observation.unit_vector);
+    observation = observe(point.results, spec_);
+    observation.unit_vector = std::move(unit_vector);
+    observation.milestones = point.milestones;
   }
   return [this] { choose_point(); };
 }
@@ -97,51 +151,37 @@ void Search::choose_point() {
   is_exhausted_ = !chosen_;
 }
 
-std::optional<Trial> Search::next() {
-  if (is_over()) return std::nullopt;
-  if (queued_.empty()) {
-    if (!chosen_) make_sampling_job()();
-    if (!chosen_) return std::nullopt;
-    add_point(*chosen_, spec_.space.key_of(*chosen_), next_number_);
-    for (int repeat = 0; repeat < spec_.repeats; ++repeat) queued_.push_back({*chosen_, repeat});
-    chosen_.reset();
-  }
-  const QueuedTrial queued = std::move(queued_.front());
-  queued_.pop_front();
-  --trials_left_;
-  Trial trial{next_number_++, spec_.space.key_of(queued.coordinates),
-              spec_.space.point_at(queued.coordinates)};
-  trial.repeat = queued.repeat;
-  trial.seed = trial_seed(spec_.seed, trial.point, trial.repeat);
-  return trial;
+void Search::queue_repeats(const RequestedPoint& point, std::deque<QueuedTrial>& queue) {
+  add_point(point, next_number_);
+  for (int repeat = 0; repeat < spec_.repeats; ++repeat) queue.push_back({point.key, point.point, repeat});
 }
 
-// A point's outcome is the most common one among its finished repeats. A tie goes to the worse outcome.
-void Search::update_observation(const PointResults& point) {
-  using Outcome = Observation::Outcome;
-  const auto outcome_of = [](const TrialResult& result) {
-    if (result.state == State::kFailed) return Outcome::kFailed;
-    if (result.state != State::kCompleted && result.state != State::kPruned) return Outcome::kRunning;
-    if (!std::isfinite(result.objective)) return Outcome::kFailed;
-    return result.has_final_value() ? Outcome::kScored : Outcome::kPruned;
-  };
-  Observation& observation = search_history_.observations[point.observation];
-  observation = {.unit_vector = std::move(observation.unit_vector), .milestones = point.milestones};
-  std::ptrdiff_t votes = 1;
-  for (const Outcome outcome : {Outcome::kScored, Outcome::kPruned, Outcome::kFailed}) {
-    const auto count = std::ranges::count(point.results, outcome, outcome_of);
-    if (count >= votes) std::tie(votes, observation.outcome) = std::pair(count, outcome);
+void Search::queue_first_untried(std::deque<RequestedPoint>& points, std::deque<QueuedTrial>& queue) {
+  for (; queue.empty() && !points.empty(); points.pop_front()) {
+    if (!is_tried(points.front().key)) queue_repeats(points.front(), queue);
   }
-  if (observation.outcome != Outcome::kScored && observation.outcome != Outcome::kPruned) return;
-  for (const TrialResult& result : point.results) {
-    if (outcome_of(result) != observation.outcome) continue;
-    const double loss = as_loss(spec_.objective->goal, result.objective);
-    if (observation.outcome == Outcome::kScored) {
-      observation.loss += loss / static_cast<double>(votes);
-    } else if (result.epochs > observation.epochs) {
-      std::tie(observation.epochs, observation.loss) = std::pair(result.epochs, loss);
-    }
-  }
+}
+
+void Search::queue_sampled_point() {
+  // An added point may have taken the place of the chosen one.
+  if (!chosen_ || is_tried(spec_.space.key_of(*chosen_))) make_sampling_job()();
+  if (const auto chosen = std::exchange(chosen_, std::nullopt))
+    queue_repeats({spec_.space.point_at(*chosen), chosen, spec_.space.key_of(*chosen)}, queued_trials_);
+}
+
+std::optional<Trial> Search::next() {
+  queue_first_untried(added_points_, added_trials_);
+  std::deque<QueuedTrial>& queue = added_trials_.empty() ? queued_trials_ : added_trials_;
+  if (is_over()) return std::nullopt;
+  queue_first_untried(start_points_, queue);
+  if (queue.empty()) queue_sampled_point();
+  if (queue.empty()) return std::nullopt;
+  Trial trial{next_number_++, queue.front().key, std::move(queue.front().point)};
+  trial.repeat = queue.front().repeat;
+  trial.seed = trial_seed(spec_.seed, trial.point, trial.repeat);
+  queue.pop_front();
+  ++trial_count_;
+  return trial;
 }
 
 std::optional<PointScore> Search::tell(const Trial& trial, const TrialResult& result) {

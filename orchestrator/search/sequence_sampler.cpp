@@ -33,9 +33,11 @@ class SequenceSampler : public Sampler {
     return produced_.insert(space_.key_of(coordinates)).second;
   }
 
+  bool can_scan() const { return space_.positions() && !space_.rules().has_uncounted_tests(); }
+
   std::optional<Coordinates> next_in_sequence() {
-    // If the positions overflow, `scan` cannot be the fallback, so draw for much longer.
-    const int max_draws = space_.positions() ? 200 : 100'000;
+    // If `scan` cannot be the fallback, draw for much longer.
+    const int max_draws = can_scan() ? 200 : 100'000;
     UnitVector unit_vector(cube_.size());
     for (int draws = 0; draws < max_draws; ++draws) {
       draw_(unit_vector);
@@ -48,7 +50,7 @@ class SequenceSampler : public Sampler {
   // Finds a new point in grid order, from a random start. This is for when drawing fails, because nearly all
   // points are used or excluded, or the remaining ones are improbable.
   std::optional<Coordinates> scan() {
-    if (!space_.positions()) return std::nullopt;
+    if (!can_scan()) return std::nullopt;
     const auto start =
         static_cast<std::int64_t>(random_.below(static_cast<std::size_t>(*space_.positions())));
     for (const auto& [from, to] : {std::pair(start, INT64_MAX), {0, start}}) {

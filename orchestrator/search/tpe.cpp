@@ -135,6 +135,20 @@ double bandwidth_for(std::size_t dimensions, std::size_t results) {
                             std::pow(static_cast<double>(dimensions) / 4, 0.25));
 }
 
+// The hints weigh as much as the good points at first, and fade as results come.
+void add_best_hints(const RankedObservations& observations, std::vector<const Observation*>& good,
+                    std::vector<double>& weights) {
+  constexpr std::size_t kMaxHints = 5;
+  constexpr double kResultsOfEqualWeight = 10;
+  const std::size_t count = std::min(kMaxHints, (observations.hints().size() + 9) / 10);
+  const double total = std::reduce(weights.begin(), weights.end()) * kResultsOfEqualWeight /
+                       static_cast<double>(observations.ranked().size());
+  for (const Observation& hint : std::span(observations.hints()).first(count)) {
+    good.push_back(&hint);
+    weights.push_back(total / static_cast<double>(count));
+  }
+}
+
 }  // namespace
 
 std::optional<Coordinates> propose_by_tpe(const RankedObservations& observations, Random& random) {
@@ -145,12 +159,13 @@ std::optional<Coordinates> propose_by_tpe(const RankedObservations& observations
           kMaxGood, static_cast<std::size_t>(std::ceil(kGoodFraction * static_cast<double>(ranked.size())))));
   // A point that ties with the worst does not count as good.
   while (!ranks_before(*(split - 1), ranked.back())) --split;
-  const std::vector<const Observation*> good(ranked.begin(), split);
+  std::vector<const Observation*> good(ranked.begin(), split);
   std::vector<const Observation*> others(split, ranked.end());
   others.insert(others.end(), observations.running().begin(), observations.running().end());
 
   std::vector<double> rank_weights(good.size());
   std::iota(rank_weights.rbegin(), rank_weights.rend(), 1.0);
+  add_best_hints(observations, good, rank_weights);
   const double bandwidth = bandwidth_for(observations.cube().size(), ranked.size());
   const ParzenEstimator good_density(observations.cube(), good, rank_weights, bandwidth);
   const ParzenEstimator other_density(observations.cube(), others, std::vector<double>(others.size(), 1),

@@ -32,11 +32,54 @@ std::int64_t count_detached_attempts(Database& database, std::int64_t sweep_id) 
       .value_or(0);
 }
 
+std::vector<Value> items_in(const std::string& json) {
+  return parse_json(json).value_or(Value()).items();
+}
+
+Goal goal_named(std::string_view name) {
+  return name == name_of(Goal::kMaximize) ? Goal::kMaximize : Goal::kMinimize;
+}
+
+// The row has `other_objectives`, `constraints`, `time_budget` and `range_ends`, from column `first` on.
+void read_search_columns(const Row& row, int first, StoredSweep& sweep) {
+  for (const Value& each : items_in(row.text(first)))
+    sweep.other_objectives.push_back(
+        {field(each.fields(), "name").argument(), goal_named(field(each.fields(), "goal").argument())});
+  for (const Value& each : items_in(row.text(first + 1))) sweep.constraints.push_back(each.argument());
+  if (!row.is_null(first + 2)) sweep.time_budget = row.real(first + 2);
+  for (const Value& each : items_in(row.text(first + 3))) {
+    const Fields& end = each.fields();
+    sweep.range_ends.push_back({field(end, "parameter").argument(), field(end, "is_upper").real() != 0,
+                                field(end, "limit").real(), field(end, "zone").real(),
+                                field(end, "remedy").argument()});
+  }
+}
+
+void write_search_columns(Database& database, const Value& sweep_id, const SweepSpec& spec) {
+  std::vector<Value> objectives;
+  for (const auto& [name, goal] : spec.other_objectives)
+    objectives.emplace_back(Fields{{"name", name}, {"goal", name_of(goal)}});
+  std::vector<std::string> constraints;
+  for (const ResultConstraint& each : spec.constraints) constraints.push_back(each.condition->text());
+  std::vector<Value> ends;
+  for (const auto& [parameter, is_upper, limit, zone, remedy] : movable_range_ends(spec.space))
+    ends.emplace_back(Fields{{"parameter", parameter},
+                             {"is_upper", is_upper},
+                             {"limit", limit},
+                             {"zone", zone},
+                             {"remedy", remedy}});
+  database.execute(
+      R"(UPDATE sweep_record SET other_objectives = ?2, constraints = ?3, time_budget = ?4, range_ends = ?5,
+                        is_replication = ?6 WHERE id = ?1)",
+      {sweep_id, objectives, constraints, spec.time_budget, ends, spec.source.is_replication});
+}
+
 std::vector<StoredSweep> load_sweeps(Database& database, const Value& name) {
   std::vector<StoredSweep> sweeps;
   database.each_row(
       R"(SELECT id, name, created_at, description, method, planned, space, recipe, run_id, metric, goal, summary, repeats,
-                       averages_folds FROM sweep_record WHERE ?1 IS NULL OR name = ?1 ORDER BY run_id)",
+                       averages_folds, other_objectives, constraints, time_budget, range_ends
+         FROM sweep_record WHERE ?1 IS NULL OR name = ?1 ORDER BY run_id)",
       {name}, [&](const Row& row) {
         StoredSweep& sweep = sweeps.emplace_back(StoredSweep{
             .id = row.integer(0),
@@ -55,10 +98,11 @@ std::vector<StoredSweep> load_sweeps(Database& database, const Value& name) {
                              ? Activity::kIdle
                              : database.host().activity_of(sweep.run.runner, database.path(), sweep.folder);
         sweep.detached_attempts = count_detached_attempts(database, sweep.id);
+        read_search_columns(row, 14, sweep);
         if (row.is_null(9)) return;
-        sweep.objective = {
-            row.text(9), row.text(10) == name_of(Goal::kMaximize) ? Goal::kMaximize : Goal::kMinimize,
-            row.text(11) == name_of(Summary::kBest) ? Summary::kBest : Summary::kLast, row.integer(13) != 0};
+        sweep.objective = {row.text(9), goal_named(row.text(10)),
+                           row.text(11) == name_of(Summary::kBest) ? Summary::kBest : Summary::kLast,
+                           row.integer(13) != 0};
       });
   return sweeps;
 }
@@ -70,17 +114,43 @@ std::string random_token() {
 
 }  // namespace
 
+std::vector<Criterion> StoredSweep::objectives() const {
+  std::vector<Criterion> all = other_objectives;
+  if (objective) all.insert(all.begin(), {objective->name, objective->goal});
+  return all;
+}
+
+// A run that had no budget did not count its time, so its times of day must do.
+Seconds seconds_run(Database& database, std::int64_t sweep_id) {
+  return database
+      .value(R"(SELECT total(max(0, coalesce(seconds, 86400 * (coalesce(julianday(ended_at),
+                  (SELECT max(julianday(a.started_at) + coalesce(a.seconds, 0) / 86400) FROM attempt_record AS a
+                   WHERE a.sweep_id = ?1 AND a.run_id = r.id)) - julianday(started_at)))))
+                FROM run_record AS r WHERE sweep_id = ?1)",
+             {sweep_id})
+      .real();
+}
+
+std::string space_identity(const SweepSpec& spec) {
+  std::string identity = spec.space.identity();
+  for (const RequestedPoint& each : spec.start_points) {
+    if (!each.coordinates || spec.source.is_replication) identity += fmt::format("; with {}", each.key);
+  }
+  return identity;
+}
+
 StoredRun load_run(Database& database, std::int64_t id) {
   StoredRun run;
   database.each_row(
       R"(SELECT config, config_path, database_folder, overrides, log_limit, token, host, pid, pid_start, pid_space,
-                              started_at, ended_at, snapshot, snapshot_workdir, (SELECT name FROM sweep_record WHERE id = sweep_id)
-                       FROM run_record WHERE id = ?1)",
+                              started_at, ended_at, snapshot, snapshot_workdir, s.name, s.is_replication
+                       FROM run_record AS r LEFT JOIN sweep_record AS s ON s.id = sweep_id WHERE r.id = ?1)",
       {id}, [&](const Row& row) {
         run = {
             .id = id,
             .source = {.path = follow_move(row.text(1), row.text(2), database.path().parent_path()),
-                       .text = row.text(0)},
+                       .text = row.text(0),
+                       .is_replication = row.integer(15) != 0},
             .log_limit = row.integer(4),
             .token = row.text(5),
             .runner = {row.text(6), row.text(9), static_cast<int>(row.integer(7)), row.integer(8)},
@@ -88,7 +158,8 @@ StoredRun load_run(Database& database, std::int64_t id) {
             .has_ended = !row.is_null(11),
         };
         if (!row.is_null(12))
-          run.source.snapshot = {sweep_folder(database.path(), row.text(14)) / row.text(12), row.text(13)};
+          run.source.snapshot = {
+              (sweep_folder(database.path(), row.text(14)) / row.text(12)).lexically_normal(), row.text(13)};
         const Value overrides = parse_json(row.text(3)).value_or(Value());
         for (const Value& each : overrides.items()) run.source.overrides.push_back(each.argument());
       });
@@ -109,9 +180,14 @@ std::optional<StoredSweep> find_sweep(Database& database, const std::string& nam
   return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
 }
 
+std::optional<StoredSweep> find_replication(Database& database, const std::string& sweep) {
+  auto found = find_sweep(database, replication_name(sweep));
+  return found && found->run.source.is_replication ? found : std::nullopt;
+}
+
 StoredSweep choose_sweep(Database& database, const std::optional<std::string>& name) {
   std::vector<std::string> names;
-  database.each_row("SELECT name FROM sweep_record ORDER BY run_id", {},
+  database.each_row("SELECT name FROM sweep_record ORDER BY NOT is_replication, run_id", {},
                     [&](const Row& row) { names.push_back(row.text(0)); });
   if (names.empty())
     throw UsageError(
@@ -145,8 +221,9 @@ std::int64_t record_run(Database& database, const SweepSpec& spec, const Runner&
       {sweep_id, spec.description, objective ? Value(objective->name) : Value(),
        objective ? Value(name_of(objective->goal)) : Value(),
        objective ? Value(name_of(objective->summary)) : Value(), spec.planned_trials().value_or(-1),
-       spec.space.identity(), result_settings_of(spec), name_of(spec.method), spec.repeats,
+       space_identity(spec), result_settings_of(spec), name_of(spec.method), spec.repeats,
        objective && objective->averages_folds});
+  write_search_columns(database, sweep_id, spec);
   return sweep_id.integer().value();
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "orchestrator/model/range_ends.h"
 #include "orchestrator/model/sweep_spec.h"
 #include "orchestrator/ports/host.h"
 #include "orchestrator/store/database.h"
@@ -30,22 +31,42 @@ struct StoredSweep {
   std::string description;
   std::string method;
   std::optional<Objective> objective;
+  std::vector<Criterion> other_objectives;
+  std::vector<std::string> constraints;
+  std::optional<Seconds> time_budget;
+  std::vector<RangeEnd> range_ends;
   std::optional<std::int64_t> planned;  // trials; absent if it runs until it is stopped
   int repeats = 1;
-  std::string space;       // `Space::identity`
+  std::string space;       // `space_identity`
   Fields result_settings;  // see result_settings.h
   fs::path folder;
   StoredRun run;  // the latest
   Activity activity = Activity::kIdle;
   std::int64_t detached_attempts = 0;  // queued or running on a cluster, when last seen
+
+  std::vector<Criterion> objectives() const;
 };
 
 // The one that was run most recently comes last.
 std::vector<StoredSweep> list_sweeps(Database& database);
 std::optional<StoredSweep> find_sweep(Database& database, const std::string& name);
 
-// The named sweep, or else the one run most recently. Throws UsageError when there is none.
+// The named sweep, or else the one run most recently that is no replication. Throws UsageError when there is
+// none.
 StoredSweep choose_sweep(Database& database, const std::optional<std::string>& name);
+
+// The name of the sweep that holds the runs of `sweep replicate` for this one.
+inline std::string replication_name(const std::string& sweep) {
+  return sweep + "+replicates";
+}
+
+std::optional<StoredSweep> find_replication(Database& database, const std::string& sweep);
+
+// The running time of all the sweep's runs.
+Seconds seconds_run(Database& database, std::int64_t sweep_id);
+
+// A text that changes whenever the keys of stored trials must be worked out again.
+std::string space_identity(const SweepSpec& spec);
 
 StoredRun load_run(Database& database, std::int64_t id);
 bool has_run(Database& database, std::int64_t sweep_id, const std::string& token);

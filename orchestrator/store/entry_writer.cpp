@@ -8,7 +8,8 @@
 
 namespace sweep {
 
-void EntryWriter::write(std::span<const JournalEntry> entries, bool ends_run) {
+void EntryWriter::write(std::span<const JournalEntry> entries, bool ends_run,
+                        const std::function<void()>& finish) {
   try {
     database_.transaction([&] {
       if (database_.value("SELECT run_id FROM sweep_record WHERE id = ?1", {sweep_id_}).integer() !=
@@ -20,6 +21,7 @@ void EntryWriter::write(std::span<const JournalEntry> entries, bool ends_run) {
       }
       if (ends_run)
         database_.execute("UPDATE run_record SET ended_at = ?2 WHERE id = ?1", {run_id_, utc_timestamp()});
+      finish();
     });
   } catch (...) {
     without_epochs_.clear();
@@ -135,7 +137,7 @@ void EntryWriter::insert_usage(std::string_view table, std::int64_t trial, const
 void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended) {
   without_epochs_.erase(trial);
   steps_.end_attempt(trial);
-  const auto& [exit, verdict, failures, pruning_warnings] = ended;
+  const auto& [exit, verdict, failures, pruning_warnings, wants_assessment] = ended;
   const Value reason = verdict.reason ? Value(name_of(*verdict.reason)) : Value();
   const Value seconds = exit.is_timed ? Value(exit.seconds) : Value();
   const bool has_failed = verdict.attempt_state() == State::kFailed;
@@ -159,6 +161,14 @@ void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended
   store_warnings(WarningSubject::kFigures, exit.ranking_warnings);
   store_warnings(WarningSubject::kParameters, exit.parameter_warnings);
   store_warnings(WarningSubject::kPruning, pruning_warnings);
+}
+
+void EntryWriter::add(std::int64_t trial, int, const PruningWarnings& warnings) {
+  replace_warnings(database_, sweep_id_, trial, WarningSubject::kPruning, warnings.texts);
+}
+
+void EntryWriter::add(std::int64_t, int, const RunTime& time) {
+  database_.execute("UPDATE run_record SET seconds = ?2 WHERE id = ?1", {run_id_, time.seconds});
 }
 
 void EntryWriter::add(std::int64_t, int, const SearchEnded&) {

@@ -19,7 +19,9 @@ class EntryWriter {
 
   // Writes them in one transaction, which may be tried again after a DatabaseError.
   // Throws EnvironmentError when another run has taken the sweep over.
-  void write(std::span<const JournalEntry> entries, bool ends_run);
+  // `finish` runs last in the transaction.
+  void write(
+      std::span<const JournalEntry> entries, bool ends_run, const std::function<void()>& finish = [] {});
 
  private:
   void add(std::int64_t trial, int attempt, const AttemptBegun& begun);
@@ -31,6 +33,8 @@ class EntryWriter {
   void add(std::int64_t trial, int attempt, const StepWindow& window);
   void add(std::int64_t trial, int attempt, const AttemptEnded& ended);
   void add(std::int64_t trial, int attempt, const SearchEnded& ended);
+  void add(std::int64_t trial, int attempt, const PruningWarnings& warnings);
+  void add(std::int64_t trial, int attempt, const RunTime& time);
   void insert_usage(std::string_view table, std::int64_t trial, const UsageReport& report);
 
   Database& database_;

@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <stdexcept>
+
 #include "orchestrator/model/json.h"
 #include "orchestrator/model/running_extreme.h"
+#include "orchestrator/store/added_points.h"
 #include "orchestrator/store/sweep_reader.h"
 
 namespace sweep {
@@ -22,12 +26,18 @@ class HistoryLoader {
   HistoryLoader(Database& database, std::int64_t sweep_id, const SweepSpec& spec)
       : database_(database), sweep_id_(sweep_id), spec_(spec) {}
 
-  History load() {
+  History load(Assessments assessments) {
+    history_.added = AddedPointReader(sweep_id_, spec_.space).read_new(database_);
+    if (spec_.time_budget) history_.seconds_run = seconds_run(database_, sweep_id_);
     database_.each_row(
         R"(SELECT trial, position, repeat, state, objective, reason, seed, attempts, failures, numbering, params,
                             logs_from_zero
                           FROM trial_record WHERE sweep_id = ?1 ORDER BY trial)",
         {sweep_id_}, [&](const Row& row) { add(row); });
+    for (auto& [number, assessment] : assessments) {
+      const auto trial = std::ranges::lower_bound(history_.trials, number, {}, &PastTrial::number);
+      if (trial != history_.trials.end() && trial->number == number) trial->result.add(std::move(assessment));
+    }
     history_.outdated = history_.next_number - std::ssize(history_.trials);
     return std::move(history_);
   }
@@ -56,7 +66,7 @@ class HistoryLoader {
                                                               row.integer(kKey),
                                                               static_cast<int>(row.integer(kRepeat)),
                                                               {state, row.real(kObjective)}});
-    if (spec_.needs_stored_points()) trial.coordinates = coordinates_of(row);
+    if (spec_.needs_stored_points() && trial.key >= 0) trial.coordinates = coordinates_of(row);
     ++history_.counts[state];
     if (!is_final(state)) return add_unfinished(trial, row);
     if (!spec_.early_stopping && state != State::kPruned) return;
@@ -73,7 +83,7 @@ class HistoryLoader {
     history_.unfinished.push_back(
         {.number = trial.number,
          .key = trial.key,
-         .point = spec_.space.point_at(coordinates_of(row)),
+         .point = trial.key < 0 ? outside_point(trial.key) : spec_.space.point_at(coordinates_of(row)),
          .seed = row.integer(kSeed),
          .attempts = static_cast<int>(row.integer(kAttempts)),
          .failures = static_cast<int>(row.integer(kFailures)),
@@ -83,6 +93,14 @@ class HistoryLoader {
          .is_detached = trial.result.state == State::kQueued || trial.result.state == State::kRunning,
          .logs_from_zero = row.integer(kLogsFromZero) != 0});
     if (spec_.objective) load_objective(database_, sweep_id_, *spec_.objective, history_.unfinished.back());
+  }
+
+  Point outside_point(std::int64_t key) const {
+    for (const auto* points : {&spec_.start_points, &history_.added}) {
+      if (const auto found = std::ranges::find(*points, key, &RequestedPoint::key); found != points->end())
+        return found->point;
+    }
+    throw std::logic_error("a current trial is neither in the space nor asked for");
   }
 
   Coordinates coordinates_of(const Row& row) const {
@@ -98,8 +116,9 @@ class HistoryLoader {
 
 }  // namespace
 
-History load_history(Database& database, const StoredSweep& sweep, const SweepSpec& spec) {
-  History history = HistoryLoader(database, sweep.id, spec).load();
+History load_history(Database& database, const StoredSweep& sweep, const SweepSpec& spec,
+                     Assessments assessments) {
+  History history = HistoryLoader(database, sweep.id, spec).load(std::move(assessments));
   history.best = SweepReader(database, sweep).best();
   if (const auto coordinates = history.best ? spec.space.locate(history.best->point) : std::nullopt)
     history.best->point = spec.space.point_at(*coordinates);

@@ -11,7 +11,8 @@
 namespace sweep {
 
 // The stored trials' keys must match `spec`'s space; see `update_trial_keys`.
-History load_history(Database& database, const StoredSweep& sweep, const SweepSpec& spec);
+History load_history(Database& database, const StoredSweep& sweep, const SweepSpec& spec,
+                     Assessments assessments = {});
 
 // If the trial's latest attempt was lost in a crash of `sweep`, returns the last epoch that it stored, or 0
 // if it stored none. Otherwise returns nullopt.

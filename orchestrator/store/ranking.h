@@ -11,12 +11,8 @@ struct RankingRequest {
   std::optional<std::string> where;
   std::optional<Seconds> time_limit;  // for `where`
   bool with_outdated = false;
-  bool with_pruned = false;  // ranked by their last values
-};
-
-struct Criterion {
-  std::string name;
-  Goal goal = Goal::kMinimize;
+  bool with_pruned = false;      // ranked by their last values
+  bool with_infeasible = false;  // they come after the feasible ones
 };
 
 // A trial or, under `repeats`, the trials of one point.
@@ -24,16 +20,28 @@ struct RankingRow {
   std::vector<std::int64_t> trials;
   std::vector<Value> figures;  // one for each criterion; under `repeats`, the mean
   double spread = NAN;         // the standard deviation of the first figure
+  bool is_feasible = true;
 };
 
 struct Ranking {
   std::vector<Criterion> criteria;
   std::vector<RankingRow> rows;  // best first, by the first criterion
   bool has_pruned = false;
+  bool is_front = false;
 };
 
 // Ranks the completed trials, or the pruned ones if none has completed. Points that lack some of their
 // repeats come after those that have all of them.
 Ranking rank_trials(const SweepReader& reader, const RankingRequest& request);
+
+// The same, but only the rows that no other row dominates on the criteria. Without `by`, those are the
+// sweep's objectives.
+Ranking rank_front(const SweepReader& reader, RankingRequest request);
+
+// The front if the sweep has several objectives, and otherwise its plain ranking.
+Ranking rank_leaders(const SweepReader& reader, const RankingRequest& request);
+
+// The SQL over `results` for a metric or another column, as it counts in a ranking. Nothing if there is none.
+std::optional<std::string> ranked_column(const SweepReader& reader, const std::string& name);
 
 }  // namespace sweep

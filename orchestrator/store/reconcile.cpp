@@ -4,6 +4,7 @@
 
 #include "orchestrator/model/json.h"
 #include "orchestrator/model/judge.h"
+#include "orchestrator/store/added_points.h"
 #include "orchestrator/store/history.h"
 
 namespace sweep {
@@ -39,8 +40,13 @@ void mark_lost(Database& database, std::int64_t sweep_id, bool keeps_detached) {
                    {sweep_id});
 }
 
-void update_trial_keys(Database& database, std::int64_t sweep_id, const Space& space, int repeats) {
+void update_trial_keys(Database& database, std::int64_t sweep_id, const SweepSpec& spec) {
+  const Space& space = spec.space;
   name_parameters(database, sweep_id, space);
+  std::set<std::int64_t> requested;
+  for (const RequestedPoint& each : spec.start_points) requested.insert(each.key);
+  for (const RequestedPoint& each : AddedPointReader(sweep_id, space).read_new(database))
+    requested.insert(each.key);
   // A `default` can make two stored trials one point. Then a completed one, else the older, is current.
   std::vector<std::pair<std::int64_t, std::int64_t>> trials;
   database.each_row(
@@ -52,9 +58,11 @@ void update_trial_keys(Database& database, std::int64_t sweep_id, const Space& s
                                         {sweep_id, trial});
     const Point created = parse_json(params.argument()).value_or(Value()).fields();
     const Point point = space.with_defaults(created);
-    const auto place = repeat < repeats ? space.locate(created) : std::nullopt;
-    const Value key =
-        place && taken.emplace(space.key_of(*place), repeat).second ? Value(space.key_of(*place)) : Value();
+    const auto place = space.locate(created);
+    const std::int64_t own_key = place ? space.key_of(*place) : key_outside_space(point);
+    const bool belongs =
+        repeat < spec.repeats && ((place && !spec.source.is_replication) || requested.contains(own_key));
+    const Value key = belongs && taken.emplace(own_key, repeat).second ? Value(own_key) : Value();
     database.execute(
         "UPDATE trial_record SET position = ?3, params_with_defaults = ?4 WHERE sweep_id = ?1 AND trial = ?2",
         {sweep_id, trial, key, Value(point).json() == Value(created).json() ? Value() : Value(point)});
@@ -79,7 +87,8 @@ void rejudge_trials(Database& database, std::int64_t sweep_id, const std::option
     const Value state = name_of(verdict.attempt_state());
     const Value reason = verdict.reason ? Value(name_of(*verdict.reason)) : Value();
     database.execute(
-        "UPDATE trial_record SET state = ?3, reason = ?4, objective = ?5 WHERE sweep_id = ?1 AND trial = ?2",
+        "UPDATE trial_record SET state = ?3, reason = ?4, objective = ?5, feasible = NULL "
+        "WHERE sweep_id = ?1 AND trial = ?2",
         {sweep_id, number, state, reason, verdict.objective});
     database.execute(
         R"(UPDATE attempt_record SET state = ?3, reason = ?4, detail = nullif(?5, '') WHERE sweep_id = ?1 AND trial = ?2
@@ -89,7 +98,7 @@ void rejudge_trials(Database& database, std::int64_t sweep_id, const std::option
 }
 
 void reopen(Database& database, std::int64_t sweep_id, State state) {
-  database.execute(R"(UPDATE trial_record SET state = 'pending', reason = NULL, failures = 0
+  database.execute(R"(UPDATE trial_record SET state = 'pending', reason = NULL, feasible = NULL, failures = 0
                       WHERE sweep_id = ?1 AND state = ?2 AND position IS NOT NULL)",
                    {sweep_id, name_of(state)});
 }

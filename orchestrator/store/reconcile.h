@@ -15,8 +15,8 @@ namespace sweep {
 // trials on a cluster are left as they are.
 void mark_lost(Database& database, std::int64_t sweep_id, bool keeps_detached);
 
-// Works out again which trials are current, and the keys of their points.
-void update_trial_keys(Database& database, std::int64_t sweep_id, const Space& space, int repeats);
+// Works out again which trials are current, and the keys of their points. Call `update_added_points` first.
+void update_trial_keys(Database& database, std::int64_t sweep_id, const SweepSpec& spec);
 
 // Works out each finished trial's state and objective again, from its stored figures.
 void rejudge_trials(Database& database, std::int64_t sweep_id, const std::optional<Objective>& objective,

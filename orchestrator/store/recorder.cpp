@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "orchestrator/base/threads.h"
+#include "orchestrator/store/assessor.h"
 
 namespace sweep {
 namespace {
@@ -43,13 +44,16 @@ void move_onto(std::vector<T>& from, std::vector<T>& to) {
 
 }  // namespace
 
-Recorder::Recorder(Database& database, const StoredSweep& sweep, Handlers handlers)
+Recorder::Recorder(Database& database, const StoredSweep& sweep, const SweepSpec& spec, Handlers handlers)
     : database_(database),
+      sweep_(sweep),
+      spec_(spec),
       handlers_(std::move(handlers)),
       reserve_file_(sweep.folder / "reserve"),
       inode_(inode_of(database.path())),
       writer_(database, sweep),
-      checkpointer_(database) {
+      checkpointer_(database),
+      added_points_(sweep.id, spec.space) {
   ::posix_fallocate(try_open(reserve_file_, O_WRONLY | O_CREAT).get(), 0, kReserveBytes);
   thread_ = std::thread([this] { work(); });
 }
@@ -105,6 +109,7 @@ void Recorder::work() {
     commit_queued(kLockTimeout);
     maintain_file(false);
     if (goes_on) let_results_be_read();
+    if (goes_on) poll_added_points();
 
     const std::lock_guard lock(queue_mutex_);
     is_thread_idle_ = !checkpointer_.has_unsynced_commits() && !is_locked_ && queued_.entries.empty();
@@ -154,11 +159,7 @@ void Recorder::commit_queued(Seconds lock_timeout) {
 bool Recorder::try_commit() {
   if (has_given_up_ || (uncommitted_.entries.empty() && !uncommitted_.on_closed)) return true;
   try {
-    writer_.write(uncommitted_.entries, static_cast<bool>(uncommitted_.on_closed));
-    checkpointer_.note_commit();
-    has_unread_results_ |= std::ranges::any_of(uncommitted_.entries, [](const JournalEntry& entry) {
-      return std::holds_alternative<AttemptEnded>(entry.event);
-    });
+    commit();
   } catch (const DatabaseError& error) {
     if (error.is_busy()) return false;
     fail(error.what());
@@ -169,6 +170,48 @@ bool Recorder::try_commit() {
     give_up();
   }
   return true;
+}
+
+void Recorder::commit() {
+  Assessments assessments;
+  AddedPointReader reader = added_points_;  // it moves on only if the commit succeeds
+  std::vector<RequestedPoint> added;
+  bool has_ended_attempt = false;
+  writer_.write(uncommitted_.entries, static_cast<bool>(uncommitted_.on_closed), [&] {
+    for (const JournalEntry& entry : uncommitted_.entries) {
+      const auto* ended = std::get_if<AttemptEnded>(&entry.event);
+      has_ended_attempt |= ended != nullptr;
+      if (ended != nullptr && ended->wants_assessment)
+        assessments.merge(assess_trials({database_, sweep_}, spec_, entry.trial));
+    }
+    // So that a point added during the last trial is not missed.
+    if (has_ended_attempt) added = reader.read_new(database_);
+  });
+  checkpointer_.note_commit();
+  has_unread_results_ |= has_ended_attempt;
+  added_points_ = reader;
+  for (auto& [trial, assessment] : assessments)
+    handlers_.post([this, trial = trial, assessment = std::move(assessment)] {
+      handlers_.on_assessed(trial, assessment);
+    });
+  post_added(std::move(added));
+}
+
+void Recorder::poll_added_points() {
+  if (has_failed_ || !uncommitted_.entries.empty() ||
+      monotonic_seconds() < points_polled_at_ + Checkpointer::kTick / 2)
+    return;
+  points_polled_at_ = monotonic_seconds();
+  try {
+    post_added(added_points_.read_new(database_));
+  } catch (const DatabaseError&) {
+    return;  // a fault of the database shows at the next commit
+  }
+}
+
+void Recorder::post_added(std::vector<RequestedPoint> points) {
+  for (RequestedPoint& point : points)
+    handlers_.post([this, point = std::move(point)] { handlers_.on_point_added(point); });
 }
 
 void Recorder::maintain_file(bool is_closing) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "orchestrator/ports/journal.h"
+#include "orchestrator/store/added_points.h"
 #include "orchestrator/store/checkpointer.h"
 #include "orchestrator/store/entry_writer.h"
 
@@ -34,10 +35,15 @@ class Recorder : public Journal {
     // May read the database after attempts have ended. It is called directly, on the recorder's thread, and
     // so seldom that it takes little of that thread's time.
     std::function<void(Database&)> read_results = [](Database&) {};
+
+    // These two come before the callbacks of `when_written` that the same commit allows.
+    std::function<void(std::int64_t trial, const Assessment&)> on_assessed = [](std::int64_t,
+                                                                                const Assessment&) {};
+    std::function<void(const RequestedPoint&)> on_point_added = [](const RequestedPoint&) {};
   };
 
-  // Nothing else may use `database` until the recorder is destroyed.
-  Recorder(Database& database, const StoredSweep& sweep, Handlers handlers);
+  // Nothing else may use `database` until the recorder is destroyed. `spec` must outlive it.
+  Recorder(Database& database, const StoredSweep& sweep, const SweepSpec& spec, Handlers handlers);
   ~Recorder() override;
 
   // Blocks only if trials report faster than SQLite can store.
@@ -69,6 +75,9 @@ class Recorder : public Journal {
   bool try_commit();
   void maintain_file(bool is_closing);
   void let_results_be_read();
+  void commit();
+  void poll_added_points();
+  void post_added(std::vector<RequestedPoint> points);
   bool release_half_of_reserve();
   bool release_reserve();
   void give_up();
@@ -77,6 +86,8 @@ class Recorder : public Journal {
   void set_locked(bool is_locked);
 
   Database& database_;
+  StoredSweep sweep_;
+  const SweepSpec& spec_;
   Handlers handlers_;
   fs::path reserve_file_;
   std::optional<std::uint64_t> inode_;
@@ -85,6 +96,8 @@ class Recorder : public Journal {
   std::mutex database_mutex_;
   EntryWriter writer_;
   Checkpointer checkpointer_;
+  AddedPointReader added_points_;
+  Seconds points_polled_at_ = 0;
   Batch uncommitted_;  // taken from the queue. It is left here only if the database is locked
   bool has_failed_ = false;
   bool has_given_up_ = false;

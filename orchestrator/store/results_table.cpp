@@ -41,7 +41,7 @@ struct Cursor : sqlite3_vtab_cursor {
             of.reader.database().connection(),
             fmt::format(
                 R"(SELECT trial, {}, {}, objective, CASE WHEN ?4 THEN epochs END, seconds, attempts, current, trial_seed,
-                     trial_repeat, params FROM trials WHERE sweep = ?1 AND trial BETWEEN ?2 AND ?3)",
+                     trial_repeat, params, feasible FROM trials WHERE sweep = ?1 AND trial BETWEEN ?2 AND ?3)",
                 of.reader.state_sql(), of.reader.reason_sql())),
         row(trials) {}
 
@@ -55,6 +55,12 @@ struct Cursor : sqlite3_vtab_cursor {
   Value cell(int index) {
     const ResultColumn& column = definition.columns[static_cast<std::size_t>(index)];
     if (column.source == Source::kFixed) return row.value(index);
+    if (column.source == Source::kFeasible) return row.value(kParamsColumn + 1);
+    if (column.source == Source::kMemory) {
+      return definition.reader.database().value(
+          "SELECT max(peak_rss_bytes) FROM attempt_record WHERE sweep_id = ?1 AND trial = ?2",
+          {definition.reader.sweep().id, row.value(0)});
+    }
     if (column.source == Source::kMetric) {
       return definition.reader.database().value(
           R"(SELECT value FROM metric_record WHERE sweep_id = ?1 AND trial = ?2
@@ -216,6 +222,10 @@ std::vector<ResultColumn> result_columns(const SweepReader& reader) {
   add_qualified("", Source::kBestEpoch, "best_epoch", is_hidden);
   for (const std::string& metric : reader.metric_names())
     add_qualified("best.", Source::kMetricAtBest, metric, is_hidden);
+  add_qualified("", Source::kFeasible, "feasible", reader.sweep().constraints.empty());
+  const bool is_memory_an_objective =
+      std::ranges::count(reader.sweep().objectives(), kPeakMemory, &Criterion::name) > 0;
+  add_qualified("", Source::kMemory, std::string(kPeakMemory), !is_memory_an_objective);
   return columns;
 }
 

@@ -8,7 +8,7 @@
 namespace sweep {
 
 struct ResultColumn {
-  enum class Source { kFixed, kParameter, kMetric, kBestEpoch, kMetricAtBest };
+  enum class Source { kFixed, kParameter, kMetric, kBestEpoch, kMetricAtBest, kFeasible, kMemory };
 
   std::string name;
   Source source = Source::kFixed;
@@ -19,7 +19,7 @@ struct ResultColumn {
 bool is_fixed_column(std::string_view name);
 
 // The columns of `results`: the fixed ones, "params.X", "metrics.X", a bare X for each name that is not
-// taken, `best_epoch` and "best.X".
+// taken, `best_epoch`, "best.X", `feasible` and `peak_rss_bytes`.
 std::vector<ResultColumn> result_columns(const SweepReader& reader);
 
 // Adds the table `results` to the reader's connection. It is a virtual table because only those can have

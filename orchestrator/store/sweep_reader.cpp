@@ -8,6 +8,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/json.h"
+#include "orchestrator/store/added_points.h"
 
 namespace sweep {
 namespace {
@@ -20,7 +21,8 @@ bool has_lost_its_trials(const StoredSweep& sweep) {
 Fields with_json_parsed(Fields row) {
   for (auto& [name, value] : row) {
     if (name == "params" || name == "command" || name == "code_hashes") value = parse_json(value.argument());
-    if (name == "current" || name == "warm") value = value.real() != 0;
+    if (name == "current" || name == "warm" || (name == "feasible" && !value.is_null()))
+      value = value.real() != 0;
   }
   return row;
 }
@@ -66,23 +68,30 @@ TrialCounts SweepReader::count_trials(bool with_outdated) const {
         ++(is_current ? current : trials.outdated);
         if (is_current || with_outdated) ++trials.counts[state_named(row.text(0)).value_or(State::kPending)];
       });
-  trials.counts[State::kPending] += std::max<std::int64_t>(0, sweep_.planned.value_or(0) - current);
+  trials.counts[State::kPending] += std::max(count_waiting_points(database_, sweep_.id) * sweep_.repeats,
+                                             sweep_.planned.value_or(0) - current);
   for (const auto& [state, count] : trials.counts) trials.total += count;
   return trials;
 }
 
 std::optional<PointScore> SweepReader::best() const {
-  std::optional<PointScore> best;
+  std::vector<PointScore> best = best_points(1);
+  return best.empty() ? std::nullopt : std::optional(std::move(best.front()));
+}
+
+std::vector<PointScore> SweepReader::best_points(std::int64_t count) const {
+  std::vector<PointScore> best;
   if (!sweep_.objective) return best;
   database_.each_row(
       fmt::format(
           R"(SELECT {}, coalesce(params_with_defaults, params) FROM trial_record
-                     WHERE sweep_id = ?1 AND objective IS NOT NULL AND position IS NOT NULL {} ORDER BY 2 {}, 1 LIMIT 1)",
+                     WHERE sweep_id = ?1 AND objective IS NOT NULL AND position IS NOT NULL AND feasible IS NOT 0
+                     {} ORDER BY 2 {}, 1 LIMIT ?2)",
           sweep_.repeats == 1 ? "trial, objective" : "min(trial), avg(objective)",
           sweep_.repeats == 1 ? "" : fmt::format("GROUP BY position HAVING count(*) = {}", sweep_.repeats),
           sweep_.objective->goal == Goal::kMaximize ? "DESC" : "ASC"),
-      {sweep_.id}, [&](const Row& row) {
-        best = {row.integer(0), row.real(1), parse_json(row.text(2)).value_or(Value()).fields()};
+      {sweep_.id, count}, [&](const Row& row) {
+        best.push_back({row.integer(0), row.real(1), parse_json(row.text(2)).value_or(Value()).fields()});
       });
   return best;
 }
@@ -97,12 +106,28 @@ std::vector<Fields> SweepReader::running_trials() const {
   return running;
 }
 
+std::int64_t SweepReader::count_infeasible() const {
+  if (sweep_.constraints.empty()) return 0;
+  return database_
+      .value(
+          "SELECT count(*) FROM trial_record WHERE sweep_id = ?1 AND feasible = 0 AND position IS NOT NULL",
+          {sweep_.id})
+      .integer()
+      .value_or(0);
+}
+
 std::optional<std::int64_t> SweepReader::first_failed() const {
   return database_
       .value(
           "SELECT min(trial) FROM trial_record WHERE sweep_id = ?1 AND state = 'failed' AND position IS NOT "
           "NULL",
           {sweep_.id})
+      .integer();
+}
+
+std::optional<std::int64_t> SweepReader::first_trial_at(std::int64_t key) const {
+  return database_
+      .value("SELECT min(trial) FROM trial_record WHERE sweep_id = ?1 AND position = ?2", {sweep_.id, key})
       .integer();
 }
 
@@ -154,9 +179,9 @@ bool SweepReader::has_folds() const {
 }
 
 Fields SweepReader::trial(std::int64_t number) const {
-  return rows_of_trial(
-             number, "trials",
-             "sweep, trial, {}, params, objective, epochs, seconds, current, trial_seed, trial_repeat")
+  return rows_of_trial(number, "trials",
+                       "sweep, trial, {}, params, objective, epochs, seconds, current, trial_seed, "
+                       "trial_repeat, feasible")
       .front();
 }
 

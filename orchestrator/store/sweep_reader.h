@@ -35,10 +35,13 @@ class SweepReader {
   std::vector<std::string> metric_names() const;    // in the order first reported
 
   TrialCounts count_trials(bool with_outdated) const;
-  std::optional<PointScore> best() const;
+  std::int64_t count_infeasible() const;
+  std::optional<PointScore> best() const;  // of the feasible points
+  std::vector<PointScore> best_points(std::int64_t count) const;
   std::vector<Fields> running_trials() const;
 
   std::optional<std::int64_t> first_failed() const;
+  std::optional<std::int64_t> first_trial_at(std::int64_t key) const;
   std::optional<std::int64_t> last_trial() const;
   bool has_reason(Reason reason) const;
   bool has_folds() const;

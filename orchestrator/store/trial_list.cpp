@@ -3,19 +3,21 @@
 #include <fmt/format.h>
 
 #include "orchestrator/model/json.h"
+#include "orchestrator/store/added_points.h"
 
 namespace sweep {
 
 std::vector<ListedTrial> list_trials(const SweepReader& reader, bool with_outdated) {
   std::vector<ListedTrial> trials;
   reader.database().each_row(
-      fmt::format(R"(SELECT trial, {}, {}, current, params, objective, seconds, epochs FROM trials
+      fmt::format(
+          R"(SELECT trial, {}, {}, current, params, objective, seconds, epochs, feasible IS 0 FROM trials
                      WHERE sweep = ?1 AND (current OR ?2) ORDER BY trial)",
-                  reader.state_sql(), reader.reason_sql()),
+          reader.state_sql(), reader.reason_sql()),
       {reader.sweep().name, with_outdated}, [&](const Row& row) {
         trials.push_back({row.integer(0), state_named(row.text(1)).value_or(State::kPending), row.value(2),
                           row.integer(3) != 0, parse_json(row.text(4)).value_or(Value()).fields(),
-                          row.real(5), row.real(6), row.integer(7)});
+                          row.real(5), row.real(6), row.integer(7), row.integer(8) != 0});
       });
   return trials;
 }
@@ -29,7 +31,8 @@ Seconds mean_epoch_seconds(const SweepReader& reader, std::int64_t trial, std::i
 
 std::string fingerprint(const SweepReader& reader) {
   const StoredSweep& sweep = reader.sweep();
-  std::vector<Value> parts = {sweep.run.token, static_cast<int>(sweep.activity), sweep.planned};
+  std::vector<Value> parts = {sweep.run.token, static_cast<int>(sweep.activity), sweep.planned,
+                              count_waiting_points(reader.database(), sweep.id)};
   reader.database().each_row(
       R"(SELECT state, count(*), total(attempts), total(seconds), total(CASE state WHEN 'running' THEN
                   (SELECT count(*) FROM epoch_record AS e WHERE e.sweep_id = ?1 AND e.trial = t.trial) +

@@ -13,6 +13,7 @@ struct ListedTrial {
   double objective = NAN;
   Seconds seconds = NAN;
   std::int64_t epochs = 0;
+  bool is_infeasible = false;
 };
 
 // In order of number.

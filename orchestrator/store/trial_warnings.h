@@ -9,7 +9,7 @@
 namespace sweep {
 
 // What a warning is about, and so which change makes it obsolete. The database stores these numbers.
-enum class WarningSubject { kFigures = 0, kParameters = 1, kPruning = 2 };
+enum class WarningSubject { kFigures = 0, kParameters = 1, kPruning = 2, kAssessment = 3 };
 
 void replace_warnings(Database& database, std::int64_t sweep_id, std::int64_t trial, WarningSubject subject,
                       const std::vector<std::string>& warnings);

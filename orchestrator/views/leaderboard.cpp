@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "orchestrator/model/pareto.h"
 #include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
 #include "orchestrator/model/statistics.h"
 #include "orchestrator/store/best_epoch.h"
 #include "orchestrator/store/results_table.h"
@@ -50,6 +50,8 @@ Fields load_row(const SweepReader& reader, const Ranking& ranking, const Ranking
       if (name == "state" && std::ranges::any_of(trials, is_pruned)) value = name_of(State::kPruned);
     }
   }
+  std::ranges::find(row, "feasible", &Field::name)->value =
+      is_pruned(row) && ranked.is_feasible ? field(row, "feasible") : ranked.is_feasible;
   Fields figures;
   for (std::size_t i = 0; i < ranking.criteria.size(); ++i)
     figures.push_back({ranking.criteria[i].name, ranked.figures[i]});
@@ -91,6 +93,18 @@ struct LeaderboardColumn {
   std::string member;  // within `params`, `metrics` or `best`
 };
 
+// Whether a condition has this bare name, as a whole word.
+bool is_named_in(const std::vector<std::string>& conditions, const std::string& name) {
+  const std::string text = " " + join(conditions, " ") + " ";
+  const auto is_of_name = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '.' || c == '/';
+  };
+  for (std::size_t at = text.find(name, 1); at != std::string::npos; at = text.find(name, at + 1)) {
+    if (!is_of_name(text[at - 1]) && !is_of_name(text[at + name.size()])) return true;
+  }
+  return false;
+}
+
 std::vector<LeaderboardColumn> table_columns(const SweepReader& reader, const Ranking& ranking,
                                              const std::vector<Fields>& rows) {
   if (rows.empty()) return {};
@@ -105,7 +119,14 @@ std::vector<LeaderboardColumn> table_columns(const SweepReader& reader, const Ra
   }
   if (objective && std::ranges::count(columns, objective->name, &LeaderboardColumn::title) == 0)
     columns.push_back({objective->name, "objective"});
+  for (const std::string& metric : reader.metric_names()) {
+    if (is_named_in(reader.sweep().constraints, metric) &&
+        std::ranges::count(columns, metric, &LeaderboardColumn::title) == 0)
+      columns.push_back({metric, "metrics", metric});
+  }
   if (ranking.has_pruned) columns.push_back({"state", "state"});
+  if (!std::ranges::all_of(ranking.rows, &RankingRow::is_feasible))
+    columns.push_back({"feasible", "feasible"});
   for (const auto& [name, varies, choices, is_computed] : reader.parameters()) {
     const auto value_in = [&name = name](const Fields& row) {
       const Value* value = find_path(field(row, "params").fields(), name);
@@ -153,12 +174,16 @@ std::vector<LeaderboardColumn> data_columns(const SweepReader& reader, Format fo
   }
   add({"disturbed", "state", "repeats", "spread"});
   if (format == Format::kJson) {
-    add({"best_epoch", "best", "best_step"});
+    add({"best_epoch", "best", "best_step", "feasible", "figures"});
   } else if (scores_by_best_epoch(reader)) {
     add({"best_epoch"});
     for (const std::string& metric : reader.metric_names())
       columns.push_back({"best." + metric, "best", metric});
   }
+  if (format == Format::kJson) return columns;
+  if (!reader.sweep().constraints.empty()) add({"feasible"});
+  if (std::ranges::count(reader.sweep().other_objectives, kPeakMemory, &Criterion::name) > 0)
+    columns.push_back({std::string(kPeakMemory), "figures", std::string(kPeakMemory)});
   return columns;
 }
 
@@ -168,28 +193,12 @@ Value cell_value(const Fields& row, const LeaderboardColumn& column, Format form
   if (value == nullptr) return {};
   if (format != Format::kTable) return *value;
   if (column.title == "seconds") return display_seconds(*value);
+  if (column.title == kPeakMemory) return display_figure(column.title, *value);
   // Parameters are shown in full, so that they can be typed back.
   return column.field == "params" ? Value(value->argument()) : *value;
 }
 
 }  // namespace
-
-void keep_pareto_front(Ranking& ranking) {
-  // Compare only points with the most repeats, so that one lucky run cannot dominate a mean of several.
-  std::size_t max_repeats = 0;
-  for (const RankingRow& row : ranking.rows) max_repeats = std::max(max_repeats, row.trials.size());
-  std::erase_if(ranking.rows, [&](const RankingRow& row) { return row.trials.size() < max_repeats; });
-  std::vector<std::vector<double>> losses;
-  for (const RankingRow& row : ranking.rows) {
-    std::ranges::transform(ranking.criteria, row.figures, std::back_inserter(losses.emplace_back()),
-                           [](const Criterion& criterion, const Value& figure) {
-                             return as_loss(criterion.goal, figure.real());
-                           });
-  }
-  std::vector<RankingRow> front;
-  for (const std::size_t index : pareto_front(losses)) front.push_back(std::move(ranking.rows[index]));
-  ranking.rows = std::move(front);
-}
 
 std::string better_pruned_trial_hint(const SweepReader& reader) {
   if (!reader.sweep().objective || !reader.has_reason(Reason::kPatience)) return "";
@@ -204,6 +213,18 @@ std::string better_pruned_trial_hint(const SweepReader& reader) {
       "Trial {} has the best {} ({}), and was pruned once it stopped improving; "
       "`sweep top --pruned` ranks it too.",
       pruned.rows[0].trials[0], printable(by.name), display_text(pruned.rows[0].figures[0]));
+}
+
+std::string describe_directions(const std::vector<Criterion>& criteria) {
+  std::vector<std::string> directions;
+  for (const auto& [name, goal] : criteria)
+    directions.push_back((goal == Goal::kMaximize ? "highest " : "lowest ") + printable(name));
+  return join(directions, " against ");
+}
+
+std::string display_figure(const std::string& name, const Value& value) {
+  return name == kPeakMemory && value.is_number() ? format_size(std::llround(value.real()))
+                                                  : display_text(value);
 }
 
 void write_leaderboard(const SweepReader& reader, const Ranking& ranking, Format format, std::FILE* out) {

@@ -8,6 +8,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/views/diagnosis.h"
+#include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/table.h"
 
 namespace sweep {
@@ -39,9 +40,10 @@ Progress::Progress(Clock& clock, const SweepSpec& spec, const History& history, 
       jobs_(jobs),
       advice_(std::move(advice)),
       console_(clock),
-      tally_{spec.total_trials(std::ssize(history.trials)), history.finished(), history.count(State::kFailed),
+      tally_{spec.total_trials(history), history.finished(), history.count(State::kFailed),
              history.count(State::kPruned), history.best},
-      events_(events, tally_) {
+      events_(events, tally_),
+      earlier_seconds_(history.seconds_run) {
   events_.start(spec, jobs);
 }
 
@@ -138,6 +140,14 @@ void Progress::on_point_score(const PointScore& score) {
   events_.best();
 }
 
+void Progress::on_point_added(const RequestedPoint& point) {
+  // One within a space that will be used up only comes sooner.
+  const bool is_extra = !point.coordinates || spec_.planned_trials({point}) != spec_.planned_trials();
+  if (tally_.total && is_extra) *tally_.total += spec_.repeats;
+  console_.print(fmt::format("Added to the queue: {}", settings_of(point.point)));
+  redraw_soon();
+}
+
 void Progress::on_trial_warning(const Trial& trial, const std::string& message) {
   // What is wrong with one trial's output is usually wrong with all 625.
   if (!warnings_.admit(message)) return;
@@ -164,7 +174,8 @@ void Progress::on_continue() {
 std::string Progress::settings_of(const Point& point) const {
   Fields varying;
   for (const Parameter& parameter : spec_.space.parameters()) {
-    if (const Value* value = parameter.varies() ? find_path(point, parameter.name) : nullptr)
+    if (const Value* value = find_path(point, parameter.name);
+        value != nullptr && (parameter.varies() || (!parameter.formula && !is_in_space(parameter, *value))))
       varying.push_back({parameter.name, *value});
   }
   return display_fields(varying);
@@ -190,10 +201,20 @@ std::string Progress::end_line(const Trial& trial, const Exit& exit, const Verdi
       state == State::kInterrupted && exit.seconds == 0 ? "before it began"
                                                         : "after " + format_duration(exit.seconds));
   if (verdict.objective) line += ", " + score(*verdict.objective);
+  const Assessment& assessment = verdict.assessment;
+  for (std::size_t i = 1; i < assessment.objectives.size(); ++i) {
+    const std::string& name = spec_.other_objectives[i - 1].name;
+    line += fmt::format(", {} {}", printable(name), display_figure(name, assessment.objectives[i]));
+  }
   if (const std::string settings = settings_of(trial.point); !settings.empty())
     line += fmt::format(" ({})", settings);
   if (state == State::kFailed || state == State::kPruned || is_unrequested_interruption(verdict))
     line += ": " + printable(verdict.detail);
+  if (const auto broken = std::ranges::find_if(assessment.excesses, [](double excess) { return excess > 0; });
+      broken != assessment.excesses.end())
+    line += "; it breaks " +
+            in_quotes(spec_.constraints[static_cast<std::size_t>(broken - assessment.excesses.begin())]
+                          .condition->text());
   if (verdict.reason == Reason::kCancelled)
     line += "; it will run again, so use `sweep stop` to end the sweep";
   if (verdict.will_retry) line += fmt::format("; retry {} of {} follows", trial.failures, spec_.retries);
@@ -216,7 +237,11 @@ std::optional<Seconds> Progress::estimate_time_left() const {
   const Seconds now = monotonic_seconds();
   Seconds spent = 0;
   for (const auto& [number, trial] : running_) spent += trial.is_queued ? 0 : now - trial.began;
-  return tally_.total ? time_left_.estimate(*tally_.total - tally_.finished, spent, jobs_) : std::nullopt;
+  const auto left =
+      tally_.total ? time_left_.estimate(*tally_.total - tally_.finished, spent, jobs_) : std::nullopt;
+  if (!spec_.time_budget) return left;
+  return std::clamp(*spec_.time_budget - earlier_seconds_ - (now - began_), 0.0,
+                    std::max(0.0, left.value_or(INFINITY)));
 }
 
 std::string Progress::bar_line(int width) const {

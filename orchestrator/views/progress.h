@@ -31,6 +31,7 @@ class Progress : public Observer {
   void on_window(const Trial& trial, const StepWindow& window) override;
   void on_end(const Trial& trial, const Exit& exit, const Verdict& verdict) override;
   void on_point_score(const PointScore& score) override;
+  void on_point_added(const RequestedPoint& point) override;
   void on_trial_warning(const Trial& trial, const std::string& message) override;
   void on_notice(const std::string& message) override;
   void on_continue() override;
@@ -73,6 +74,7 @@ class Progress : public Observer {
   TimeLeft time_left_;
   LiveDoctor doctor_;
   std::map<Cause, int> findings_shown_;
+  Seconds earlier_seconds_;  // counted against `time_budget`
   Seconds began_ = monotonic_seconds();
 
   std::string last_error_output_;

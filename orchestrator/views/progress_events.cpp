@@ -67,7 +67,10 @@ void ProgressEvents::end_trial(const Trial& trial, const Exit& exit, const Verdi
                               {"error_tail", has_failed ? exit.error_tail : ""},
                               {"objective", verdict.objective},
                               {"seconds", exit.seconds},
-                              {"seconds_left", time_left}}));
+                              {"seconds_left", time_left},
+                              {"feasible", verdict.trial_state() == State::kCompleted
+                                               ? Value(verdict.assessment.is_feasible())
+                                               : Value()}}));
 }
 
 void ProgressEvents::best() {

@@ -9,6 +9,7 @@
 #include "orchestrator/store/steps.h"
 #include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/ranking_warnings.h"
+#include "orchestrator/views/search_advice.h"
 #include "orchestrator/views/terminal.h"
 
 namespace sweep {
@@ -49,6 +50,43 @@ std::string describe_activity(const StoredSweep& sweep, const TrialCounts& trial
                                            : "stopped";
 }
 
+// Empty unless the sweep has several objectives.
+std::vector<Fields> load_front(const SweepReader& reader) {
+  std::vector<Fields> points;
+  if (reader.sweep().other_objectives.empty()) return points;
+  const Ranking front = rank_front(reader, {.count = INT64_MAX});
+  for (const RankingRow& row : front.has_pruned ? std::vector<RankingRow>() : front.rows) {
+    Fields figures;
+    for (std::size_t i = 0; i < row.figures.size(); ++i)
+      figures.push_back({front.criteria[i].name, row.figures[i]});
+    points.push_back({{"trial", row.trials.front()},
+                      {"figures", figures},
+                      {"params", field(reader.trial(row.trials.front()), "params")}});
+  }
+  return points;
+}
+
+// A long front is shown by its ends, and points evenly spaced between them.
+std::vector<std::string> describe_front(const SweepReader& reader) {
+  constexpr std::size_t kMaxShown = 5;
+  const std::vector<Fields> front = load_front(reader);
+  if (front.empty()) return {};
+  std::vector<std::string> lines = {fmt::format("{}, for the {}{}",
+                                                count_with_noun(std::ssize(front), "point"),
+                                                describe_directions(reader.sweep().objectives()),
+                                                front.size() > kMaxShown ? "; `sweep top` has all" : "")};
+  const std::size_t shown = std::min(front.size(), kMaxShown);
+  for (std::size_t i = 0; i < shown; ++i) {
+    const Fields& point = front[shown == 1 ? 0 : i * (front.size() - 1) / (shown - 1)];
+    std::vector<std::string> parts = {"trial " + field(point, "trial").argument()};
+    for (const auto& [name, value] : field(point, "figures").fields())
+      parts.push_back(printable(name) + " " + display_figure(name, value));
+    lines.push_back(join(parts, ", ") + "  " +
+                    display_fields(reader.varying(field(point, "params").fields())));
+  }
+  return lines;
+}
+
 void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE* out) {
   const StoredSweep& sweep = reader.sweep();
   const TrialCounts trials = reader.count_trials(with_outdated);
@@ -71,12 +109,21 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
          fmt::format("{} outside the present space, {}", count_with_noun(trials.outdated, "trial"),
                      with_outdated ? "counted above" : "kept; --all counts them"));
   }
-  if (const auto best = reader.best()) {
+  if (sweep.time_budget) {
+    const Seconds used = std::min(seconds_run(reader.database(), sweep.id), *sweep.time_budget);
+    line("budget", fmt::format("{} of {} used", format_duration(used), format_duration(*sweep.time_budget)));
+  }
+  if (const std::string text = describe_infeasible(reader); !text.empty()) line("limits", text);
+  const std::vector<std::string> front = describe_front(reader);
+  for (const std::string& text : front) line(&text == &front.front() ? "front" : "", text);
+  if (const auto best = sweep.other_objectives.empty() ? reader.best() : std::nullopt) {
     line("best", fmt::format("trial {}{}, {} {}  {}", best->trial,
                              sweep.repeats > 1 ? " and its repeats" : "", printable(sweep.objective->name),
                              format_number(best->objective), display_fields(reader.varying(best->point))));
   }
   if (const std::string hint = better_pruned_trial_hint(reader); !hint.empty()) line("note", hint);
+  for (const std::string& advice : edge_advice(reader))
+    fmt::print(out, "{}\n", Terminal(::fileno(out)).wrap(advice, "note     ", std::string(9, ' ')));
   for (const std::string& warning : ranking_warnings(reader))
     fmt::print(out, "{}\n", Terminal(::fileno(out)).wrap(warning, "warning  ", std::string(9, ' ')));
   if (const auto failed = reader.first_failed()) {
@@ -106,6 +153,10 @@ Fields status_fields(const SweepReader& reader, bool with_outdated) {
   if (const auto leader = reader.best())
     best = Fields{{"trial", leader->trial}, {"objective", leader->objective}, {"params", leader->point}};
   const std::vector<Fields> running = reader.running_trials();
+  const std::vector<Fields> front = load_front(reader);
+  std::vector<Value> objectives;
+  for (const auto& [name, goal] : sweep.objectives())
+    objectives.emplace_back(Fields{{"name", name}, {"goal", name_of(goal)}});
   return {
       {"name", sweep.name},
       {"state", state_of(sweep, trials)},
@@ -123,6 +174,13 @@ Fields status_fields(const SweepReader& reader, bool with_outdated) {
       {"created_at", sweep.created_at},
       {"with_slurm", sweep.detached_attempts},
       {"warnings", ranking_warnings(reader)},
+      {"objectives", objectives},
+      {"front", std::vector<Value>(front.begin(), front.end())},
+      {"constraints", sweep.constraints},
+      {"infeasible", reader.count_infeasible()},
+      {"time_budget", sweep.time_budget},
+      {"seconds_run", sweep.time_budget ? Value(seconds_run(reader.database(), sweep.id)) : Value()},
+      {"advice", edge_advice(reader)},
   };
 }
 

@@ -144,7 +144,8 @@ SweepImportance estimate_sweep_importance(const SweepReader& reader, const std::
         rank_trials(reader, {.count = INT64_MAX,
                              .by = {*metric},
                              .with_outdated = !std::ranges::all_of(trials, &ListedTrial::is_current),
-                             .with_pruned = true});
+                             .with_pruned = true,
+                             .with_infeasible = true});
     std::vector<ScoredPoint> scores;
     for (const RankingRow& row : ranking.rows) {
       if (row.figures[0].kind() == Value::Kind::kText)

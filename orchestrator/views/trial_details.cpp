@@ -62,6 +62,9 @@ class TrialTextWriter {
                outcome(trial), field(trial, "current").real() != 0 ? "" : ", outside the present space");
     if (!field(trial, "objective").is_null())
       line("objective", printable(sweep.objective->name) + " " + display_text(field(trial, "objective")));
+    if (const Value& feasible = field(trial, "feasible"); !sweep.constraints.empty() && !feasible.is_null())
+      line("feasible",
+           printable((feasible.real() != 0 ? "yes, by " : "no, by ") + join(sweep.constraints, "; ")));
     const bool is_by_step = !field(trial, "best_step").is_null();
     if (const Value& best = field(trial, is_by_step ? "best_step" : "best_epoch");
         shows_best && !best.is_null())

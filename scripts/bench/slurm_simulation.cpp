@@ -28,7 +28,7 @@ class PacedRun : Journal, Clock, BackgroundRunner {
            const Claim& claim, bool is_real_time)
       : cluster_(*cluster),
         is_real_time_(is_real_time),
-        recorder_(database, claim.sweep,
+        recorder_(database, claim.sweep, sweep.spec,
                   {[this](std::function<void()> callback) { loop_.post(std::move(callback)); }, [](bool) {},
                    [](const std::string& why) { throw EnvironmentError(why); }}),
         progress_(real_clock_, sweep.spec, claim.history, sweep.spec.jobs, PreloadAdvice({}), nullptr),

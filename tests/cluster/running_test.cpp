@@ -26,6 +26,15 @@ TEST_F(Cluster, BothNodesAreUsedInBothModes) {
   EXPECT_EQ(output_of("ls sweeps.db.d/jobs/slurm"), "job.sh\nstop");
 }
 
+TEST_F(Cluster, ConstraintsAddedPointsAndReplicatesWorkThere) {
+  write_sweep(kOnSlurm + "jobs: 4\nmetric: loss\nconstraints: loss > 150\nparameters: {x: [1, 3]}",
+              "report 1 $((100 * x + SWEEP_REPEAT))");
+  output_of("sweep run s.yaml; sweep add x=2; sweep resume");
+  EXPECT_THAT(output_of("sweep replicate --seeds 2 --format json"),
+              StartsWith(R"({"verdict": "clear", "winner": 2,)"));
+  EXPECT_EQ(submitted_job_count(), "7");
+}
+
 TEST_F(Cluster, TheSameSeedGivesTheSameMetricsAsALocalRun) {
   folder_.write("s.yaml", R"(program: sweep-worker
 method: random

@@ -58,7 +58,7 @@ TEST(Spaces, EnumerationAndCountAgreeWithBruteForceUnderRandomRules) {
   std::mt19937 random(1);
   for (int round = 0; round < 300; ++round) {
     Space space;
-    Constraints rules;
+    SpaceRules rules;
     for (int axis = 0; axis < 5; ++axis)
       space.add({std::to_string(axis), Choices({.count = static_cast<std::int64_t>(1 + random() % 3)})});
     const auto match = [&] {
@@ -70,7 +70,7 @@ TEST(Spaces, EnumerationAndCountAgreeWithBruteForceUnderRandomRules) {
     }
     for (auto left = random() % 3; left > 0; --left) rules.add_exclusion({match(), match()});
     const Space free = space;
-    ASSERT_TRUE(space.set_constraints(rules));
+    ASSERT_TRUE(space.set_rules(rules));
     std::set<std::int64_t> expected;
     for (std::int64_t position = 0; position < free.size(); ++position) {
       if (Coordinates coordinates = free.coordinates_at(position); rules.apply_to(coordinates))
@@ -93,7 +93,7 @@ TEST(Spaces, MistakesNameTheirLineAndTheFix) {
       {"  y: [1, 2, 3]\nzip: [[x, y]]", "5:11", "'x' has 2 values and 'y' has 3"},
       {"  y: [1, 2]\nzip: [[x, y], [y, x]]", "5:16", "zipped twice"},
       {"exclude: [{x: 1}, {x: 2}]", "4:1", "leaves no point"},
-      {"exclude: [x]", "4:11", "a list of maps"},
+      {"exclude: [[x]]", "4:11", "a list of maps"},
       {"method: bayes", "4:9", "needs a metric"},
       {"  y: {min: 0.1, max: 0.2}\nmethod: random\nexclude: [{y: 0.1}]", "6:12", "continuous"},
       {"  y: {values: [1, 2], probabilities: [0.5, 0.2]}\nmethod: random", "4:38", "add up to 0.7"},

@@ -64,7 +64,7 @@ TEST_F(Manual, ExampleQueriesWorkInPlainSqlite) {
 TEST_F(Manual, ExampleCommandsInTheDocsAndTheHelpRun) {
   write_sweep(
       "metric: {name: val_accuracy, goal: maximize}\njobs: 2\nparameters: {units: {min: 1, max: 21}, "
-      "dropout: [0.1, 0.2], optimizer: adam}",
+      "dropout: [0.1, 0.2], optimizer: adam, lr: 0.001}",
       R"(for i in 1 2; do echo "Epoch $i loss: 0.5 val_loss: 0.$x val_accuracy: 0.$i$x took 2"; done)");
   folder_.write("train.py", "units = 32\nprint('Epoch 1 loss: 0.5')");
   folder_.write("experiment.ipynb", notebook_of({{"units = 32"}, {"print('loss:', 1 / units)"}}));
@@ -175,7 +175,7 @@ TEST_F(Manual, SchemaAndParserAgreeOnWhatIsValid) {
                                     "repeats: 0",
                                     "early_terminate: median",
                                     "early_terminate: {type: asha}",
-                                    "exclude: [x]",
+                                    "exclude: [[x]]",
                                     "metric: loss",
                                     "metric: {goal: minimize}",
                                     "retries: -1",

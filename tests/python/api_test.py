@@ -43,6 +43,21 @@ class Running(Project):
         self.assertIn("4/4 trials, finished", self.shown.getvalue())
         self.assertEqual(warnings_in(self.shown.getvalue()), [])
 
+    def test_several_objectives_give_a_front_and_the_leaders_can_be_replicated(self):
+        def train(units):
+            return {"accuracy": 0 if units == 2 else units + cleansweep.seed() % 100 / 1000, "size": units}
+
+        result = cleansweep.run(train, {"units": [1, 2, 3, 4]}, metric=["accuracy", "size"],
+                                goal=["maximize", "minimize"], constraints=["size < 4"], start_with=[{"units": 3}])
+        self.assertEqual([(trial.trial, trial.objectives["size"]) for trial in result.front], [(0, 3), (1, 1)])
+        self.assertEqual([trial.feasible for trial in result.trials], [True, True, True, False])
+        self.assertIn("Pareto front", repr(result))
+        replicated = result.replicate(seeds=3)
+        self.assertEqual((replicated["verdict"], replicated["winner"]), ("clear", 0))
+        self.assertEqual(cleansweep.open().name, "train")
+        with self.assertRaisesRegex(TypeError, "one for each"):
+            cleansweep.run(train, {"units": 1}, metric=["accuracy", "size"], goal="maximize")
+
     def test_each_kind_of_result(self):
         def train(kind):
             if kind == "reports":

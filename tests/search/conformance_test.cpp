@@ -2,7 +2,7 @@
 
 #include "orchestrator/search/bayes.h"
 #include "orchestrator/search/final_losses.h"
-#include "orchestrator/search/warping.h"
+#include "orchestrator/search/ranked_observations.h"
 #include "search/search_driver.h"
 
 namespace sweep::test {
@@ -21,6 +21,10 @@ parameters:
 zip: [[lr, batch]]
 exclude: [{optimizer: rms, batch: 16}, {model.depth: 2, nesterov: true}]
 )";
+
+const std::string kTwoGoals = "metric: [loss, cost]\nconstraints: cost < 70\n";
+const std::string kFourGoals = "metric: [loss, cost, b, c]\n";
+const std::string kUnitSquare = "parameters: {x: {min: 0.0, max: 1.0}, y: {min: 0.0, max: 1.0}}\n";
 
 double hashed_loss(const Point& point) {
   return static_cast<double>(stable_hash(Value(point).identity()) % 1000);
@@ -51,11 +55,40 @@ TEST_P(EverySampler, TriesEachAllowedPointOnceAndThenEnds) {
   SearchDriver pruned(hashed_loss);
   pruned.run(spec(kConstrainedSpace + "early_terminate: auto"));
   EXPECT_THAT(pruned.points(), UnorderedElementsAreArray(grid.points()));
+  SearchDriver steered(hashed_loss);
+  steered.run(spec(kConstrainedSpace + kTwoGoals + "start_with: [{nesterov: true}, {optimizer: rms}]"));
+  EXPECT_THAT(steered.points(), UnorderedElementsAreArray(grid.points()));
+}
+
+TEST_P(EverySampler, RunsStartPointsFirstAndNoneThatSqlExcludes) {
+  SearchDriver driver(hashed_loss);
+  driver.run(spec(wide_space() +
+                  "run_cap: 16\nstart_with: [{a: 1, b: z}, {b: w}]\nexclude: [\"b = 'y' OR a < 0.8\"]"));
+  ASSERT_EQ(driver.trials.size(), 16);
+  EXPECT_EQ(parameter_value(driver.trials[0].point, "a"), 1);
+  EXPECT_EQ(field(driver.trials[1].point, "b").argument(), "w");
+  for (const Trial& trial : driver.trials) {
+    EXPECT_GE(parameter_value(trial.point, "a"), 0.8);
+    EXPECT_NE(field(trial.point, "b").argument(), "y");
+  }
+}
+
+TEST_P(EverySampler, RunsAnAddedPointNextAndOnceEvenIfItWasJustChosen) {
+  const SweepSpec sweep = spec(wide_space() + "run_cap: 2");
+  const Trial first = Search(sweep, {}).next().value();
+  Search search(sweep, {});
+  if (search.needs_sampling_job()) search.make_sampling_job()();
+  search.add({first.point, sweep.space.locate(first.point), first.key});
+  std::vector<std::int64_t> keys;
+  while (const auto trial = search.next()) keys.push_back(trial->key);
+  EXPECT_THAT(keys, ElementsAre(first.key, ::testing::Ne(first.key), ::testing::Ne(first.key)));
 }
 
 TEST_P(EverySampler, GivesTheSameTrialsWhereverItIsInterrupted) {
   for (const std::string& space :
-       {wide_space(), kConstrainedSpace, wide_space() + "early_terminate: auto\n"}) {
+       {wide_space(), kConstrainedSpace, wide_space() + "early_terminate: auto\n",
+        wide_space() + kTwoGoals + "early_terminate: auto\n", wide_space() + kFourGoals,
+        wide_space() + "constraints: cost < 30\nstart_with: [{a: 20, b: y}]\n"}) {
     const SweepSpec sweep = spec(space + "run_cap: 16\nseed: 7");
     SearchDriver uninterrupted(hashed_loss);
     uninterrupted.run(sweep);
@@ -82,23 +115,28 @@ TEST_P(EverySampler, BuildsOnAnotherMethodsTrials) {
 TEST_P(EverySampler, ContinuesThroughFailuresTiesAndExtremes) {
   for (const std::vector<double>& losses :
        std::vector<std::vector<double>>{{NAN}, {1}, {NAN, 1}, {1e308, -1e308, 0, 1e-320}}) {
-    std::size_t calls = 0;
-    SearchDriver driver([&](const Point&) { return losses[calls++ % losses.size()]; });
-    driver.run(spec(wide_space() + "run_cap: 13"));
-    const std::vector<std::string> points = driver.points();
-    EXPECT_EQ(std::set(points.begin(), points.end()).size(), 13);
+    for (const std::string& goals : {std::string(), kTwoGoals, std::string("constraints: cost < 0\n")}) {
+      std::size_t calls = 0;
+      SearchDriver driver([&](const Point&) { return losses[calls++ % losses.size()]; });
+      driver.run(spec(wide_space() + goals + "run_cap: 13"));
+      const std::vector<std::string> points = driver.points();
+      EXPECT_EQ(std::set(points.begin(), points.end()).size(), 13);
+    }
   }
 }
 
 TEST_P(EverySampler, NeverRepeatsARunningPoint) {
-  const SweepSpec sweep = spec(wide_space());
-  Search search(sweep, {});
-  std::set<std::int64_t> keys;
-  for (int i = 0; i < 16; ++i) {
-    const Trial trial = search.next().value();
-    EXPECT_TRUE(keys.insert(trial.key).second);
-    if (i < 10)
-      search.tell(trial, {i % 3 == 0 ? State::kPruned : State::kCompleted, hashed_loss(trial.point), i});
+  for (const SweepSpec& sweep : {spec(wide_space()), spec(wide_space() + kTwoGoals)}) {
+    Search search(sweep, {});
+    std::set<std::int64_t> keys;
+    for (int i = 0; i < 16; ++i) {
+      const Trial trial = search.next().value();
+      EXPECT_TRUE(keys.insert(trial.key).second);
+      TrialResult result{i % 3 == 0 ? State::kPruned : State::kCompleted, hashed_loss(trial.point), i};
+      if (sweep.needs_assessment() && result.has_final_value())
+        result.add({{result.objective, 1.0 * i}, {i - 6.0}});
+      if (i < 10) search.tell(trial, result);
+    }
   }
 }
 
@@ -143,6 +181,67 @@ TEST_P(ModelBasedSampler, SamplesNearTheBestAndAwayFromFailures) {
   EXPECT_LT(driver.best, 1e-3);
 }
 
+// The front is where y is 0.3.
+TEST_P(ModelBasedSampler, SpreadsAlongTheFront) {
+  const auto gap = [](const Point& point) { return std::abs(parameter_value(point, "y") - 0.3); };
+  SearchDriver driver(
+      [&](const Point& point) { return 1 - std::sqrt(parameter_value(point, "x")) + gap(point); });
+  driver.cost = [&](const Point& point) { return parameter_value(point, "x") + gap(point); };
+  driver.run(spec(kUnitSquare + "metric: [loss, cost]\nrun_cap: 50"));
+  std::vector<double> near_front;
+  for (const Trial& trial : std::span(driver.trials).subspan(10)) {
+    if (gap(trial.point) < 0.1) near_front.push_back(parameter_value(trial.point, "x"));
+  }
+  ASSERT_GE(near_front.size(), 18);  // chance would give 8
+  EXPECT_GT(std::ranges::max(near_front) - std::ranges::min(near_front), 0.5);
+}
+
+// The loss is lowest where the cost is highest, and an eighth of the space is feasible.
+TEST_P(ModelBasedSampler, FindsTheBestPointThatMeetsAConstraint) {
+  const auto loss = [](const Point& point) {
+    return -std::sqrt(parameter_value(point, "x")) - std::sqrt(parameter_value(point, "y"));
+  };
+  SearchDriver driver(loss);
+  driver.cost = [](const Point& point) { return parameter_value(point, "x") + parameter_value(point, "y"); };
+  driver.run(spec(kUnitSquare + "constraints: cost <= 0.5\nrun_cap: 40"));
+  const auto is_good = [&](const Trial& trial) {
+    return driver.cost(trial.point) <= 0.5 && loss(trial.point) < -0.85;
+  };
+  EXPECT_GE(std::count_if(driver.trials.begin() + 10, driver.trials.end(), is_good),
+            7);  // chance would give 1
+}
+
+// As with a batch that runs out of memory: half of the space fails, and the best point lies at its edge.
+TEST_P(ModelBasedSampler, ApproachesTheEdgeOfFailuresMostlyFromTheSafeSide) {
+  SearchDriver driver([](const Point& point) {
+    const double x = parameter_value(point, "x");
+    return x > 0.5 ? NAN : 0.5 - x + std::pow(parameter_value(point, "y") - 0.6, 2);
+  });
+  driver.run(spec(kUnitSquare + "run_cap: 40"));
+  const auto fails = [](const Trial& trial) { return parameter_value(trial.point, "x") > 0.5; };
+  EXPECT_LE(std::count_if(driver.trials.begin() + 10, driver.trials.end(), fails), 12);
+  EXPECT_LT(driver.best, 0.05);
+}
+
+TEST_P(ModelBasedSampler, StartsFromGoodHintsAndRecoversFromBadOnes) {
+  const auto loss = [](const Point& point) {
+    return std::hypot(parameter_value(point, "x") - 0.8, parameter_value(point, "y") - 0.2);
+  };
+  for (const bool are_good : {true, false}) {
+    std::vector<Hint> hints;
+    for (int i = 0; i < 36; ++i) {
+      const auto [row, column] = std::div(i, 6);
+      const Point point = {{"x", row / 5.0}, {"y", column / 5.0}, {"gone", 1}};
+      hints.push_back({point, are_good ? 0.01 + loss(point) / 1.2 : 0.99 - loss(point) / 1.2});
+    }
+    SearchDriver driver(loss);
+    driver.learn_from(hints);
+    driver.run(spec(kUnitSquare + "run_cap: 30"));
+    EXPECT_EQ(loss(driver.trials.front().point) < 0.01, are_good);
+    EXPECT_LT(driver.best, 0.1);
+  }
+}
+
 // On the plateau every curve is the same. It is the best that a few points find, and most of the space.
 TEST_P(ModelBasedSampler, LeavesAPlateauWhenTrialsArePruned) {
   const auto loss = [](const Point& point) {
@@ -181,8 +280,6 @@ TEST(Search, RanksAPrunedPointWithNoCurveBelowEveryScoredOne) {
   std::vector<double> losses;
   for (const Observation* each : observations.ranked()) losses.push_back(each->loss);
   EXPECT_THAT(losses, ElementsAre(2, 5, 7, -9, 0));
-  const std::vector<double> values = warped_values(observations.ranked());
-  EXPECT_EQ(std::ranges::adjacent_find(values, std::greater_equal()), values.end());
 }
 
 TEST(Search, ReachesItsTargetOnlyByTheMeanOfAllRepeats) {

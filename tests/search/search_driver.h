@@ -11,7 +11,8 @@
 namespace sweep::test {
 
 inline SweepSpec spec_with(std::string_view method, const std::string& rest) {
-  return load("program: echo\nmetric: loss\nmethod: " + std::string(method) + "\n" + rest).spec;
+  const std::string metric = rest.find("metric:") == std::string::npos ? "metric: loss\n" : "";
+  return load(metric + "program: echo\nmethod: " + std::string(method) + "\n" + rest).spec;
 }
 
 inline double parameter_value(const Point& point, const std::string& name) {
@@ -33,11 +34,13 @@ class SearchDriver {
       const double loss = function_(trial->point);
       TrialResult result{std::isnan(loss) ? State::kFailed : State::kCompleted, loss};
       if (spec.early_stopping) result = train(*trial, loss);
+      if (spec.needs_assessment() && result.has_final_value()) result.add(assess(spec, trial->point, loss));
       search.tell(*trial, result);
       const Point stored = parse_json(Value(trial->point).json())->fields();
+      const auto coordinates = spec.space.locate(stored);
       history_.trials.push_back({trial->number, trial->key, trial->repeat, result,
-                                 spec.space.locate(stored).value(), trial->objective_curve});
-      EXPECT_EQ(spec.space.key_of(history_.trials.back().coordinates), trial->key);
+                                 coordinates.value_or(Coordinates()), trial->objective_curve});
+      EXPECT_EQ(coordinates ? spec.space.key_of(*coordinates) : key_outside_space(stored), trial->key);
       history_.next_number = trial->number + 1;
       trials.push_back(*trial);
       best = std::fmin(best, loss);
@@ -51,10 +54,24 @@ class SearchDriver {
     return texts;
   }
 
+  void learn_from(std::vector<Hint> hints) { history_.hints = std::move(hints); }
+
+  Function cost = [](const Point& point) {
+    return static_cast<double>(stable_hash(Value(point).json()) % 100);
+  };
   std::vector<Trial> trials;
   double best = NAN;
 
  private:
+  // Every other objective is the cost, and so is the only figure that constraints can name.
+  Assessment assess(const SweepSpec& spec, const Point& point, double loss) const {
+    Assessment assessment{std::vector<double>(1 + spec.other_objectives.size(), cost(point))};
+    assessment.objectives.front() = loss;
+    for (const ResultConstraint& each : spec.constraints)
+      assessment.excesses.push_back(each.excess->evaluate({{"cost", cost(point)}})->real());
+    return assessment;
+  }
+
   // A curve that falls to the loss. It is cut short if that is well behind the best.
   TrialResult train(Trial& trial, double loss) const {
     const bool is_pruned = !(loss < 2 * best + 0.05) && !std::isnan(best);

@@ -254,6 +254,20 @@ class Page(Project):
         self.report("report 1 3; report 2 2; report 1 5; report 2 4", parameters={"x": 1})
         self.assertIn("its epochs start over", self.text("#best .alarm"))
 
+    def test_shows_the_front_and_leaves_infeasible_trials_out(self):
+        self.report('report 1 $((x == 3 ? 9 : 9 - x)) "\\"cost\\": $x"', parameters={"x": [1, 2, 3, 4]},
+                    metric=["loss", "cost"], constraints=["cost < 4"])
+        self.assertEqual(self.texts("#front tbody td:nth-child(-n+3)"), ["1", "7", "2", "0", "8", "1"])
+        self.assertIn("7 loss in trial 1", self.text("#best"))
+        self.assertIn("1 infeasible", self.text("#counts"))
+        self.assertIn("infeasible", self.texts("#table tbody tr")[-1])
+        self.assert_renders_cleanly()
+
+    def test_ranks_by_a_measured_objective(self):
+        self.report("report 1 $x", parameters={"x": [1, 2]}, metric="seconds", constraints="loss > 1")
+        self.assertIn("seconds in trial 1", self.text("#best"))
+        self.assert_renders_cleanly()
+
     def test_says_where_curves_are_thinned(self):
         self.report("for e in $(seq 1500); do report $e $((e == 777 ? 9000 : 1)); done", parameters={"x": 1})
         self.assertIn("Thinned", self.text("#curves"))

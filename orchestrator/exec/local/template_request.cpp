@@ -17,7 +17,7 @@ bool differs_between_trials(const std::string& word, const Space& space) {
     const auto found = std::ranges::find(space.parameters(), *parameter, &Parameter::name);
     if (found == space.parameters().end()) return true;  // a group of nested ones
     return found->varies() || found->formula || has_trial_macros(found->example()) ||
-           space.constraints().is_conditional(
+           space.rules().is_conditional(
                space.axis_of(static_cast<std::size_t>(found - space.parameters().begin())));
   });
 }

@@ -64,13 +64,14 @@ CurvePacker::CurvePacker(const SweepReader& reader, const std::optional<std::str
     std::erase(names, *main_metric);
     names.insert(names.begin(), *main_metric);
   }
-  const auto& objective = reader.sweep().objective;
+  const std::vector<Criterion> objectives = reader.sweep().objectives();
   // A metric has one axis in all the trials. The first few decide it.
   constexpr std::int64_t kTrialsThatChooseAxes = 20;
   for (std::int64_t trial = 0; trial < kTrialsThatChooseAxes; ++trial)
     by_step_.merge(names_shown_by_step(reader, trial));
   for (const std::string& name : std::span(names).first(std::min(names.size(), kMaxMetricsOnPage))) {
-    const Goal goal = objective && objective->name == name ? objective->goal : guess_goal(name);
+    const auto objective = std::ranges::find(objectives, name, &Criterion::name);
+    const Goal goal = objective != objectives.end() ? objective->goal : guess_goal(name);
     metric_numbers_[name] = series_.size();
     series_.emplace_back(Fields{{"name", name},
                                 {"panel", panel_title(name)},

@@ -62,6 +62,17 @@ Value describe_top_trials(const Ranking& top) {
   return rows;
 }
 
+// With several objectives: the first trial and the figures of each feasible point.
+Value describe_trade_offs(const SweepReader& reader, const PageOptions& options) {
+  if (reader.sweep().other_objectives.empty()) return {};
+  RankingRequest request{.count = INT64_MAX, .with_outdated = options.with_outdated};
+  for (const Criterion& objective : reader.sweep().objectives()) request.by.push_back(objective.name);
+  std::vector<Value> points;
+  for (const RankingRow& row : rank_trials(reader, request).rows)
+    points.emplace_back(Fields{{"trial", row.trials.front()}, {"figures", row.figures}});
+  return points;
+}
+
 Value describe_parameters(const std::vector<std::string>& names, const std::vector<ListedTrial>& trials) {
   std::vector<Value> parameters;
   for (const std::string& name : names) {
@@ -130,6 +141,7 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
                    {"hasLogs", !options.without_logs},
                    {"metric", metric},
                    {"leaders", describe_top_trials(top)},
+                   {"tradeOffs", describe_trade_offs(reader, options)},
                    {"hint", better_pruned_trial_hint(reader)},
                    {"parameters", describe_parameters(parameters, trials)},
                    {"constants", constant_parameters(reader, parameters, trials)},

@@ -75,6 +75,7 @@ std::string trial_data(const SweepReader& reader, const ListedTrial& trial,
                                   {"log", log_bytes == 0 ? Value() : read_log_tail(log, log_bytes)}})
                          .json();
   json.back() = ',';
+  if (trial.is_infeasible) json += R"("infeasible":true,)";
   return json + R"("curves":)" + curves.json + '}';
 }
 

@@ -64,11 +64,11 @@ def error_for(status: int, message: str) -> SweepError:
     return kind(in_python_terms(message) or f"`sweep` ended with status {status}")
 
 
-def output_of(*arguments: str) -> str:
-    """Runs a command that only reads. Raises SweepError if it fails."""
+def output_of(*arguments: str, allows_failed_trials: bool = False) -> str:
+    """Runs a command that shows no progress. Raises SweepError if it fails."""
     done = subprocess.run([program(), *arguments], stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8",
                           errors="replace")
-    if done.returncode != 0:
+    if done.returncode != 0 and not (allows_failed_trials and done.returncode == 1):
         raise error_for(done.returncode, done.stderr)
     return done.stdout
 

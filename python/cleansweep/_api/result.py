@@ -29,6 +29,8 @@ class Trial:
     epochs: int
     seconds: float | None
     folder: Path  # its `trial_dir()`, which also holds its logs
+    feasible: bool | None = None  # whether it meets the constraints; None unless it has a final result
+    objectives: dict[str, float] = dataclasses.field(default_factory=dict)  # set only in `Result.front`
 
 
 def _trial_from(row: dict[str, Any], folder: Path, originals: dict[str, Any]) -> Trial:
@@ -37,7 +39,7 @@ def _trial_from(row: dict[str, Any], folder: Path, originals: dict[str, Any]) ->
     return Trial(row["trial"], row["state"], original_values(json.loads(row["params"]), originals),
                  None if row["objective"] is None else float(row["objective"]), metrics,
                  row["error"].strip() if row["state"] == "failed" else None, row["epochs"], row["seconds"],
-                 folder / str(row["trial"]))
+                 folder / str(row["trial"]), None if row["is feasible"] is None else bool(row["is feasible"]))
 
 
 class Result:
@@ -49,6 +51,8 @@ class Result:
         state: "finished", "stopped" or "running".
         trials: Those of the present space that have started, in order.
         best: The leader, or None. Under `repeats`, its figures are the means over its point's trials.
+        front: With several objectives, the points that no other beats on all of them, best first by the first.
+        advice: What to widen, if the best points lie against the edge of a range.
         warnings: Why the ranking may mislead.
     """
 
@@ -60,23 +64,30 @@ class Result:
         self.goal: str | None = status["goal"]
         self.state: str = status["state"]
         self.warnings: list[str] = status["warnings"]
+        self.advice: list[str] = [text.replace("run the file again", "run it again") for text in status["advice"]]
+        self._objectives: list[dict[str, str]] = status["objectives"]
+        self._infeasible: int = status["infeasible"]
         self._counts: dict[str, int] = status["counts"]
         self._address = [f"--db={db}", f"--sweep={self.name}"]
         # The leaders first, so that each is among the trials even while the sweep runs.
-        self._leaders = engine.json_of("top", f"-n{_ROWS_SHOWN}", *self._address) if self.metric else []
+        has_front = len(self._objectives) > 1
+        count = [] if has_front else [f"-n{_ROWS_SHOWN}"]
+        self._leaders = engine.json_of("top", *count, *self._address) if self.metric else []
         rows = self._rows()
         folder = sweep_folder(db, self.name)
         self.trials: list[Trial] = [_trial_from(row, folder, originals or {}) for row in rows]
         self._stored_params = [json.loads(row["params"]) for row in rows]
         self.warnings += version_warnings(db, self.name)
-        self.best: Trial | None = None
-        for row in self._leaders[:1]:
-            self.best = dataclasses.replace(next(trial for trial in self.trials if trial.trial == row["trial"]),
-                                            objective=float(row["objective"]), metrics=row["metrics"])
+        by_number = {trial.trial: trial for trial in self.trials}
+        leaders = [dataclasses.replace(by_number[row["trial"]], objective=float(row["objective"]),
+                                       metrics=row["metrics"], objectives=row["figures"] if has_front else {})
+                   for row in self._leaders]
+        self.best: Trial | None = leaders[0] if leaders else None
+        self.front: list[Trial] = leaders if has_front else []
 
     def _rows(self) -> Rows:
         return self.query(f"""
-            SELECT r.*, t.params, coalesce((
+            SELECT r.*, t.params, t.feasible AS "is feasible", coalesce((
                 SELECT coalesce(a.detail, '') || char(10) || coalesce(a.error_tail, '') FROM attempts AS a
                 WHERE r.state = 'failed' AND a.sweep = t.sweep AND a.trial = t.trial
                 ORDER BY attempt DESC), '') AS error
@@ -107,7 +118,7 @@ class Result:
             given = {f"params.{name}": value for name, value in json.loads(row.pop("params")).items()}
             row.update({name: value for name, value in given.items() if name in row})
             row["error"] = row["error"].strip() or None
-            del row["current"]
+            del row["current"], row["is feasible"]
         return pandas.DataFrame(list(rows))
 
     def plot(self, kind: Literal["overview", "history", "curves", "parameters"] = "overview", *, by: str | None = None,
@@ -127,10 +138,24 @@ class Result:
         """
         return Diagnosis(engine.json_of("doctor", *self._address), lambda: engine.output_of("doctor", *self._address))
 
+    def replicate(self, n: int = 3, seeds: int = 5) -> dict[str, Any]:
+        """Runs the `n` leaders on new seeds, as `sweep replicate` does, and returns that command's JSON.
+
+        >>> [row["runs"] for row in result.replicate(n=2, seeds=2)["rows"]]
+        [2, 2]
+        """
+        arguments = ["replicate", "--format=json", f"-n{n}", f"--seeds={seeds}", *self._address]
+        return dict(json.loads(engine.output_of(*arguments, allows_failed_trials=True)))
+
     def _headline(self) -> str:
         counts = ", ".join(f"{count:,} {state}" for state, count in self._counts.items() if count)
         order = f" {'Highest' if self.goal == 'maximize' else 'Lowest'} {self.metric} first." if self._leaders else ""
-        return f"{counts or 'no trials'}.{order}"
+        if self.front:
+            goals = (f"{'highest' if each['goal'] == 'maximize' else 'lowest'} {each['name']}"
+                     for each in self._objectives)
+            order = f" The Pareto front, for the {' against '.join(goals)}."
+        infeasible = f" ({self._infeasible:,} infeasible)" if self._infeasible else ""
+        return f"{counts or 'no trials'}{infeasible}.{order}"
 
     def _table(self) -> tuple[list[str], list[list[Any]]]:
         """The leaders; or, with nothing to rank, the first trials."""
@@ -141,6 +166,7 @@ class Result:
         columns: list[tuple[str, list[Any]]] = [("trial", [row["trial"] for row in rows])]
         if self._leaders:
             columns.append((str(self.metric), [row["objective"] for row in rows]))
+            columns += [(each["name"], [row["figures"][each["name"]] for row in rows]) for each in self._objectives[1:]]
         if any(row.get("repeats", 1) > 1 for row in rows):
             columns += [(name, [row[name] for row in rows]) for name in ("spread", "repeats")]
         if any(row["state"] != "completed" for row in rows):
@@ -156,12 +182,13 @@ class Result:
 
     def __repr__(self) -> str:
         table = [text_table(*self._table())] if self.trials else []
-        return "\n".join([f"{self.name}: {self._headline()}", *table, *(f"warning: {text}" for text in self.warnings)])
+        notes = [*self.advice, *(f"warning: {text}" for text in self.warnings)]
+        return "\n".join([f"{self.name}: {self._headline()}", *table, *notes])
 
     def _repr_html_(self) -> str:
         table = html_table(*self._table()) if self.trials else ""
         return (f"<div><b>{escape(self.name)}</b>: {escape(self._headline())}</div>{table}"
-                + "".join(map(html_notice, self.warnings)))
+                + "".join(map(html_notice, self.advice + self.warnings)))
 
 
 def open(db: engine.PathLike | None = None, sweep: str | None = None) -> Result:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Any, Callable, Literal, Mapping
+from typing import Any, Callable, Literal, Mapping, Sequence, Union
 
 from .._sending.errors import CannotSend
 from .._sending.saving import Work, write_whole_file
@@ -18,10 +18,12 @@ from .result import Result
 from .settings import Parameters, check_keys, plain, to_yaml
 
 _SWEEP_FILE_ENDINGS = (".yaml", ".yml", ".json")
+Metric = Union[str, Mapping[str, Any]]
+Goal = Literal["minimize", "maximize"]
 
 
 def run(target: Callable[..., Any] | engine.PathLike, parameters: Mapping[str, Any] | None = None, *,
-        metric: str | Mapping[str, Any] | None = None, goal: Literal["minimize", "maximize"] | None = None,
+        metric: Metric | Sequence[Metric] | None = None, goal: Goal | Sequence[Goal] | None = None,
         name: str | None = None, jobs: int | None = None, db: engine.PathLike | None = None,
         retry_failed: bool = False, retry_pruned: bool = False, accept_changes: bool = False, take_over: bool = False,
         **settings: Any) -> Result:
@@ -39,8 +41,8 @@ def run(target: Callable[..., Any] | engine.PathLike, parameters: Mapping[str, A
         target: A function, or the path of a script, a notebook or a sweep file. A function gets the parameters as
             keywords. It returns a number, a dict of metrics or a Keras History, or calls `cleansweep.report`.
         parameters: For each name, a list of values, a constant, or a dict as in a sweep file.
-        metric: What to rank the trials by: a name, or a dict as in a sweep file.
-        goal: Whether the lowest or the highest value of the metric is best.
+        metric: What to rank the trials by: a name, or a dict as in a sweep file. A list gives several objectives.
+        goal: Whether the lowest or the highest value of the metric is best. For several, a list.
         name: The sweep's name in the database. It defaults to the function's or the file's.
         jobs: How many trials run at once.
         db: The database. It defaults to $SWEEP_DB, or else sweeps.db.
@@ -58,7 +60,7 @@ def run(target: Callable[..., Any] | engine.PathLike, parameters: Mapping[str, A
             metric = UNNAMED_METRIC
         settings.update({key: value for key, value in (("name", name), ("jobs", jobs)) if value is not None})
         check_keys(settings)
-        objective = {**_metric_keys(metric), **({"goal": goal} if goal else {})}
+        objective = _objective(metric, goal)
         switches = {"--retry-failed": retry_failed, "--retry-pruned": retry_pruned, "--accept-changes": accept_changes,
                     "--take-over": take_over}
         call = _Call(engine.database_path(db), [flag for flag, is_on in switches.items() if is_on], choose_display())
@@ -77,7 +79,17 @@ def _refuse_within_trial() -> None:
     raise engine.SweepError(f"cleansweep.run was called inside a trial, which would start sweeps without end. {remedy}")
 
 
-def _metric_keys(metric: str | Mapping[str, Any] | None) -> dict[str, Any]:
+def _objective(metric: Any, goal: Any) -> dict[str, Any] | list[dict[str, Any]]:
+    """Returns the sweep file's `metric`."""
+    if not isinstance(metric, (list, tuple)):
+        return {**_metric_keys(metric), **({"goal": goal} if goal else {})}
+    goals = [None] * len(metric) if goal is None else goal
+    if isinstance(goals, str) or len(goals) != len(metric):
+        raise TypeError("with several metrics, `goal` is a list with one for each, as in ['maximize', 'minimize']")
+    return [{**_metric_keys(each), **({"goal": own} if own else {})} for each, own in zip(metric, goals)]
+
+
+def _metric_keys(metric: Metric | None) -> dict[str, Any]:
     if metric is None or isinstance(metric, Mapping):
         return dict(plain(metric or {}, "metric"))
     if not isinstance(metric, str):
@@ -98,7 +110,7 @@ class _Call:
         self._display = display
         self._originals: dict[str, Any] = {}
 
-    def run(self, target: Any, space: Parameters, settings: dict[str, Any], objective: dict[str, Any]) -> Result:
+    def run(self, target: Any, space: Parameters, settings: dict[str, Any], objective: Any) -> Result:
         for name in space.pairs if settings.get("method", "grid") != "grid" else []:
             self._display.warn(f"`{name}` takes only those two values. For a range, write {{'min': ..., 'max': ...}}.")
         is_path = isinstance(target, (str, os.PathLike))
@@ -131,9 +143,10 @@ class _Call:
         write_whole_file(folder / "generated.yaml", [to_yaml(keys, indent=2).encode(), b"\n"])
         return folder / "generated.yaml"
 
-    def _run_sweep_file(self, file: Path, space: Parameters, settings: dict[str, Any],
-                        objective: dict[str, Any]) -> Result:
-        overrides = {**settings, **{f"metric.{key}": value for key, value in objective.items()},
+    def _run_sweep_file(self, file: Path, space: Parameters, settings: dict[str, Any], objective: Any) -> Result:
+        metric = {"metric": objective} if isinstance(objective, list) else {
+            f"metric.{key}": value for key, value in objective.items()}
+        overrides = {**settings, **metric,
                      **{f"parameters.{key}": value for key, value in space.definitions.items()}}
         if overrides.get("workdir"):
             overrides["workdir"] = str(_workdir(overrides))

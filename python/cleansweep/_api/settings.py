@@ -17,7 +17,8 @@ MAX_VALUES = 200_000  # the limit of a sweep file
 # Other tools' names for our keys.
 _EQUIVALENTS = {"n_trials": "run_cap", "num_samples": "run_cap", "count": "run_cap", "n_jobs": "jobs",
                 "direction": "goal", "mode": "goal", "sampler": "method", "pruner": "early_terminate",
-                "storage": "db", "study_name": "name"}
+                "storage": "db", "study_name": "name", "directions": "goal", "time_budget_s": "time_budget",
+                "points_to_evaluate": "start_with"}
 
 
 def check_keys(settings: Mapping[str, Any]) -> None:

@@ -5,6 +5,7 @@ import {connectControls, drawControls} from 'controls.js';
 import {learningCurves} from 'curves.js';
 import {unpack} from 'data.js';
 import {byId, redrawKeepingState, setChildren} from 'dom.js';
+import {frontCard} from 'front.js';
 import {connectHeatMap, heatMap} from 'heat_map.js';
 import {importance} from 'importance.js';
 import {pollServer} from 'live.js';
@@ -27,9 +28,11 @@ let drawnWidth;
 function draw() {
   document.querySelector('main').hidden = false;
   byId('explorer').hidden = sweep.trials.length === 0;
+  byId('front').parentNode.hidden = !sweep.tradeOffs;
   hideTooltip();
   redrawKeepingState(() => {
     drawSummary(sweep);
+    if (sweep.tradeOffs) setChildren(byId('front'), frontCard(sweep, byId('front').clientWidth));
     if (sweep.trials.length === 0) return;
     const selection = new Selection(sweep);
     drawControls(selection);

@@ -47,8 +47,10 @@ function stepLegend(label, steps, stroke) {
 
 function omissionNotes(chart, {trials, candidates, sweep}) {
   const pruned = candidates[0].state === 'pruned' ? 0 : trials.filter(({state}) => state === 'pruned').length;
+  const infeasible = trials.filter((trial) => trial.infeasible).length;
   return [chart.offScale > 0 && `Off the scale, at its edge: ${countOf(chart.offScale, 'trial')}. `,
-    pruned > 0 && `Left out: ${countOf(pruned, 'pruned trial')}. `, sweep.repeats > 1 && 'Each repeat counts by itself. '];
+    pruned > 0 && `Left out: ${countOf(pruned, 'pruned trial')}. `,
+    infeasible > 0 && `Left out: ${countOf(infeasible, 'infeasible trial')}. `, sweep.repeats > 1 && 'Each repeat counts by itself. '];
 }
 
 export function bestSoFar(selection, width) {

@@ -12,6 +12,7 @@ function withoutBest(sweep) {
   const failed = sweep.trials.find(({state}) => state === 'failed');
   if (!failed || sweep.status.counts.completed > 0) {
     if (sweep.trials.length === 0) return empty('No trial has started yet.');
+    if (sweep.status.infeasible > 0) return empty('No completed trial meets the constraints.');
     return empty(sweep.status.counts.completed > 0 ? 'No trial has reported a metric to rank by.' : 'No trial has completed yet.');
   }
   const {detail, reason} = failed.attempts[failed.attempts.length - 1];
@@ -33,7 +34,7 @@ function bestTrial(sweep) {
     note(rerunCommand(trial, sweep), ' runs it with the same seed and environment. ',
       !sweep.status.metric && `The sweep file names no metric, so this page ranks by ${sweep.metric}. `,
       trial.state === 'pruned' && 'No trial has completed; this one was pruned. ', trial.state !== 'pruned' && sweep.hint),
-    sweep.doctor.warnings.map((warning) => html('p', {class: 'alarm'}, warning)),
+    sweep.status.advice.map((text) => note(text)),
   ];
 }
 
@@ -55,6 +56,7 @@ function counts({status, trials, hasOutdated}) {
     headline(count(status.total), status.total === 1 ? 'trial' : 'trials', status.open_ended && ' so far'),
     html('div', {class: 'states'}, states.map((state) => html('i', {class: state, style: `flex: ${status.counts[state]}`}))),
     states.map((state) => html('p', {}, stateKey(state), `${count(status.counts[state])} ${state}`)),
+    status.infeasible > 0 && note(`${count(status.infeasible)} infeasible, by ${status.constraints.join('; ')}.`),
     mostCommonErrors(trials),
     note(`${countOf(d3.sum(trials, (trial) => trial.epochs), 'epoch')}, and ${duration(d3.sum(trials, (trial) => trial.seconds))} of trial time. `,
       status.outdated > 0 && `${count(status.outdated)} outside the present space: ${hasOutdated ? 'included' : 'left out; --all includes them'}.`),
@@ -79,7 +81,8 @@ function doctor({findings, examined, doctor: {notes, missing_sensors: missing}})
 export function drawSummary(sweep) {
   const {method, state} = sweep.status;
   setChildren(byId('subtitle'), [sweep.description, `${method} search, ${state}`, `as of ${dateTime(sweep.writtenAt)}`].filter(Boolean).join(' · '));
-  setChildren(byId('best'), html('h2', {}, 'Best trial'), bestTrial(sweep));
+  setChildren(byId('best'), html('h2', {}, sweep.tradeOffs ? `Best ${sweep.metric}` : 'Best trial'), bestTrial(sweep),
+    sweep.doctor.warnings.map((warning) => html('p', {class: 'alarm'}, warning)));
   setChildren(byId('counts'), html('h2', {}, 'The sweep'), counts(sweep));
   setChildren(byId('doctor'), html('h2', {}, 'Slowdowns'), doctor(sweep));
 }
