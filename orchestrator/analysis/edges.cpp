@@ -34,9 +34,9 @@ std::vector<std::string> advise_on_edges(const std::vector<RangeEnd>& ends,
   if (points.size() < kMinPoints || points.front().value == points.back().value) return advice;
   for (const RangeEnd& end : ends) {
     if (!is_crowded(end, points)) continue;
-    advice.push_back(fmt::format(
-        "The best points lie against the {} edge of {} ({:.6g}). To widen it, {}, and run the file again.",
-        end.is_upper ? "upper" : "lower", in_quotes(end.parameter), end.limit, end.remedy));
+    advice.push_back(fmt::format("The best points lie against the {} edge of {} ({:.6g}). To widen it, {}",
+                                 end.is_upper ? "upper" : "lower", in_quotes(end.parameter), end.limit,
+                                 end.remedy));
   }
   return advice;
 }

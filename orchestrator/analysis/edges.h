@@ -15,7 +15,8 @@ struct RankedPoint {
   double value = 0;
 };
 
-// A sentence for each end of a range that the best points lie against. `points` are best first.
+// A sentence, with no full stop, for each end of a range that the best points lie against. `points` are best
+// first.
 std::vector<std::string> advise_on_edges(const std::vector<RangeEnd>& ends,
                                          const std::vector<RankedPoint>& points);
 

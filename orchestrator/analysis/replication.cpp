@@ -19,25 +19,28 @@ bool has_spread(const std::vector<double>& values) {
 }
 
 double variance_of(const ComparedLeader& leader) {
-  return has_spread(leader.runs.values) ? std::pow(mean_and_deviation(leader.runs.values).second, 2) : 0;
+  return std::pow(mean_and_deviation(leader.runs.values).second, 2);
 }
 
 bool is_unreliable(const ComparedLeader& leader) {
   return leader.runs.failed + leader.runs.infeasible > 0 || leader.runs.values.empty();
 }
 
-ComparedLeader summarize(Replicates runs) {
-  ComparedLeader leader{std::move(runs)};
-  const auto count = static_cast<double>(leader.runs.values.size());
-  leader.mean = mean_and_deviation(leader.runs.values).first;
-  if (count < 2) return leader;
-  const double margin = student_quantile(0.975, count - 1) * std::sqrt(variance_of(leader) / count);
-  leader.low = leader.mean - margin;
-  leader.high = leader.mean + margin;
-  return leader;
+// A coarse metric can give the same value a few times by chance. Then `usual_variance` stands in for its own.
+double squared_error_of(const ComparedLeader& leader, double usual_variance) {
+  const std::vector<double>& values = leader.runs.values;
+  return (has_spread(values) ? variance_of(leader) : usual_variance) / static_cast<double>(values.size());
 }
 
-// A coarse metric can give the same value a few times by chance. Then `usual_variance` stands in for its own.
+void set_interval(ComparedLeader& leader, double usual_variance) {
+  const auto count = static_cast<double>(leader.runs.values.size());
+  if (count < 2) return;
+  const double margin =
+      student_quantile(0.975, count - 1) * std::sqrt(squared_error_of(leader, usual_variance));
+  leader.low = leader.mean - margin;
+  leader.high = leader.mean + margin;
+}
+
 bool beats(const ComparedLeader& first, const ComparedLeader& other, Goal goal, double usual_variance,
            double significance) {
   double squared_error = 0;
@@ -45,7 +48,7 @@ bool beats(const ComparedLeader& first, const ComparedLeader& other, Goal goal, 
   for (const ComparedLeader* each : {&first, &other}) {
     const auto count = static_cast<double>(each->runs.values.size());
     if (count < 2) return false;
-    const double share = (has_spread(each->runs.values) ? variance_of(*each) : usual_variance) / count;
+    const double share = squared_error_of(*each, usual_variance);
     squared_error += share;
     weighted_squares += share * share / (count - 1);
   }
@@ -68,20 +71,24 @@ Comparison compare_replicates(std::vector<Replicates> leaders, Goal goal) {
   std::vector<double> variances;
   bool has_repeated = false;
   for (Replicates& runs : leaders) {
-    const ComparedLeader& row = rows.emplace_back(summarize(std::move(runs)));
+    ComparedLeader& row = rows.emplace_back(ComparedLeader{std::move(runs)});
+    row.mean = mean_and_deviation(row.runs.values).first;
     has_repeated |= row.runs.values.size() > 1;
     if (has_spread(row.runs.values)) variances.push_back(variance_of(row));
   }
   comparison.ignores_seed = has_repeated && variances.empty();
+  const double usual_variance = variances.empty() ? 0 : median(variances);
+  for (ComparedLeader& row : rows) set_interval(row, usual_variance);
   std::ranges::stable_sort(rows, {}, [&](const ComparedLeader& row) {
     return std::pair(is_unreliable(row), as_loss(goal, row.mean));
   });
   const auto is_beaten = [&](const ComparedLeader& row, double significance) {
-    return &row != &rows.front() && beats(rows.front(), row, goal, median(variances), significance);
+    return &row != &rows.front() && beats(rows.front(), row, goal, usual_variance, significance);
   };
-  // One that never gave a result which counts is no rival. One that sometimes did may be the better.
+  // One that always breaks a constraint is no rival. One that fails may have met a passing fault.
   const auto is_out = [&](const ComparedLeader& row) {
-    return std::ssize(row.runs.values) == row.runs.infeasible || is_beaten(row, kSignificance);
+    return (row.runs.infeasible > 0 && std::ssize(row.runs.values) == row.runs.infeasible) ||
+           is_beaten(row, kSignificance);
   };
   comparison.is_clear = rows.size() > 1 && !is_unreliable(rows.front()) && !comparison.ignores_seed &&
                         std::all_of(rows.begin() + 1, rows.end(), is_out);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "orchestrator/config/steering.h"
+#include "orchestrator/config/given_values.h"
 #include "orchestrator/config/sweep_file.h"
 #include "orchestrator/store/added_points.h"
 

@@ -80,6 +80,13 @@ void learn_from_earlier_sweeps(Database& database, const SweepSpec& spec, Claim&
                                                ? "it has no metric"
                                                : "none of its finished trials lies within these parameters"));
     }
+    for (const Dimension& dimension : cube.dimensions()) {
+      const std::string& parameter = dimension.parameter().name;
+      const auto has_it = [&](const Hint& hint) { return find_path(hint.point, parameter) != nullptr; };
+      if (!hints.empty() && claim.history.next_number == 0 && std::ranges::none_of(hints, has_it))
+        claim.warnings.push_back(fmt::format("{} says nothing of {}, which its trials lack", in_quotes(name),
+                                             in_quotes(parameter)));
+    }
     std::ranges::move(hints, std::back_inserter(claim.history.hints));
   }
 }

@@ -28,6 +28,11 @@ void announce(const SweepSpec& spec, const History& history, const SlotPlan& pla
                     count_with_noun(history.outdated, "trial")));
   }
   if (finished == total) {
+    const auto is_untried = [&](const RequestedPoint& each) {
+      return std::ranges::count(history.trials, each.key, &PastTrial::key) == 0;
+    };
+    if (std::ranges::any_of(spec.start_points, is_untried))
+      warn("'run_cap' leaves no room for a point of 'start_with'; raise it, or use `sweep add`");
     const bool is_capped = spec.run_cap.value_or(INT64_MAX) <= finished &&
                            spec.space.size().value_or(INT64_MAX) > finished / spec.repeats;
     return say(fmt::format(

@@ -53,16 +53,28 @@ bool seems_to_fix_its_seed(const LoadedSweep& sweep) {
          !RE2::PartialMatch(script + spec.source.text + join(spec.source.overrides, " "), kTakes);
 }
 
-void refuse_if_incomparable(Database& database, const SweepSpec& spec) {
+void refuse_if_incomparable(Database& database, const LoadedSweep& sweep) {
+  const SweepSpec& spec = sweep.spec;
   const auto earlier = find_sweep(database, spec.name);
   if (!earlier || !earlier->run.source.is_replication || !has_results(database, earlier->id)) return;
+  std::vector<std::string> changed;
   for (const SettingChange& change : changed_settings(earlier->result_settings, result_settings_of(spec))) {
-    if (!change.needs_consent || change.setting == "metric") continue;
-    throw UsageError(
-        fmt::format("the sweep's '{}' has changed since its leaders were last replicated. To drop those "
-                    "runs: sweep delete --sweep {}",
-                    change.setting, shell_word(spec.name)));
+    if (change.needs_consent && change.setting != "metric")
+      changed.push_back("the sweep's " + in_quotes(change.setting));
   }
+  const SweepReader runs(database, *earlier);
+  const std::vector<ListedTrial> trials = list_trials(runs, true);
+  const auto has_result = [](const ListedTrial& trial) {
+    return trial.state == State::kCompleted || trial.state == State::kPruned;
+  };
+  if (const auto finished = std::ranges::find_if(trials, has_result); finished != trials.end()) {
+    for (const std::string& file : files_changed_since(sweep, runs.attempts(finished->number).back()))
+      changed.push_back(printable(file));
+  }
+  if (changed.empty()) return;
+  throw UsageError(fmt::format(
+      "{} has changed since the leaders were last replicated. To drop those runs: sweep delete --sweep {}",
+      changed.front(), shell_word(spec.name)));
 }
 
 }  // namespace
@@ -74,8 +86,10 @@ Replication plan_replication(const SweepReader& reader, std::int64_t leaders, st
     throw UsageError("this sweep holds the runs of `sweep replicate`; name the one that they came from");
   if (!stored.objective)
     throw UsageError("this sweep names no 'metric', so it has no leaders; add one, and run it again");
-  const Ranking ranking = rank_leaders(reader, {.count = INT64_MAX});
-  if (ranking.rows.empty() || ranking.has_pruned)
+  const Ranking ranking = rank_leaders(
+      reader,
+      {.count = INT64_MAX, .where = "state = 'completed' OR reason = 'patience'", .with_pruned = true});
+  if (ranking.rows.empty())
     throw UsageError(fmt::format("no {}trial has completed, so there is no leader to replicate",
                                  stored.constraints.empty() ? "" : "feasible "));
   const LoadedSweep original = load_sweep(stored.run.source, Purpose::kRun);
@@ -109,12 +123,16 @@ Replication plan_replication(const SweepReader& reader, std::int64_t leaders, st
       static_cast<std::int64_t>(mix_bits(static_cast<std::uint64_t>(original.spec.seed) + 1) >> 1);
   source.overrides.insert(source.overrides.end(),
                           {"start_with=" + Value(points).json(), fmt::format("repeats={}", seeds),
-                           fmt::format("seed={}", new_seed), "run_cap=", "time_budget=", "learn_from=",
-                           "early_terminate=", "metric.target=", "max_failures=0"});
+                           fmt::format("seed={}", new_seed),
+                           "run_cap=", "time_budget=", "learn_from=", "metric.target=", "max_failures=0"});
+  // The patience rule is part of how a trial trains. The others would compare the leaders too soon.
+  const auto& stopping = original.spec.early_stopping;
+  if (stopping && stopping->rule != EarlyStopping::Rule::kPatience)
+    source.overrides.emplace_back("early_terminate=");
   source.overrides.insert(source.overrides.end(), overrides.begin(), overrides.end());
   replication.sweep = load_sweep(source, Purpose::kRun);
   replication.sweep.spec.name = replication_name(stored.name);
-  refuse_if_incomparable(reader.database(), replication.sweep.spec);
+  refuse_if_incomparable(reader.database(), replication.sweep);
   if (seems_to_fix_its_seed(replication.sweep)) {
     replication.warnings.emplace_back(
         "the script seems to set a seed of its own, so these runs may vary less than new seeds would. "
@@ -131,8 +149,9 @@ std::vector<Replicates> load_replicates(const SweepReader& reader, const Replica
         std::ranges::find(points, Value(trial.point).identity(),
                           [](const RequestedPoint& each) { return Value(each.point).identity(); });
     Replicates& runs = leaders.at(static_cast<std::size_t>(point - points.begin()));
-    if (trial.state == State::kCompleted && std::isfinite(trial.objective)) {
-      runs.values.push_back(trial.objective);
+    const double value = score_in_ranking(reader, trial);
+    if (std::isfinite(value)) {
+      runs.values.push_back(value);
       runs.infeasible += trial.is_infeasible ? 1 : 0;
     } else {
       ++runs.failed;

@@ -44,13 +44,16 @@ class AddCommand : public Command {
     }
     if (!outcome.outside.empty())
       warn(join(outcome.outside, " ") + " is outside the space; the point runs anyway");
+    const bool is_out_of_time =
+        sweep.time_budget && seconds_run(database, sweep.id) > 0.999 * *sweep.time_budget;
     const bool is_running = sweep.activity == Activity::kRunning || sweep.activity == Activity::kElsewhere;
     say(fmt::format("{} {}{}. {}", outcome.was_queued ? "Already queued:" : "Queued", point,
                     outcome.filled_from
                         ? fmt::format(", filled in from trial {}, the best so far", *outcome.filled_from)
                         : "",
                     is_running ? "It starts when a slot is free."
-                               : fmt::format("`{}` runs it.", common.suggest("resume"))));
+                               : fmt::format("`{}` runs it{}.", common.suggest("resume"),
+                                             is_out_of_time ? ", once you raise 'time_budget'" : "")));
     return kDone;
   }
 

@@ -76,7 +76,9 @@ std::string describe_time(const SweepSpec& spec, const SweepCheck& check) {
         epoch ? fmt::format("An epoch takes about {}. ", format_duration(*epoch)) : "");
   }
   const std::string trial = "A trial takes about " + format_duration(*check.trial_seconds);
-  if (!check.sweep_seconds) return trial + ", and the sweep runs until it is stopped.";
+  if (!check.sweep_seconds)
+    return trial + (spec.time_budget ? ", and the sweep runs for " + format_duration(*spec.time_budget) + "."
+                                     : ", and the sweep runs until it is stopped.");
   return fmt::format(
       "{}, so the {} about {}, {} at a time{}.", trial,
       count_with_noun(*spec.planned_trials(), "trial") + (spec.planned_trials() == 1 ? " takes" : " take"),

@@ -97,8 +97,10 @@ class PlanCommand : public Command {
       fmt::print("# {}\n", describe_plan(spec));
       if (const auto request = describe_cluster_request(spec)) fmt::print("# {}\n", *request);
       if (spec.early_stopping) fmt::print("# {}\n", describe_stopping(*spec.early_stopping));
-      if (is_model_based(spec.method) &&
-          spec.planned_trials().value_or(INT64_MAX) > std::int64_t{TrialPlan::kStartupPoints})
+      if (!spec.learn_from.empty())
+        fmt::print("# These points are only examples, since the earlier sweeps steer the search\n");
+      else if (is_model_based(spec.method) &&
+               spec.planned_trials().value_or(INT64_MAX) > std::int64_t{TrialPlan::kStartupPoints})
         fmt::print("# Past the first {} points these are only examples, since results steer the search\n",
                    TrialPlan::kStartupPoints);
       each_trial([&](const Trial& trial, const auto& command) {

@@ -98,6 +98,7 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
   }
   if (!ranking.rows.empty() || common.format_or() != Format::kTable)
     write_leaderboard(reader, ranking, common.format_or(), stdout);
+  if (ranking.has_pruned && !reader.sweep().constraints.empty()) warn(kUncheckedPruned);
   if (const std::string hint = ranking.has_pruned ? "" : better_pruned_trial_hint(reader); !hint.empty())
     say(hint);
   for (const std::string& advice : edge_advice(reader)) say(advice);
@@ -112,7 +113,7 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
   }
   suggest_next_steps(reader, counts, outcome, common);
   if (!outcome.trials_set_aside.empty()) return kEnvironmentError;
-  if (outcome.is_out_of_time && is_cut_short) return kDone;
+  if (outcome.is_out_of_time && is_cut_short && counts.at(State::kCompleted) > 0) return kDone;
   return counts.at(State::kFailed) > 0 || outcome.missing_figure ? kTrialFailed : kDone;
 }
 

@@ -59,6 +59,7 @@ class TopCommand : public Command {
                             ? ", and --pruned ranks pruned trials too"
                             : ""));
       }
+      if (ranking.has_pruned && !reader.sweep().constraints.empty()) warn(kUncheckedPruned);
       if (!request_.by.empty() && !goal_) say_directions(ranking);
       if (is_own_front)
         say(fmt::format("The Pareto front, for the {}; --by ranks all trials by one.",

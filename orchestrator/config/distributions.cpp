@@ -42,6 +42,9 @@ class DistributionReader {
                                     in_quotes(node_.key), takes_exponents() ? "; " + exponent_hint() : ""));
     }
     Parameter parameter{.distribution = distribution};
+    if (takes_exponents())
+      parameter.bounds =
+          name_.starts_with("inv_") ? Parameter::Bounds::kNegatedExponents : Parameter::Bounds::kExponents;
     if (is_rounded_) {
       parameter.choices = read_multiples(node_, low, high, diagnostics_);
       if (low > 0 && family_ == Family::kUniform && parameter.choices.at(0).real() == 0)

@@ -189,6 +189,7 @@ void read_long_form(const Node& node, bool is_grid, ParameterDefinition& definit
     Parameter numeric = read_numeric(node, is_grid, diagnostics);
     parameter.choices = std::move(numeric.choices);
     parameter.distribution = numeric.distribution;
+    parameter.bounds = numeric.bounds;
   }
   for (const Node& entry : node.children) {
     const bool is_shape = entry.key == "mu" || entry.key == "sigma" || entry.key == "a" || entry.key == "b";

@@ -6,7 +6,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/config/conditions.h"
+#include "orchestrator/config/constraint_reader.h"
 #include "orchestrator/config/early_stopping.h"
 #include "orchestrator/config/macros.h"
 #include "orchestrator/config/metric_reader.h"
@@ -53,6 +53,19 @@ void warn_if_never_checked(const Node& node, const SweepSpec& spec, Diagnostics&
           fmt::format("trials are first checked at epoch {}, but {} ends them by then; lower 'min_iter'",
                       first, in_quotes(parameter.name)));
     }
+  }
+}
+
+void warn_if_objectives_differ(const Node& node, const SweepSpec& spec, Diagnostics& diagnostics) {
+  const std::string first = in_quotes(spec.objective->name);
+  if (is_measured(spec.objective->name)) {
+    diagnostics.warn(node.key_where, fmt::format("'early_terminate' follows the first objective's curve, and "
+                                                 "the {} that `sweep` measures has none; put a metric first",
+                                                 first));
+  } else if (!spec.other_objectives.empty() && spec.early_stopping->rule != EarlyStopping::Rule::kPatience) {
+    diagnostics.warn(node.key_where, fmt::format("trials are pruned by {} alone, so the front may lack those "
+                                                 "that are best at the other objectives",
+                                                 first));
   }
 }
 
@@ -107,13 +120,7 @@ void read_search(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
                        "'patience' would end a trial before its last fold; use 'hyperband' or 'median', or "
                        "stop each fold in the script");
     }
-    if (spec.early_stopping && is_measured(spec.objective->name)) {
-      diagnostics.fail(
-          node->key_where,
-          fmt::format("'early_terminate' follows the first objective's curve, and {} has none; put a "
-                      "metric first, or remove it",
-                      in_quotes(spec.objective->name)));
-    }
+    if (spec.early_stopping) warn_if_objectives_differ(*node, spec, diagnostics);
     if (spec.early_stopping) warn_if_never_checked(*node, spec, diagnostics);
   }
   if (spec.method != Method::kGrid) check_sampling(*root.find_non_null("method"), spec, diagnostics);

@@ -8,7 +8,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/config/conditions.h"
+#include "orchestrator/config/exclusion_reader.h"
 #include "orchestrator/config/parameters.h"
 #include "orchestrator/config/scalars.h"
 #include "orchestrator/model/requested_point.h"

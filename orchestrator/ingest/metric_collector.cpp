@@ -17,10 +17,21 @@ MetricCollector::MetricCollector(const Trial& trial, const ParsingRules& rules, 
       names_(ranked_metric_),
       origins_(ranked_metric_, handlers_.on_origin),
       tracker_(trial.numbering, trial.epochs),
-      logged_epochs_(tracker_, trial, rules.averages_folds) {}
+      logged_epochs_(tracker_, trial, rules.averages_folds),
+      uses_trial_time_(rules.uses_trial_time) {}
 
 void MetricCollector::add(ParsedLine parsed, MetricSource source, Seconds now) {
   if (is_library(source) && !is_framework(source)) keep_apart_from_framework(parsed.metrics, source);
+  for (const Field& unit : parsed.units) {
+    std::erase_if(units_, [&](const Field& each) { return each.name == unit.name; });
+    units_.push_back(unit);
+  }
+  if (uses_trial_time_ && parsed.seconds && !parsed.epoch) {
+    warn_of_ranking(
+        "the 'seconds' that it reports is taken for an epoch's time, while the sweep judges by the whole "
+        "trial's. "
+        "To use the reported one, give it another name");
+  }
   admit(parsed, source);
   const bool starts_fold = begin_fold_if_new(now);
   if (source == MetricSource::kLine) {

@@ -62,6 +62,8 @@ class MetricCollector {
   // grouped by their text, so they should hold no values.
   void warn_of_ranking(const std::string& message);
   const std::vector<std::string>& ranking_warnings() const { return ranking_warnings_; }
+  // The last that was printed for each figure that the sweep file names.
+  const Fields& units() const { return units_; }
 
   // Call it when the attempt has ended, after every source has finished.
   void finish(bool succeeded, Seconds now);
@@ -99,6 +101,8 @@ class MetricCollector {
   std::vector<MetricState*> logged_after_training_;
   WarningFilter warnings_;
   std::vector<std::string> ranking_warnings_;
+  Fields units_;
+  bool uses_trial_time_;
 };
 
 }  // namespace sweep

@@ -33,16 +33,26 @@ MetricNameClassifier::MetricNameClassifier(std::string objective, const Point& p
   if (!objective_.empty()) keywords_.add(ranked_metric_);
   for (const std::string& name : other_figures) {
     keywords_.add(name);
-    other_figures_.insert(normalize_name(name));
+    other_figures_.emplace(normalize_name(name), name);
   }
   for (const Field& parameter : parameters) parameters_.insert(normalize_name(parameter.name));
 }
 
+const std::string* MetricNameClassifier::other_figure(std::string_view name) const {
+  if (other_figures_.empty()) return nullptr;
+  const auto found = other_figures_.find(normalize_name(name));
+  return found == other_figures_.end() ? nullptr : &found->second;
+}
+
 bool MetricNameClassifier::is_result(std::string_view name) const {
+  return name == ranked_metric_ || normalize_name(name) == normalized_objective_ ||
+         other_figure(name) != nullptr || is_usual_result(name);
+}
+
+bool MetricNameClassifier::is_usual_result(std::string_view name) const {
   static const std::set<std::string_view> kSettingWords = {
       "coef", "lambda", "mixed", "patience", "scale", "steps", "target", "threshold", "weight"};
   std::string words = normalize_name(name);
-  if (words == normalized_objective_ || name == ranked_metric_ || other_figures_.contains(words)) return true;
   if (parameters_.contains(words)) return false;
   std::ranges::replace_if(
       words, [](char c) { return c == '/' || c == '.' || c == '@'; }, '_');

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -18,13 +19,18 @@ class MetricNameClassifier {
   MetricNameClassifier(std::string objective, const Point& parameters,
                        const std::vector<std::string>& other_figures);
 
-  // Whether the name is that of a loss, an accuracy or a similar metric, or is the sweep's objective.
+  // Whether the name is that of a loss, an accuracy or a similar metric, or the sweep file names it.
   bool is_result(std::string_view name) const;
   // A fast filter that returns false only if the text names no result and no epoch. Text with a \u escape
   // always passes, since JSON may spell a name that way.
   bool may_name_result_or_epoch(std::string_view text) const {
     return keywords_.matches(text) || text.find("\\u") != std::string_view::npos;
   }
+  // The same by its words alone.
+  bool is_usual_result(std::string_view name) const;
+  // The sweep file's spelling, if another objective or a constraint names this figure. Otherwise null.
+  const std::string* other_figure(std::string_view name) const;
+  bool has_other_figures() const { return !other_figures_.empty(); }
   bool is_parameter(std::string_view name) const { return parameters_.contains(normalize_name(name)); }
 
   const std::string& objective() const { return objective_; }
@@ -37,7 +43,7 @@ class MetricNameClassifier {
   std::string normalized_objective_;
   std::string ranked_metric_;
   std::set<std::string> parameters_;
-  std::set<std::string> other_figures_;  // normalized
+  std::map<std::string, std::string> other_figures_;  // by normalized name
   KeywordFilter keywords_;
 };
 

@@ -18,6 +18,7 @@ struct ParsedLine {
   std::optional<std::int64_t> step;
   bool is_epoch_counted = false;  // the output names no epochs, and `epoch` is our own count
   std::size_t run = 0;            // identifies a library's run. Another run may use the same steps again
+  Fields units;                   // by metric, as printed after the figures that the sweep file names
 };
 
 // Returns nothing for a number that cannot be a step.

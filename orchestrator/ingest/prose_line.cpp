@@ -8,6 +8,7 @@
 
 #include "orchestrator/base/text.h"
 #include "orchestrator/ingest/printed_duration.h"
+#include "orchestrator/ingest/printed_unit.h"
 
 namespace sweep {
 namespace {
@@ -94,7 +95,9 @@ class ProseParser {
           classifier_.is_result(token.word))
         subject_ = token.word;
       if (token.number.empty() || (token.word[0] >= '0' && token.word[0] <= '9')) continue;
-      if (const auto first_word = start_of_time_name(i)) {
+      if (other_figure_at(i) != nullptr) {
+        read_pair(i);
+      } else if (const auto first_word = start_of_time_name(i)) {
         read_time(*first_word, i);
       } else if (kEpochWords.contains(token.word)) {
         read_epoch(i);
@@ -186,7 +189,13 @@ class ProseParser {
     if (!has_sign && !(is_result && is_plain && looks_measured)) return;
     if (!is_result && (is_verb || (is_batch_ && kPhases.contains(token.word)))) return;
     if (!is_result && (separator.ends_with(':') || !token.divisor.empty() || name == "v_num")) return;
-    if (!token.suffix.empty() && token.suffix != "%") return;
+    const bool is_other_figure = classifier_.other_figure(name) != nullptr;
+    const bool is_named = is_other_figure || name == classifier_.ranked_metric();
+    const PrintedUnit unit =
+        is_named ? read_printed_unit(token.from_number.substr(token.number.size())) : PrintedUnit();
+    const bool has_known_suffix =
+        token.suffix.empty() || token.suffix == "%" || (is_other_figure && !unit.name.empty());
+    if (!has_known_suffix || unit.is_compound) return;
     // Elsewhere, "acc: 0.9 (0.02)" may give a spread in the brackets.
     const bool has_running_mean = !has_sign || is_batch_ || parsed_.has_step;
     const double value = parse_real(has_running_mean ? token.average : "").value_or(value_of(token));
@@ -194,6 +203,7 @@ class ProseParser {
     if (std::ranges::find(parsed_.metrics, name, &Metric::name) != parsed_.metrics.end()) return;
     parsed_.metrics.push_back({name, value / parse_real(token.divisor).value_or(1)});
     metric_tokens_.push_back(i);
+    if (!unit.name.empty()) parsed_.units.push_back({name, unit.name});
     // A sweep may name the summary as it is printed, without its phase.
     if (!summed_phase_.empty() && name != classifier_.objective() &&
         normalize_name(token.word) == classifier_.normalized_objective()) {
@@ -226,8 +236,28 @@ class ProseParser {
     return !subject_.empty() && needs_subject && !classifier_.is_result(token.word) ? subject_ : token.word;
   }
 
+  // The name in the sweep file, if token i ends that of another objective or of a constrained figure. A word
+  // such as "loss" is left to `name_at`, since its phase is part of its name.
+  const std::string* other_figure_at(std::size_t i) const {
+    const std::string& word = tokens_[i].word;
+    const std::string* found = classifier_.other_figure(word);
+    if (found != nullptr && classifier_.is_usual_result(word)) found = nullptr;
+    std::string words = word;
+    for (std::size_t j = i; classifier_.has_other_figures() && !word_before(j).empty() && i - j < 6; --j) {
+      words.insert(0, std::string(word_before(j)) + "_");
+      if (normalize_name(words) == classifier_.normalized_objective()) return nullptr;
+      if (const std::string* longer = classifier_.other_figure(words)) {
+        found = longer;
+      } else if (kQualifierWords.contains(word_before(j))) {
+        return nullptr;
+      }
+    }
+    return found;
+  }
+
   // Returns the full metric name: "Val Loss" is val_loss, and so is "Validation set: Average loss".
   std::string name_at(std::size_t i) const {
+    if (const std::string* named = other_figure_at(i)) return *named;
     const std::string& word = word_for(i);
     std::string spelled_out = normalize_name(word);
     std::string name = word;
@@ -254,6 +284,7 @@ class ProseParser {
       }
     }
     if (is_objective) return classifier_.objective();
+    if (const std::string* named = classifier_.other_figure(name)) return *named;
     return normalize_name(name) == classifier_.normalized_objective() ? classifier_.objective() : name;
   }
 

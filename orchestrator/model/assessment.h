@@ -3,6 +3,7 @@
 // What a sweep asks of a trial beyond one reported metric: more objectives, and constraints.
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <memory>
 #include <string>
@@ -27,6 +28,9 @@ struct Assessment {
   std::vector<double> excesses;
   std::vector<std::string> warnings;  // about the figures that it lacks
 
+  bool has_all_objectives() const {
+    return std::ranges::all_of(objectives, [](double value) { return std::isfinite(value); });
+  }
   bool is_feasible() const {
     return std::ranges::all_of(excesses, [](double excess) { return excess <= 0; });
   }

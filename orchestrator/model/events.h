@@ -117,6 +117,7 @@ struct Exit {
       code_hashes;  // the SHA-256 of its script and of the local files that it loaded, by path from `workdir`
   std::vector<std::string> deliveries;          // how our hooks saw its parameters reach it
   std::vector<std::string> parameter_warnings;  // why they may not have
+  Fields units;                                 // those printed after the figures that the sweep file names
 };
 
 // What an exit means for the trial.

@@ -26,6 +26,9 @@ class Formula {
 
 // One entry of a sweep file's `parameters`, which may be a constant.
 struct Parameter {
+  // How `min` and `max` are written: as the values themselves, as their logarithms, or as those negated.
+  enum class Bounds { kValues, kExponents, kNegatedExponents };
+
   std::string name;                          // dotted when nested, as in "optimizer.lr"
   Choices choices;                           // empty for a continuous parameter
   std::optional<Value> default_value;        // assumed for trials from before the parameter was added
@@ -35,6 +38,7 @@ struct Parameter {
   std::vector<std::int64_t> zipped;          // only in a `zip`: its choice at each index of the axis
   std::string place;                         // FILE:LINE:COLUMN, for messages
   std::shared_ptr<const Formula> formula;    // only for `compute`. Its one choice is then only an example
+  Bounds bounds = Bounds::kValues;
 
   bool is_continuous() const { return choices.size() == 0; }
   bool varies() const { return choices.size() != 1; }

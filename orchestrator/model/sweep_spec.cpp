@@ -36,6 +36,14 @@ std::vector<Criterion> SweepSpec::objectives() const {
   return all;
 }
 
+bool SweepSpec::judges_by(std::string_view figure) const {
+  const auto names_it = [&](const ResultConstraint& each) {
+    return std::ranges::count(each.condition->inputs(), figure) > 0;
+  };
+  return std::ranges::count(objectives(), figure, &Criterion::name) > 0 ||
+         std::ranges::any_of(constraints, names_it);
+}
+
 std::vector<std::string> SweepSpec::other_figures() const {
   std::set<std::string> names;
   for (const Criterion& other : other_objectives) names.insert(other.name);

@@ -117,6 +117,8 @@ struct SweepSpec {
   }
 
   std::vector<Criterion> objectives() const;
+  // Whether an objective or a constraint has this name.
+  bool judges_by(std::string_view figure) const;
   // The names in the other objectives and in the constraints that are no parameters, and are not measured.
   std::vector<std::string> other_figures() const;
 

@@ -190,7 +190,7 @@ void Scheduler::finish_attempt(int slot, const Exit& exit) {
     write(trial, AttemptEnded{exit, verdict, trial.failures, {}, true});
     unassessed_.emplace(trial.number, EndedTrial{trial, exit, verdict, result});
     // The assessment comes before this callback, so the next point is chosen with it.
-    ++fills_;
+    ++fills_;  // for the call below
     return journal_.when_written([this] { fill_slots([] {}); });
   }
   write(trial, AttemptEnded{exit, verdict, trial.failures, tell_pruner(trial, state)});

@@ -97,7 +97,7 @@ class Scheduler : public AttemptListener {
 
   bool has_search_ended_ = false;
   bool has_told_of_target_ = false;
-  std::int64_t fills_ = 0;  // calls of `fill_slots`, made or due
+  std::int64_t fills_ = 0;  // numbers the calls of `fill_slots`, since only the latest may end the run
   bool is_halted_ = false;
   std::optional<std::string> fault_;
   std::function<void()> on_done_;

@@ -5,6 +5,7 @@
 #include "orchestrator/search/acquisition.h"
 #include "orchestrator/search/feasibility.h"
 #include "orchestrator/search/front_improvement.h"
+#include "orchestrator/search/rescoring.h"
 #include "orchestrator/search/warping.h"
 
 namespace sweep {
@@ -78,9 +79,7 @@ std::vector<UnitVector> choose_starts(const RankedObservations& observations, Ra
   std::vector<const Observation*> points = observations.ranked();
   const bool has_front = observations.objectives() > 1;
   const std::size_t count = std::min<std::size_t>(has_front ? 5 : 3, points.size());
-  const auto front = static_cast<std::size_t>(std::ranges::count_if(points, [](const Observation* each) {
-    return each->outcome == Observation::Outcome::kScored && each->loss < 1;
-  }));
+  const auto front = static_cast<std::size_t>(std::ranges::count_if(points, is_on_front));
   for (std::size_t i = 0; has_front && i < count && i < front; ++i)
     std::swap(points[i], points[i + random.below(front - i)]);
   points.resize(count);

@@ -11,9 +11,7 @@ using Outcome = Observation::Outcome;
 Outcome outcome_of(const TrialResult& result) {
   if (result.state == State::kFailed) return Outcome::kFailed;
   if (result.state != State::kCompleted && result.state != State::kPruned) return Outcome::kRunning;
-  const auto is_finite = [](double value) { return std::isfinite(value); };
-  if (!is_finite(result.objective) || !std::ranges::all_of(result.assessment.objectives, is_finite))
-    return Outcome::kFailed;
+  if (!std::isfinite(result.objective) || !result.assessment.has_all_objectives()) return Outcome::kFailed;
   return result.has_final_value() ? Outcome::kScored : Outcome::kPruned;
 }
 

@@ -14,6 +14,11 @@ void score_by_violation(std::vector<Observation>& observations);
 // their neighbours come first.
 void score_by_front(std::vector<Observation>& observations);
 
+// Only after `score_by_front`.
+inline bool is_on_front(const Observation* point) {
+  return point->outcome == Observation::Outcome::kScored && point->loss < 1;
+}
+
 // The median size of the excesses, or 1 if they have none.
 double typical_excess(const std::vector<double>& excesses);
 

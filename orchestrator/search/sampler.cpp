@@ -74,7 +74,7 @@ class ModelBasedSampler : public Sampler {
       for (double& unit_value : unit_vector)
         unit_value = std::isnan(unit_value) ? random.uniform() : unit_value;
       const auto is_near = [&](const Observation& tried) {
-        return std::ranges::equal(unit_vector, tried.unit_vector,
+        return std::ranges::equal(hint.unit_vector, tried.unit_vector,
                                   [](double a, double b) { return !(std::abs(a - b) > kMinDistance); });
       };
       if (hint.loss > kWorstStanding || std::ranges::any_of(history.observations, is_near)) continue;

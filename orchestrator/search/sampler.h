@@ -16,8 +16,8 @@ struct Observation {
 
   UnitVector unit_vector;
   Outcome outcome = Outcome::kRunning;
-  double loss = 0;          // the objective, converted so that lower is better; if pruned, its last value
-  std::int64_t epochs = 0;  // how many epochs a pruned point ran
+  double loss = 0;  // the objective, with lower better; if pruned, its last value. See rescoring.h too
+  std::int64_t epochs = 0;         // how many epochs a pruned point ran
   std::vector<double> milestones;  // its first repeat's curve; see milestones.h. Only if trials are pruned
 
   // Only if it ran to its end, in a sweep with constraints or several objectives.

@@ -15,7 +15,10 @@ namespace {
 double mean_of_final_values(std::span<const TrialResult> results) {
   double sum = 0;
   for (const TrialResult& result : results)
-    sum += result.has_final_value() && result.assessment.is_feasible() ? result.objective : NAN;
+    sum +=
+        result.has_final_value() && result.assessment.is_feasible() && result.assessment.has_all_objectives()
+            ? result.objective
+            : NAN;
   return sum / static_cast<double>(results.size());
 }
 
@@ -32,12 +35,12 @@ Search::Search(const SweepSpec& spec, const History& history)
       cube_(spec.space),
       sampler_(make_sampler(spec.method, cube_, spec.seed)),
       tracks_points_(spec.needs_stored_points()),
-      added_(history.added),
-      added_points_(added_.begin(), added_.end()),
+      every_added_point_(history.added),
+      added_points_(every_added_point_.begin(), every_added_point_.end()),
       start_points_(spec.start_points.begin(), spec.start_points.end()),
       next_number_(history.next_number),
       trial_count_(std::ssize(history.trials)),
-      planned_trials_(spec.planned_trials(added_)) {
+      planned_trials_(spec.planned_trials(every_added_point_)) {
   // The patience rule lets a poor trial run as long as a good one.
   search_history_.prunes = is_model_based(spec.method) && spec.early_stopping &&
                            spec.early_stopping->rule != EarlyStopping::Rule::kPatience;
@@ -57,10 +60,10 @@ void Search::load(const History& history) {
     if (!is_tried(trial.key)) {
       RequestedPoint point{.coordinates = trial.coordinates, .key = trial.key};
       if (trial.key < 0) {
-        const RequestedPoint* added = find_requested(added_, trial.key);
+        const RequestedPoint* added = find_requested(every_added_point_, trial.key);
         point = added != nullptr ? *added : *find_requested(start_points_, trial.key);
       }
-      add_point(point, trial.number);
+      mark_tried(point, trial.number);
       if (spec_.repeats > 1) repeated_points.push_back(std::move(point));
     }
     if (spec_.repeats > 1) stored_repeats.emplace(trial.key, trial.repeat);
@@ -71,7 +74,7 @@ void Search::load(const History& history) {
   for (const auto& [point, coordinates, key] : repeated_points) {
     for (int repeat = 0; repeat < spec_.repeats; ++repeat) {
       if (stored_repeats.contains({key, repeat})) continue;
-      (find_requested(added_, key) != nullptr ? added_trials_ : queued_trials_)
+      (find_requested(every_added_point_, key) != nullptr ? added_trials_ : queued_trials_)
           .push_back({key, coordinates ? spec_.space.point_at(*coordinates) : point, repeat});
     }
   }
@@ -81,7 +84,7 @@ bool Search::is_tried(std::int64_t key) const {
   return (key < 0 ? tried_outside_ : search_history_.taken).contains(key);
 }
 
-void Search::add_point(const RequestedPoint& point, std::int64_t first_trial) {
+void Search::mark_tried(const RequestedPoint& point, std::int64_t first_trial) {
   (point.coordinates ? search_history_.taken : tried_outside_).insert(point.key);
   if (!tracks_points_) return;
   PointResults& results = points_[point.key];
@@ -112,10 +115,10 @@ void Search::record_curve(std::int64_t key, int repeat, const Curve& epochs, con
 }
 
 bool Search::add(const RequestedPoint& point) {
-  if (find_requested(added_, point.key) != nullptr) return false;
-  added_.push_back(point);
+  if (find_requested(every_added_point_, point.key) != nullptr) return false;
+  every_added_point_.push_back(point);
   added_points_.push_back(point);
-  planned_trials_ = spec_.planned_trials(added_);
+  planned_trials_ = spec_.planned_trials(every_added_point_);
   return true;
 }
 
@@ -152,7 +155,7 @@ void Search::choose_point() {
 }
 
 void Search::queue_repeats(const RequestedPoint& point, std::deque<QueuedTrial>& queue) {
-  add_point(point, next_number_);
+  mark_tried(point, next_number_);
   for (int repeat = 0; repeat < spec_.repeats; ++repeat) queue.push_back({point.key, point.point, repeat});
 }
 

@@ -57,7 +57,7 @@ class Search {
   void load(const History& history);
   bool is_tried(std::int64_t key) const;
   bool may_create_trials() const;
-  void add_point(const RequestedPoint& point, std::int64_t first_trial);
+  void mark_tried(const RequestedPoint& point, std::int64_t first_trial);
   void queue_repeats(const RequestedPoint& point, std::deque<QueuedTrial>& queue);
   void queue_first_untried(std::deque<RequestedPoint>& points, std::deque<QueuedTrial>& queue);
   void queue_sampled_point();
@@ -72,7 +72,7 @@ class Search {
   std::unordered_map<std::int64_t, PointResults> points_;  // by key
   std::unordered_set<std::int64_t> tried_outside_;         // the keys of points outside the space
   std::vector<std::int64_t> changed_points_;  // keys with results that the sampler has not seen yet
-  std::vector<RequestedPoint> added_;         // all of them
+  std::vector<RequestedPoint> every_added_point_;
 
   // What `next` has yet to return, in this order. The first two do not depend on `run_cap` or the target.
   std::deque<QueuedTrial> added_trials_;

@@ -35,9 +35,9 @@ class Assessor {
     }
   }
 
-  // Selects the trial, its objectives, and the constraints' inputs.
+  // Selects the trial, why it was stopped, its objectives, and the constraints' inputs.
   std::string query(std::optional<std::int64_t> only_trial) const {
-    std::string columns = "trial";
+    std::string columns = "trial, reason";
     for (const Criterion& objective : objectives_)
       columns += ", " + ranked_column(reader_, objective.name).value_or("NULL");
     const std::vector<ResultColumn> known = result_columns(reader_);
@@ -102,10 +102,13 @@ class Assessor {
       if (is_cut_at_sign) return "; in SQL, write " + printable(double_quoted(metric));
     }
     if (std::string hint = did_you_mean(name, metrics); !hint.empty()) return hint;
+    std::string hint =
+        "; " + reader_.metrics_seen() + ". If it is printed, `sweep read` on the log shows what is read";
     if (name.find("mem") != std::string::npos)
-      return fmt::format("; the trial's peak memory is '{}'", kPeakMemory);
-    if (name == "time" || name == "runtime" || name == "duration") return "; the trial's time is 'seconds'";
-    return "; " + reader_.metrics_seen();
+      hint += fmt::format(". The memory that `sweep` measures is '{}'", kPeakMemory);
+    if (name == "time" || name == "runtime" || name == "duration")
+      hint += ". The time that `sweep` measures is 'seconds'";
+    return hint;
   }
 
   const SweepReader& reader_;
@@ -114,14 +117,26 @@ class Assessor {
   std::vector<std::string> inputs_;
 };
 
-// Unless the script reports a metric of that name.
-void store_measured_objective(const SweepReader& reader, std::optional<std::int64_t> only_trial) {
-  reader.database().execute(
+// If any trial reports a metric of that name, it is the objective, and a measured value must not be ranked
+// with it. Returns whether that took the value from any trial.
+bool store_measured_objective(const SweepReader& reader, std::optional<std::int64_t> only_trial) {
+  Database& database = reader.database();
+  const StoredSweep& sweep = reader.sweep();
+  if (std::ranges::count(reader.metric_names(), sweep.objective->name) > 0) {
+    database.execute(
+        R"(UPDATE trial_record AS t SET objective = NULL WHERE sweep_id = ?1 AND objective IS NOT NULL AND NOT EXISTS
+                          (SELECT 1 FROM metric_record AS m JOIN metric_name AS n ON n.id = name_id
+                           WHERE m.sweep_id = ?1 AND m.trial = t.trial AND name = ?2))",
+        {sweep.id, sweep.objective->name});
+    return database.value("SELECT changes()").real() > 0;
+  }
+  database.execute(
       R"(UPDATE trial_record AS t SET objective = CASE WHEN ?2 THEN seconds ELSE
            (SELECT max(peak_rss_bytes) FROM attempt_record AS a WHERE a.sweep_id = ?1 AND a.trial = t.trial) END
-         WHERE sweep_id = ?1 AND trial BETWEEN ?3 AND ?4 AND state = 'completed' AND objective IS NULL)",
-      {reader.sweep().id, reader.sweep().objective->name != kPeakMemory, only_trial.value_or(0),
+         WHERE sweep_id = ?1 AND trial BETWEEN ?3 AND ?4 AND state = 'completed')",
+      {sweep.id, sweep.objective->name != kPeakMemory, only_trial.value_or(0),
        only_trial.value_or(INT64_MAX)});
+  return false;
 }
 
 }  // namespace
@@ -130,13 +145,18 @@ Assessments assess_trials(const SweepReader& reader, const SweepSpec& spec,
                           std::optional<std::int64_t> only_trial) {
   Assessments assessments;
   if (!spec.needs_assessment()) return assessments;
-  if (spec.objective && is_measured(spec.objective->name)) store_measured_objective(reader, only_trial);
+  if (spec.objective && is_measured(spec.objective->name) && store_measured_objective(reader, only_trial))
+    only_trial.reset();
   const Assessor assessor(reader, spec);
   RowCollector collector;
   run_query(reader, assessor.query(only_trial), collector);
   for (const std::vector<Value>& row : collector.rows) {
     const std::int64_t trial = row.front().integer().value();
-    const Assessment& assessment = assessments[trial] = assessor.assess(std::span(row).subspan(1));
+    Assessment& assessment = assessments[trial] = assessor.assess(std::span(row).subspan(2));
+    for (std::string& warning : assessment.warnings) {
+      if (!row[1].is_null())
+        warning.insert(0, "'patience' stopped it, perhaps before it reported all its figures; ");
+    }
     reader.database().execute(
         "UPDATE trial_record SET feasible = ?3 WHERE sweep_id = ?1 AND trial = ?2",
         {reader.sweep().id, trial, spec.constraints.empty() ? Value() : assessment.is_feasible()});

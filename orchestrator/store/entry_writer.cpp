@@ -151,10 +151,10 @@ void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended
        exit.startup_seconds, code_ids_.id_of(exit.code_hashes)});
   database_.execute(
       R"(UPDATE trial_record SET state = ?3, reason = ?4, objective = ?5, failures = ?6, seconds = coalesce(seconds, 0) + ?7,
-                         best_step = ?8
+                         best_step = ?8, units = ?9
                        WHERE sweep_id = ?1 AND trial = ?2)",
       {sweep_id_, trial, name_of(verdict.trial_state()), verdict.will_retry ? Value() : reason,
-       verdict.objective, failures, seconds, verdict.best_step});
+       verdict.objective, failures, seconds, verdict.best_step, exit.units.empty() ? Value() : exit.units});
   const auto store_warnings = [&](WarningSubject subject, const std::vector<std::string>& warnings) {
     if (attempt > 1 || !warnings.empty()) replace_warnings(database_, sweep_id_, trial, subject, warnings);
   };

@@ -145,7 +145,12 @@ void Recorder::commit_queued(Seconds lock_timeout) {
     uncommitted_.entries.clear();
     uncommitted_.weight = 0;
   }
-  if (uncommitted_.weight < kMaxBacklog) {
+  const auto awaits_assessment = [](const JournalEntry& entry) {
+    const auto* ended = std::get_if<AttemptEnded>(&entry.event);
+    return ended != nullptr && ended->wants_assessment;
+  };
+  if (uncommitted_.weight < kMaxBacklog &&
+      (!spec_.needs_assessment() || std::ranges::none_of(uncommitted_.entries, awaits_assessment))) {
     for (auto& callback : std::exchange(uncommitted_.callbacks, {})) handlers_.post(std::move(callback));
   }
   if (is_done && uncommitted_.on_closed) {

@@ -20,7 +20,7 @@ namespace sweep {
 // them on the caller's thread.
 //
 // While another program holds the write lock, `when_written` does not wait for the commit, so that trials go
-// on, until the backlog grows too long.
+// on, until the backlog grows too long or a trial awaits its assessment.
 class Recorder : public Journal {
  public:
   struct Handlers {

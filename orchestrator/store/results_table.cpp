@@ -211,6 +211,9 @@ std::vector<ResultColumn> result_columns(const SweepReader& reader) {
   };
   for (const std::string name : kFixedColumns)
     add({.name = name, .is_hidden = name == "trial_repeat" && reader.sweep().repeats == 1});
+  // Without constraints, a parameter or a metric keeps this bare name.
+  const bool has_constraints = !reader.sweep().constraints.empty();
+  if (has_constraints) add({"feasible", Source::kFeasible, "feasible"});
   for (const StoredParameter& parameter : reader.parameters())
     add_qualified("params.", Source::kParameter, parameter.name);
   for (const std::string& metric : reader.metric_names()) add_qualified("metrics.", Source::kMetric, metric);
@@ -222,7 +225,7 @@ std::vector<ResultColumn> result_columns(const SweepReader& reader) {
   add_qualified("", Source::kBestEpoch, "best_epoch", is_hidden);
   for (const std::string& metric : reader.metric_names())
     add_qualified("best.", Source::kMetricAtBest, metric, is_hidden);
-  add_qualified("", Source::kFeasible, "feasible", reader.sweep().constraints.empty());
+  if (!has_constraints) add_qualified("", Source::kFeasible, "feasible", true);
   const bool is_memory_an_objective =
       std::ranges::count(reader.sweep().objectives(), kPeakMemory, &Criterion::name) > 0;
   add_qualified("", Source::kMemory, std::string(kPeakMemory), !is_memory_an_objective);

@@ -9,6 +9,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/json.h"
 #include "orchestrator/store/added_points.h"
+#include "orchestrator/store/ranking.h"
 
 namespace sweep {
 namespace {
@@ -75,6 +76,13 @@ TrialCounts SweepReader::count_trials(bool with_outdated) const {
 }
 
 std::optional<PointScore> SweepReader::best() const {
+  if (!sweep_.other_objectives.empty()) {
+    const Ranking front = rank_front(*this, {.count = 1});
+    if (front.rows.empty() || front.has_pruned) return std::nullopt;
+    const std::int64_t first = front.rows.front().trials.front();
+    return PointScore{first, front.rows.front().figures.front().real(),
+                      field(trial(first), "params").fields()};
+  }
   std::vector<PointScore> best = best_points(1);
   return best.empty() ? std::nullopt : std::optional(std::move(best.front()));
 }

@@ -36,7 +36,9 @@ class SweepReader {
 
   TrialCounts count_trials(bool with_outdated) const;
   std::int64_t count_infeasible() const;
-  std::optional<PointScore> best() const;  // of the feasible points
+  std::optional<PointScore> best()
+      const;  // of the feasible points; with several objectives, the front's first
+  // By the first objective alone.
   std::vector<PointScore> best_points(std::int64_t count) const;
   std::vector<Fields> running_trials() const;
 

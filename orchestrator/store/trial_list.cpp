@@ -4,6 +4,7 @@
 
 #include "orchestrator/model/json.h"
 #include "orchestrator/store/added_points.h"
+#include "orchestrator/store/history.h"
 
 namespace sweep {
 
@@ -20,6 +21,14 @@ std::vector<ListedTrial> list_trials(const SweepReader& reader, bool with_outdat
                           row.real(5), row.real(6), row.integer(7), row.integer(8) != 0});
       });
   return trials;
+}
+
+double score_in_ranking(const SweepReader& reader, const ListedTrial& trial) {
+  const StoredSweep& sweep = reader.sweep();
+  if (trial.state != State::kPruned || !sweep.objective) return trial.objective;
+  Trial loaded{.number = trial.number};
+  load_objective(reader.database(), sweep.id, *sweep.objective, loaded);
+  return result_of(trial.state, reason_named(trial.reason.argument()), loaded, *sweep.objective).objective;
 }
 
 Seconds mean_epoch_seconds(const SweepReader& reader, std::int64_t trial, std::int64_t last) {

@@ -19,6 +19,9 @@ struct ListedTrial {
 // In order of number.
 std::vector<ListedTrial> list_trials(const SweepReader& reader, bool with_outdated);
 
+// Its objective; or for a pruned trial, the value that `sweep top --pruned` ranks it by.
+double score_in_ranking(const SweepReader& reader, const ListedTrial& trial);
+
 // Over the trial's epochs up to `last`. NaN if none has a time.
 Seconds mean_epoch_seconds(const SweepReader& reader, std::int64_t trial, std::int64_t last);
 

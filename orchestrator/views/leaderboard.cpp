@@ -122,7 +122,7 @@ std::vector<LeaderboardColumn> table_columns(const SweepReader& reader, const Ra
   for (const std::string& metric : reader.metric_names()) {
     if (is_named_in(reader.sweep().constraints, metric) &&
         std::ranges::count(columns, metric, &LeaderboardColumn::title) == 0)
-      columns.push_back({metric, "metrics", metric});
+      columns.push_back({scores_by_best_epoch(reader) ? "last " + metric : metric, "metrics", metric});
   }
   if (ranking.has_pruned) columns.push_back({"state", "state"});
   if (!std::ranges::all_of(ranking.rows, &RankingRow::is_feasible))

@@ -8,6 +8,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/store/code.h"
+#include "orchestrator/store/comparability.h"
 #include "orchestrator/store/trial_figures.h"
 #include "orchestrator/store/trial_warnings.h"
 
@@ -68,7 +69,29 @@ std::optional<RankingWarning> changed_code_warning(const SweepReader& reader) {
               : "For results from one version, run the file again with --sweep NEW_NAME.")};
 }
 
+RankingWarning mixed_unit_warning(const std::string& figure, const TrialsByUnit& units) {
+  std::vector<std::string> parts;
+  for (const auto& [unit, trials] : units)
+    parts.push_back(fmt::format("{} in trial{} {}", unit.empty() ? "none" : unit,
+                                trials.size() == 1 ? "" : "s", format_numbers(trials)));
+  return {
+      "units " + figure,
+      fmt::format(
+          "{} was printed in different units ({}), but only the numbers are compared. Print it in one unit.",
+          in_quotes(figure), join(parts, "; "))};
+}
+
+std::string unfair_pruning_warning(const SweepReader& reader) {
+  const std::vector<std::int64_t> trials = pruned_behind_infeasible(reader);
+  if (trials.empty()) return "";
+  return fmt::format(
+      "Trial{} {} may have been pruned for trailing one that breaks a constraint; `sweep resume "
+      "--retry-pruned` runs the pruned trials again.",
+      trials.size() == 1 ? "" : "s", format_numbers(trials));
+}
+
 std::vector<RankingWarning> identical_result_warnings(const SweepReader& reader) {
+  if (reader.sweep().run.source.is_replication) return {};  // leaders are often nearly the same point
   std::vector<VaryingParameter> varying;
   for (const StoredParameter& parameter : reader.parameters()) {
     if (parameter.varies) varying.push_back({parameter.name, parameter.choices});
@@ -91,6 +114,8 @@ std::vector<RankingWarning> comparison_warnings(const SweepReader& reader) {
   constexpr std::size_t kMaxIdenticalWarnings = 5;
   std::vector<RankingWarning> warnings = identical_result_warnings(reader);
   warnings.resize(std::min(warnings.size(), kMaxIdenticalWarnings));
+  for (const auto& [figure, units] : mixed_units(reader))
+    warnings.push_back(mixed_unit_warning(figure, units));
   if (auto changed = changed_code_warning(reader)) warnings.push_back(std::move(*changed));
   return warnings;
 }
@@ -100,10 +125,11 @@ std::vector<std::string> ranking_warnings(const SweepReader& reader) {
   std::vector<std::string> warnings;
   for (const auto& [text, trials] : trials_by_warning(reader)) {
     if (warnings.size() == kMaxTrialWarnings) break;
-    warnings.push_back(fmt::format("Trial{} {}: {}.", trials.size() == 1 ? "" : "s", format_numbers(trials),
-                                   printable(text)));
+    warnings.push_back(fmt::format("Trial{} {}: {}{}", trials.size() == 1 ? "" : "s", format_numbers(trials),
+                                   printable(text), text.ends_with('?') ? "" : "."));
   }
   warnings.push_back(fold_warning(reader));
+  warnings.push_back(unfair_pruning_warning(reader));
   for (RankingWarning& warning : comparison_warnings(reader)) warnings.push_back(std::move(warning.text));
   std::erase(warnings, "");
   return warnings;

@@ -11,4 +11,7 @@ std::vector<std::string> edge_advice(const SweepReader& reader);
 // "3 trials break 'latency_ms <= 5'", or empty.
 std::string describe_infeasible(const SweepReader& reader);
 
+inline constexpr const char* kUncheckedPruned =
+    "pruned trials are not checked against the constraints, unless 'patience' stopped them";
+
 }  // namespace sweep

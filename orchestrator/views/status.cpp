@@ -113,7 +113,7 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
     const Seconds used = std::min(seconds_run(reader.database(), sweep.id), *sweep.time_budget);
     line("budget", fmt::format("{} of {} used", format_duration(used), format_duration(*sweep.time_budget)));
   }
-  if (const std::string text = describe_infeasible(reader); !text.empty()) line("limits", text);
+  if (const std::string text = describe_infeasible(reader); !text.empty()) line("note", text);
   const std::vector<std::string> front = describe_front(reader);
   for (const std::string& text : front) line(&text == &front.front() ? "front" : "", text);
   if (const auto best = sweep.other_objectives.empty() ? reader.best() : std::nullopt) {

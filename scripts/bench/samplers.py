@@ -73,14 +73,6 @@ def compare_regret(tables: Path | None, keep: Path | None, methods: list[str], s
             print(f"{name:36}", *(f"{statistics.geometric_mean(column):13.2f}" for column in zip(*rows)))
 
 
-def compare_speed(methods: list[str]) -> None:
-    problem = problems.functions()[-1]
-    print(f"From one trial to the next with 1,000 stored ({problem.name}); ours start a process and commit too")
-    for method in methods:
-        times = [moment for _, moment in search(problem, method, 0, 1050)[1000:]]
-        print(f"{method:8} {statistics.median(b - a for a, b in zip(times, times[1:])) * 1e3:7.1f} ms", flush=True)
-
-
 def compare_timing_error(methods: list[str]) -> None:
     print("Epochs of 50 ms in one trial, timed by the orchestrator while it chooses 300 others")
     for method in methods:
@@ -102,11 +94,10 @@ def main() -> None:
     parser.add_argument("--methods", nargs="+", default=["optuna", "optuna-gp", "random", "tpe", "bayes"])
     parser.add_argument("--seeds", type=int, nargs=2, default=[0, 20], metavar=("FIRST", "END"))
     parser.add_argument("--keep", type=Path, help="a folder that keeps Optuna's results for the next time")
-    parser.add_argument("--speed", action="store_true", help="time the proposals instead")
+    parser.add_argument("--speed", action="store_true", help="instead, show whether choosing points disturbs the epoch times")
     args = parser.parse_args()
     use_optuna_python()
     if args.speed:
-        compare_speed([method for method in args.methods if method != "optuna-gp"])  # which would take hours
         compare_timing_error([method for method in args.methods if method not in peers.NAMES])
     else:
         compare_regret(args.tables, args.keep, args.methods, range(*args.seeds))

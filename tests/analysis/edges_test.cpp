@@ -19,6 +19,13 @@ TEST(Edges, NameTheEndAndAWiderValue) {
   EXPECT_THAT(edge_advice_for(rate, {0.01, 0.009, 0.008, 0.001, 0.0095}),
               HasSubstr("raise its 'max' to 0.1"));
   EXPECT_THAT(edge_advice_for(rate, {1e-4, 1e-3, 2e-3, 3e-3, 4e-3}), HasSubstr("lower its 'min' to 1e-05"));
+  const std::vector<double> near_one = {1, 0.9, 0.8, 0.01, 0.001};
+  EXPECT_THAT(edge_advice_for("{distribution: log_uniform, min: -9, max: 0}", near_one),
+              HasSubstr("raise its 'max' to 2.303"));
+  EXPECT_THAT(edge_advice_for("{distribution: inv_log_uniform, min: 0, max: 9}", near_one),
+              HasSubstr("lower its 'min' to -2.303"));
+  EXPECT_THAT(edge_advice_for("{min: 48, max: 304, step: 32}", {48, 80, 112, 144, 176}),
+              HasSubstr("lower its 'min' to 16"));
   EXPECT_THAT(edge_advice_for("[2, 3, 4]", {4, 4, 3, 3, 2}), HasSubstr("add 5 to its values"));
   EXPECT_THAT(edge_advice_for("{min: 0.5, max: 0.9}", {0.9, 0.7, 0.6, 0.5, 0.55}),
               HasSubstr("raise its 'max' to 0.95"));

@@ -59,6 +59,7 @@ TEST(Replication, ALeaderThatBreaksAConstraintOnSomeSeedCannotWin) {
       compare_replicates({{1, 0, {1, 2, 1}, 0, 1}, {2, 0, {8, 9, 8}}}, Goal::kMinimize);
   EXPECT_EQ(sometimes.leaders[0].runs.trial, 2);
   EXPECT_FALSE(sometimes.is_clear);
+  EXPECT_FALSE(compare_replicates({{1, 0, {}, 3}, {2, 0, {8, 9, 8}}}, Goal::kMinimize).is_clear);
   EXPECT_TRUE(compare_replicates({{1, 0, {1, 2, 1}, 0, 3}, {2, 0, {8, 9, 8}}}, Goal::kMinimize).is_clear);
 }
 

@@ -36,6 +36,7 @@ TEST(SqlExclusions, MistakesNameTheLineAndTheMend) {
   EXPECT_THAT(error_for("unit > 8"), AllOf(StartsWith("s.yaml:4:"), HasSubstr("did you mean 'units'")));
   EXPECT_THAT(error_for("kind = a"), HasSubstr("'single quotes'"));
   EXPECT_THAT(error_for("8 < units < 32"), HasSubstr("BETWEEN"));
+  EXPECT_THAT(warnings_in(kUnitsAndLayers + "exclude: kind = 'A'"), HasSubstr("matches no point"));
   EXPECT_THAT(error_for("units > random()"), HasSubstr("same value"));
   EXPECT_THAT(error_for("units > 0"), HasSubstr("leaves no point"));
   EXPECT_THAT(error_in("exclude: x > 5\n" + with_x("{min: 1, max: 1000000}")), HasSubstr("at most 100,000"));
@@ -65,7 +66,8 @@ TEST(GoalsAndSteering, MistakesAreRefused) {
            {"metric: [a, b, c, d, e]", "1 to 4"},
            {"metric: [a, a]", "twice"},
            {"metric: [a, {name: b, summary: best}]", "only the first"},
-           {"early_terminate: auto\nmetric: [seconds, a]", "put a metric first"},
+           {"constraints: [\"a <= '2'\"]", "without quotes"},
+           {"constraints: [a - 2]", "compares nothing"},
            {"start_with: [{unit: 8}]", "did you mean 'units'"},
            {"start_with: [{units: [8, 16]}]", "one number"},
            {"start_with: [{units: 8}]\nexclude: units = 8", "rules out"},

@@ -102,6 +102,44 @@ TEST_F(Goals, APrintedFigureIsReadOnceAConstraintNamesIt) {
   EXPECT_THAT(output_of("sweep status"), Not(HasSubstr("cannot be checked")));
 }
 
+TEST_F(Goals, FiguresAreReadAsPrintedAndMixedUnitsAreWarnedOf) {
+  write_sweep("metric: [loss, Inference time]\nconstraints: size > 0\nparameters: {x: [1, 2]}", R"sh(
+    [ $x = 1 ] && set -- 850ms 900 || set -- '1.1 s' '1.2 M'
+    echo "Epoch 1 loss: $x"; echo "Inference time: $1"; echo "Test size: $2")sh");
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(sql("SELECT group_concat(value) FROM metrics WHERE name = 'Inference time'"), "850.0,1.1");
+  const std::string status = output_of("sweep status --format json");
+  EXPECT_THAT(status,
+              HasSubstr("'Inference time' was printed in different units (ms in trial 0; s in trial 1)"));
+  EXPECT_THAT(status, HasSubstr("'size' was printed in different units (none in trial 0; M in trial 1)"));
+}
+
+TEST_F(Goals, AMeasuredValueIsNeverTakenSilentlyForAReportedOne) {
+  write_sweep("metric: peak_rss_bytes\nparameters: {x: [1, 2, 3]}",
+              R"sh([ $x != 2 ] || echo '@sweep {"peak_rss_bytes": 1e12}')sh");
+  EXPECT_THAT(sh("sweep run s.yaml").err, HasSubstr("Trials 0, 2: the objective"));
+  EXPECT_EQ(top_trials(), "1");
+  write_sweep("metric: [loss, seconds]\nparameters: {x: 1}",
+              R"sh(echo '@sweep {"loss": 1, "seconds": 42}')sh");
+  EXPECT_THAT(sh("sweep run s.yaml --sweep time").err, HasSubstr("give it another name"));
+}
+
+TEST_F(Goals, TheBestTrialIsOnTheFrontAndHasEveryObjective) {
+  write_sweep("metric: [{name: loss, target: 0}, cost]\nparameters: {x: [0, 9, 2]}",
+              R"sh([ $x = 0 ] && report 1 0 || echo "@sweep {\"loss\": 1, \"cost\": $x}")sh");
+  EXPECT_THAT(sh("sweep run s.yaml").err, HasSubstr("sweep show 2 "));
+}
+
+TEST_F(Goals, WarnsOfTrialsPrunedForTrailingOneThatIsNowInfeasible) {
+  write_sweep("metric: loss\nearly_terminate: hyperband\nparameters: {x: [9, 1, 2, 5]}",
+              "for n in 1 2 3; do report $n $x; done");
+  output_of("sweep run s.yaml");
+  EXPECT_THAT(sh("sweep resume --set 'constraints=x > 2'").err,
+              HasSubstr("Trial 3 may have been pruned for trailing"));
+  EXPECT_THAT(sh("sweep resume --retry-pruned").err, HasNoWarning());
+  EXPECT_EQ(top_trials(), "3 0");
+}
+
 TEST_F(Goals, AKillChangesNoTrialOfAConstrainedSearchForAFront) {
   write_sweep(
       "method: bayes\nmetric: [loss, cost]\nconstraints: cost < 70\nrun_cap: 14\nparameters: {x: {min: 1, "

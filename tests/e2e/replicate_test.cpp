@@ -30,6 +30,17 @@ TEST_F(Replicating, ExposesALuckyWinnerAndLeavesTheRankingAlone) {
   EXPECT_EQ(sql("SELECT count(*) FROM trials"), "0");
 }
 
+TEST_F(Replicating, ATrialStoppedOnAPlateauIsALeaderAndChangedCodeIsRefused) {
+  write_sweep("metric: loss\nearly_terminate: {type: patience, patience: 1}\nparameters: {x: [1, 2]}",
+              "for n in 1 2 3 4; do report $n $((100 * x + SWEEP_REPEAT - (x - 1) * n)); done");
+  output_of("sweep run s.yaml");
+  EXPECT_THAT(output_of("sweep replicate --seeds 2 --format json"),
+              StartsWith(R"({"verdict": "clear", "winner": 0,)"));
+  const Result edited = sh("echo '# edited' >>trial.sh; sweep replicate --seeds 2");
+  EXPECT_EQ(edited.status, 2);
+  EXPECT_THAT(edited.err, HasSubstr("sweep delete --sweep s+replicates"));
+}
+
 TEST_F(Replicating, WarnsAndGivesNoVerdictIfTheSeedIsIgnored) {
   write_sweep("metric: loss\nparameters: {x: [1, 2]}", "report 1 $x");
   output_of("sweep run s.yaml");

@@ -45,7 +45,7 @@ class Running(Project):
 
     def test_several_objectives_give_a_front_and_the_leaders_can_be_replicated(self):
         def train(units):
-            return {"accuracy": 0 if units == 2 else units + cleansweep.seed() % 100 / 1000, "size": units}
+            return 0 if units == 2 else units + cleansweep.seed() % 100 / 1000, units
 
         result = cleansweep.run(train, {"units": [1, 2, 3, 4]}, metric=["accuracy", "size"],
                                 goal=["maximize", "minimize"], constraints=["size < 4"], start_with=[{"units": 3}])

@@ -95,6 +95,9 @@ Variables InvocationBuilder::environment(const Trial& trial, const ScriptInputs&
   variables["SWEEP_CAPTURE"] = join(libraries, ",");
   variables["SWEEP_NAME"] = spec.name;
   variables["SWEEP_METRIC"] = spec.objective ? reported_metric_of(spec.objective->name) : "";
+  std::vector<std::string> objectives;
+  for (const Criterion& each : spec.objectives()) objectives.push_back(reported_metric_of(each.name));
+  variables["SWEEP_OBJECTIVES"] = Value(objectives).json();
   variables["SWEEP_TRIAL"] = macros.trial;
   variables["SWEEP_ATTEMPT"] = std::to_string(trial.attempts);
   variables["SWEEP_REPEAT"] = std::to_string(trial.repeat);

@@ -134,6 +134,7 @@ void LocalAttempt::finish_sources(Exit& exit) {
   collector_.finish(succeeded, exit.seconds);
   exit.objective_origin = collector_.origins().describe_objective();
   exit.ranking_warnings = collector_.ranking_warnings();
+  exit.units = collector_.units();
   exit.startup_seconds = collector_.tracker().clock().startup();
   exit.likely_startup = collector_.tracker().clock().likely_startup();
   exit.error_tail = last_lines(error_tail_, kErrorTailLines);

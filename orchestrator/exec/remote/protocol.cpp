@@ -98,6 +98,7 @@ void each_field(auto&& visit, ExitEvent& exit_event) {
   visit("code_hashes", exit_event.exit.code_hashes);
   visit("deliveries", exit_event.exit.deliveries);
   visit("parameter_warnings", exit_event.exit.parameter_warnings);
+  visit("units", exit_event.exit.units);
   visit("signalled", exit_event.was_signalled);
 }
 

@@ -8,7 +8,6 @@
 #include "orchestrator/analysis/sweep_doctor.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/store/history.h"
 #include "orchestrator/store/timelines.h"
 #include "orchestrator/views/diagnosis.h"
 #include "orchestrator/views/leaderboard.h"
@@ -41,14 +40,8 @@ std::set<std::int64_t> notable_trials(const std::vector<ListedTrial>& trials, co
   return notable;
 }
 
-// Gives a pruned trial the objective that `sweep top --pruned` ranks it by.
 ListedTrial with_pruned_score(ListedTrial trial, const SweepReader& reader) {
-  const StoredSweep& sweep = reader.sweep();
-  if (trial.state != State::kPruned || !sweep.objective) return trial;
-  Trial loaded{.number = trial.number};
-  load_objective(reader.database(), sweep.id, *sweep.objective, loaded);
-  trial.objective =
-      result_of(trial.state, reason_named(trial.reason.argument()), loaded, *sweep.objective).objective;
+  trial.objective = score_in_ranking(reader, trial);
   return trial;
 }
 
@@ -102,11 +95,12 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
   const std::vector<ListedTrial> trials = list_trials(reader, options.with_outdated);
   const std::vector<std::string> parameters = varying_parameters(reader, trials);
   const std::optional<std::string> metric = main_metric(reader);
-  const Ranking top =
-      metric
-          ? rank_trials(reader,
-                        {.count = kTopTrialsOnPage, .by = {*metric}, .with_outdated = options.with_outdated})
-          : Ranking();
+  const Ranking top = metric
+                          ? rank_leaders(reader, {.count = kTopTrialsOnPage,
+                                                  .by = reader.sweep().objective ? std::vector<std::string>()
+                                                                                 : std::vector{*metric},
+                                                  .with_outdated = options.with_outdated})
+                          : Ranking();
 
   CurvePacker packer(reader, metric, trials.size());
   std::vector<std::string> described(trials.size());

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 import sys
@@ -13,10 +14,16 @@ from .. import _reporting
 from .._capture import records
 
 UNNAMED_METRIC = "value"  # for a returned number, in a sweep without a metric
+_MEASURED = ("seconds", "peak_rss_bytes")
+
+
+def _reported_objectives() -> list[str]:
+    return [name for name in json.loads(os.environ.get("SWEEP_OBJECTIVES") or "[]") if name not in _MEASURED]
 
 
 def sweep_metric() -> str:
-    return os.environ.get("SWEEP_METRIC") or UNNAMED_METRIC
+    """Returns the name that a returned number gets."""
+    return next(iter(_reported_objectives()), None) or os.environ.get("SWEEP_METRIC") or UNNAMED_METRIC
 
 
 def as_number(value: Any) -> float | None:
@@ -93,6 +100,11 @@ class ResultReporter:
     @staticmethod
     def _figures_in(result: Any) -> Mapping[str, Any]:
         metric = sweep_metric()
+        names = _reported_objectives()
+        if len(names) > 1 and isinstance(result, (tuple, list)):
+            if len(result) != len(names):
+                raise TypeError(f"the function gave {len(result)} values. Return one for each of {names}, or a dict")
+            result = dict(zip(names, result))
         figures = result if isinstance(result, Mapping) else {metric: result}
         value = figures.get(metric)
         if value is not None and as_number(value) is None:

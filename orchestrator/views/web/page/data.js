@@ -79,6 +79,7 @@ export async function unpack(packed) {
     finding.trials = finding.trials.filter((number) => sweep.byNumber.has(number));
     for (const number of finding.trials) sweep.byNumber.get(number).findings.push(finding);
   }
+  sweep.infeasiblePoints = new Set(sweep.trials.filter(({infeasible}) => infeasible).map(({params}) => params.join('\n')));
   addColumns(sweep);
   return sweep;
 }

@@ -1,9 +1,6 @@
 #pragma once
 
-// The conditions that a sweep file writes in SQL.
-
 #include "orchestrator/config/node.h"
-#include "orchestrator/model/assessment.h"
 #include "orchestrator/model/space.h"
 
 namespace sweep {
@@ -11,7 +8,5 @@ namespace sweep {
 // Reads the entries of `exclude` that are texts. `space` must have all its parameters, and no rules yet.
 std::vector<ExclusionTest> read_exclusion_tests(const std::vector<Node>& entries, const Space& space,
                                                 bool is_grid, Diagnostics& diagnostics);
-
-std::vector<ResultConstraint> read_constraints(const Node& constraints, Diagnostics& diagnostics);
 
 }  // namespace sweep

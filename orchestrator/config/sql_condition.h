@@ -1,0 +1,12 @@
+#pragma once
+
+#include "orchestrator/config/node.h"
+
+namespace sweep {
+
+inline constexpr std::size_t kMaxSqlConditions = 20;  // under one key
+
+// Fails on a condition that is valid SQL, but cannot mean what its author thinks.
+void check_sql_condition(const Node& entry, const Diagnostics& diagnostics);
+
+}  // namespace sweep

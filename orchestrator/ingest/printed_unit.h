@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sweep {
+
+// The unit of time, size or magnitude after a printed number.
+struct PrintedUnit {
+  std::string name;          // empty if there is none
+  bool is_compound = false;  // as in "1 min 5 s", where the first number is not the value
+};
+
+// `text` is the rest of the line, after the number.
+PrintedUnit read_printed_unit(std::string_view text);
+
+}  // namespace sweep
