@@ -8,6 +8,15 @@
 #include "orchestrator/search/rescoring.h"
 
 namespace sweep {
+namespace {
+
+constexpr std::size_t kLeaders = 10;
+
+bool is_same_curve(const Observation& a, const Observation& b) {
+  return a.milestones.size() > 1 && a.loss == b.loss && a.milestones == b.milestones;
+}
+
+}  // namespace
 
 bool ranks_before(const Observation* a, const Observation* b) {
   return std::tuple(a->outcome, -a->epochs, a->loss) < std::tuple(b->outcome, -b->epochs, b->loss);
@@ -44,15 +53,25 @@ bool RankedObservations::has_distinct_results() const {
 }
 
 int RankedObservations::tied_leaders() const {
-  constexpr std::size_t kLeaders = 10;
   int ties = 0;
-  for (std::size_t i = 1; i < std::min(ranked_.size(), kLeaders); ++i) {
-    const Observation& before = *ranked_[i - 1];
-    if (before.milestones.size() > 1 && ranked_[i]->loss == before.loss &&
-        ranked_[i]->milestones == before.milestones)
-      ++ties;
-  }
+  for (std::size_t i = 1; i < ranked_.size() && i < kLeaders; ++i)
+    ties += is_same_curve(*ranked_[i - 1], *ranked_[i]) ? 1 : 0;
   return ties;
+}
+
+bool RankedObservations::is_beside_tied_leader(const UnitVector& unit_vector) const {
+  const auto squared_distance = [&](const Observation* other) {
+    double sum = 0;
+    for (std::size_t i = 0; i < unit_vector.size(); ++i)
+      sum += std::fmax(0, std::pow(unit_vector[i] - other->unit_vector[i], 2));
+    return sum;
+  };
+  const auto nearest =
+      static_cast<std::size_t>(std::ranges::min_element(ranked_, {}, squared_distance) - ranked_.begin());
+  const auto ties_with = [&](std::size_t rank) {
+    return rank < ranked_.size() && is_same_curve(*ranked_[rank], *ranked_[nearest]);
+  };
+  return nearest < kLeaders && (ties_with(nearest + 1) || (nearest > 0 && ties_with(nearest - 1)));
 }
 
 std::optional<Coordinates> RankedObservations::untried_coordinates(UnitVector unit_vector) const {

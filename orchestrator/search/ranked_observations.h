@@ -28,6 +28,8 @@ class RankedObservations {
   // How many of the best ten have exactly the curve of the one before. Single values tie by chance, and do
   // not count.
   int tied_leaders() const;
+  // Whether the finished point nearest to this one is among such leaders, so that it would probably tie too.
+  bool is_beside_tied_leader(const UnitVector& unit_vector) const;
 
   // Returns nullopt if the point is excluded or already tried. `unit_vector` may have NaN only where a
   // parameter is absent.

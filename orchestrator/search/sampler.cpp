@@ -54,13 +54,19 @@ class ModelBasedSampler : public Sampler {
     if (!explores(history, observations) && history.observations.size() >= startup_points &&
         observations.ranked().size() >= kMinResults && observations.has_distinct_results()) {
       Random random(seed_, history.observations.size());
-      if (auto coordinates = model_(observations, random)) return coordinates;
+      auto coordinates = model_(observations, random);
+      // A copy of a leader is never pruned, so it would cost a whole trial.
+      const bool is_copy = coordinates && history.max_points >= kAmplePoints &&
+                           observations.is_beside_tied_leader(cube_.unit_vector_of(*coordinates));
+      if (coordinates && !is_copy) return coordinates;
     }
     // Under hyperband, random points have found better results than Sobol's.
     return (history.prunes ? random_ : sobol_)->next(history);
   }
 
  private:
+  static constexpr std::int64_t kAmplePoints = 200;
+
   // The first few points are the best of the earlier sweeps, as far as they differ from each other.
   std::optional<Coordinates> try_hint(const SearchHistory& history,
                                       const RankedObservations& observations) const {
@@ -86,7 +92,6 @@ class ModelBasedSampler : public Sampler {
   // A random point is usually pruned at once, while the model's points run long. So exploring is cheap,
   // unless `run_cap` makes the trials themselves scarce.
   bool explores(const SearchHistory& history, const RankedObservations& observations) const {
-    constexpr double kAmplePoints = 200;
     constexpr double kExtraStartupPoints = 20;
     constexpr double kRandomShare = 0.5;
     constexpr double kFactorOfTie = 8;

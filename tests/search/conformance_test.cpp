@@ -282,6 +282,17 @@ TEST(Search, RanksAPrunedPointWithNoCurveBelowEveryScoredOne) {
   EXPECT_THAT(losses, ElementsAre(2, 5, 7, -9, 0));
 }
 
+TEST(Search, TakesAPointBesideTwoIdenticalLeadersForAThird) {
+  using enum Observation::Outcome;
+  const SweepSpec spec = spec_with("bayes", "parameters: {x: {min: 0.0, max: 1.0}}");
+  const SearchHistory history{
+      {}, {{{0.1}, kScored, 1, 0, {3, 1}}, {{0.2}, kScored, 1, 0, {3, 1}}, {{0.8}, kScored, 1, 0, {2, 1}}}};
+  const UnitCube cube(spec.space);
+  const RankedObservations observations(cube, history);
+  EXPECT_TRUE(observations.is_beside_tied_leader({0.3}));
+  EXPECT_FALSE(observations.is_beside_tied_leader({0.7}));
+}
+
 TEST(Search, ReachesItsTargetOnlyByTheMeanOfAllRepeats) {
   const SweepSpec spec =
       load("program: echo\nmetric: {name: loss, target: 1}\nrepeats: 2\nparameters: {x: [1, 2, 3]}").spec;
