@@ -59,7 +59,8 @@ def time_peer(peer: str, objectives: int, points: list[Point]) -> list[float]:
 def main() -> None:
     use_optuna_python()
     limits = {"constraints": ["cost <= 0.9", "x6 * cost < 0.4"]}
-    for objectives, settings in ((1, {}), (2, {}), (4, limits)):
+    cases: dict[int, dict[str, Any]] = {1: {}, 2: {}, 4: limits}
+    for objectives, settings in cases.items():
         print(f"{objectives} objectives{', two constraints and failures' if settings else ''}: median and longest, ms")
         times = {}
         for method in ("tpe", "bayes"):

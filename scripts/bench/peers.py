@@ -28,10 +28,11 @@ def make_study(peer: str, seed: int, objectives: int = 1) -> Any:
     if peer == "optuna-gp":
         import torch
         torch.set_num_threads(1)
-    samplers = {"optuna": lambda: optuna.samplers.TPESampler(multivariate=True, seed=seed),
-                "optuna-gp": lambda: optuna.samplers.GPSampler(seed=seed),
-                # With its usual 50, a short study would be nearly all random.
-                "optuna-nsga": lambda: optuna.samplers.NSGAIISampler(population_size=10, seed=seed)}
+    samplers: dict[str, Callable[[], Any]] = {
+        "optuna": lambda: optuna.samplers.TPESampler(multivariate=True, seed=seed),
+        "optuna-gp": lambda: optuna.samplers.GPSampler(seed=seed),
+        # With its usual 50, a short study would be nearly all random.
+        "optuna-nsga": lambda: optuna.samplers.NSGAIISampler(population_size=10, seed=seed)}
     return optuna.create_study(sampler=samplers[peer](), directions=["minimize"] * objectives)
 
 

@@ -94,7 +94,8 @@ def main() -> None:
     parser.add_argument("--methods", nargs="+", default=["optuna", "optuna-gp", "random", "tpe", "bayes"])
     parser.add_argument("--seeds", type=int, nargs=2, default=[0, 20], metavar=("FIRST", "END"))
     parser.add_argument("--keep", type=Path, help="a folder that keeps Optuna's results for the next time")
-    parser.add_argument("--speed", action="store_true", help="instead, show whether choosing points disturbs the epoch times")
+    parser.add_argument("--speed", action="store_true",
+                        help="instead, show whether choosing points disturbs epoch times")
     args = parser.parse_args()
     use_optuna_python()
     if args.speed:

@@ -23,7 +23,8 @@ def _reported_objectives() -> list[str]:
 
 def sweep_metric() -> str:
     """Returns the name that a returned number gets."""
-    return next(iter(_reported_objectives()), None) or os.environ.get("SWEEP_METRIC") or UNNAMED_METRIC
+    names = _reported_objectives()
+    return names[0] if names else os.environ.get("SWEEP_METRIC") or UNNAMED_METRIC
 
 
 def as_number(value: Any) -> float | None:
