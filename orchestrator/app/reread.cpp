@@ -10,6 +10,7 @@
 #include "orchestrator/model/layout.h"
 #include "orchestrator/model/report_applier.h"
 #include "orchestrator/store/assessor.h"
+#include "orchestrator/store/comparability.h"
 #include "orchestrator/store/reconcile.h"
 #include "orchestrator/store/scratch_trial.h"
 #include "orchestrator/store/trial_list.h"
@@ -27,14 +28,14 @@ bool has_final_log(const ListedTrial& trial) {
          (trial.state == State::kFailed && (reason == Reason::kNoMetric || reason == Reason::kDiverged));
 }
 
-// Returns the last attempt's warnings about its objective; or nothing if a log is missing, or has lost a
+// Returns the last attempt's notes; or nothing if a log is missing, or has lost a
 // part.
-std::optional<std::vector<std::string>> read_attempts(
-    const SweepReader& reader, const ListedTrial& listed, const SweepSpec& spec, ScratchTrial& into,
-    const std::function<void(const std::string&)>& on_warning) {
+std::optional<LogNotes> read_attempts(const SweepReader& reader, const ListedTrial& listed,
+                                      const SweepSpec& spec, ScratchTrial& into,
+                                      const std::function<void(const std::string&)>& on_warning) {
   const std::vector<Fields> attempts = reader.attempts(listed.number);
   Trial trial{.point = listed.point};
-  std::vector<std::string> warnings;
+  LogNotes notes;
   for (const Fields& attempt : attempts) {
     const int number = static_cast<int>(field(attempt, "attempt").integer().value());
     const fs::path path = log_path(trial_folder(reader.sweep().folder, listed.number), number);
@@ -50,10 +51,10 @@ std::optional<std::vector<std::string>> read_attempts(
       applier.apply(report, trial);
       into.add(std::move(report));
     };
-    warnings = read_saved_log(log, path, is_last ? LogEnd::kWhole : LogEnd::kCutShort, Trial(trial),
-                              parsing_rules_of(spec), {add, on_warning, add});
+    notes = read_saved_log(log, path, is_last ? LogEnd::kWhole : LogEnd::kCutShort, Trial(trial),
+                           parsing_rules_of(spec), {add, on_warning, add});
   }
-  return warnings;
+  return notes;
 }
 
 }  // namespace
@@ -76,8 +77,8 @@ RereadOutcome reread_sweep(Database& database, const std::string& name, const Sw
       if (warnings.admit(message))
         outcome.warnings.push_back(fmt::format("trial {}: {}", trial.number, message));
     };
-    const auto ranking_warnings = read_attempts(reader, trial, spec, fresh, on_warning);
-    if (!ranking_warnings) {
+    const auto notes = read_attempts(reader, trial, spec, fresh, on_warning);
+    if (!notes) {
       outcome.without_whole_log.push_back(trial.number);
       continue;
     }
@@ -92,7 +93,8 @@ RereadOutcome reread_sweep(Database& database, const std::string& name, const Sw
         if (spec.metric_files.empty() && trial.state != State::kPruned &&
             spec.objective == reader.sweep().objective)
           replace_warnings(database, reader.sweep().id, trial.number, WarningSubject::kFigures,
-                           *ranking_warnings);
+                           notes->ranking_warnings);
+        if (spec.metric_files.empty()) replace_units(reader, trial.number, notes->units);
         result.after = reader.trial(trial.number);
         if (is_dry_run) throw DryRun();
       });

@@ -5,6 +5,7 @@
 #include "orchestrator/app/this_host.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/read_sweep.h"
+#include "orchestrator/store/run_time.h"
 
 namespace sweep {
 namespace {

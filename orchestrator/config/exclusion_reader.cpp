@@ -54,7 +54,10 @@ std::shared_ptr<const Formula> read_exclusion_formula(const Node& entry, const S
                              "it is SQL, as in \"units * layers > 4096\", or a map, as in {units: 512}",
                              "text goes in 'single quotes', and a limit on a result goes in 'constraints'")));
   }
-  check_sql_condition(entry, diagnostics);
+  const auto is_text = [&](const std::string& name) {
+    return field(example, name).kind() == Value::Kind::kText;
+  };
+  check_sql_condition(entry, diagnostics, std::ranges::any_of(formula->inputs(), is_text));
   if (formula->inputs().empty())
     diagnostics.fail(entry.where,
                      "this exclusion names no parameter; write one such as \"units * layers > 4096\"");

@@ -24,14 +24,14 @@ void refuse_chained_comparison(const Node& entry, const Diagnostics& diagnostics
 
 }  // namespace
 
-void check_sql_condition(const Node& entry, const Diagnostics& diagnostics) {
-  static const RE2 kComparison(R"((?i)[<>=]|\b(between|in|is|isnull|notnull|like|glob)\b)");
-  static const RE2 kOrderedByText(R"([<>]=?\s*'[-+]?[\d.]+(e[-+]?\d+)?'|'[-+]?[\d.]+'\s*[<>][^>])");
+void check_sql_condition(const Node& entry, const Diagnostics& diagnostics, bool reads_text) {
+  static const RE2 kComparison(R"((?i)[<>=]|\b(and|or|not|between|in|is|isnull|notnull|like|glob)\b)");
+  static const RE2 kOrderedByText(R"((<=?|[^<]>=?)\s*'[-+]?[\d.]+(e[-+]?\d+)?'|'[-+]?[\d.]+'\s*[<>][^>])");
   refuse_chained_comparison(entry, diagnostics);
   if (!RE2::PartialMatch(entry.text, kComparison))
     diagnostics.fail(entry.where,
                      "this compares nothing; write a condition, such as \"x <= 2\" or \"x = 1\"");
-  if (RE2::PartialMatch(entry.text, kOrderedByText))
+  if (!reads_text && RE2::PartialMatch(entry.text, kOrderedByText))
     diagnostics.fail(entry.where,
                      "in SQL, every number is less than any text; write the number without quotes");
 }

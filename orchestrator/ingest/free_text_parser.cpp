@@ -190,6 +190,9 @@ ParsedLine FreeTextParser::without_repeats(ParsedLine row) {
 
 ParsedLine FreeTextParser::read_prose(const std::string& line) {
   ProseLine prose = read_prose_line(line, classifier_, open_phase_);
+  for (const std::string& name : prose.in_two_units)
+    collector_.warn_of_ranking(in_quotes(name) +
+                               " is printed in two units at once, which is not read; print one number");
   if (prose.parsed.metrics.empty() && !prose.parsed.epoch) return std::move(prose.parsed);
   open_phase_ = prose.is_batch && prose.phase != "train" ? prose.phase : "";
   // Nothing is trained before step 0, so earlier figures came from elsewhere, such as a listing of the

@@ -22,10 +22,7 @@ MetricCollector::MetricCollector(const Trial& trial, const ParsingRules& rules, 
 
 void MetricCollector::add(ParsedLine parsed, MetricSource source, Seconds now) {
   if (is_library(source) && !is_framework(source)) keep_apart_from_framework(parsed.metrics, source);
-  for (const Field& unit : parsed.units) {
-    std::erase_if(units_, [&](const Field& each) { return each.name == unit.name; });
-    units_.push_back(unit);
-  }
+  for (const PrintedFigure& figure : parsed.named_figures) note_printed(figure);
   if (uses_trial_time_ && parsed.seconds && !parsed.epoch) {
     warn_of_ranking(
         "the 'seconds' that it reports is taken for an epoch's time, while the sweep judges by the whole "
@@ -139,6 +136,28 @@ bool MetricCollector::admit(Metric& metric, const ParsedLine& parsed, MetricSour
         is_objective && !parsed.epoch && state->steps.starts_over(*parsed.step, source, 0, parsed.run);
   }
   return use != kStepsOnly;
+}
+
+void MetricCollector::note_printed(const PrintedFigure& figure) {
+  const auto earlier = std::ranges::find(named_figures_, figure.name, &PrintedFigure::name);
+  if (earlier == named_figures_.end()) return named_figures_.push_back(figure);
+  if (earlier->label != figure.label) {
+    warn_of_ranking(
+        fmt::format("{} is read from both {} and {}, and the last counts; name one of them in full",
+                    in_quotes(figure.name), in_quotes(std::min(earlier->label, figure.label)),
+                    in_quotes(std::max(earlier->label, figure.label))));
+  }
+  *earlier = figure;
+}
+
+Fields MetricCollector::units() {
+  Fields units;
+  for (const PrintedFigure& figure : named_figures_) {
+    const MetricState* state = names_.find_or_add(figure.name);
+    if (state != nullptr && state->owner() == MetricSource::kOutput)
+      units.push_back({figure.name, figure.unit});
+  }
+  return units;
 }
 
 void MetricCollector::note_fold(double number, MetricSource source) {

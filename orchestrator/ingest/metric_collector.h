@@ -51,6 +51,7 @@ class MetricCollector {
   void keep_apart_from_framework(std::vector<Metric>& metrics, MetricSource source);
 
   // Call it when a source names a fold, before adding the figures that it names it with.
+  void note_printed(const PrintedFigure& figure);
   void note_fold(double number, MetricSource source);
   bool has_several_folds() const { return fold_numbers_.has_several(); }
   bool scores_best() const { return best_goal_.has_value(); }
@@ -62,8 +63,9 @@ class MetricCollector {
   // grouped by their text, so they should hold no values.
   void warn_of_ranking(const std::string& message);
   const std::vector<std::string>& ranking_warnings() const { return ranking_warnings_; }
-  // The last that was printed for each figure that the sweep file names.
-  const Fields& units() const { return units_; }
+  // The last unit of each figure that the sweep file names and that only printed text gave. It is empty for a
+  // bare number.
+  Fields units();
 
   // Call it when the attempt has ended, after every source has finished.
   void finish(bool succeeded, Seconds now);
@@ -101,7 +103,7 @@ class MetricCollector {
   std::vector<MetricState*> logged_after_training_;
   WarningFilter warnings_;
   std::vector<std::string> ranking_warnings_;
-  Fields units_;
+  std::vector<PrintedFigure> named_figures_;  // the last of each name
   bool uses_trial_time_;
 };
 

@@ -7,6 +7,13 @@
 
 namespace sweep {
 
+// How a line of text printed a figure that the sweep file names.
+struct PrintedFigure {
+  std::string name;
+  std::string unit;   // or empty
+  std::string label;  // its last two words; only for a figure other than the first objective
+};
+
 // The values found in one line of a trial's output, or in one call or one row of a file.
 struct ParsedLine {
   std::optional<double> epoch;            // as printed: it may count from zero, or be a fraction
@@ -18,7 +25,7 @@ struct ParsedLine {
   std::optional<std::int64_t> step;
   bool is_epoch_counted = false;  // the output names no epochs, and `epoch` is our own count
   std::size_t run = 0;            // identifies a library's run. Another run may use the same steps again
-  Fields units;                   // by metric, as printed after the figures that the sweep file names
+  std::vector<PrintedFigure> named_figures;
 };
 
 // Returns nothing for a number that cannot be a step.

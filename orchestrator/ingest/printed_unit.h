@@ -11,7 +11,7 @@ struct PrintedUnit {
   bool is_compound = false;  // as in "1 min 5 s", where the first number is not the value
 };
 
-// `text` is the rest of the line, after the number.
-PrintedUnit read_printed_unit(std::string_view text);
+// `rest` is what follows the number on its line.
+PrintedUnit read_printed_unit(std::string_view number, std::string_view rest);
 
 }  // namespace sweep

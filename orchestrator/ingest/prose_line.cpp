@@ -115,7 +115,7 @@ class ProseParser {
     // On a line of its own, "Epoch 3 total time" is that epoch's.
     if (says_total_ && parsed_.metrics.empty()) parsed_.may_be_total_time = false;
     drop_echoed_settings();
-    return {std::move(parsed_), std::string(phase_), is_batch_, is_step_zero_};
+    return {std::move(parsed_), std::string(phase_), is_batch_, is_step_zero_, std::move(in_two_units_)};
   }
 
  private:
@@ -192,10 +192,17 @@ class ProseParser {
     const bool is_other_figure = classifier_.other_figure(name) != nullptr;
     const bool is_named = is_other_figure || name == classifier_.ranked_metric();
     const PrintedUnit unit =
-        is_named ? read_printed_unit(token.from_number.substr(token.number.size())) : PrintedUnit();
+        is_named ? read_printed_unit(token.number, token.from_number.substr(token.number.size()))
+                 : PrintedUnit();
     const bool has_known_suffix =
         token.suffix.empty() || token.suffix == "%" || (is_other_figure && !unit.name.empty());
-    if (!has_known_suffix || unit.is_compound) return;
+    if (!has_known_suffix) return;
+    if (unit.is_compound) return in_two_units_.push_back(name);
+    if (is_named) {
+      const std::string label =
+          is_other_figure ? std::string(trim(std::string(word_before(i)) + " " + token.word)) : "";
+      parsed_.named_figures.push_back({name, unit.name, label});
+    }
     // Elsewhere, "acc: 0.9 (0.02)" may give a spread in the brackets.
     const bool has_running_mean = !has_sign || is_batch_ || parsed_.has_step;
     const double value = parse_real(has_running_mean ? token.average : "").value_or(value_of(token));
@@ -203,7 +210,6 @@ class ProseParser {
     if (std::ranges::find(parsed_.metrics, name, &Metric::name) != parsed_.metrics.end()) return;
     parsed_.metrics.push_back({name, value / parse_real(token.divisor).value_or(1)});
     metric_tokens_.push_back(i);
-    if (!unit.name.empty()) parsed_.units.push_back({name, unit.name});
     // A sweep may name the summary as it is printed, without its phase.
     if (!summed_phase_.empty() && name != classifier_.objective() &&
         normalize_name(token.word) == classifier_.normalized_objective()) {
@@ -310,6 +316,7 @@ class ProseParser {
   const MetricNameClassifier& classifier_;
   ParsedLine parsed_;
   std::vector<std::size_t> metric_tokens_;  // for each metric, the index of its token
+  std::vector<std::string> in_two_units_;
   std::string_view phase_;
   std::string subject_;  // a result word with no number of its own, such as "Accuracy" in a sentence
   std::string_view summed_phase_;

@@ -13,6 +13,7 @@ struct ProseLine {
   std::string phase;      // the last of "train", "val", "test" and so on that the line names
   bool is_batch = false;  // it has a batch counter, as in "Test: [3/40]"
   bool is_step_zero = false;
+  std::vector<std::string> in_two_units;  // figures that the sweep file names, printed as in "1 min 5 s"
 };
 
 // Reads the `name: value` and `name=value` pairs that training loops print, and their many spellings of the

@@ -13,10 +13,9 @@
 
 namespace sweep {
 
-std::vector<std::string> read_saved_log(const Descriptor& log, const fs::path& path, LogEnd end,
-                                        const Trial& trial, const ParsingRules& rules,
-                                        const MetricCollector::Handlers& handlers,
-                                        const std::function<void(std::int64_t)>& on_line) {
+LogNotes read_saved_log(const Descriptor& log, const fs::path& path, LogEnd end, const Trial& trial,
+                        const ParsingRules& rules, const MetricCollector::Handlers& handlers,
+                        const std::function<void(std::int64_t)>& on_line) {
   MetricCollector::Handlers without_clock = handlers;
   without_clock.on_epoch = [&](EpochReport report) {
     if (report.seconds && !(*report.seconds > 0)) report.seconds.reset();
@@ -78,7 +77,7 @@ std::vector<std::string> read_saved_log(const Descriptor& log, const fs::path& p
     reader.finish(now);
     collector.finish(true, now);
   }
-  return collector.ranking_warnings();
+  return {collector.ranking_warnings(), collector.units()};
 }
 
 bool was_cut_at_limit(const fs::path& path, std::int64_t log_limit) {

@@ -62,9 +62,6 @@ inline std::string replication_name(const std::string& sweep) {
 
 std::optional<StoredSweep> find_replication(Database& database, const std::string& sweep);
 
-// The running time of all the sweep's runs.
-Seconds seconds_run(Database& database, std::int64_t sweep_id);
-
 // A text that changes whenever the keys of stored trials must be worked out again.
 std::string space_identity(const SweepSpec& spec);
 

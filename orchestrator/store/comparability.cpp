@@ -7,30 +7,27 @@
 namespace sweep {
 
 std::map<std::string, TrialsByUnit> mixed_units(const SweepReader& reader) {
-  constexpr const char* kResults =
-      "FROM trial_record WHERE sweep_id = ?1 AND position IS NOT NULL AND state = 'completed'";
+  std::map<std::string, std::vector<std::int64_t>> by_text;  // few differ, so each is parsed once
+  reader.database().each_row(R"(SELECT units, trial FROM trial_record
+                                WHERE sweep_id = ?1 AND units IS NOT NULL AND position IS NOT NULL AND state = 'completed')",
+                             {reader.sweep().id},
+                             [&](const Row& row) { by_text[row.text(0)].push_back(row.integer(1)); });
   std::map<std::string, TrialsByUnit> figures;
-  std::map<std::int64_t, Fields> by_trial;
-  reader.database().each_row(std::string("SELECT trial, units ") + kResults + " AND units IS NOT NULL",
-                             {reader.sweep().id}, [&](const Row& row) {
-                               const Fields& units = by_trial[row.integer(0)] =
-                                   parse_json(row.text(1)).value_or(Value()).fields();
-                               for (const auto& [name, unit] : units)
-                                 figures[name][unit.argument()].push_back(row.integer(0));
-                             });
-  for (auto& [name, units] : figures) {
-    const auto is_magnitude = [](const auto& each) {
-      return each.first.find_first_not_of("kKMG") == std::string::npos;
-    };
-    if (std::ranges::none_of(units, is_magnitude)) continue;
-    reader.database().each_row(std::string("SELECT trial ") + kResults, {reader.sweep().id},
-                               [&, &name = name, &units = units](const Row& row) {
-                                 if (find_field(by_trial[row.integer(0)], name) == nullptr)
-                                   units[""].push_back(row.integer(0));
-                               });
+  for (const auto& [text, trials] : by_text) {
+    const Value units = parse_json(text).value_or(Value());
+    for (const auto& [name, unit] : units.fields()) {
+      std::vector<std::int64_t>& all = figures[name][unit.argument()];
+      all.insert(all.end(), trials.begin(), trials.end());
+      std::ranges::sort(all);
+    }
   }
   std::erase_if(figures, [](const auto& each) { return each.second.size() == 1; });
   return figures;
+}
+
+void replace_units(const SweepReader& reader, std::int64_t trial, const Fields& units) {
+  reader.database().execute("UPDATE trial_record SET units = ?3 WHERE sweep_id = ?1 AND trial = ?2",
+                            {reader.sweep().id, trial, units.empty() ? Value() : units});
 }
 
 std::vector<std::int64_t> pruned_behind_infeasible(const SweepReader& reader) {

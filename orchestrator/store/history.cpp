@@ -8,6 +8,7 @@
 #include "orchestrator/model/json.h"
 #include "orchestrator/model/running_extreme.h"
 #include "orchestrator/store/added_points.h"
+#include "orchestrator/store/run_time.h"
 #include "orchestrator/store/sweep_reader.h"
 
 namespace sweep {

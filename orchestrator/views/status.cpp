@@ -6,6 +6,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/store/run_time.h"
 #include "orchestrator/store/steps.h"
 #include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/ranking_warnings.h"

@@ -10,7 +10,7 @@ ALTER TABLE run_record ADD COLUMN seconds REAL;  -- how long it ran; counted onl
 -- point that the user asked for outside the space.
 ALTER TABLE trial_record ADD COLUMN feasible INTEGER;
 
--- JSON of the units that it printed after the figures that the sweep file names. NULL if there were none.
+-- JSON of the units that it printed after the figures that the sweep file names. NULL if it printed no such figure.
 ALTER TABLE trial_record ADD COLUMN units TEXT;
 
 -- The points of `sweep add`.

@@ -29,6 +29,13 @@ TEST(SqlExclusions, AreCountedExactlyBesideMapsConditionsAndFormulas) {
             3);
 }
 
+TEST(SqlExclusions, TakeBooleansAndTextsThatLookLikeNumbers) {
+  const std::string file =
+      "program: echo\nparameters: {a: [true, false], b: [true, false], version: ['1.0', '2.0']}\nexclude: ";
+  EXPECT_EQ(size_with_exclusions(file + "a AND NOT b"), 6);
+  EXPECT_EQ(size_with_exclusions(file + "version >= '2.0'"), 4);
+}
+
 TEST(SqlExclusions, MistakesNameTheLineAndTheMend) {
   const auto error_for = [](const std::string& text) {
     return error_in(kUnitsAndLayers + "exclude:\n- " + text);

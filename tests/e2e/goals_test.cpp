@@ -114,6 +114,23 @@ TEST_F(Goals, FiguresAreReadAsPrintedAndMixedUnitsAreWarnedOf) {
   EXPECT_THAT(status, HasSubstr("'size' was printed in different units (none in trial 0; M in trial 1)"));
 }
 
+TEST_F(Goals, OnlyWhatMayMisleadInAPrintedFigureIsWarnedOf) {
+  write_sweep("metric: loss\nparameters: {x: [1, 2]}", R"sh(
+    echo "Epoch 1 loss: $x.5 min 3 sec"; echo "Model size: $x mb"; echo "Batch size: 3"
+    [ $x = 1 ] && set -- '900 μs' '1 sec' || set -- '1.2 ms' '2 seconds'
+    echo "lat: $1"; echo "wait: $2"; echo "own: $1"; echo "span: 1 minute 50 seconds"; echo '@sweep {"epoch": 1, "own": 1}')sh");
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(sql("SELECT group_concat(objective) FROM trials"), "1.5,2.5");
+  output_of(
+      "echo 'constraints: size + lat + wait + own > coalesce(span, 0)' >>s.yaml; sweep run s.yaml; sweep "
+      "reread");
+  const std::string warnings = field(json_of("sweep status").fields(), "warnings").json();
+  EXPECT_THAT(warnings, HasSubstr("'size' is read from both 'batch size' and 'model size'"));
+  EXPECT_THAT(warnings, HasSubstr("'lat' was printed in different units (ms in trial 1; us in trial 0)"));
+  EXPECT_THAT(warnings, HasSubstr("'span' is printed in two units"));
+  EXPECT_THAT(warnings, ::testing::AllOf(Not(HasSubstr("'wait'")), Not(HasSubstr("'own'"))));
+}
+
 TEST_F(Goals, AMeasuredValueIsNeverTakenSilentlyForAReportedOne) {
   write_sweep("metric: peak_rss_bytes\nparameters: {x: [1, 2, 3]}",
               R"sh([ $x != 2 ] || echo '@sweep {"peak_rss_bytes": 1e12}')sh");

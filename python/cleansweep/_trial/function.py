@@ -46,7 +46,11 @@ def original_values(values: dict[str, Any], originals: dict[str, Any], prefix: s
     restored = {}
     for name, value in values.items():
         if prefix + name in originals:
-            value = next((original for stored, original in originals[prefix + name] if stored == value), value)
+            known = originals[prefix + name]
+            # A value from `sweep add` or `start_with` may be none of the known ones.
+            is_tuple = isinstance(value, list) and all(type(original) is tuple for _, original in known)
+            value = next((original for stored, original in known if stored == value),
+                         tuple(value) if is_tuple else value)
         elif isinstance(value, dict):
             value = original_values(value, originals, f"{prefix}{name}.")
         restored[name] = value

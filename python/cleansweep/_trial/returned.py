@@ -17,8 +17,12 @@ UNNAMED_METRIC = "value"  # for a returned number, in a sweep without a metric
 _MEASURED = ("seconds", "peak_rss_bytes")
 
 
+def _objectives() -> list[str]:
+    return list(json.loads(os.environ.get("SWEEP_OBJECTIVES") or "[]"))
+
+
 def _reported_objectives() -> list[str]:
-    return [name for name in json.loads(os.environ.get("SWEEP_OBJECTIVES") or "[]") if name not in _MEASURED]
+    return [name for name in _objectives() if name not in _MEASURED]
 
 
 def sweep_metric() -> str:
@@ -102,9 +106,10 @@ class ResultReporter:
     def _figures_in(result: Any) -> Mapping[str, Any]:
         metric = sweep_metric()
         names = _reported_objectives()
-        if len(names) > 1 and isinstance(result, (tuple, list)):
+        if len(_objectives()) > 1 and isinstance(result, (tuple, list)):
             if len(result) != len(names):
-                raise TypeError(f"the function gave {len(result)} values. Return one for each of {names}, or a dict")
+                raise TypeError(f"the function gave {len(result)} values. Return one for each of {names}, or a dict; "
+                                f"{' and '.join(_MEASURED)} are measured for it")
             result = dict(zip(names, result))
         figures = result if isinstance(result, Mapping) else {metric: result}
         value = figures.get(metric)
