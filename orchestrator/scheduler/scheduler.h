@@ -43,7 +43,7 @@ class Scheduler : public AttemptListener {
 
   // The result of a trial whose `AttemptEnded` asked for it. Until then, the search takes the trial for
   // running.
-  void on_assessed(std::int64_t trial, const Assessment& assessment);
+  void on_assessed(std::int64_t number, const Assessment& assessment);
   // A point of `sweep add`. It is ignored if it is known, and once `on_done` has been called.
   void on_point_added(const RequestedPoint& point);
 

@@ -55,7 +55,9 @@ function omissionNotes(chart, {trials, candidates, sweep}) {
 
 export function bestSoFar(selection, width) {
   const {candidates, metric, sweep} = selection;
-  if (candidates.length === 0) return empty(`None of these trials has finished with a ${metric.name}.`);
+  if (candidates.length === 0) {
+    return empty(`None of these trials ${sweep.status.infeasible > 0 ? 'is feasible and ' : ''}has finished with a ${metric.name}.`);
+  }
   const chart = scatter(selection, width, candidates, [sweep.fixed.number, metric]);
   const steps = runningBests(candidates, selection);
   drawSteps(chart, steps, seriesColour(1));

@@ -18,7 +18,9 @@ function sorted(trials, column, isDescending, selection) {
 function cell(trial, column, {number, state, cause}) {
   const text = column.text(trial);
   if (column === number) return html('td', {class: 'number'}, trialLink(trial.number, 'row', text));
-  if (column === state) return html('td', {title: trial.error}, stateKey(trial.state), text, trial.infeasible && ', infeasible', !trial.current && ', outdated');
+  if (column === state) {
+    return html('td', {title: trial.error}, stateKey(trial.state), text, trial.infeasible && ', infeasible', !trial.current && ', outdated');
+  }
   if (column === cause && column.of(trial)) return html('td', {class: 'alarm'}, text);
   return html('td', {class: column.isNumeric && 'number', title: text.length > 25 && text}, text);
 }

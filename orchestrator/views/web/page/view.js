@@ -31,9 +31,9 @@ export class Selection {
     this.search = searchFor(view.search, sweep);
     this.trials = this.ignoring();
     // A pruned trial's value is from an earlier epoch, so it competes only where none has completed.
-    const scored = (state) => this.trials.filter((trial) => trial.state === state && !sweep.infeasiblePoints.has(trial.params.join('\n')) &&
-      this.metric.of(trial) !== null);
-    this.candidates = this.trials.some((trial) => trial.state === 'completed' && this.metric.of(trial) !== null) ? scored('completed') : scored('pruned');
+    const scored = (state) => this.trials.filter((trial) => trial.state === state && this.metric.of(trial) !== null);
+    this.candidates = (scored('completed').length > 0 ? scored('completed') : scored('pruned'))
+      .filter(({params}) => !sweep.infeasiblePoints.has(params.join('\n')));
     const points = new Set();
     const isBestOfItsPoint = ({params}) => !points.has(params.join('\n')) && points.add(params.join('\n'));
     this.topTrials = [...this.candidates].sort((a, b) => this.loss(a) - this.loss(b)).filter(isBestOfItsPoint).slice(0, TOP_TRIALS);
