@@ -6,10 +6,10 @@ import functools
 import math
 import multiprocessing
 import statistics
-import warnings
 from pathlib import Path
 from typing import Any
 
+import peers
 from common import use_optuna_python
 from curve_problems import EPOCHS, CurveProblem, least, recorded, smooth_problems
 from replay import run_sweep
@@ -17,7 +17,8 @@ from replay import run_sweep
 BUDGETS = (300, 1000)
 MIN_REGRET = 0.005  # a smaller mean counts as this, so that one problem cannot decide the geometric mean
 OURS = ["bayes+auto", "random+auto", "bayes+hyperband", "random+hyperband"]
-PEERS = ["optuna+halving", "optuna+hyperband", "optuna+median"]
+# The Gaussian process with the median pruner takes over an hour.
+PEERS = ["optuna+halving", "optuna+hyperband", "optuna+median", "optuna-gp+halving", "optuna-gp+hyperband"]
 
 
 @functools.cache
@@ -35,11 +36,9 @@ def our_losses(problem: CurveProblem, method: str, rule: str, seed: int) -> list
     return [math.nan if row["value"] is None else row["value"] for row in rows]
 
 
-def optuna_losses(problem: CurveProblem, rule: str, seed: int) -> list[float]:
+def optuna_losses(problem: CurveProblem, method: str, rule: str, seed: int) -> list[float]:
     import optuna
 
-    warnings.simplefilter("ignore")
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
     losses: list[float] = []
 
     def objective(trial: Any) -> float:
@@ -56,15 +55,14 @@ def optuna_losses(problem: CurveProblem, rule: str, seed: int) -> list[float]:
     pruners = {"halving": optuna.pruners.SuccessiveHalvingPruner(min_resource=1, reduction_factor=3),
                "hyperband": optuna.pruners.HyperbandPruner(min_resource=1, max_resource=EPOCHS),
                "median": optuna.pruners.MedianPruner()}
-    sampler = optuna.samplers.TPESampler(multivariate=True, seed=seed)
-    optuna.create_study(sampler=sampler, pruner=pruners[rule], study_name=str(seed)).optimize(objective)
+    peers.make_study(method, seed, pruner=pruners[rule]).optimize(objective)
     return losses
 
 
 def regrets(tables: Path | None, index: int, pairing: str, seed: int) -> list[float]:
     problem = all_problems(tables)[index]
     method, rule = pairing.split("+")
-    losses = optuna_losses(problem, rule, seed) if method == "optuna" else our_losses(problem, method, rule, seed)
+    losses = (optuna_losses if method in peers.NAMES else our_losses)(problem, method, rule, seed)
     return [problem.regret(least(losses[:budget])) for budget in BUDGETS]
 
 

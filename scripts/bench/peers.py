@@ -21,7 +21,7 @@ def optuna_point(trial: Any, parameters: dict[str, Any]) -> Point:
     return {name: suggest(name, domain) for name, domain in parameters.items()}
 
 
-def make_study(peer: str, seed: int, objectives: int = 1) -> Any:
+def make_study(peer: str, seed: int, objectives: int = 1, pruner: Any = None) -> Any:
     import optuna
     warnings.simplefilter("ignore")
     optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -33,7 +33,9 @@ def make_study(peer: str, seed: int, objectives: int = 1) -> Any:
         "optuna-gp": lambda: optuna.samplers.GPSampler(seed=seed),
         # With its usual 50, a short study would be nearly all random.
         "optuna-nsga": lambda: optuna.samplers.NSGAIISampler(population_size=10, seed=seed)}
-    return optuna.create_study(sampler=samplers[peer](), directions=["minimize"] * objectives)
+    # Its hyperband hashes the study's name.
+    return optuna.create_study(sampler=samplers[peer](), pruner=pruner, study_name=str(seed),
+                               directions=["minimize"] * objectives)
 
 
 def kept(folder: Path | None, peer: str, run: str, compute: Callable[[], Any]) -> Any:
