@@ -12,7 +12,6 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/exec/local/provenance.h"
 #include "orchestrator/exec/local/template_request.h"
-#include "orchestrator/scheduler/time_budget.h"
 #include "orchestrator/store/code.h"
 
 namespace sweep {
@@ -41,7 +40,7 @@ void announce(const SweepSpec& spec, const History& history, const SlotPlan& pla
   }
   if (history.best && spec.meets_target(history.best->objective)) return;
   const Seconds time_left = spec.time_budget.value_or(INFINITY) - history.seconds_run;
-  if (time_left < TimeBudget::kPrecision) return;
+  if (is_budget_spent(time_left)) return;
   const std::string how_many = !total ? "trials"
                                       : (finished == 0 ? "" : format_count(*total - finished) + " of ") +
                                             count_with_noun(*total, "trial");

@@ -46,7 +46,7 @@ class AddCommand : public Command {
     if (!outcome.outside.empty())
       warn(join(outcome.outside, " ") + " is outside the space; the point runs anyway");
     const bool is_out_of_time =
-        sweep.time_budget && seconds_run(database, sweep.id) > 0.999 * *sweep.time_budget;
+        sweep.time_budget && is_budget_spent(*sweep.time_budget - seconds_run(database, sweep.id));
     const bool is_running = sweep.activity == Activity::kRunning || sweep.activity == Activity::kElsewhere;
     say(fmt::format("{} {}{}. {}", outcome.was_queued ? "Already queued:" : "Queued", point,
                     outcome.filled_from

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "orchestrator/model/curve.h"
 
@@ -63,5 +64,11 @@ struct Objective {
 
   bool operator==(const Objective&) const = default;
 };
+
+inline std::vector<Criterion> all_objectives(const std::optional<Objective>& first,
+                                             std::vector<Criterion> others) {
+  if (first) others.insert(others.begin(), {first->name, first->goal});
+  return others;
+}
 
 }  // namespace sweep

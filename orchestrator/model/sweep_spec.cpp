@@ -30,12 +30,6 @@ std::optional<std::int64_t> SweepSpec::total_trials(const History& history) cons
   return std::max(*planned, std::ssize(history.trials) + std::ssize(waiting) * repeats);
 }
 
-std::vector<Criterion> SweepSpec::objectives() const {
-  std::vector<Criterion> all = other_objectives;
-  if (objective) all.insert(all.begin(), {objective->name, objective->goal});
-  return all;
-}
-
 bool SweepSpec::judges_by(std::string_view figure) const {
   const auto names_it = [&](const ResultConstraint& each) {
     return std::ranges::count(each.condition->inputs(), figure) > 0;

@@ -51,6 +51,11 @@ struct Limits {
   std::int64_t log_bytes = std::int64_t{16} << 20;
 };
 
+// Whether what is left of `time_budget` counts as nothing. Sums of ticks miss it by a rounding error.
+inline bool is_budget_spent(Seconds left) {
+  return left < 1e-3;
+}
+
 // A validated sweep file. Most members are named after their keys, which docs/sweep-file.md describes.
 struct SweepSpec {
   SweepSource source;
@@ -116,7 +121,7 @@ struct SweepSpec {
     return target && std::isfinite(value) && !is_better(objective->goal, *target, value);
   }
 
-  std::vector<Criterion> objectives() const;
+  std::vector<Criterion> objectives() const { return all_objectives(objective, other_objectives); }
   // Whether an objective or a constraint has this name.
   bool judges_by(std::string_view figure) const;
   // The names in the other objectives and in the constraints that are no parameters, and are not measured.

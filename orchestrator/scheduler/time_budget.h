@@ -1,5 +1,6 @@
 #pragma once
 
+#include "orchestrator/model/sweep_spec.h"
 #include "orchestrator/ports/clock.h"
 
 namespace sweep {
@@ -8,15 +9,13 @@ namespace sweep {
 // which the process or the machine is suspended does not count.
 class TimeBudget {
  public:
-  static constexpr Seconds kPrecision = 1e-3;
-
   // `on_tick` gets this run's time so far. `used` is that of the earlier runs.
   TimeBudget(Clock& clock, Seconds budget, Seconds used, std::function<void(Seconds)> on_tick)
       : clock_(clock), budget_(budget), left_(budget - used), on_tick_(std::move(on_tick)) {}
 
   void start();
   void stop() { timer_.reset(); }
-  bool is_spent() const { return left_ < kPrecision; }
+  bool is_spent() const { return is_budget_spent(left_); }
 
  private:
   Clock& clock_;

@@ -114,12 +114,6 @@ std::string random_token() {
 
 }  // namespace
 
-std::vector<Criterion> StoredSweep::objectives() const {
-  std::vector<Criterion> all = other_objectives;
-  if (objective) all.insert(all.begin(), {objective->name, objective->goal});
-  return all;
-}
-
 std::string space_identity(const SweepSpec& spec) {
   std::string identity = spec.space.identity();
   for (const RequestedPoint& each : spec.start_points) {

@@ -44,7 +44,7 @@ struct StoredSweep {
   Activity activity = Activity::kIdle;
   std::int64_t detached_attempts = 0;  // queued or running on a cluster, when last seen
 
-  std::vector<Criterion> objectives() const;
+  std::vector<Criterion> objectives() const { return all_objectives(objective, other_objectives); }
 };
 
 // The one that was run most recently comes last.
