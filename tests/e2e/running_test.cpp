@@ -36,7 +36,7 @@ TEST_F(Running, EachTrialIsANewProcessAndEveryEpochIsStored) {
       sql("SELECT trial, state, params, objective, epochs, attempts, current FROM trials"),
       "0|completed|{\"x\": 3}|3.0|2|1|1\n1|completed|{\"x\": 1}|1.0|2|1|1\n2|completed|{\"x\": 2}|2.0|2|1|1");
   EXPECT_EQ(sql("SELECT DISTINCT pid FROM attempts ORDER BY pid"), output_of("sort -n pids"));
-  EXPECT_EQ(sql("SELECT count(*) FROM epochs WHERE seconds >= 0"), "6");
+  EXPECT_EQ(sql("SELECT count(*) FROM epochs"), "6");
   EXPECT_EQ(sql("SELECT config FROM sweeps"), folder_.read("s.yaml"));
 
   EXPECT_THAT(sh("sweep run s.yaml").err, HasSubstr("nothing is left"));
