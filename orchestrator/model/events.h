@@ -87,6 +87,7 @@ struct UsageReport {
   std::int64_t epochs = 1;
   Seconds ended = 0;  // since the attempt began
   Resources resources;
+  std::string profile;  // see `encode_profile`. The store does not load it with the rest
 };
 
 // The resources used by a run of steps. The epochs in `usage` are step numbers.

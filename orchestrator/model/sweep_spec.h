@@ -40,6 +40,7 @@ struct SweepSource {
   std::vector<std::string> overrides;  // each KEY=VALUE of --set
   Snapshot snapshot;                   // set once a run has taken it
   bool is_replication = false;         // for `sweep replicate`: only the points of `start_with` belong to it
+  bool is_watched = false;  // for `sweep watch`: the command runs as it is written, and gets no parameters
 };
 
 // The limits on one attempt.
@@ -72,6 +73,7 @@ struct SweepSpec {
   std::optional<ConfigFile> config_file;
   bool takes_snapshot = false;
   std::vector<std::string> preload;
+  bool samples_stacks = true;  // `profile`
   std::vector<std::string> scrape;
   std::vector<MetricSource> capture{kCapturedLibraries.begin(), kCapturedLibraries.end()};
   std::vector<std::string> metric_files;  // macros are not expanded yet

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "orchestrator/model/statistics.h"
+
 namespace sweep {
 
 double Epoch::metric(std::string_view name) const {
@@ -35,6 +37,14 @@ std::int64_t Timeline::epoch_count() const {
   return total;
 }
 
+Seconds Timeline::median_seconds() const {
+  std::vector<Seconds> times;
+  for (const Epoch& epoch : epochs) {
+    if (epoch.seconds >= 0) times.push_back(epoch.seconds);
+  }
+  return median(std::span(times).subspan(times.size() > 1 ? 1 : 0));
+}
+
 std::optional<Timeline> timeline_by_step(const Timeline& timeline) {
   constexpr std::size_t kMinWindows = 5;
   if (timeline.windows.size() < kMinWindows || std::ssize(timeline.epochs) > kMaxEpochsWithWindows)
@@ -54,6 +64,25 @@ std::optional<Timeline> timeline_by_step(const Timeline& timeline) {
     by_step.usage.push_back(usage);
   }
   return by_step.epochs.empty() ? std::nullopt : std::optional(std::move(by_step));
+}
+
+EpochsProfile profile_of_range(const std::vector<UsageReport>& readings, const EpochRange& range) {
+  std::vector<const UsageReport*> within;
+  std::vector<const UsageReport*> overlapping;
+  for (const UsageReport& reading : readings) {
+    if (reading.profile.empty() || reading.last_epoch < range.first || reading.first_epoch > range.last)
+      continue;
+    const bool has_start_up = !range.is_by_step && reading.first_epoch == 1;
+    const bool is_within =
+        reading.first_epoch >= range.first && reading.last_epoch <= range.last && !has_start_up;
+    (is_within ? within : overlapping).push_back(&reading);
+  }
+  EpochsProfile merged;
+  for (const UsageReport* reading : spread_for_profile(within.empty() ? overlapping : within)) {
+    merged.profile.append(decode_profile(reading->profile));
+    merged.epochs += reading->epochs;
+  }
+  return merged;
 }
 
 std::string_view phase_of(std::string_view metric) {
