@@ -117,6 +117,11 @@ bool signal_process(const ProcessInfo& process, int signal) {
   return result == 0 || errno != EPERM;
 }
 
+std::string last_pid_given_out(const fs::path& proc) {
+  const std::string load = read_kernel_text(proc / "loadavg");
+  return load.substr(load.rfind(' ') + 1);
+}
+
 std::string pid_namespace_id() {
   std::error_code ignored;
   return fmt::format("{} {}", trim(try_read_file("/proc/sys/kernel/random/boot_id").value_or("")),

@@ -61,6 +61,10 @@ bool is_running(const ProcessInfo& process);
 // Never signals another process that now has the same pid. Returns false if permission is denied.
 bool signal_process(const ProcessInfo& process, int signal);
 
+// It changes whenever a process or thread starts, and is much cheaper to read than the list. Empty if
+// unknown.
+std::string last_pid_given_out(const fs::path& proc = "/proc");
+
 // Differs between boots, and between containers whose pids mean different processes.
 std::string pid_namespace_id();
 

@@ -18,9 +18,7 @@ void ProcessOwnership::add_guardian(pid_t guardian) {
 }
 
 void ProcessOwnership::refresh_if_changed() {
-  // The file ends with the pid that was given out last, and is much cheaper to read than the list.
-  const std::string load = read_kernel_text(proc_ / "loadavg");
-  const std::string last_pid = load.substr(load.rfind(' ') + 1);
+  const std::string last_pid = last_pid_given_out(proc_);
   if (std::exchange(last_pid_, last_pid) != last_pid || last_pid.empty()) refresh();
 }
 

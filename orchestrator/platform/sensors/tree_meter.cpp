@@ -40,8 +40,8 @@ Seconds TreeMeter::read_cpu(const ProcessOwnership& ownership) {
   std::unordered_map<pid_t, MeteredProcess> present;
   for (const pid_t pid : ownership.descendants_of(guardian_)) {
     auto process = process_info(pid, ownership.proc());
-    // A process older than the leader is the preloaded template that the leader was forked from.
-    if (!process || process->start_ticks < *leader_start_) continue;
+    // A process older than the leader is ours, such as the template that the leader was forked from.
+    if (!process || std::pair(process->start_ticks, pid) < std::pair(*leader_start_, leader_)) continue;
     const auto known = members_.extract(pid);
     MeteredProcess& member = present[pid] = known ? known.mapped() : MeteredProcess();
     member.process = std::move(*process);
