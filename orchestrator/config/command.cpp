@@ -182,6 +182,10 @@ void read_command(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
   }
 
   const Node* command = root.find_non_null("command");
+  if (command != nullptr && spec.source.is_watched) {
+    for (const Node& word : read_words(*command, diagnostics)) spec.command.push_back(word.text);
+    return;
+  }
   if (command != nullptr) {
     for (const Node& word : read_words(*command, diagnostics)) {
       macros.check(word.text, word.where, true);

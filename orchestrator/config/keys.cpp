@@ -57,7 +57,7 @@ const KeySet& sweep_keys() {
                     "preload",      "scrape",        "early_terminate", "exclude",
                     "zip",          "repeats",       "slurm",           "capture",
                     "metric_files", "config_file",   "snapshot",        "constraints",
-                    "start_with",   "learn_from",    "time_budget"},
+                    "start_with",   "learn_from",    "time_budget",     "profile"},
       .ignored = {"entity", "project", "apiVersion", "controller", "job", "image_uri", "scheduler", "launch",
                   "kind", "docker_image_uri"},
   };

@@ -64,7 +64,7 @@ class ProgramFinder {
                           [](const std::string& w) { return w.find('=') == std::string::npos; });
     }
     resolve_executable(text_of(*word));
-    if (const auto notebook = find_notebook_word(spec_)) {
+    if (const auto notebook = spec_.source.is_watched ? std::nullopt : find_notebook_word(spec_)) {
       program_.runs_notebook = true;
       program_.python_script_word = notebook;
       program_.script.reset();

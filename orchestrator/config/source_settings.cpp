@@ -32,6 +32,11 @@ std::vector<MetricSource> read_capture(const Node& node, const Diagnostics& diag
   return libraries;
 }
 
+bool read_profile(const Node& node, const Diagnostics& diagnostics) {
+  if (node.value().kind() == Value::Kind::kBoolean) return node.value().real() != 0;
+  return read_choice(node, {"auto", "off"}, diagnostics) == "auto";
+}
+
 std::string problem_with_metric_file(const std::string& path, const SweepSpec& spec) {
   if (path.empty()) return "'metric_files' takes paths, as in ['${trial_dir}/metrics.csv']";
   std::vector<std::string> known = {"trial", "trial_dir", "trial_seed", "workdir"};

@@ -168,6 +168,7 @@ class SweepFileReader {
       spec_.config_file = read_config_file(*node, spec_, diagnostics_);
     if (const Node* node = find_non_null("inject"))
       spec_.injects_globals = read_choice(*node, {"globals"}, diagnostics_) == "globals";
+    if (const Node* node = find_non_null("profile")) spec_.samples_stacks = read_profile(*node, diagnostics_);
     spec_.scrape = read_texts("scrape", problem_with_pattern);
     if (const Node* node = find_non_null("capture")) spec_.capture = read_capture(*node, diagnostics_);
     spec_.metric_files = read_texts(

@@ -70,8 +70,9 @@ void write_search_columns(Database& database, const Value& sweep_id, const Sweep
                              {"remedy", remedy}});
   database.execute(
       R"(UPDATE sweep_record SET other_objectives = ?2, constraints = ?3, time_budget = ?4, range_ends = ?5,
-                        is_replication = ?6 WHERE id = ?1)",
-      {sweep_id, objectives, constraints, spec.time_budget, ends, spec.source.is_replication});
+                        is_replication = ?6, is_watched = ?7 WHERE id = ?1)",
+      {sweep_id, objectives, constraints, spec.time_budget, ends, spec.source.is_replication,
+       spec.source.is_watched});
 }
 
 std::vector<StoredSweep> load_sweeps(Database& database, const Value& name) {
@@ -126,14 +127,15 @@ StoredRun load_run(Database& database, std::int64_t id) {
   StoredRun run;
   database.each_row(
       R"(SELECT config, config_path, database_folder, overrides, log_limit, token, host, pid, pid_start, pid_space,
-                              started_at, ended_at, snapshot, snapshot_workdir, s.name, s.is_replication
+                              started_at, ended_at, snapshot, snapshot_workdir, s.name, s.is_replication, s.is_watched
                        FROM run_record AS r LEFT JOIN sweep_record AS s ON s.id = sweep_id WHERE r.id = ?1)",
       {id}, [&](const Row& row) {
         run = {
             .id = id,
             .source = {.path = follow_move(row.text(1), row.text(2), database.path().parent_path()),
                        .text = row.text(0),
-                       .is_replication = row.integer(15) != 0},
+                       .is_replication = row.integer(15) != 0,
+                       .is_watched = row.integer(16) != 0},
             .log_limit = row.integer(4),
             .token = row.text(5),
             .runner = {row.text(6), row.text(9), static_cast<int>(row.integer(7)), row.integer(8)},

@@ -15,7 +15,7 @@ struct SweepTable {
 };
 
 // `run_record` is last, because its rows show that a deletion is unfinished.
-constexpr std::array<SweepTable, 14> kSweepTables = {{
+constexpr std::array<SweepTable, 15> kSweepTables = {{
     {"metric_record", "sweep_id, trial, epoch, name_id"},
     {"step_record", "sweep_id, trial, name_id, step"},
     {"window_record", "sweep_id, trial, first_epoch"},
@@ -25,6 +25,7 @@ constexpr std::array<SweepTable, 14> kSweepTables = {{
     {"warning_record", "sweep_id, trial, text"},
     {"attempt_record", "sweep_id, trial, attempt"},
     {"trial_record", "sweep_id, trial"},
+    {"profile_record", "rowid"},
     {"added_point", "rowid"},
     {"code_record", "rowid"},
     {"metric_name", "rowid"},

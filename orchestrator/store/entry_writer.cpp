@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "orchestrator/base/text.h"
+#include "orchestrator/store/profiles.h"
 #include "orchestrator/store/trial_warnings.h"
 #include "orchestrator/store/usage_rows.h"
 
@@ -80,6 +81,7 @@ void EntryWriter::add(std::int64_t trial, int attempt, const EpochReport& report
                       {sweep_id_, trial, report.epoch});
     database_.execute("DELETE FROM usage_record WHERE sweep_id = ?1 AND trial = ?2 AND first_epoch >= ?3",
                       {sweep_id_, trial, report.epoch});
+    delete_profiles(database_, sweep_id_, {trial, report.epoch, INT64_MAX});
     database_.execute("DELETE FROM fold_record WHERE sweep_id = ?1 AND trial = ?2 AND first_epoch >= ?3",
                       {sweep_id_, trial, report.epoch});
     if (report.epoch > 1)
@@ -116,14 +118,17 @@ void EntryWriter::add(std::int64_t trial, int, const StepReport& report) {
 
 void EntryWriter::add(std::int64_t trial, int, const UsageReport& report) {
   insert_usage("usage_record", trial, report);
+  insert_profile(database_, sweep_id_, trial, report, false);
 }
 
 void EntryWriter::add(std::int64_t trial, int, const StepWindow& window) {
   if (window.is_first()) {
     database_.execute("DELETE FROM window_record WHERE sweep_id = ?1 AND trial = ?2 AND last_epoch >= ?3",
                       {sweep_id_, trial, window.usage.first_epoch});
+    delete_profiles(database_, sweep_id_, {trial, window.usage.first_epoch, INT64_MAX, true});
   }
   insert_usage("window_record", trial, window.usage);
+  insert_profile(database_, sweep_id_, trial, window.usage, true);
 }
 
 void EntryWriter::insert_usage(std::string_view table, std::int64_t trial, const UsageReport& report) {

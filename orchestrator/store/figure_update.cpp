@@ -127,6 +127,7 @@ class FigureUpdater {
     // The stored times and readings are those of other epochs.
     clear("epoch_record");
     clear("usage_record");
+    clear("profile_record");
     fresh_.each_row("SELECT epoch, attempt, seconds FROM epoch_record", {}, [&](const Row& row) {
       stored_.execute("INSERT INTO epoch_record VALUES (?, ?, ?, ?, ?)",
                       {sweep_id_, trial_, row.value(0), row.value(1), row.value(2)});

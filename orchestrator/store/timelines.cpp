@@ -176,6 +176,11 @@ Timeline load_timeline(const SweepReader& reader, std::int64_t trial) {
   return found;
 }
 
+Timeline load_timed_timeline(const SweepReader& reader, std::int64_t trial) {
+  Timeline timeline = load_timeline(reader, trial);
+  return timeline_by_step(timeline).value_or(timeline);
+}
+
 std::int64_t count_epochs(const SweepReader& reader, std::int64_t trial) {
   return reader.database()
       .value("SELECT count(*) FROM epoch_record WHERE sweep_id = ?1 AND trial = ?2",

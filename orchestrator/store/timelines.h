@@ -21,6 +21,9 @@ void each_timeline_part(const SweepReader& reader, std::int64_t trial,
 // Empty for a trial without epochs.
 Timeline load_timeline(const SweepReader& reader, std::int64_t trial);
 
+// The one that the doctor examines: by step, if the trial is timed that way.
+Timeline load_timed_timeline(const SweepReader& reader, std::int64_t trial);
+
 std::int64_t count_epochs(const SweepReader& reader, std::int64_t trial);
 
 // Windows of steps count too.
