@@ -91,7 +91,7 @@ struct ChildSetup : bp::extend::handler {
       if (source != target && ::dup2(source, target) < 0) fail(false);
     }
     if (::chdir(request.cwd.c_str()) != 0) fail(true);
-    close_other_descriptors_on_exec();
+    if (!request.passes_inherited_descriptors) close_other_descriptors_on_exec();
     for (int signal = 1; request.resets_signals && signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
     if (request.ignores_hangup) std::signal(SIGHUP, SIG_IGN);
     sigset_t none;

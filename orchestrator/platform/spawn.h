@@ -26,6 +26,7 @@ struct SpawnRequest {
   bool resets_signals =
       true;  // a caller that neither handles nor ignores any signal can save 64 system calls
   std::vector<std::string> hidden_variables;  // removed from our own environment
+  bool passes_inherited_descriptors = false;  // those that we were started with
 };
 
 struct Spawned {
