@@ -29,6 +29,12 @@ void read_event(const std::string& event, MetricSource library, MetricCollector&
 
 }  // namespace
 
+std::optional<int> progress_asker(std::string_view record) {
+  if (!record.starts_with(R"({"source": "operations")")) return std::nullopt;
+  const auto pid = field(parse_json(record).value_or(Value()).fields(), "pid").integer();
+  return pid ? std::optional(static_cast<int>(*pid)) : std::nullopt;
+}
+
 void read_captured_call(std::string_view record, MetricCollector& collector, Seconds now) {
   const Value object = parse_json(record).value_or(Value());
   const Fields& fields = object.fields();

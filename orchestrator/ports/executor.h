@@ -24,6 +24,9 @@ class AttemptListener {
   virtual void on_usage(int slot, const UsageReport& report) = 0;
   virtual void on_steps(int /*slot*/, const StepReport& /*report*/) {}
   virtual void on_window(int /*slot*/, const StepWindow& /*window*/) {}
+  // Under `sweep profile --ops`: this process of the attempt has printed a line, and waits for an answer.
+  virtual void on_progress_asked(int /*slot*/, int /*pid*/) {}
+
   // Every process of the attempt is gone, and the slot is free.
   virtual void on_exit(int slot, const Exit& exit) = 0;
 

@@ -32,6 +32,15 @@ void take_hook_notes(const fs::path& file, const fs::path& workdir, Exit& exit) 
   fs::remove(file, ignored);
 }
 
+std::string noted_cell_name(const fs::path& notes, const std::string& file) {
+  const std::string start = fmt::format("cell {}\t", file);
+  const std::string text = try_read_file(notes).value_or("");
+  for (const std::string_view line : split(text, '\n')) {
+    if (line.starts_with(start)) return std::string(line.substr(start.size()));
+  }
+  return "";
+}
+
 std::optional<std::string> unread_config_warning(const LoadedSweep& sweep, const Exit& exit) {
   const auto& [spec, program, warnings] = sweep;
   if (!spec.config_file || std::ranges::count(exit.deliveries, "its copy of config_file") > 0)

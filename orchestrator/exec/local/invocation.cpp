@@ -38,6 +38,7 @@ InvocationBuilder::InvocationBuilder(const LoadedSweep& sweep, const PythonFiles
 Invocation InvocationBuilder::build(const Trial& trial, const fs::path& folder,
                                     const Variables& slot_variables) {
   const auto& [spec, program, warnings] = sweep_;
+  if (spec.source.is_watched) return build_watched(folder);
   int port = 0;
   ScriptInputs inputs{.macros = {
                           .program = program.path,
@@ -75,12 +76,32 @@ Invocation InvocationBuilder::build(const Trial& trial, const fs::path& folder,
   return invocation;
 }
 
+// It must behave as it does alone, so it gets no seed, folder or count of threads.
+Invocation InvocationBuilder::build_watched(const fs::path& folder) {
+  const SweepSpec& spec = sweep_.spec;
+  Invocation invocation{.request = {.arguments = spec.command, .variables = spec.env, .cwd = spec.workdir},
+                        .folder = folder};
+  add_hook_variables(invocation.request.variables, spec.workdir);
+  invocation.request.executable = locate_executable(invocation.request);
+  for (const std::string& path : spec.metric_files)
+    invocation.metric_files.push_back(glob_for(path, {.workdir = spec.workdir}, spec.workdir));
+  return invocation;
+}
+
+void InvocationBuilder::add_hook_variables(Variables& variables, const fs::path& cwd) const {
+  // Python buffers output to a pipe, so epochs would arrive late, or be lost when the trial is killed.
+  if (!environment_variable("PYTHONUNBUFFERED")) variables.try_emplace("PYTHONUNBUFFERED", "1");
+  variables["PYTHONPATH"] = python_path(effective_variable(variables, "PYTHONPATH").value_or(""), cwd);
+  std::vector<std::string> libraries;
+  for (const MetricSource library : sweep_.spec.capture) libraries.emplace_back(name_of(library));
+  variables["SWEEP_CAPTURE"] = join(libraries, ",");
+  variables["SWEEP_WORKDIR"] = sweep_.spec.workdir;
+}
+
 Variables InvocationBuilder::environment(const Trial& trial, const ScriptInputs& inputs,
                                          Variables variables) const {
   const SweepSpec& spec = sweep_.spec;
   const MacroValues& macros = inputs.macros;
-  // Python buffers output to a pipe, so epochs would arrive late, or be lost when the trial is killed.
-  if (!environment_variable("PYTHONUNBUFFERED")) variables["PYTHONUNBUFFERED"] = "1";
   // With a window, `plt.show()` would wait for ever.
   if (sweep_.program.runs_notebook) variables["MPLBACKEND"] = "module://__cleansweep__._trial.figures";
   for (const auto& [name, value] : spec.env) {
@@ -88,11 +109,7 @@ Variables InvocationBuilder::environment(const Trial& trial, const ScriptInputs&
     // With `gpus`, the file's list of devices has already been divided among the slots.
     if (name != "CUDA_VISIBLE_DEVICES" || !spec.gpus) variables[name] = expand_word(value, macros);
   }
-  variables["PYTHONPATH"] =
-      python_path(effective_variable(variables, "PYTHONPATH").value_or(""), variables["PWD"]);
-  std::vector<std::string> libraries;
-  for (const MetricSource library : spec.capture) libraries.emplace_back(name_of(library));
-  variables["SWEEP_CAPTURE"] = join(libraries, ",");
+  add_hook_variables(variables, variables["PWD"]);
   variables["SWEEP_NAME"] = spec.name;
   variables["SWEEP_METRIC"] = spec.objective ? reported_metric_of(spec.objective->name) : "";
   std::vector<std::string> objectives;
@@ -103,7 +120,6 @@ Variables InvocationBuilder::environment(const Trial& trial, const ScriptInputs&
   variables["SWEEP_REPEAT"] = std::to_string(trial.repeat);
   variables["SWEEP_SEED"] = macros.trial_seed;
   variables["SWEEP_TRIAL_DIR"] = macros.trial_dir;
-  variables["SWEEP_WORKDIR"] = macros.workdir;
   if (const Snapshot& snapshot = spec.source.snapshot; !snapshot.folder.empty()) {
     variables["SWEEP_SNAPSHOT"] = snapshot.folder;
     variables["SWEEP_SNAPSHOT_ORIGINAL"] = snapshot.original(spec.workdir);

@@ -35,6 +35,8 @@ class InvocationBuilder {
   Invocation build(const Trial& trial, const fs::path& folder, const Variables& slot_variables);
 
  private:
+  Invocation build_watched(const fs::path& folder);
+  void add_hook_variables(Variables& variables, const fs::path& cwd) const;
   Variables environment(const Trial& trial, const ScriptInputs& inputs, Variables variables) const;
   std::string python_path(const std::string& users, const fs::path& cwd) const;
   std::string locate_executable(const SpawnRequest& request);

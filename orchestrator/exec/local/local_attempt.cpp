@@ -54,8 +54,7 @@ void LocalAttempt::on_record(const guardian::Record& record) {
     case kErrors:
       return on_output(record);
     case kCaptured:
-      collector_.tracker().clock().note_delay(record.delay, false);
-      return read_captured_call(record.data, collector_, now_ = record.time);
+      return on_captured(record);
     case kSuspended:
       if (files_) files_->note_suspension();
       return collector_.tracker().clock().note_suspension();
@@ -90,7 +89,26 @@ void LocalAttempt::on_started(const guardian::StartInfo& start) {
   constants[Sensor::kGpusRequested] = context_.sweep.spec.gpus.value_or(NAN);
   meter_.emplace(context_.loop, context_.monitor,
                  MonitoredAttempt{context_.guardian, *start.pid, launch.gpus, started_at_}, constants,
-                 [this](const UsageReport& report) { context_.listener.on_usage(context_.slot, report); });
+                 [this](UsageReport report) {
+                   if (profiler_) report.profile = profiler_->profile_of(report);
+                   context_.listener.on_usage(context_.slot, report);
+                 });
+  if (context_.sweep.spec.samples_stacks) start_profiler(*start.pid);
+}
+
+void LocalAttempt::start_profiler(pid_t leader) {
+  const auto cell_named = [notes = invocation_.request.variables.at("SWEEP_NOTES")](const std::string& file) {
+    return noted_cell_name(notes, file);
+  };
+  profiler_.emplace(context_.profiler, leader,
+                    SourceFiles::Setup{context_.sweep.spec.workdir, context_.python.folder, cell_named});
+}
+
+void LocalAttempt::on_captured(const guardian::Record& record) {
+  if (const auto asker = progress_asker(record.data))
+    return context_.listener.on_progress_asked(context_.slot, *asker);
+  collector_.tracker().clock().note_delay(record.delay, false);
+  read_captured_call(record.data, collector_, now_ = record.time);
 }
 
 void LocalAttempt::on_output(const guardian::Record& record) {
@@ -107,13 +125,17 @@ void LocalAttempt::on_output(const guardian::Record& record) {
 
 void LocalAttempt::on_epoch(const EpochReport& report) {
   context_.listener.on_epoch(context_.slot, report);
+  if (profiler_) profiler_->on_epoch(report);
   if (meter_) meter_->on_epoch(report, now_);
 }
 
 void LocalAttempt::on_window(const StepWindow& window) {
+  StepWindow profiled = window;
+  if (profiler_) profiled.usage.profile = profiler_->profile_of(window);
   if (meter_)
-    meter_->on_window(
-        window, [this](const StepWindow& measured) { context_.listener.on_window(context_.slot, measured); });
+    meter_->on_window(profiled, [this](const StepWindow& measured) {
+      context_.listener.on_window(context_.slot, measured);
+    });
 }
 
 void LocalAttempt::read_files_after(Seconds delay) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "orchestrator/exec/local/epoch_meter.h"
+#include "orchestrator/exec/local/epoch_profiler.h"
 #include "orchestrator/exec/local/guardian_protocol.h"
 #include "orchestrator/exec/local/invocation.h"
 #include "orchestrator/exec/local/provenance.h"
@@ -21,6 +22,8 @@ class LocalAttempt {
     EventLoop& loop;
     AttemptListener& listener;
     Monitor& monitor;
+    Profiler& profiler;
+    const PythonFiles& python;
     ScriptChangeDetector& script_changes;
     const LoadedSweep& sweep;
     const ParsingRules& rules;
@@ -39,6 +42,8 @@ class LocalAttempt {
 
  private:
   void on_started(const guardian::StartInfo& start);
+  void start_profiler(pid_t leader);
+  void on_captured(const guardian::Record& record);
   void on_output(const guardian::Record& record);
   void on_epoch(const EpochReport& report);
   void on_window(const StepWindow& window);
@@ -53,6 +58,7 @@ class LocalAttempt {
   OutputReader output_reader_;
   std::optional<MetricFiles> files_;
   EventLoop::Handle files_timer_;
+  std::optional<EpochProfiler> profiler_;
   std::optional<EpochMeter> meter_;
   std::string error_tail_;
   Seconds started_at_ = monotonic_seconds();

@@ -45,8 +45,9 @@ void LocalExecutor::launch(int slot, const Trial& trial) {
       guardian::LaunchRequest{invocation.request, invocation.folder, trial.attempts, invocation.files});
 
   // The attempt notes which metric files exist, so it is made before the trial can write any.
-  const LocalAttempt::Context context{loop_,  *state.listener, monitor_, script_changes_,
-                                      sweep_, rules_,          slot,     state.guardian->pid()};
+  const LocalAttempt::Context context{loop_,   *state.listener,      monitor_, profiler_,
+                                      python_, script_changes_,      sweep_,   rules_,
+                                      slot,    state.guardian->pid()};
   state.attempt = std::make_unique<LocalAttempt>(context, trial, std::move(invocation));
   state.guardian->send(launch);
 }

@@ -55,6 +55,7 @@ class LocalExecutor : public Executor {
   ParsingRules rules_;
   ScriptChangeDetector script_changes_;
   Monitor monitor_;
+  Profiler profiler_;
   std::vector<Slot> slots_;
   std::vector<pid_t> inherited_children_;
 };

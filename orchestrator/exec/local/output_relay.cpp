@@ -10,6 +10,12 @@
 
 namespace sweep::guardian {
 
+std::string capture_address(int fd) {
+  struct stat status {};
+  ::fstat(fd, &status);
+  return fmt::format("{}:{}", status.st_ino, path_of_descriptor(fd));
+}
+
 OutputRelay::OutputRelay(RecordSender& sender) : sender_(sender) {
   for (std::size_t stream = 0; stream < kStreams; ++stream) {
     Pipe pipe = make_pipe();
@@ -53,9 +59,7 @@ void OutputRelay::finish(const Deadlines& clock) {
 }
 
 std::string OutputRelay::address_for_hooks() const {
-  struct stat status {};
-  ::fstat(read_ends_[0].get(), &status);
-  return fmt::format("{}:{}", status.st_ino, path_of_descriptor(read_ends_[0].get()));
+  return capture_address(read_ends_[0].get());
 }
 
 void OutputRelay::pass_on(const Record& record) {

@@ -12,6 +12,9 @@
 
 namespace sweep::guardian {
 
+// Tells the hooks how to find this pipe or terminal: its inode, a colon, and a path that opens it.
+std::string capture_address(int fd);
+
 // An attempt's two output pipes. What arrives on them is appended to its log, and sent on with its time.
 class OutputRelay {
  public:
@@ -24,7 +27,7 @@ class OutputRelay {
   // The ends for the trial to write to. They can be taken only once.
   std::array<Descriptor, kStreams> take_write_ends() { return std::move(write_ends_); }
 
-  // Tells the hooks how to find the pipe of standard output: its inode, a colon, and a path that opens it.
+  // The `capture_address` of standard output.
   std::string address_for_hooks() const;
 
   // Readable when there is output to relay.

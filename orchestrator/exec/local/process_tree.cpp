@@ -20,6 +20,8 @@ Seconds in_seconds(const timeval& time) {
   return static_cast<Seconds>(time.tv_sec) + static_cast<Seconds>(time.tv_usec) * 1e-6;
 }
 
+}  // namespace
+
 void add_usage(const rusage& usage, EndInfo& end) {
   constexpr std::int64_t kBlockBytes = 512;
   end.cpu_seconds += in_seconds(usage.ru_utime) + in_seconds(usage.ru_stime);
@@ -29,8 +31,6 @@ void add_usage(const rusage& usage, EndInfo& end) {
   end.read_bytes += usage.ru_inblock * kBlockBytes;
   end.written_bytes += usage.ru_oublock * kBlockBytes;
 }
-
-}  // namespace
 
 std::vector<ProcessInfo> ProcessTree::list() const {
   static DescendantFinder finder(::getpid());  // for all the attempts of this guardian

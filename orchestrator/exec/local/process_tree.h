@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/resource.h>
+
 #include <cmath>
 #include <functional>
 #include <string>
@@ -9,6 +11,9 @@
 #include "orchestrator/platform/process_table.h"
 
 namespace sweep::guardian {
+
+// Adds what a process used, as `wait4` gives it, to the totals.
+void add_usage(const rusage& usage, EndInfo& end);
 
 // One attempt's processes, as their guardian sees them: all the descendants of the calling process, which
 // must be a subreaper. The leader is the process that was started, and has a process group of its own.

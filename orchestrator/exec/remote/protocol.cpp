@@ -68,6 +68,7 @@ void each_field(auto&& visit, UsageReport& report) {
   visit("other_processes", report.resources.other_processes);
   visit("gpu_other_processes", report.resources.gpu_other_processes);
   visit("sensors", report.resources);
+  visit("profile", report.profile);
 }
 
 void each_field(auto&& visit, StepWindow& window) {

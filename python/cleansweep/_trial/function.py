@@ -78,7 +78,9 @@ def _print_traceback(error: BaseException, sources: dict[str, Any]) -> None:
 
 
 def _load(file: BinaryIO, header: dict[str, Any], main_globals: dict[str, Any]) -> dict[str, Any]:
-    for path, (_, lines) in header["sources"].items():
+    for path, (cell_name, lines) in header["sources"].items():
+        if cell_name:
+            notes.note_cell(path, cell_name)
         linecache.cache[path] = (0, None, lines, path)  # with no time, it is never read from the disk
     arrays = _map_arrays(os.path.join(os.path.dirname(os.path.dirname(file.name)), header["arrays"]), header["spans"])
     saved: dict[str, Any] = pickle.load(file, buffers=arrays)

@@ -53,6 +53,11 @@ def note_delivery(text: str) -> None:
     _add(f"got {text}")
 
 
+def note_cell(path: str, name: str) -> None:
+    """Notes, for the profiler, the name of the notebook's cell whose code has this path."""
+    _add(f"cell {path}\t{name}")
+
+
 def repeat() -> None:
     """Writes the notes of a template again, in a trial that was forked from it."""
     _write(_notes)
