@@ -47,6 +47,18 @@ std::vector<Metric> phases_of(EpochList epochs, Seconds epoch_seconds) {
   return phases;
 }
 
+EpochRange longest_run(const Timeline& timeline, EpochList epochs) {
+  EpochList longest;
+  for (std::size_t begin = 0, end = 1; end <= epochs.size(); ++end) {
+    if (end < epochs.size() && epochs[end] == epochs[end - 1] + 1) continue;
+    if (end - begin > longest.size()) longest = epochs.subspan(begin, end - begin);
+    begin = end;
+  }
+  return {timeline.trial.value_or(0), longest.front()->number,
+          longest.back()->number + (timeline.is_by_step ? longest.back()->count - 1 : 0),
+          timeline.is_by_step};
+}
+
 }  // namespace
 
 bool EpochSummary::is_mostly_unmeasured() const {
@@ -84,7 +96,7 @@ EpochSummary summarize_epochs(const Timeline& timeline, EpochList epochs) {
   std::size_t count = 0;
   for (const Epoch* epoch : epochs) count += static_cast<std::size_t>(epoch->count);
   return {typical, count, resources_of(timeline, epochs, typical * static_cast<double>(count)),
-          phases_of(epochs, typical)};
+          phases_of(epochs, typical), longest_run(timeline, epochs)};
 }
 
 }  // namespace sweep

@@ -12,6 +12,7 @@ struct EpochSummary {
   std::size_t epochs = 0;
   Resources resources;
   std::vector<Metric> phases;  // the median seconds of each
+  EpochRange range;            // the longest run of them without a gap
 
   // Use `gauge` for a gauge such as memory, and `rate` (per second) or `per_epoch` for a counter such as CPU
   // time. All are NaN for a missing sensor.

@@ -128,6 +128,49 @@ std::string Finding::headline() const {
   return is_by_step ? reworded_for_steps(text) : text;
 }
 
+std::string describe_line(const Frame& line) {
+  // A cell's name is no path, and may end in a number.
+  const bool is_cell = line.file.starts_with("Cell ") || line.file.find(", cell ") != std::string::npos;
+  const std::string place = fmt::format("{}{}{}", line.file, is_cell ? ", line " : ":", line.line);
+  return line.function == "<module>" ? place : fmt::format("`{}` ({})", line.function, place);
+}
+
+Stack SlowLine::callers() const {
+  return {stack.begin(), std::prev(std::find(stack.rbegin(), stack.rend(), line).base())};
+}
+
+const Frame* SlowLine::callee() const {
+  const auto found = std::find_if(std::find(stack.rbegin(), stack.rend(), line).base(), stack.end(),
+                                  [](const Frame& each) { return !each.is_marker(); });
+  return found == stack.end() ? nullptr : &*found;
+}
+
+std::string SlowLine::describe(bool is_by_step) const {
+  std::string text = describe_line(line);
+  if (const Frame* call = callee())
+    text += fmt::format(", in `{}`", call->library.empty() ? call->function : call->library);
+  const Stack above = callers();
+  if (has_activity(above, activity::kWorkers)) {
+    text += has_activity(above, activity::kLoading) ? ", in the data loader's workers" : ", in a worker";
+  } else if (has_activity(stack, activity::kLoading)) {
+    text += ", loading data";
+  } else if (has_activity(stack, activity::kCompiling)) {
+    text += ", tracing or compiling";
+  }
+  return fmt::format("{}: {}{} to {} {}", text, is_normal_a_bound ? "at most " : "", format_duration(normal),
+                     format_duration(slow), is_by_step ? "a step" : "an epoch");
+}
+
+std::string Finding::describe_where() const {
+  if (where.empty()) return "";
+  std::string text = "Where: " + where.front().describe(is_by_step) + ".";
+  const Stack callers = where.front().callers();
+  if (const Frame* caller = innermost_users_line(callers))
+    text += fmt::format(" It is reached from {}.", describe_line(*caller));
+  if (where.size() > 1) text += fmt::format(" Next: {}.", where[1].describe(is_by_step));
+  return text;
+}
+
 void Finding::count_in_steps() {
   is_by_step = true;
   explanation.evidence = reworded_for_steps(explanation.evidence);

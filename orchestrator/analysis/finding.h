@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "orchestrator/base/units.h"
+#include "orchestrator/model/profile.h"
 
 namespace sweep {
 
@@ -53,6 +54,22 @@ enum class Baseline {
   kBaselineLog,       // the log given with --baseline
 };
 
+// A line of the user's whose time grew. That time includes the libraries that it calls, but not the user's
+// other functions.
+struct SlowLine {
+  Frame line;
+  Seconds normal = 0;  // per epoch
+  Seconds slow = 0;
+  Stack stack;                     // the one through this line that grew most
+  bool is_normal_a_bound = false;  // the normal epochs have no samples, so `normal` is all of their time
+
+  // The frames of `stack` that come before the line, and the first call that comes after it.
+  Stack callers() const;
+  const Frame* callee() const;
+  // "`read_shard` (data.py:41), in `h5py`: 0.2s to 3.1s an epoch"
+  std::string describe(bool is_by_step) const;
+};
+
 // One slowdown, in one trial or across several.
 struct Finding {
   std::optional<std::int64_t> trial;  // none in a saved log
@@ -67,6 +84,9 @@ struct Finding {
   std::vector<std::int64_t> later_trials;  // for kAcrossTrials, the other slow trials
   bool is_being_confirmed = false;         // so the advice need not suggest --confirm
   bool is_by_step = false;                 // its epochs are steps; see `timeline_by_step`
+  EpochRange normal_epochs;                // those that were compared; empty if there are none
+  EpochRange slow_epochs;
+  std::vector<SlowLine> where;  // the largest growth first; see `locate_slowdown`
 
   // Sets `is_by_step`, and rewords the explanation to match.
   void count_in_steps();
@@ -75,6 +95,7 @@ struct Finding {
   std::vector<std::int64_t> trials() const;
   std::string headline() const;
   std::string advice() const;
+  std::string describe_where() const;  // empty if that is not known
 };
 
 // All that `sweep doctor` reports.
@@ -84,9 +105,12 @@ struct Diagnosis {
   std::vector<std::string> missing_sensors;
   std::int64_t trials = 0;  // with timed epochs
   std::int64_t epochs = 0;
-  std::int64_t steps = 0;             // of the trials that are timed by step
-  std::vector<std::string> warnings;  // why the ranking may mislead
+  std::int64_t steps = 0;                 // of the trials that are timed by step
+  std::vector<std::string> warnings;      // why the ranking may mislead
+  std::vector<EpochRange> steady_epochs;  // of the first trials, for `profile_notes`
 };
+
+std::string describe_line(const Frame& line);  // "`read_shard` (data.py:41)"
 
 // Replaces the word "epoch" with "step".
 std::string reworded_for_steps(std::string text);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "orchestrator/analysis/slow_lines.h"
 #include "orchestrator/analysis/trial_findings.h"
 
 namespace sweep {
@@ -24,6 +25,12 @@ LiveDoctor::MonitoredTrial& LiveDoctor::monitor(const Trial& trial) {
   const auto [entry, is_new] = running_.try_emplace(trial.number);
   if (is_new) entry->second.timeline = {trial.number, trial.point};
   return entry->second;
+}
+
+void LiveDoctor::add_earlier(const Timeline& timeline) {
+  if (const auto by_step = timeline_by_step(timeline)) return add_earlier(*by_step);
+  const EpochSummary steady = examine_trial(timeline).steady;
+  if (steady.epochs > 0) baselines_.add(timeline, steady, baselines_.check(timeline, steady));
 }
 
 std::vector<Finding> LiveDoctor::on_window(const Trial& trial, const StepWindow& window) {
@@ -88,7 +95,8 @@ std::vector<Finding> LiveDoctor::check_trial(MonitoredTrial& monitored, bool has
     const bool is_worse = !monitored.has_gap && finding.epoch > monitored.reported_from &&
                           finding.kind == FindingKind::kStep && finding.ratio() >= 2 * monitored.worst_ratio;
     if ((is_later && !monitored.reported_causes.contains(cause)) || is_worse) {
-      new_findings.push_back(finding);
+      locate_slowdown(new_findings.emplace_back(finding),
+                      [&](const EpochRange& range) { return profile_of_range(timeline.usage, range); });
       monitored.reported_causes.insert(cause);
       monitored.reported_from = finding.epoch;
     }

@@ -11,6 +11,9 @@ namespace sweep {
 // reported once, as soon as it shows.
 class LiveDoctor {
  public:
+  // A trial of an earlier run, for the later ones to be compared with.
+  void add_earlier(const Timeline& timeline);
+
   void on_epoch(const Trial& trial, const EpochReport& report);
   std::vector<Finding> on_usage(const Trial& trial, const UsageReport& report);
   std::vector<Finding> on_window(const Trial& trial, const StepWindow& window);

@@ -11,7 +11,8 @@ void SweepDoctor::examine(const Timeline& timeline) {
   const TrialFindings examined = examine_trial(timeline);
   notes_.add(timeline, examined);
   if (examined.steady.epochs == 0) return;
-  ++diagnosis_.trials;
+  constexpr std::int64_t kMaxTrialsForNotes = 20;
+  if (++diagnosis_.trials <= kMaxTrialsForNotes) diagnosis_.steady_epochs.push_back(examined.steady.range);
   for (const Epoch& epoch : timeline.epochs)
     (timeline.is_by_step ? diagnosis_.steps : diagnosis_.epochs) +=
         std::isnan(epoch.seconds) ? 0 : epoch.count;

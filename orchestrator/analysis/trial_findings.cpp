@@ -46,11 +46,25 @@ bool grows_with_memory(const Timeline& timeline, EpochList slow, const EpochSumm
          late.gauge(Sensor::kAnonymous) - early.gauge(Sensor::kAnonymous) >= 0.2 * growth;
 }
 
+// Sensors and profiles are compared by their means, which one pause among a few normal epochs would spoil, as
+// for a garbage collection. The longer side of it is kept, unless the slow epochs have such pauses too.
+EpochList without_lone_pause(EpochList normal, EpochList slow, const SlowInterval& interval) {
+  if (normal.size() < 2) return normal;
+  const auto longest = std::ranges::max_element(normal, {}, &Epoch::seconds);
+  const Seconds pause = (*longest)->seconds - interval.normal;
+  const bool is_large = pause >= interval.normal * std::max(1.0, 0.2 * static_cast<double>(normal.size()));
+  const auto has_pause = [&](const Epoch* each) { return each->seconds > interval.slow + pause / 2; };
+  if (!is_large || std::ranges::any_of(slow, has_pause)) return normal;
+  const auto before = static_cast<std::size_t>(longest - normal.begin());
+  return 2 * before >= normal.size() ? normal.first(before) : normal.subspan(before + 1);
+}
+
 Finding make_finding(const Timeline& timeline, EpochList epochs, const SlowInterval& interval) {
   const EpochList slow = epochs_in(epochs, interval.slow_range);
   const bool is_ramp = interval.shape == Shape::kRamp;
-  EpochComparison comparison{summarize_epochs(timeline, epochs_in(epochs, interval.normal_range)),
-                             summarize_epochs(timeline, is_ramp ? slow.last((slow.size() + 2) / 3) : slow)};
+  const EpochList slowest = is_ramp ? slow.last((slow.size() + 2) / 3) : slow;
+  const EpochList normal = without_lone_pause(epochs_in(epochs, interval.normal_range), slowest, interval);
+  EpochComparison comparison{summarize_epochs(timeline, normal), summarize_epochs(timeline, slowest)};
   comparison.grows_with_memory = grows_with_memory(timeline, slow, comparison.normal);
   return {.trial = timeline.trial,
           .kind = is_ramp                          ? FindingKind::kRamp
@@ -61,7 +75,9 @@ Finding make_finding(const Timeline& timeline, EpochList epochs, const SlowInter
           .normal = interval.normal,
           .slow = interval.slow,
           .explanation = explain_slowdown(comparison),
-          .has_ended = interval.slow_range.end < epochs.size()};
+          .has_ended = interval.slow_range.end < epochs.size(),
+          .normal_epochs = comparison.normal.range,
+          .slow_epochs = comparison.slow.range};
 }
 
 // A cause that comes and goes is one finding, unless it comes back much worse.
@@ -92,9 +108,15 @@ std::optional<Finding> check_first_epoch(const Timeline& timeline, EpochList tim
                        ? "That is far beyond an ordinary warm-up, and later epochs do not repeat it."
                        : explanation.evidence};
   }
-  return Finding{timeline.trial, FindingKind::kFirstEpoch, first.number,
-                 first.number,   steady.seconds,           first.seconds,
-                 explanation};
+  return Finding{.trial = timeline.trial,
+                 .kind = FindingKind::kFirstEpoch,
+                 .epoch = first.number,
+                 .last_epoch = first.number,
+                 .normal = steady.seconds,
+                 .slow = first.seconds,
+                 .explanation = explanation,
+                 .normal_epochs = steady.range,
+                 .slow_epochs = {steady.range.trial, first.number, first.number}};
 }
 
 }  // namespace

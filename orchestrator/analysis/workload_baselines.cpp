@@ -103,7 +103,9 @@ std::optional<Finding> WorkloadBaselines::check(const Timeline& timeline, const 
                   .last_epoch = timeline.epochs.back().number,
                   .normal = normal.seconds,
                   .slow = steady.seconds,
-                  .compared_with = has_baseline ? Baseline::kComparableTrials : Baseline::kEstimate};
+                  .compared_with = has_baseline ? Baseline::kComparableTrials : Baseline::kEstimate,
+                  .normal_epochs = has_baseline ? normal.range : EpochRange(),
+                  .slow_epochs = steady.range};
   if (is_worth_reporting(normal.seconds, steady.seconds, steady.epochs)) {
     finding.explanation = explain_slowdown({.normal = normal, .slow = steady, .is_estimate = !has_baseline});
     // Unless the sensors show a cause in the machine, one or two earlier trials are too few for a mild

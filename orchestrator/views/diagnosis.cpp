@@ -5,13 +5,20 @@
 #include <algorithm>
 #include <set>
 
+#include "orchestrator/analysis/profile_notes.h"
 #include "orchestrator/analysis/sweep_doctor.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/store/profiles.h"
 #include "orchestrator/store/timelines.h"
 #include "orchestrator/views/ranking_warnings.h"
 
 namespace sweep {
 namespace {
+
+void locate_slowdowns(const SweepReader& reader, std::vector<Finding>& findings) {
+  for (Finding& finding : findings)
+    locate_slowdown(finding, [&](const EpochRange& range) { return load_profile(reader, range); });
+}
 
 Diagnosis diagnose_trials(const SweepReader& reader, std::int64_t first, std::int64_t last) {
   SweepDoctor doctor;
@@ -81,6 +88,10 @@ std::vector<Fields> finding_rows(const Diagnosis& diagnosis) {
 
 }  // namespace
 
+Value rounded_seconds(Seconds seconds) {
+  return parse_real(fmt::format("{:.4g}", seconds));
+}
+
 std::string describe_extent(const Diagnosis& diagnosis) {
   std::vector<std::string> counts;
   if (diagnosis.epochs > 0) counts.push_back(count_with_noun(diagnosis.epochs, "epoch"));
@@ -90,8 +101,16 @@ std::string describe_extent(const Diagnosis& diagnosis) {
 
 Diagnosis diagnose(const SweepReader& reader) {
   Diagnosis diagnosis = diagnose_trials(reader, 0, INT64_MAX);
+  add_profiles(reader, diagnosis);
   diagnosis.warnings = ranking_warnings(reader);
   return diagnosis;
+}
+
+void add_profiles(const SweepReader& reader, Diagnosis& diagnosis) {
+  locate_slowdowns(reader, diagnosis.findings);
+  std::ranges::move(profile_notes(diagnosis.steady_epochs,
+                                  [&](const EpochRange& range) { return load_profile(reader, range); }),
+                    std::back_inserter(diagnosis.notes));
 }
 
 std::map<std::int64_t, std::vector<Finding>> findings_by_trial(const SweepReader& reader,
@@ -99,7 +118,12 @@ std::map<std::int64_t, std::vector<Finding>> findings_by_trial(const SweepReader
   constexpr std::int64_t kMaxEpochsForFullDiagnosis = 20'000;
   constexpr std::int64_t kNeighbours = 10;
   std::map<std::int64_t, std::vector<Finding>> found;
-  const auto keep = [&](const Diagnosis& diagnosis, const std::set<std::int64_t>& wanted) {
+  const auto keep = [&](Diagnosis diagnosis, const std::set<std::int64_t>& wanted) {
+    std::erase_if(diagnosis.findings, [&](const Finding& finding) {
+      return std::ranges::none_of(finding.trials(),
+                                  [&](std::int64_t trial) { return wanted.contains(trial); });
+    });
+    locate_slowdowns(reader, diagnosis.findings);
     for (const Finding& finding : diagnosis.findings) {
       for (const std::int64_t trial : finding.trials()) {
         if (wanted.contains(trial)) found[trial].push_back(finding);
@@ -122,8 +146,24 @@ Value worst_cause(const std::vector<Finding>& findings) {
   return name_of(std::ranges::max_element(findings, {}, &Finding::ratio)->explanation.cause);
 }
 
+Fields fields_of(const SlowLine& line, const std::string& function_key) {
+  const Frame* callee = line.callee();
+  const Stack callers = line.callers();
+  return {{function_key, line.line.function},
+          {"file", line.line.file},
+          {"line", line.line.line},
+          {"normal_seconds", rounded_seconds(line.normal)},
+          {"slow_seconds", rounded_seconds(line.slow)},
+          {"library", callee == nullptr || callee->library.empty() ? Value() : callee->library},
+          {"call", callee == nullptr ? Value() : callee->function},
+          {"in_worker", has_activity(callers, activity::kWorkers)}};
+}
+
 Fields fields_of(const Finding& finding) {
   const std::vector<std::int64_t> trials = finding.trials();
+  std::vector<Value> where(finding.where.size());
+  std::ranges::transform(finding.where, where.begin(),
+                         [](const SlowLine& each) { return fields_of(each, "function"); });
   return {{"trial", finding.trial},
           {"kind", name_of(finding.kind)},
           {"epoch", finding.epoch},
@@ -136,7 +176,9 @@ Fields fields_of(const Finding& finding) {
           {"normal_seconds", finding.normal},
           {"slow_seconds", finding.slow},
           {"trials", std::vector<Value>(trials.begin(), trials.end())},
-          {"unit", finding.is_by_step ? "step" : "epoch"}};
+          {"unit", finding.is_by_step ? "step" : "epoch"},
+          {"where", std::move(where)},
+          {"where_summary", finding.describe_where()}};
 }
 
 Fields fields_of(const Diagnosis& diagnosis) {
@@ -149,10 +191,12 @@ Fields fields_of(const Diagnosis& diagnosis) {
 
 std::string describe(const Finding& finding, const Terminal& terminal, const std::string& label) {
   const Explanation& why = finding.explanation;
-  return fmt::format("{}\n{}\n{}",
-                     terminal.paint(TextStyle::kWarning, terminal.wrap(label + finding.headline())),
-                     terminal.wrap(fmt::format("{}: {}", name_of(why.cause), why.evidence), "  ", "  "),
-                     terminal.wrap(finding.advice(), "  ", "  "));
+  const std::string where = finding.describe_where();
+  return fmt::format(
+      "{}\n{}\n{}{}", terminal.paint(TextStyle::kWarning, terminal.wrap(label + finding.headline())),
+      terminal.wrap(fmt::format("{}: {}", name_of(why.cause), why.evidence), "  ", "  "),
+      where.empty() ? "" : terminal.paint(TextStyle::kBold, terminal.wrap(where, "  ", "  ")) + "\n",
+      terminal.wrap(finding.advice(), "  ", "  "));
 }
 
 void write_diagnosis(const Diagnosis& diagnosis, const std::optional<Confirmation>& confirmation,

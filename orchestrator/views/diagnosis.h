@@ -13,8 +13,14 @@ namespace sweep {
 // Runs the doctor over every trial of the sweep.
 Diagnosis diagnose(const SweepReader& reader);
 
-// The findings of the given trials. To stay fast in a large sweep, each is compared only with the trials just
-// before it.
+// Adds what the stored profiles show: where each slowdown is, and the notes.
+void add_profiles(const SweepReader& reader, Diagnosis& diagnosis);
+
+// A time that was estimated from samples, to four digits.
+Value rounded_seconds(Seconds seconds);
+
+// The findings of the given trials. To stay fast in a large sweep, each is compared only
+// with the trials just before it.
 std::map<std::int64_t, std::vector<Finding>> findings_by_trial(const SweepReader& reader,
                                                                const std::vector<std::int64_t>& trials);
 
@@ -22,6 +28,7 @@ std::map<std::int64_t, std::vector<Finding>> findings_by_trial(const SweepReader
 Value worst_cause(const std::vector<Finding>& findings);
 
 // The fields of the JSON output, which users' scripts read.
+Fields fields_of(const SlowLine& line, const std::string& function_key);
 Fields fields_of(const Finding& finding);
 Fields fields_of(const Diagnosis& diagnosis);
 

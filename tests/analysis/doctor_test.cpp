@@ -71,6 +71,18 @@ Diagnosis diagnose_sweep(int count, const std::function<std::pair<Point, Seconds
 const EpochTimes kStep = {3, 1.1, 1.1, 1.1, 1.1, 4.4, 4.4, 4.4, 4.4};
 const EpochTimes kRamp = {3, 1.1, 1.6, 2.1, 2.6, 3.1, 3.6, 4.1, 4.4};
 
+TEST(SlowIntervals, APauseIsNotComparedWithSlowEpochsThatHaveNone) {
+  const auto normal_epochs = [](Seconds ninth) {
+    const EpochRange range =
+        examine_trial(timeline_of({1.5, 1, 5, 1, 1, 1, 2.2, 2.2, ninth, 2.2, 2.2, 2.2, 2.2, 2.2, 2.2}))
+            .findings.at(0)
+            .normal_epochs;
+    return std::pair(range.first, range.last);
+  };
+  EXPECT_THAT(normal_epochs(2.2), ::testing::Pair(4, 6));
+  EXPECT_THAT(normal_epochs(6), ::testing::Pair(2, 6));
+}
+
 TEST(SlowIntervals, AreNamedWithTheirFirstSlowEpochAndRatio) {
   EXPECT_THAT(findings_in(kStep), ElementsAre("step 6 4.0\u00D7"));
   EXPECT_THAT(findings_in(kRamp), ElementsAre("ramp 3 4.0\u00D7"));

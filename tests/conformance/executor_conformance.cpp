@@ -1,5 +1,7 @@
 #include "conformance/executor_conformance.h"
 
+#include "support/slow_lines.h"
+
 namespace sweep::test {
 
 void ExecutorConformance::write_python_sweep(const std::string& settings, const std::string& script) {
@@ -36,6 +38,16 @@ print('@sweep {"epoch": 2, "seconds": 0.5}'))");
   EXPECT_EQ(sql("SELECT state, exit_code, pid > 0, host != '', length(script_hash), cpu_seconds > 0, warm "
                 "FROM attempts WHERE trial = 0"),
             GetParam().is_warm ? "completed|0|1|1|64|1|1" : "completed|0|1|1|64|1|0");
+}
+
+TEST_P(ExecutorConformance, SamplesStacksSoThatTheDoctorNamesTheSlowLine) {
+  write_python_sweep("parameters: {x: 1}", R"(def fetch(): time.sleep(0.3)
+for epoch in range(1, 8):
+    time.sleep(0.06)
+    if epoch > 4: fetch()
+    report(epoch, 1))");
+  output_of(run_command());
+  EXPECT_EQ(slow_line_in(json_of("sweep doctor")), "fetch t.py:9");
 }
 
 TEST_P(ExecutorConformance, DistinguishesFailureReasonsAndRetries) {

@@ -71,6 +71,23 @@ class Cells(Kernel):
     def states(self):
         return [trial.state for trial in cleansweep.open(sweep="train").trials]
 
+    def test_the_doctor_names_a_cell_and_its_line(self):
+        self.start_kernel()
+        self.cell("""
+            import time, cleansweep
+            def fetch(epoch):
+                time.sleep(0.3 if epoch > 4 else 0)
+        """)
+        self.cell("""
+            def train(x):
+                for epoch in range(1, 8):
+                    time.sleep(0.06)
+                    fetch(epoch)
+                    cleansweep.report(epoch=epoch, loss=x)
+            result = cleansweep.run(train, {"x": [1]}, metric="loss")
+        """)
+        self.assertIn("Where: `fetch` (Cell In[1], line 3), in `time.sleep`", self.cell("result.doctor()"))
+
     def test_live_progress_an_interrupt_and_a_restart(self):
         self.start_kernel()
         request = self.start_cell(self.WAITING)
