@@ -82,6 +82,25 @@ class Page(Project):
         self.assertEqual(self.texts("[d*=NaN], [transform*=NaN], [cx*=NaN], [y*=NaN]"), [])
         self.assertTrue(self.browser.execute_script("return document.documentElement.scrollWidth <= innerWidth"))
 
+    def test_a_slow_trial_has_a_flame_graph_that_zooms(self):
+        (self.folder / "<b>.py").write_text("""import time
+def fetch(): time.sleep(0.3)
+for epoch in range(1, 8):
+    time.sleep(0.06)
+    if epoch > 4: fetch()
+    print("epoch", epoch, "loss", 1 / epoch)""")
+        self.report("python3 '<b>.py'", parameters={"a": [1]})
+        self.open_trial(0)
+        self.assertIn("Where: `fetch` (<b>.py:2)", self.text("dialog .where"))
+        bars = {bar.text.split(": ")[0]: bar for bar in self.browser.find_elements("css selector", ".flame button")}
+        self.assertGreater(bars["fetch (<b>.py:2)"].size["width"], bars["all"].size["width"] / 2)
+        self.assertRegex(bars["fetch (<b>.py:2)"].get_attribute("style"), r"--gained: (100|9\d)")
+        bars["<module> (<b>.py:5)"].click()
+        self.assertEqual([text.split(": ")[0] for text in self.texts(".flame button")],
+                         ["all", "<module> (<b>.py:5)", "fetch (<b>.py:2)"])
+        self.find(".flame button").click()
+        self.assertIn("<b>.py:4", self.text(".flame"))
+
     def test_shows_the_summary_first_and_draws_every_chart(self):
         self.report(GRID_SCRIPT, parameters=GRID)
         self.expect("#best .figure", ["110 loss in trial 0"])

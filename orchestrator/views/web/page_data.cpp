@@ -14,6 +14,7 @@
 #include "orchestrator/views/ranking_warnings.h"
 #include "orchestrator/views/status.h"
 #include "orchestrator/views/sweep_importance.h"
+#include "orchestrator/views/web/flame_data.h"
 #include "orchestrator/views/web/packed_curves.h"
 #include "orchestrator/views/web/trial_data.h"
 
@@ -117,6 +118,7 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
       describe_trial(static_cast<std::size_t>(trial - trials.begin()), timeline, false);
   });
   Diagnosis diagnosis = std::move(doctor).conclude();
+  add_profiles(reader, diagnosis);
   diagnosis.warnings = ranking_warnings(reader);
   const std::set<std::int64_t> notable = notable_trials(trials, top, diagnosis);
   for (std::size_t i = 0; i < trials.size(); ++i) {
@@ -142,6 +144,7 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
                    {"series", packer.describe_series()},
                    {"metricsLeftOut", packer.metrics_left_out()},
                    {"doctor", fields_of(diagnosis)},
+                   {"flameGraphs", flame_data(reader, diagnosis.findings)},
                    {"examined", describe_extent(diagnosis)},
                    {"importance", fields_of(estimate_sweep_importance(reader, trials, metric))}})
           .json();

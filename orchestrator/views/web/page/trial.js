@@ -5,6 +5,7 @@ import {Chart} from 'chart.js';
 import {colour, seriesColour} from 'colours.js';
 import {curveOf} from 'data.js';
 import {byId, colourKey, html, note, scrolling, setChildren, stateKey} from 'dom.js';
+import {flameGraphOf} from 'flame_graph.js';
 import {countOf, dateTime, duration, figure, mebibytes} from 'format.js';
 import {commandOf, findingDetails, rerunCommand, settingsOf} from 'trial_parts.js';
 
@@ -92,6 +93,7 @@ export function drawTrialDialog(sweep) {
     settingsOf(trial, sweep, sweep.constants),
     commandOf(trial, 'own'),
     note(rerunCommand(trial, sweep)),
+    flameGraphOf(trial, sweep),
     groups.map(([title, panels]) => panels.length > 0 &&
       [html('h3', {}, title), html('div', {class: 'panels'}, panels.map((panel) => hosts.get(panel)))]),
     Object.values(trial.curves).some(([, , isThinned]) => isThinned) &&

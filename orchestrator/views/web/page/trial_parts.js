@@ -32,5 +32,6 @@ export function findingDetails(finding, place, isOpen = false) {
   return html('details', {'data-keep': name, open: isOpen && ''},
     html('summary', {'data-keep': `${name} summary`}, finding.summary, ' ', html('span', {class: 'alarm'}, finding.cause)),
     html('p', {}, finding.evidence),
+    finding.where_summary && html('p', {class: 'where'}, finding.where_summary),
     html('p', {}, finding.advice, ' ', !isOpen && trialLink(finding.trials[0], name, `Open trial ${finding.trials[0]}`)));
 }
