@@ -5,6 +5,7 @@ A record is a JSON object with a `source`, the library's name, and one of these:
   belong to the epoch under way, and "after_training" for those that follow it.
 - `event`: "epoch" when a framework begins one, "start_over" before a fit that counts its epochs anew, and "end".
 - `warning`. With `about`, it is shown only if that is the sweep's metric.
+- `pid`, from the source "operations": see _trial/operations.py.
 """
 
 from __future__ import annotations
@@ -41,7 +42,7 @@ def _find_pipe() -> int | None:
         return None
     # Standard output itself may lead elsewhere, as under `| tee`.
     if not _is_pipe(_pipe, int(inode)) and _is_pipe(path, int(inode)):
-        _pipe = os.open(path, os.O_WRONLY | os.O_NONBLOCK)
+        _pipe = os.open(path, os.O_WRONLY | os.O_NONBLOCK | os.O_NOCTTY)
         os.set_blocking(_pipe, True)
     return next((file for file in (_pipe, 1) if _is_pipe(file, int(inode))), None)
 
@@ -56,20 +57,21 @@ def _is_rank_zero() -> bool:
     return os.environ.get("OMPI_COMM_WORLD_RANK", "0") == "0"
 
 
-def send(source: str, **fields: Any) -> None:
-    """Sends one record, or several if its values do not fit in one. Fields that are None are left out."""
+def send(source: str, **fields: Any) -> bool:
+    """Sends one record, or several if its values do not fit in one, and returns whether it did.
+
+    Fields that are None are left out.
+    """
     line = TAG + json.dumps({"source": source, **{k: v for k, v in fields.items() if v is not None}}).encode() + b"\n"
     if len(line) > MAX_RECORD_BYTES:
         values = list(fields.get("values", {}).items())
-        for half in (values[:len(values) // 2], values[len(values) // 2:]) if len(values) > 1 else ():
-            send(source, **{**fields, "values": dict(half)})
-        return
+        halves = (values[:len(values) // 2], values[len(values) // 2:]) if len(values) > 1 else ()
+        return any([send(source, **{**fields, "values": dict(half)}) for half in halves])
     try:
         pipe = _find_pipe() if _is_rank_zero() else None
-        if pipe is not None:
-            os.write(pipe, line)
+        return pipe is not None and os.write(pipe, line) > 0
     except OSError:  # the guardian is gone, and the trial is about to be killed
-        pass
+        return False
 
 
 def warn(source: str, message: str, about: str | None = None) -> None:

@@ -110,4 +110,6 @@ if sys.version_info >= (3, 7):
         getattr(_imports, "install")()
     _finder = _Finder(_SETTINGS_HOOKS + [hook for hook in _CAPTURE_HOOKS if hook[1] in _libraries])
     sys.meta_path.insert(0, _finder)  # type: ignore[arg-type]
+    if os.environ.get("SWEEP_OPERATIONS"):
+        getattr(_import_builtin("_trial.operations"), "install")()
 _run_next_sitecustomize()
