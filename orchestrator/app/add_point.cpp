@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "orchestrator/app/watched_sweep.h"
 #include "orchestrator/config/given_values.h"
 #include "orchestrator/config/sweep_file.h"
 #include "orchestrator/store/added_points.h"
@@ -10,6 +11,7 @@ namespace sweep {
 
 AddOutcome add_point(Database& database, const StoredSweep& sweep,
                      const std::vector<std::string>& assignments) {
+  refuse_if_watched(sweep);
   if (sweep.run.source.is_replication)
     throw UsageError("this sweep holds the runs of `sweep replicate`; add the point to its own");
   const SweepSpec spec = load_sweep(sweep.run.source, Purpose::kPlan).spec;

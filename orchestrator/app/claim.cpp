@@ -10,6 +10,7 @@
 #include "orchestrator/app/sweep_changes.h"
 #include "orchestrator/app/this_host.h"
 #include "orchestrator/app/trial_folders.h"
+#include "orchestrator/app/watched_sweep.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/unit_cube.h"
@@ -98,6 +99,7 @@ Claim claim_sweep(Database& database, const SweepSpec& spec, const ClaimOptions&
   database.transaction([&] {
     refuse_other_hosts(database, spec.name, options);
     const auto earlier = find_sweep(database, spec.name);
+    if (earlier && !spec.source.is_watched) refuse_if_watched(*earlier);
     if (earlier && earlier->run.source.is_replication != spec.source.is_replication)
       throw UsageError(
           fmt::format("the name {} is taken; `sweep replicate` keeps its runs under names like it",

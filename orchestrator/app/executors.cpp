@@ -10,6 +10,7 @@
 #include "orchestrator/exec/slurm/agent_main.h"
 #include "orchestrator/exec/slurm/slurm_executor.h"
 #include "orchestrator/platform/descriptor_limit.h"
+#include "orchestrator/platform/signal_relay.h"
 
 namespace sweep {
 
@@ -69,6 +70,7 @@ std::unique_ptr<Executor> make_executor(EventLoop& loop, const LoadedSweep& swee
 
 std::optional<int> run_helper_process(const std::vector<std::string>& arguments) {
   if (arguments.size() == 1 && arguments[0] == guardian::kProcessName) return guardian::serve();
+  if (arguments.size() == 1 && arguments[0] == kWitnessName) return serve_as_witness();
   if (arguments.size() > 1 && arguments[1] == slurm::kAgentFlag) return slurm::agent_main(arguments);
   return std::nullopt;
 }

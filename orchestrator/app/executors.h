@@ -36,8 +36,8 @@ struct ExecutorHandlers {
 std::unique_ptr<Executor> make_executor(EventLoop& loop, const LoadedSweep& sweep, const StoredSweep& stored,
                                         const SlotPlan& plan, const ExecutorHandlers& handlers);
 
-// `sweep` starts copies of itself as guardians and as agents on nodes. If the arguments ask for one of those,
-// this runs it and returns its exit status.
+// `sweep` starts copies of itself as guardians, as agents on nodes and for `watch`. If the arguments ask for
+// one of those, this runs it and returns its exit status.
 std::optional<int> run_helper_process(const std::vector<std::string>& arguments);
 
 }  // namespace sweep

@@ -63,6 +63,14 @@ FileLock lock_sweep(Database& database, const std::string& name) {
   return lock;
 }
 
+void require_no_running_sweep(Database& database) {
+  for (const StoredSweep& sweep : list_sweeps(database)) {
+    if (sweep.activity == Activity::kRunning)
+      throw EnvironmentError(describe_runner(sweep) +
+                             ", and the trial must run alone; wait, or `sweep stop` it");
+  }
+}
+
 void refuse_if_detached(const StoredSweep& sweep) {
   if (sweep.detached_attempts == 0) return;
   throw EnvironmentError(

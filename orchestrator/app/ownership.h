@@ -22,4 +22,7 @@ FileLock lock_sweep(Database& database, const std::string& name);
 // Throws EnvironmentError if a cluster may still hold jobs of the sweep.
 void refuse_if_detached(const StoredSweep& sweep);
 
+// For a command that times a trial. Throws EnvironmentError.
+void require_no_running_sweep(Database& database);
+
 }  // namespace sweep

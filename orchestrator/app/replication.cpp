@@ -8,6 +8,7 @@
 
 #include "orchestrator/app/snapshot.h"
 #include "orchestrator/app/stored_trial.h"
+#include "orchestrator/app/watched_sweep.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/store/history.h"
@@ -82,6 +83,7 @@ void refuse_if_incomparable(Database& database, const LoadedSweep& sweep) {
 Replication plan_replication(const SweepReader& reader, std::int64_t leaders, std::int64_t seeds,
                              const std::vector<std::string>& overrides) {
   const StoredSweep& stored = reader.sweep();
+  refuse_if_watched(stored);
   if (stored.run.source.is_replication)
     throw UsageError("this sweep holds the runs of `sweep replicate`; name the one that they came from");
   if (!stored.objective)

@@ -1,8 +1,11 @@
 #include "orchestrator/app/solo_run.h"
 
+#include <fmt/format.h>
+
 #include <csignal>
 #include <utility>
 
+#include "orchestrator/app/messages.h"
 #include "orchestrator/app/this_host.h"
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/scratch_folder.h"
@@ -16,11 +19,10 @@ namespace {
 
 class SoloRunner : AttemptListener {
  public:
-  SoloRunner(const LoadedSweep& sweep, const Trial& trial, SoloLimit limit,
-             const std::function<void(std::int64_t)>& on_epoch)
+  SoloRunner(const LoadedSweep& sweep, const Trial& trial, SoloLimit limit, const ProgressAnswer& answer)
       : trial_(trial),
         limit_(limit),
-        on_epoch_(on_epoch),
+        answer_(answer),
         executor_(loop_, sweep, {folder_.path(), {plan_local_slots(sweep.spec).slots.front()}}) {}
 
   SoloResult run() {
@@ -50,14 +52,29 @@ class SoloRunner : AttemptListener {
     // Only the next epoch's report shows that all of this one's lines have come.
     if (report.epoch > limit_.last) return executor_.stop(0);
     epochs_.add(report);
-    if (report.epoch > latest_epoch_) on_epoch_(latest_epoch_ = report.epoch);
+    advance_to(report.epoch);
+  }
+
+  void on_steps(int, const StepReport& report) override {
+    if (limit_.is_by_step) advance_to(report.figures.back().step);
+  }
+
+  void advance_to(std::int64_t reached) {
+    constexpr Seconds kProgressInterval = 5;
+    result_.reached = std::max(result_.reached, reached);
+    if (monotonic_seconds() < said_at_ + kProgressInterval) return;
+    said_at_ = monotonic_seconds();
+    say(fmt::format("  at {} {}", limit_.is_by_step ? "step" : "epoch", result_.reached));
+  }
+
+  void on_progress_asked(int, int pid) override {
+    if (!answer_ || !answer_(pid, result_.reached)) executor_.stop(0);
   }
 
   void on_window(int, const StepWindow& window) override {
     if (!limit_.is_by_step) return;
     if (window.usage.first_epoch > limit_.last) executor_.stop(0);
     epochs_.add(window);
-    on_epoch_(std::min(window.usage.last_epoch, limit_.last));
   }
 
   void on_usage(int, const UsageReport& report) override { epochs_.add(report); }
@@ -70,12 +87,12 @@ class SoloRunner : AttemptListener {
 
   const Trial& trial_;
   SoloLimit limit_;
-  const std::function<void(std::int64_t)>& on_epoch_;
+  const ProgressAnswer& answer_;
   ScratchFolder folder_;
   EventLoop loop_;
   LocalExecutor executor_;
   ScratchTrial epochs_{this_host()};
-  std::int64_t latest_epoch_ = 0;
+  Seconds said_at_ = monotonic_seconds();
   SoloResult result_;
   std::optional<std::string> fault_;
 };
@@ -83,8 +100,9 @@ class SoloRunner : AttemptListener {
 }  // namespace
 
 SoloResult run_solo(const LoadedSweep& sweep, const Trial& trial, SoloLimit limit,
-                    const std::function<void(std::int64_t)>& on_epoch) {
-  return SoloRunner(sweep, trial, limit, on_epoch).run();
+                    const ProgressAnswer& answer) {
+  std::signal(SIGPIPE, SIG_IGN);
+  return SoloRunner(sweep, trial, limit, answer).run();
 }
 
 }  // namespace sweep

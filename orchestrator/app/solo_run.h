@@ -15,12 +15,18 @@ struct SoloLimit {
 
 struct SoloResult {
   Timeline timeline;
+  std::int64_t reached = 0;   // its last epoch or step
   std::optional<int> signal;  // set if we were interrupted
   std::string failure;        // empty unless it failed
 };
 
-// Runs and measures one trial in a temporary folder, and stores nothing. It is stopped after `last_epoch`.
+// Answers a process that asks how far the trial is; see `AttemptListener::on_progress_asked`. It gets the
+// pid, and the last epoch or step reported. The trial is stopped if it returns false.
+using ProgressAnswer = std::function<bool(int pid, std::int64_t reached)>;
+
+// Runs and measures one trial in a temporary folder, and stores nothing. It is stopped after the limit, and
+// says how far it is every few seconds.
 SoloResult run_solo(const LoadedSweep& sweep, const Trial& trial, SoloLimit limit,
-                    const std::function<void(std::int64_t epoch)>& on_epoch);
+                    const ProgressAnswer& answer = {});
 
 }  // namespace sweep

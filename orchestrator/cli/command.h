@@ -24,6 +24,9 @@ enum ExitStatus : int {
   kSignalBase = 128
 };
 
+// The name of a positional that takes the rest of the line, with whatever options that has.
+inline constexpr const char* kCommandWords = "COMMAND";
+
 struct Option {
   // Numbers cannot be negative.
   using Target = std::variant<bool*, std::string*, std::int64_t*, std::optional<std::string>*,
@@ -94,6 +97,9 @@ std::unique_ptr<Command> make_reread_command();
 std::unique_ptr<Command> make_query_command();
 std::unique_ptr<Command> make_export_command();
 std::unique_ptr<Command> make_doctor_command();
+std::unique_ptr<Command> make_watch_command();
+std::unique_ptr<Command> make_profile_command();
+std::unique_ptr<Command> make_compare_command();
 std::unique_ptr<Command> make_importance_command();
 std::unique_ptr<Command> make_plot_command();
 std::unique_ptr<Command> make_report_command();

@@ -88,6 +88,21 @@ std::string explain_parse_error(const CLI::App& app, const CLI::ParseError& erro
   return fmt::format("{} {}{}", problem, in_quotes(word), hint.empty() ? "; " + help : hint);
 }
 
+// Where the line of a command that has `kCommandWords` stops being ours: at "--", or else at the second word
+// that is no option or option's value. Returns `argc` for any other command.
+int end_of_own_words(int argc, char** argv, const std::string& command) {
+  bool has_command = false;
+  for (int i = 1; i < argc; ++i) {
+    const std::string_view word = argv[i];
+    if (has_command && (word == "--" || !word.starts_with('-'))) return i;
+    if (word == "--db" || word == "--sweep" || word == "--set") ++i;
+    if (word.starts_with('-')) continue;
+    if (word != command) break;
+    has_command = true;
+  }
+  return argc;
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app(kPurpose, "sweep");
   app.set_version_flag("--version", std::string(version()));
@@ -100,7 +115,13 @@ int dispatch(int argc, char** argv) {
   for (auto& command : all_commands()) {
     const Syntax syntax = command->syntax();
     CLI::App& parser = *app.add_subcommand(syntax.name, syntax.summary)->group("Commands");
-    for (const Option& option : syntax.options) add_option(parser, option);
+    for (const Option& option : syntax.options) {
+      add_option(parser, option);
+      const int end = option.names == kCommandWords ? end_of_own_words(argc, argv, syntax.name) : argc;
+      if (end == argc) continue;
+      assign(option, {argv + end + (std::string_view(argv[end]) == "--" ? 1 : 0), argv + argc});
+      argc = end;
+    }
     for (const Option& option : common_options(common, syntax.prints_data)) add_option(parser, option);
     commands[&parser] = std::move(command);
   }

@@ -30,7 +30,8 @@ const Option* option_named(const std::vector<Option>& options, std::string_view 
 // shown.
 std::optional<std::vector<std::string>> values_for(std::string_view kind, const CommonOptions& common) try {
   std::vector<std::string> values;
-  if (kind == "FILE" || kind == "DIR" || kind == "LOG" || kind == "SCRIPT") return std::nullopt;
+  if (kind == "FILE" || kind == "DIR" || kind == "LOG" || kind == "SCRIPT" || kind == kCommandWords)
+    return std::nullopt;
   if (kind == "FORMAT") values = {"table", "json", "csv"};
   if (kind == "GOAL") values = {"minimize", "maximize"};
   if (kind == "KIND") values = {"overview", "history", "curves", "parameters"};
@@ -80,6 +81,7 @@ class Completer {
       for (const auto& command : commands_) offer(command->syntax().name, command->syntax().summary);
       return 0;
     }
+    if (options_.front().names == kCommandWords && has_argument_) return offer_values(kCommandWords);
     if (options_.front().is_positional() && !has_argument_ && !typed_.starts_with('-'))
       return offer_values(options_.front().names);
     for (const Option& option : options_) {

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "orchestrator/analysis/log_doctor.h"
 #include "orchestrator/app/ownership.h"
@@ -16,14 +15,6 @@
 
 namespace sweep {
 namespace {
-
-void require_no_running_sweep(Database& database) {
-  for (const StoredSweep& sweep : list_sweeps(database)) {
-    if (sweep.activity == Activity::kRunning)
-      throw EnvironmentError(describe_runner(sweep) +
-                             ", and the trial must run alone; wait, or `sweep stop` it");
-  }
-}
 
 class DoctorCommand : public Command {
  public:
@@ -83,8 +74,7 @@ class DoctorCommand : public Command {
     read_sweep(common, [&](const SweepReader& reader) {
       stored = load_stored_trial(reader, number);
       require_no_running_sweep(reader.database());
-      original = load_timeline(reader, number);
-      original = timeline_by_step(original).value_or(original);
+      original = load_timed_timeline(reader, number);
       diagnosis = diagnose(reader);
     });
     if (original.epochs.empty())
@@ -101,14 +91,7 @@ class DoctorCommand : public Command {
     const char* unit = original.is_by_step ? "step" : "epoch";
     say(fmt::format("Running trial {} alone, to {} {}. Its stored result stays as it is.", number, unit,
                     last));
-    std::signal(SIGPIPE, SIG_IGN);
-    Seconds last_said = monotonic_seconds();
-    const SoloResult rerun =
-        run_solo(stored.sweep, stored.trial, {last, original.is_by_step}, [&](std::int64_t epoch) {
-          if (monotonic_seconds() < last_said + 5) return;
-          last_said = monotonic_seconds();
-          say(fmt::format("  {} {} of {}", unit, epoch, last));
-        });
+    const SoloResult rerun = run_solo(stored.sweep, stored.trial, {last, original.is_by_step});
     if (rerun.signal) return kSignalBase + *rerun.signal;
     if (!rerun.failure.empty()) say("The rerun failed: " + rerun.failure);
     Confirmation confirmation = confirm(original, worst, rerun.timeline);

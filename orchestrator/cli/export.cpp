@@ -52,8 +52,7 @@ class ExportCommand : public Command {
 
  private:
   void export_trace(const SweepReader& reader) const {
-    write_output_file(*trace_, reader.database().path(), [&](std::FILE* out) { write_trace(reader, out); });
-    if (*trace_ != "-") say(fmt::format("Wrote {}. Open it at https://ui.perfetto.dev", *trace_));
+    write_trace_file(*trace_, reader.database().path(), [&](std::FILE* out) { write_trace(reader, out); });
   }
 
   void export_per_trial(const SweepReader& reader) const {

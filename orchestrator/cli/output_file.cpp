@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "orchestrator/app/messages.h"
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/quote.h"
 
@@ -40,6 +41,12 @@ void write_output_file(const fs::path& path, const fs::path& database,
     if (!is_in_place) fs::remove(draft, ignored);
     throw;
   }
+}
+
+void write_trace_file(const fs::path& path, const fs::path& database,
+                      const std::function<void(std::FILE*)>& write) {
+  write_output_file(path, database, write);
+  if (path != "-") say(fmt::format("Wrote {}. Open it at https://ui.perfetto.dev", path.string()));
 }
 
 }  // namespace sweep

@@ -15,4 +15,8 @@ void refuse_to_overwrite_database(const fs::path& path, const fs::path& database
 void write_output_file(const fs::path& path, const fs::path& database,
                        const std::function<void(std::FILE*)>& write);
 
+// The same, and says where to open it.
+void write_trace_file(const fs::path& path, const fs::path& database,
+                      const std::function<void(std::FILE*)>& write);
+
 }  // namespace sweep

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "orchestrator/app/watched_sweep.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/cli/running_command.h"
@@ -28,6 +29,7 @@ class ResumeCommand : public RunningCommand {
   int find_and_run(const CommonOptions& common) override {
     StoredSweep stored;
     read_sweep(common, [&](const SweepReader& reader) { stored = reader.sweep(); });
+    refuse_if_watched(stored);
     const SweepSource& source = stored.run.source;
     if (has_changed_on_disk(source)) {
       warn(fmt::format(

@@ -34,10 +34,11 @@ class StopCommand : public Command {
           others += fmt::format(" {} is: add --sweep {}", other.name, shell_word(other.name));
       }
     });
-    say(stop_sweep(common.database(), sweep)
-            ? fmt::format("Stopped. `{}` goes on.",
-                          common.suggest(sweep.run.source.is_replication ? "replicate" : "resume"))
-            : fmt::format("{} is not running.{}", sweep.name, others));
+    const SweepSource& source = sweep.run.source;
+    say(!stop_sweep(common.database(), sweep) ? fmt::format("{} is not running.{}", sweep.name, others)
+        : source.is_watched                   ? "Stopped."
+                                              : fmt::format("Stopped. `{}` goes on.",
+                                                            common.suggest(source.is_replication ? "replicate" : "resume")));
     return kDone;
   }
 };

@@ -112,6 +112,8 @@ std::vector<RankingWarning> identical_result_warnings(const SweepReader& reader)
 
 std::vector<RankingWarning> comparison_warnings(const SweepReader& reader) {
   constexpr std::size_t kMaxIdenticalWarnings = 5;
+  if (reader.sweep().run.source.is_watched)
+    return {};  // runs of one command may well be alike, or edited in between
   std::vector<RankingWarning> warnings = identical_result_warnings(reader);
   warnings.resize(std::min(warnings.size(), kMaxIdenticalWarnings));
   for (const auto& [figure, units] : mixed_units(reader))

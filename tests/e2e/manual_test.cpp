@@ -71,7 +71,8 @@ TEST_F(Manual, ExampleCommandsInTheDocsAndTheHelpRun) {
   folder_.write("houses.csv", "rooms,price\n1,1.5\n2,2.5\n3,3.5\n4,4.5\n5,5.5\n");
   fs::copy(kSource / "configs/keras_loop.py", folder_.path());
   output_of(
-      "mv s.yaml sweep.yaml && mkdir -p project .config/fish/completions && "
+      "mv s.yaml sweep.yaml && mkdir -p project .config/fish/completions bin && "
+      "ln -s $(command -v python3) bin/python && "
       "for name in first-try units-dropout; do sweep run sweep.yaml --sweep $name --set run_cap=1; done && "
       "sweep run sweep.yaml --db project/sweeps.db --set run_cap=1 && sweep run sweep.yaml && "
       "for log in train.log old.log slow.log fresh.log out.txt; do sweep logs 0 > $log; done");
@@ -83,8 +84,9 @@ TEST_F(Manual, ExampleCommandsInTheDocsAndTheHelpRun) {
   int count = 0;
   for (const std::string_view example : split(examples, '\n')) {
     std::string line(trim(example.substr(0, std::min(example.find(" | "), example.find(" #")))));
-    // `sweep serve` never exits, and has a test suite of its own.
-    if (line.empty() || line.starts_with("sweep serve")) continue;
+    // These have suites of their own: `serve` never exits, and `profile` needs a trial that takes time.
+    if (line.empty() || line.starts_with("sweep serve") || line.starts_with("sweep profile")) continue;
+    if (line.starts_with("sweep watch")) line = "PATH=$PATH:$PWD/bin SWEEP_DB=watched.db " + line;
     if (line.starts_with("sweep init")) line = "cd $(mktemp -d -p .) && cp ../*.py ../*.ipynb . && " + line;
     if (line.starts_with("sweep-worker")) line += " --epochs=1 --train_size=0.1";
     output_of(line);

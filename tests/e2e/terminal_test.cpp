@@ -95,5 +95,35 @@ TEST_F(OnATerminal, ATrialThatReadsTheTerminalFailsInsteadOfHanging) {
   EXPECT_TRUE(shows("status 1"));
 }
 
+TEST_F(OnATerminal, AWatchedCommandHasTheTerminalItsSizeAndItsKeys) {
+  folder_.write("t.py", R"(import os, signal, sys
+def show_size(*_): print("\x1b[31mcolumns", os.get_terminal_size(2).columns, sys.stdout.isatty(), "\x1b[0m")
+signal.signal(signal.SIGWINCH, show_size)
+open("pid", "w").write(str(os.getpid()))
+show_size()
+print("hello", input("name? "))
+print('@sweep {"loss": 1, "seconds": 1}')
+try: input("more? ")
+except KeyboardInterrupt: print("saving", input("where? ")); raise)");
+  type("sweep watch -- python3 t.py");
+  ASSERT_TRUE(shows("columns 80 True\nname?")) << screen();
+  EXPECT_THAT(tmux("capture-pane -p -e"), HasSubstr("\x1b[31mcolumns"));
+  tmux("resize-window -x 90");
+  ASSERT_TRUE(shows("columns 90")) << screen();
+  type("Ada");
+  ASSERT_TRUE(shows("more?")) << screen();
+  tmux("send-keys C-z");
+  ASSERT_TRUE(shows("Stopped"));
+  EXPECT_TRUE(is_suspended("pid"));
+  type("fg; echo status $?");
+  ASSERT_TRUE(eventually([&] { return !is_suspended("pid"); }));
+  tmux("send-keys C-c");
+  ASSERT_TRUE(shows("where?")) << screen();
+  type("here");
+  ASSERT_TRUE(shows("\nNext: sweep show 0")) << screen();
+  EXPECT_THAT(screen(), ::testing::AllOf(HasSubstr("hello Ada\n"), HasSubstr("saving here")));
+  EXPECT_EQ(sql("SELECT state, signal FROM attempts"), "interrupted|2");
+}
+
 }  // namespace
 }  // namespace sweep::test
