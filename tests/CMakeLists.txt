@@ -1,16 +1,21 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# One GoogleTest program, whose cases CTest runs one by one under the label NAME.
+# One GoogleTest program, whose cases CTest runs one by one under the label NAME. The cases that match ALONE
+# run while no other does.
 function(cleansweep_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ALONE" "SOURCES;LIBRARIES")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   # Optimising test code doubles its compile time and gains nothing.
   target_compile_options(${name}_test PRIVATE -O0)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name} TIMEOUT 300 SKIP_RETURN_CODE 77)
+  set(options DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name} TIMEOUT 300 SKIP_RETURN_CODE 77)
+  if(arg_ALONE)
+    gtest_discover_tests(${name}_test TEST_FILTER ${arg_ALONE} ${options} RUN_SERIAL ON)
+  endif()
+  gtest_discover_tests(${name}_test TEST_FILTER *-${arg_ALONE} ${options})
 endfunction()
 
 add_subdirectory(fuzz)
@@ -36,10 +41,10 @@ endforeach()
 set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1)
 
 function(cleansweep_test_folders name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ALONE" "FOLDERS;LIBRARIES")
   list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
   file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
-  cleansweep_test(${name} SOURCES ${sources} LIBRARIES test_support ${arg_LIBRARIES})
+  cleansweep_test(${name} ALONE ${arg_ALONE} SOURCES ${sources} LIBRARIES test_support ${arg_LIBRARIES})
 endfunction()
 
 cleansweep_test_folders(unit
@@ -48,7 +53,7 @@ cleansweep_test_folders(unit
 cleansweep_test_folders(e2e FOLDERS e2e)
 cleansweep_test_folders(faults FOLDERS faults conformance)
 cleansweep_test_folders(cluster FOLDERS cluster conformance)
-cleansweep_test_folders(frameworks FOLDERS frameworks)
+cleansweep_test_folders(frameworks FOLDERS frameworks ALONE RealSlowdowns.*)
 if(CLEANSWEEP_SANITIZE OR CLEANSWEEP_TSAN)
   target_compile_definitions(e2e_test PRIVATE CLEANSWEEP_SANITIZED)
 endif()
