@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Induces each kind of slowdown that needs no special hardware, and prints the causes that `sweep doctor` finds.
+"""Induces each kind of slowdown that needs no special hardware, and prints what `sweep doctor` finds.
 
 It needs an idle machine, and a temporary folder on a real disk.
 """
@@ -14,28 +14,43 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from common import HERE, SWEEP, frameworks_python
 
 CPUS = len(os.sched_getaffinity(0))
-CAUSE_OF = {
-    "hog": "cpu_contention",
-    "threads": "oversubscription",
-    "jobs": "oversubscription",
-    "leak": "memory_growth",
-    "graph": "memory_growth",
-    "write": "disk_io",
-    "read": "disk_io",
-    "sleep": "waiting",
-    "work": "more_work",
-    "growing_work": "more_work",
-}
+REAL_SCRIPTS = HERE.parents[1] / "tests" / "frameworks" / "slowdowns"
 Sweep = dict[str, Any]
 
 
-def causes_found(sweep: Sweep, hogs: int, verbose: bool) -> list[str]:
-    """Runs the sweep, and returns the cause of each trial's worst finding. Starts CPU hogs when a trial asks."""
+class Diagnosis(NamedTuple):
+    cause: str
+    function: str = ""  # empty if no function is to blame
+
+
+SYNTHETIC = {
+    "hog": Diagnosis("cpu_contention"),
+    "threads": Diagnosis("oversubscription"),
+    "jobs": Diagnosis("oversubscription"),
+    "leak": Diagnosis("memory_growth", "remember"),
+    "write": Diagnosis("disk_io", "use_disk"),
+    "read": Diagnosis("disk_io", "use_disk"),
+    "sleep": Diagnosis("waiting", "fetch"),
+    "work": Diagnosis("more_work", "augment"),
+    "growing_work": Diagnosis("more_work", "augment"),
+}
+REAL = {
+    "graph": Diagnosis("memory_growth", "clip_weights"),
+    "callback": Diagnosis("memory_growth", "on_epoch_end"),
+    "losses": Diagnosis("memory_growth", "running_mean"),
+    "loader": Diagnosis("waiting", "read_shard"),
+    "retracing": Diagnosis("memory_growth", "train_epoch"),
+}
+FAULTS = {**SYNTHETIC, **REAL}
+
+
+def diagnose(sweep: Sweep, hogs: int, verbose: bool) -> list[Diagnosis]:
+    """Runs the sweep, and returns each trial's worst finding. Starts CPU hogs when a trial asks."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "s.yaml").write_text(json.dumps(sweep))
@@ -57,24 +72,32 @@ def causes_found(sweep: Sweep, hogs: int, verbose: bool) -> list[str]:
         def sweep_json(command: str) -> Any:
             return json.loads(subprocess.check_output([SWEEP, command, "--format", "json"], cwd=folder))
 
-        causes = ["nothing"] * sweep_json("status")["total"]
+        found = [Diagnosis("nothing")] * sweep_json("status")["total"]
         for finding in sorted(sweep_json("doctor")["findings"], key=lambda each: float(each["ratio"])):
             if verbose:
-                print(sweep["parameters"].get("fault"), finding["summary"], finding["evidence"], file=sys.stderr)
+                print(finding["summary"], finding["evidence"], finding["where_summary"], file=sys.stderr)
             for trial in finding["trials"]:
-                causes[trial] = finding["cause"]
-        return causes
+                found[trial] = Diagnosis(finding["cause"], finding["where"][0]["function"] if finding["where"] else "")
+        return found
 
 
-def synthetic_sweep(rng: random.Random, fault: str, python: str = sys.executable) -> Sweep:
-    return {"command": [python, str(HERE / "slow_trial.py"), "${args}"],
+def synthetic_sweep(rng: random.Random, fault: str) -> Sweep:
+    return {"command": [sys.executable, str(HERE / "slow_trial.py"), "${args}"],
             "parameters": {"fault": fault, "onset": rng.randint(4, 8), "epochs": rng.randint(12, 16),
                            "severity": round(rng.uniform(2.5, 5), 1),
                            "length": round(rng.uniform(0.1, 0.25), 2)}}
 
 
+def real_sweep(rng: random.Random, script: str) -> Sweep:
+    """Each script's arguments are its epochs, perhaps the first slow one, and how severe the fault is."""
+    ranges = {"graph": [(20, 28), (10, 14)], "callback": [(12, 18), (15, 30)], "losses": [(14, 20), (60, 90)],
+              "loader": [(9, 12), (4, 7), (4, 10)], "retracing": [(9, 12), (4, 7), (15, 30)]}[script]
+    return {"command": [frameworks_python(), str(REAL_SCRIPTS / f"{script}.py"),
+                        *(str(rng.randint(*each)) for each in ranges)], "parameters": {"seed": 0}}
+
+
 def faulty_sweep(rng: random.Random, fault: str) -> Sweep:
-    sweep = synthetic_sweep(rng, fault, frameworks_python() if fault == "graph" else sys.executable)
+    sweep = real_sweep(rng, fault) if fault in REAL else synthetic_sweep(rng, fault)
     if fault == "jobs":
         sweep["jobs"] = 3 * CPUS
         sweep["parameters"]["seed"] = list(range(3 * CPUS))
@@ -91,13 +114,16 @@ def healthy_sweeps(rng: random.Random) -> dict[str, Sweep]:
     keras = {"command": [frameworks_python(), str(HERE.parents[1] / "configs" / "keras_loop.py")],
              "inject": "globals", "preload": ["keras"], "cwd": "trial",
              "parameters": {"units1": [32, 128], "units2": [32, 256], "units3": 64, "dropout": [0.1, 0.3, 0.5]}}
-    sweeps = {"synthetic": plain, "checkpoints": saving, "sweep-worker": worker, "Keras": keras}
+    # Its slow epochs never come.
+    torch = {"command": [frameworks_python(), str(REAL_SCRIPTS / "loader.py"), "12", "99", "0"], "preload": ["torch"],
+             "parameters": {"seed": list(range(12))}}
+    sweeps = {"synthetic": plain, "checkpoints": saving, "sweep-worker": worker, "Keras": keras, "PyTorch": torch}
     return {f"healthy: {name}": {**sweep, "jobs": CPUS} for name, sweep in sweeps.items()}
 
 
 def print_table(table: dict[str, Counter[str]]) -> None:
     found = {cause for row in table.values() for cause in row}
-    columns = [*dict.fromkeys([*CAUSE_OF.values(), *sorted(found - {"nothing"})]), "nothing"]
+    columns = [*dict.fromkeys([*(each.cause for each in FAULTS.values()), *sorted(found - {"nothing"})]), "nothing"]
     print(f"{'induced':24}", *columns)
     for name, row in table.items():
         print(f"{name:24}", *(f"{row[cause] or '.':>{len(cause)}}" for cause in columns))
@@ -111,16 +137,24 @@ def main() -> None:
     args = parser.parse_args()
     rng = random.Random(args.seed)
     table: dict[str, Counter[str]] = defaultdict(Counter)
-    for fault in [*CAUSE_OF] * args.rounds:
+    functions: list[tuple[str, str]] = []  # the right one, and the one named first
+    for fault in [*FAULTS] * args.rounds:
         hogs = rng.randint(2 * CPUS + 1, 4 * CPUS)
         # Count one random trial of each sweep, so that sweeps with many trials do not weigh more.
-        table[fault][rng.choice(causes_found(faulty_sweep(rng, fault), hogs, args.verbose))] += 1
+        found = rng.choice(diagnose(faulty_sweep(rng, fault), hogs, args.verbose))
+        table[fault][found.cause] += 1
+        functions.append((FAULTS[fault].function, found.function))
+        if found != FAULTS[fault]:
+            print(f"{fault}: expected {FAULTS[fault]}, found {found}", file=sys.stderr)
     for name, sweep in healthy_sweeps(rng).items():
-        table[name].update(causes_found(sweep, 0, args.verbose))
+        table[name].update(each.cause for each in diagnose(sweep, 0, args.verbose))
     print_table(table)
-    right = sum(table[fault][cause] for fault, cause in CAUSE_OF.items())
-    healthy = sum((row for name, row in table.items() if name not in CAUSE_OF), Counter[str]())
-    print(f"\nthe right cause: {right} of {len(CAUSE_OF) * args.rounds}")
+    causes = sum(table[fault][right.cause] for fault, right in FAULTS.items())
+    healthy = sum((row for name, row in table.items() if name not in FAULTS), Counter[str]())
+    print(f"\nthe right cause: {causes} of {len(FAULTS) * args.rounds}")
+    print(f"the right function first: {sum(named == right for right, named in functions if right)} "
+          f"of {sum(bool(right) for right, _ in functions)}")
+    print(f"a wrong function first: {sum(named not in ('', right) for right, named in functions)} of {len(functions)}")
     print(f"healthy trials with a finding: {healthy.total() - healthy['nothing']} of {healthy.total()}")
 
 

@@ -8,7 +8,6 @@ import os
 import threading
 import time
 from pathlib import Path
-from typing import Callable
 
 BLOCK = bytes(1 << 16)
 
@@ -59,24 +58,19 @@ def use_disk(path: Path, seconds: float, reads: bool) -> None:
                 os.fsync(file.fileno())
 
 
-def growing_graph(steps: int) -> Callable[[], None]:
-    """TensorFlow's best-known slowdown: an operation is made inside the loop, and so added at every step."""
-    import numpy
-    import tensorflow.compat.v1 as tf
-    tf.disable_eager_execution()
-    inputs = tf.placeholder(tf.float32, [None, 64])
-    weights = tf.Variable(tf.random_normal([64, 1]))
-    loss = tf.reduce_mean(tf.square(tf.matmul(inputs, weights)))
-    train = tf.train.GradientDescentOptimizer(0.01).minimize(loss)
-    session = tf.Session()
-    session.run(tf.global_variables_initializer())
-    batch = numpy.ones((32, 64))
+def augment(blocks: float) -> None:
+    for _ in range(int(blocks)):
+        hashlib.md5(BLOCK)
 
-    def epoch() -> None:
-        for _ in range(steps):
-            session.run(train, {inputs: batch})
-            session.run(tf.assign(weights, tf.clip_by_value(weights, -1, 1) * 0.99))
-    return epoch
+
+def remember(leaked: list[bytes], blocks: float) -> None:
+    leaked += [os.urandom(len(BLOCK)) for _ in range(int(blocks / 4))]
+    for block in leaked * 4:
+        hashlib.md5(block)
+
+
+def fetch(seconds: float) -> None:
+    time.sleep(seconds)
 
 
 def main() -> None:
@@ -92,28 +86,23 @@ def main() -> None:
     blocks = blocks_in(args.length)
     extra = args.severity - 1
     leaked: list[bytes] = []
-    graph_epoch = growing_graph(10 + int(2 * args.severity)) if args.fault == "graph" else None
 
     for epoch in range(1, args.epochs + 1):
         fault = args.fault if epoch >= args.onset else "none"
         if fault == "hog":
             Path("hog wanted").touch()
-        if graph_epoch:
-            graph_epoch()
-        elif fault == "threads":
+        if fault == "threads":
             compute_among_spinners(blocks, int(args.severity * len(os.sched_getaffinity(0))))
         else:
             compute(blocks * (3 if epoch == 1 else 1))
         if fault == "leak":
-            leaked += [os.urandom(len(BLOCK)) for _ in range(int(blocks * extra / (args.epochs - args.onset + 1) / 4))]
-            for block in leaked * 4:
-                hashlib.md5(block)
+            remember(leaked, blocks * extra / (args.epochs - args.onset + 1))
         elif fault == "work":
-            compute(blocks * extra)
+            augment(blocks * extra)
         elif fault == "growing_work":
-            compute(blocks * extra * (epoch - args.onset + 1) / (args.epochs - args.onset + 1))
+            augment(blocks * extra * (epoch - args.onset + 1) / (args.epochs - args.onset + 1))
         elif fault == "sleep":
-            time.sleep(args.length * extra)
+            fetch(args.length * extra)
         elif fault in ("write", "read"):
             use_disk(folder / "data", args.length * extra, fault == "read")
         elif fault == "checkpoints" and epoch % 4 == 0:
