@@ -29,6 +29,7 @@ inline constexpr const char* kLoading = "(data loader)";
 inline constexpr const char* kCompiling = "(tracing or compiling)";
 inline constexpr const char* kSaving = "(saving)";
 inline constexpr const char* kWaiting = "(waiting)";
+inline constexpr const char* kUnknown = "(one of several threads)";
 // The frames after this one are those of another thread or process, for which the earlier ones wait.
 inline constexpr const char* kWorkers = "(workers)";
 }  // namespace activity
@@ -88,6 +89,8 @@ struct EpochRange {
 struct EpochsProfile {
   Profile profile;
   std::int64_t epochs = 0;
+  std::optional<EpochRange>
+      wider_range;  // what it covers, if those epochs were sampled only together with others
 
   Seconds per_epoch(Seconds total) const { return total / static_cast<double>(epochs); }
 };

@@ -63,15 +63,17 @@ void HeapCensus::note(const ThreadStack& thread, SourceFiles& files) {
 void HeapCensus::record(const std::string& key, Series now) {
   constexpr std::size_t kMaxSeries = 5000;
   const std::int64_t count = now.growth.latest;
-  const auto earlier = series_.find(key);
-  now.growth.first = count;
-  if (earlier != series_.end() && count >= earlier->second.growth.latest) {
-    now.growth.first = earlier->second.growth.first;
-    now.rises = earlier->second.rises + (count > earlier->second.growth.latest ? 1 : 0);
-  }
   constexpr std::int64_t kMaxCount = INT32_MAX;
-  if (count >= 0 && count < kMaxCount && (earlier != series_.end() || series_.size() < kMaxSeries))
-    series_[key] = std::move(now);
+  if (count < 0 || count >= kMaxCount || (series_.size() == kMaxSeries && !series_.contains(key))) return;
+  now.growth.first = count;
+  Series& series = series_.try_emplace(key, now).first->second;
+  ++series.counts;
+  if (count < series.growth.latest / 2) ++series.low_counts;
+  if (count <= series.growth.latest) return;
+  ++series.rises;
+  series.growth = {now.growth.kind, now.growth.what, series.growth.first, count};
+  series.item_bytes = now.item_bytes;
+  series.address = now.address;
 }
 
 // Each instance holds a reference to its class, so the class's count of references rises with theirs.
@@ -124,13 +126,11 @@ void HeapCensus::count_variable(cpython::Objects& objects, const Variable& varia
   if (type == "set")
     count_container(objects, variable, "set",
                     objects.memory().read<std::int64_t>(object + cpython::kSetLength), 0);
-  if (type != "Tensor") return;
+  const auto depth = type == "Tensor" ? autograd_depth(objects.memory(), object) : std::nullopt;
+  if (!depth) return;
   const std::string what =
       fmt::format("operations in the history that the tensor `{}` ({}) holds", variable.name, variable.file);
-  record(what, {{Growth::kHistory, what, 0, autograd_depth(objects.memory(), object).value_or(0)},
-                0,
-                kNodeBytes,
-                object});
+  record(what, {{Growth::kHistory, what, 0, *depth}, 0, kNodeBytes, object});
 }
 
 void HeapCensus::count(cpython::Interpreter& python, const ThreadStack& thread, SourceFiles& files) {
@@ -195,7 +195,10 @@ std::vector<Accumulation> HeapCensus::accumulations() const {
   };
   std::vector<const Series*> growing;
   for (const auto& [key, series] : series_) {
-    if (series.rises >= 2 && bytes_of(&series) >= kMinBytes) growing.push_back(&series);
+    // One low count may be a misreading.
+    const bool is_emptied_at_times = series.low_counts > std::max(1, series.counts / 20);
+    if (series.rises >= 2 && !is_emptied_at_times && bytes_of(&series) >= kMinBytes)
+      growing.push_back(&series);
   }
   std::ranges::sort(growing, {},
                     [&](const Series* each) { return std::pair(each->growth.kind, -bytes_of(each)); });

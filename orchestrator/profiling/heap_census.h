@@ -16,15 +16,17 @@ class HeapCensus {
   // Counts once more. `thread` must be the sample that was just taken of `python`.
   void count(cpython::Interpreter& python, const ThreadStack& thread, SourceFiles& files);
 
-  // The few most telling of the things that have grown twice or more, and have not shrunk since.
+  // The few most telling of the things that have grown twice or more, and are not emptied now and then.
   std::vector<Accumulation> accumulations() const;
 
  private:
   struct Series {
-    Accumulation growth;
+    Accumulation growth;  // up to the highest count
     int rises = 0;
     std::int64_t item_bytes = 0;  // an estimate
     Address address = 0;
+    int counts = 0;
+    int low_counts = 0;  // those under half of the highest before them
   };
   // An object, and the expression that leads to it.
   struct Variable {

@@ -47,9 +47,9 @@ Seconds next_weight(ProfiledAttempt& attempt, Seconds now) {
   return std::min(now - std::exchange(attempt.sampled_at, now), 2 * attempt.interval + 0.25);
 }
 
-Profile sample_attempt(ProfiledAttempt& attempt, SymbolFinder& symbols, Seconds weight) {
+Profile sample_attempt(ProfiledAttempt& attempt, SymbolFinder& symbols, Seconds weight, bool has_reported) {
   if (!attempt.sampler) attempt.sampler.emplace(attempt.leader, attempt.files, symbols);
-  const std::vector<Stack> stacks = attempt.sampler->sample();
+  const std::vector<Stack> stacks = attempt.sampler->sample(has_reported);
   Profile sample{.samples = stacks.empty() ? 0 : 1};
   for (const Stack& stack : stacks) sample.stacks[stack] += weight / static_cast<double>(stacks.size());
   return sample;
@@ -75,7 +75,7 @@ Seconds sampling_interval(const ProfiledAttempt& attempt, std::size_t attempts, 
   constexpr double kEnoughSamples = 300;  // for an epoch, so that a long one is sampled less often
   constexpr Seconds kMaxInterval = 0.2;
   const double share = std::min(kSamplingShare, kMaxTotalShare / static_cast<double>(attempts));
-  const Seconds wanted = attempt.sampler->has_python()
+  const Seconds wanted = attempt.sampler && attempt.sampler->has_python()
                              ? std::min((now - attempt.taken_at) / kEnoughSamples, kMaxInterval)
                              : std::min((now - attempt.began_at) / 4, 1.0);
   return std::max({kMinSampleInterval, attempt.cost / share, wanted});
@@ -116,12 +116,17 @@ void Profiler::ProfilerState::run() {
       continue;
     }
     const std::shared_ptr<ProfiledAttempt> attempt = next->second;
-    // What grows before the first report is the loading of data and libraries.
-    const bool counts = attempt->has_reported;
+    const bool has_reported = attempt->has_reported;
     const Seconds weight = next_weight(*attempt, now);
     lock.unlock();
-    const Profile sample = sample_attempt(*attempt, symbols, weight);
-    if (counts && sample.samples > 0) cpu_seconds += count_if_due(*attempt, now);
+    Profile sample;
+    try {
+      sample = sample_attempt(*attempt, symbols, weight, has_reported);
+      // What grows before the first report is the loading of data and libraries.
+      if (has_reported && sample.samples > 0) cpu_seconds += count_if_due(*attempt, now);
+    } catch (const std::exception&) {
+      sample = {};  // a sample is not worth ending the sweep for
+    }
     // Waking up is part of the cost. One slow sample, such as the first, must not stop the next ones.
     const Seconds cpu_before = std::exchange(cpu_seconds, thread_cpu_seconds());
     lock.lock();

@@ -54,8 +54,9 @@ const SourceFile& SourceFiles::describe(const std::string& file) {
 }
 
 std::string SourceFiles::read_sole_call(const fs::path& path, int line) const {
-  static const RE2 kCall(
-      R"(\s*(?:[\w., ]+=\s*|return\s+)?(\w{1,25}(?:\.\w{1,25}){1,3})\([^()@]*\)\s*(?:#.*)?)", RE2::Latin1);
+  static const RE2 kCall(R"(\s*(?:(?:(?:if|elif|else|while)\b[^():]*|def \w+\([^()]*\)):\s*)?)"
+                         R"((?:[\w., ]+=\s*|return\s+)?(\w{1,25}(?:\.\w{1,25}){1,3})\([^()@]*\)\s*(?:#.*)?)",
+                         RE2::Latin1);
   std::error_code error;
   if (!fs::is_regular_file(path, error) || fs::last_write_time(path, error) > began_) return "";
   const std::string source = try_read_file(path).value_or("");

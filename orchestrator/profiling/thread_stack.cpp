@@ -146,6 +146,7 @@ ThreadStack summarize_thread(std::vector<cpython::Call> calls, const cpython::In
       add_library_call(thread.stack, file, call);
     }
     is_on_users_line = is_users;
+    thread.is_in_package = !is_users && (thread.is_in_package || file.owner == Owner::kPackage);
   }
   if (is_on_users_line && !is_comprehension(calls.back().code->function)) {
     const std::string& name = files.sole_call_on(calls.back().code->file, thread.stack.back().line);

@@ -13,10 +13,12 @@ struct ThreadStack {
   enum class Origin { kPlain, kPool, kTensorFlow };
   enum class State { kBusy, kWaiting, kInTensorFlow };
 
+  Address address = 0;  // of its state in the interpreter
   Stack stack;
   std::vector<cpython::Call> users_calls;
   Origin origin = Origin::kPlain;
   State state = State::kBusy;
+  bool is_in_package = false;  // the last of the user's lines has called one
   bool is_loader_worker = false;
   bool uses_tensorflow = false;
 

@@ -16,7 +16,9 @@ bool is_working(const ThreadStack& thread) {
 std::vector<Stack> working_stacks(const std::vector<ThreadStack>& threads, ThreadOrigin origin) {
   std::vector<Stack> stacks;
   for (const ThreadStack& thread : threads) {
-    if (thread.origin == origin && is_working(thread)) stacks.push_back(thread.stack);
+    if (thread.origin == origin && is_working(thread) &&
+        !(origin == ThreadOrigin::kPlain && is_polling(thread)))
+      stacks.push_back(thread.stack);
   }
   return stacks;
 }
@@ -74,7 +76,9 @@ std::optional<ThreadStack> TreeSampler::stack_of(cpython::Interpreter& python, A
   auto calls = python.calls_of(thread);
   if (!calls && python.refresh()) calls = python.calls_of(thread);
   if (!calls) return std::nullopt;
-  return summarize_thread(std::move(*calls), python, files_, adopts_package);
+  ThreadStack stack = summarize_thread(std::move(*calls), python, files_, adopts_package);
+  stack.address = thread;
+  return stack;
 }
 
 TreeSampler::Process* TreeSampler::sample_main_thread() {
@@ -143,12 +147,49 @@ std::vector<Stack> TreeSampler::busy_workers(Process& waiting) {
   return working_stacks(threads, ThreadOrigin::kPlain);
 }
 
-std::vector<Stack> TreeSampler::sample() {
+// Returns nothing if the main thread is the only one that could be training.
+std::vector<Stack> TreeSampler::in_place_of_idle_main() {
+  constexpr std::size_t kMaxTracked = 1000;
+  if (other_movements_.size() > kMaxTracked) other_movements_.clear();
+  scan_if_due();
+  std::vector<Stack> moving;
+  std::vector<Stack> unmoved;
+  for (Process& process : processes_) {
+    cpython::Interpreter* python = read(process);
+    if (python == nullptr) continue;
+    std::vector<ThreadStack> threads;
+    if (process.pid == main_pid_) {
+      threads = other_threads(*python);
+    } else if (auto thread = stack_of(*python, python->main_thread())) {
+      threads.push_back(std::move(*thread));
+    }
+    for (const ThreadStack& thread : threads) {
+      if (!thread.has_users_code()) continue;
+      ThreadMovement& movement = other_movements_[{process.pid, thread.address}];
+      movement.note(thread);
+      if (movement.has_moved()) moving.push_back(thread.stack);
+      if (is_working(thread) && !is_polling(thread)) unmoved.push_back(thread.stack);
+    }
+  }
+  if (!moving.empty()) return moving;
+  if (unmoved.empty() || is_polling(main_)) return unmoved;
+  return {Stack{{.function = activity::kUnknown}}};
+}
+
+std::vector<Stack> TreeSampler::sample(bool has_reported) {
   Process* process = sample_main_thread();
   if (process == nullptr) return {};
-  if (std::exchange(main_pid_, process->pid) != process->pid) census_ = {};
+  if (std::exchange(main_pid_, process->pid) != process->pid) {
+    census_ = {};
+    main_movement_ = {};
+  }
   census_.note(main_, files_);
-  if (main_.state == ThreadState::kBusy) return {main_.stack};
+  if (has_reported) main_movement_.note(main_);
+  if (main_.state == ThreadState::kBusy) {
+    const std::vector<Stack> others =
+        main_movement_.is_idle() ? in_place_of_idle_main() : std::vector<Stack>();
+    return others.empty() ? std::vector<Stack>(1, main_.stack) : others;
+  }
 
   std::vector<Stack> stacks = busy_workers(*process);
   Stack waiting = main_.stack;

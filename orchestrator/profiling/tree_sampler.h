@@ -2,6 +2,7 @@
 
 #include "orchestrator/platform/process_table.h"
 #include "orchestrator/profiling/heap_census.h"
+#include "orchestrator/profiling/thread_movement.h"
 
 namespace sweep {
 
@@ -9,13 +10,14 @@ namespace sweep {
 //
 // The attempt's time is that of one thread: the main one of the first process that runs the user's code.
 // While that waits for other threads or processes, its time is divided among those of them that are busy.
+// If it never leaves one line, another thread or process is probably the one that trains.
 class TreeSampler {
  public:
   // `symbols` must outlive the sampler.
   TreeSampler(pid_t leader, SourceFiles::Setup files, SymbolFinder& symbols);
 
   // The stacks that share this moment. It is empty if no Python is running, or none could be read.
-  std::vector<Stack> sample();
+  std::vector<Stack> sample(bool has_reported);
 
   // Call it right after a sample that was not empty. Returns what has been growing.
   std::vector<Accumulation> take_census();
@@ -40,6 +42,7 @@ class TreeSampler {
   Process* sample_main_thread();
   std::vector<ThreadStack> other_threads(cpython::Interpreter& python);
   std::vector<Stack> busy_workers(Process& waiting);
+  std::vector<Stack> in_place_of_idle_main();
 
   SourceFiles files_;
   SymbolFinder& symbols_;
@@ -50,6 +53,8 @@ class TreeSampler {
 
   pid_t main_pid_ = 0;
   ThreadStack main_;  // the latest sample
+  ThreadMovement main_movement_;
+  std::map<std::pair<pid_t, Address>, ThreadMovement> other_movements_;
   bool has_seen_users_code_ = false;
   HeapCensus census_;
 };

@@ -44,6 +44,7 @@ REAL = {
     "callback": Diagnosis("memory_growth", "on_epoch_end"),
     "losses": Diagnosis("memory_growth", "running_mean"),
     "loader": Diagnosis("waiting", "read_shard"),
+    "dataset": Diagnosis("waiting", "__getitem__"),
     "retracing": Diagnosis("memory_growth", "train_epoch"),
 }
 FAULTS = {**SYNTHETIC, **REAL}
@@ -91,7 +92,8 @@ def synthetic_sweep(rng: random.Random, fault: str) -> Sweep:
 def real_sweep(rng: random.Random, script: str) -> Sweep:
     """Each script's arguments are its epochs, perhaps the first slow one, and how severe the fault is."""
     ranges = {"graph": [(20, 28), (10, 14)], "callback": [(12, 18), (15, 30)], "losses": [(14, 20), (60, 90)],
-              "loader": [(9, 12), (4, 7), (4, 10)], "retracing": [(9, 12), (4, 7), (15, 30)]}[script]
+              "loader": [(9, 12), (4, 7), (4, 10)], "retracing": [(9, 12), (4, 7), (15, 30)],
+              "dataset": [(9, 12), (5, 7), (15, 30)]}[script]
     return {"command": [frameworks_python(), str(REAL_SCRIPTS / f"{script}.py"),
                         *(str(rng.randint(*each)) for each in ranges)], "parameters": {"seed": 0}}
 

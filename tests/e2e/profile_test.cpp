@@ -90,6 +90,29 @@ threading.Thread(target=heartbeat, daemon=True).start(){})",
   }
 }
 
+TEST_F(Profiling, AMonitorALauncherOrAPollingLoopIsNotBlamed) {
+  const std::string training = R"(from data import read_shard
+def train():
+    for epoch in range(-3, 9):
+        time.sleep(0.04)
+        time.sleep(0.04)
+        read_shard(epoch)
+        print("epoch", epoch + 4, "loss 0.5")
+)";
+  write_script(training + "train()");
+  folder_.write("monitor.py", "import time\ndef poll(): time.sleep(60)\npoll()");
+  folder_.write(
+      "launch.py",
+      "import subprocess, sys\nfor line in subprocess.Popen([sys.executable, 't.py'], stdout=-1).stdout:\n"
+      "    print(line.decode(), end='')");
+  EXPECT_THAT(slow_line("command: [sh, -c, 'python3 monitor.py & sleep 0.2; python3 t.py']"), is_the_shard());
+  EXPECT_THAT(slow_line("program: launch.py"), is_the_shard());
+  write_script(training +
+               "import threading\nthread = threading.Thread(target=train)\nthread.start()\n"
+               "while thread.is_alive(): time.sleep(0.1)");
+  EXPECT_THAT(slow_line(), is_the_shard());
+}
+
 TEST_F(Profiling, ARunOfStepsIsComparedByWindow) {
   write_script(R"(def train_epoch(step):
     if step > 100: time.sleep(0.04)
@@ -98,7 +121,8 @@ for step in range(1, 140):
     train_epoch(step)
     print('@sweep {"step": %d, "loss": 1}' % step))");
   EXPECT_EQ(slow_line(), "train_epoch t.py:3");
-  EXPECT_THAT(output_of("sweep doctor"), ::testing::ContainsRegex("`train_epoch` .t.py:3.: .* a step"));
+  EXPECT_THAT(output_of("sweep doctor"),
+              ::testing::ContainsRegex("`train_epoch` .t.py:3., in `time.sleep`: .* a step"));
 }
 
 TEST_F(Profiling, OffAndOtherLanguagesLeaveWhereEmpty) {
@@ -129,7 +153,7 @@ def train():
         child = os.fork()
         os.waitpid(child, 0) if child else os._exit(0)
         cache.fill()
-        emptied = [bytes(1 << 16)] * (epoch % 2 * 50)
+        emptied = [bytes(1 << 16)] * ((epoch - 1) % 4 * 50)
         time.sleep(0.06)
         read_shard(epoch)
         print("epoch", epoch, "loss", 1 / epoch)

@@ -70,6 +70,10 @@ TEST_F(RealSlowdowns, ALoaderThatSlowsInItsWorkers) {
   EXPECT_THAT(sh("sweep profile 0 --ops").err, HasSubstr("The slowdown did not come back"));
 }
 
+TEST_F(RealSlowdowns, AKerasDatasetThatSlows) {
+  expect_slow_line("__getitem__", "dataset.py", "8 6 20");
+}
+
 TEST_F(RealSlowdowns, Retracing) {
   EXPECT_THAT(expect_slow_line("train_epoch", "retracing.py", "8 5 20"),
               HasSubstr("retracings of TensorFlow functions"));

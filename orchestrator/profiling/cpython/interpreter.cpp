@@ -123,8 +123,9 @@ std::optional<std::vector<Call>> Interpreter::calls_of(Address thread) {
   for (const Address each : frames) {
     const Address address = memory.pointer(each + layout.frame.code) & kPointerBits;
     auto code = code_at(address);
-    // Python has frames of its own, with no lines or with None for their code.
-    if (code ? code->first_line == 0 : layout.minor >= 13 && objects_.type_name(address) == "NoneType")
+    // Python has frames of its own, with a placeholder or None for their code.
+    if (code ? code->first_line == 0 || code->file == "<shim>"
+             : layout.minor >= 13 && objects_.type_name(address) == "NoneType")
       continue;
     if (!code) return std::nullopt;
     const Address instruction = each + layout.frame.instruction;
