@@ -146,7 +146,7 @@ const Frame* SlowLine::callee() const {
 }
 
 std::string SlowLine::describe(bool is_by_step) const {
-  std::string text = describe_line(line);
+  std::string text = describe_line(line) + (has_other_lines ? " or another line of that function" : "");
   if (const Frame* call = callee())
     text += fmt::format(", in `{}`", call->library.empty() ? call->function : call->library);
   const Stack above = callers();
@@ -191,7 +191,9 @@ std::string Finding::advice() const {
       explanation.advice.empty() ? std::string(info_of(explanation.cause).advice) : explanation.advice;
   if (kind == FindingKind::kAcrossTrials && !is_external(explanation.cause) &&
       explanation.cause != Cause::kGpuUnused)
-    text = "Look for something that outlives each trial and grows, such as a file, a cache or a server.";
+    text =
+        "Look for a change to the code, or for something that outlives each trial and grows, such as a file, "
+        "a cache or a server.";
   if (trial && !is_being_confirmed &&
       (explanation.cause == Cause::kUnexplained || explanation.cause == Cause::kMoreWork)) {
     text += fmt::format("{}`sweep doctor --confirm {}` shows whether the script or the machine is the cause.",

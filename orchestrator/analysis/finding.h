@@ -61,6 +61,7 @@ struct SlowLine {
   Seconds normal = 0;  // per epoch
   Seconds slow = 0;
   Stack stack;                     // the one through this line that grew most
+  bool has_other_lines = false;    // its times include lines of the function that it cannot be told from
   bool is_normal_a_bound = false;  // the normal epochs have no samples, so `normal` is all of their time
 
   // The frames of `stack` that come before the line, and the first call that comes after it.

@@ -67,14 +67,51 @@ void add_accumulations(Finding& finding, const Profile& normal, const Profile& s
     const auto before = std::ranges::find(normal.accumulations, what, &Accumulation::what);
     const std::int64_t growth = latest - (before == normal.accumulations.end() ? first : before->latest);
     if (growth <= 0 || (kind == Accumulation::Kind::kItems && !has_memory_grown)) continue;
-    if (parts.empty()) explanation.advice = advice_on(kind);
     // Every trace is kept, but costs the same as the last, so the sensors see only more work.
-    if (kind == Accumulation::Kind::kRetracings && !finding.where.empty() &&
+    if (kind == Accumulation::Kind::kRetracings && !has_memory_grown && !finding.where.empty() &&
         is_in_tensorflow(finding.where.front()))
-      explanation.cause = Cause::kMemoryGrowth;
+      explanation = {Cause::kMemoryGrowth,
+                     "TensorFlow traces functions again and again, and keeps every trace."};
+    if (parts.empty()) explanation.advice = advice_on(kind);
     parts.push_back(fmt::format("{} more {}", format_count(growth), what));
   }
   if (!parts.empty()) explanation.evidence += fmt::format(" What piled up: {}.", join(parts, "; "));
+}
+
+// Time that one line of a function gains and another loses has only moved, as when an edit renumbers the
+// lines. So the gains that such losses could explain are merged with them into one entry.
+void merge_moved_time(std::vector<SlowLine>& lines) {
+  const auto function_of = [](const SlowLine& each) { return std::pair(each.line.file, each.line.function); };
+  std::map<std::pair<std::string, std::string>, Seconds> losses;
+  for (const SlowLine& line : lines) losses[function_of(line)] += std::max(0.0, line.normal - line.slow);
+  std::map<std::pair<std::string, std::string>, std::size_t> merged_at;
+  std::vector<SlowLine> kept;
+  for (SlowLine& line : lines) {
+    const bool is_certain = line.slow - line.normal > 1.5 * losses[function_of(line)];
+    if (is_certain || merged_at.try_emplace(function_of(line), kept.size()).second) {
+      kept.push_back(std::move(line));
+      continue;
+    }
+    SlowLine& merged = kept[merged_at[function_of(line)]];
+    merged.normal += line.normal;
+    merged.slow += line.slow;
+    merged.has_other_lines = true;
+  }
+  lines = std::move(kept);
+}
+
+void sort_by_growth(std::vector<SlowLine>& lines) {
+  std::ranges::stable_sort(lines, {}, [](const SlowLine& each) { return each.normal - each.slow; });
+}
+
+void advise_by_line(const SlowLine& line, Explanation& explanation) {
+  const Frame* callee = line.callee();
+  if (callee != nullptr && (callee->library == "bdb" || callee->library == "pdb")) {
+    explanation.advice = "It was paused in the debugger, so do not go by its time.";
+  } else if (has_activity(line.callers(), activity::kLoading) && explanation.cause == Cause::kWaiting) {
+    explanation.advice =
+        "Make that part of loading faster, prepare the data once, or give the loader more workers.";
+  }
 }
 
 }  // namespace
@@ -97,7 +134,9 @@ std::vector<SlowLine> compare_lines(const EpochsProfile& normal, const EpochsPro
   std::vector<SlowLine> lines;
   lines.reserve(by_line.size());
   for (auto& [frame, line] : by_line) lines.push_back(std::move(line));
-  std::ranges::stable_sort(lines, {}, [](const SlowLine& each) { return each.normal - each.slow; });
+  sort_by_growth(lines);
+  merge_moved_time(lines);
+  sort_by_growth(lines);
   return lines;
 }
 
@@ -124,10 +163,7 @@ void locate_slowdown(Finding& finding, const ProfileSource& profile_of) {
     finding.where.push_back(std::move(line));
   }
   explain_by_waiting(finding, normal, slow);
-  if (!finding.where.empty() && has_activity(finding.where.front().callers(), activity::kLoading) &&
-      finding.explanation.cause == Cause::kWaiting)
-    finding.explanation.advice =
-        "Make that part of loading faster, prepare the data once, or give the loader more workers.";
+  if (!finding.where.empty()) advise_by_line(finding.where.front(), finding.explanation);
   add_accumulations(finding, normal.profile, slow.profile);
 }
 

@@ -80,7 +80,7 @@ std::string OperationComparison::conclusion() const {
                                         format_duration(normal().seconds), slow().framework);
   std::string text =
       slow().is_extrapolated ? "Only the start of each was recorded, and the figures are scaled up. " : "";
-  if (!compared_.finding) return text + fmt::format("The trial had no slowdown. These took {}.", times);
+  if (!compared_.finding) return text + fmt::format("The trial has no finding. These took {}.", times);
 
   // The profiler slows both epochs, which lowers their ratio but not their difference.
   const double ratio = slow().seconds / normal().seconds;

@@ -50,12 +50,12 @@ class ProfileCommand : public Command {
     const ComparedEpochs& epochs = comparison.epochs;
     const auto& finding = epochs.finding;
     say_wrapped(finding ? finding->headline()
-                        : fmt::format("Trial {} has no slowdown, so its slowest part is shown.", number_));
+                        : fmt::format("Trial {} has no finding, so its slowest part is shown.", number_));
     if (finding && is_external(finding->explanation.cause))
       say_wrapped(
           fmt::format("The cause is {}, which slows every function.", name_of(finding->explanation.cause)));
     say_wrapped(fmt::format(
-        "Each function's own time, with the libraries that it calls, in one {}: {} ({} and {} samples).",
+        "Each function's own time, with the libraries that it calls, per {}: {} ({} and {} samples).",
         epochs.slow.is_by_step ? "step" : "epoch", epochs.describe(), comparison.slow.profile.samples,
         comparison.normal.profile.samples));
     write_results(common, comparison.rows_by_function(),
@@ -71,7 +71,11 @@ class ProfileCommand : public Command {
       require_no_running_sweep(reader.database());
       for (const OperationProfile& profile : comparison->profiles()) {
         const std::int64_t trial = profile.epochs.trial;
-        if (!trials.contains(trial)) trials[trial] = load_stored_trial(reader, trial);
+        if (trials.contains(trial)) continue;
+        const StoredTrial& stored = trials[trial] = load_stored_trial(reader, trial);
+        if (trial != number_ && !files_changed_since(stored.sweep, reader.attempts(trial).back()).empty())
+          throw UsageError(
+              fmt::format("the normal epochs are trial {}'s, whose code is gone; leave out --ops", trial));
       }
     });
     say_wrapped(fmt::format("Running it again, to profile {}. Its stored result stays as it is.",

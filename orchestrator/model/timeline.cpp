@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "orchestrator/model/statistics.h"
-
 namespace sweep {
 
 double Epoch::metric(std::string_view name) const {
@@ -38,11 +36,19 @@ std::int64_t Timeline::epoch_count() const {
 }
 
 Seconds Timeline::median_seconds() const {
-  std::vector<Seconds> times;
+  // A window counts once for each of its steps.
+  std::vector<std::pair<Seconds, std::int64_t>> times;
   for (const Epoch& epoch : epochs) {
-    if (epoch.seconds >= 0) times.push_back(epoch.seconds);
+    if (epoch.seconds >= 0) times.emplace_back(epoch.seconds, epoch.count);
   }
-  return median(std::span(times).subspan(times.size() > 1 ? 1 : 0));
+  if (times.size() > 1) times.erase(times.begin());
+  std::ranges::sort(times);
+  std::int64_t left = 0;
+  for (const auto& [seconds, count] : times) left += count;
+  for (const auto& [seconds, count] : times) {
+    if ((left -= 2 * count) <= 0) return seconds;
+  }
+  return NAN;
 }
 
 std::optional<Timeline> timeline_by_step(const Timeline& timeline) {
@@ -78,6 +84,9 @@ EpochsProfile profile_of_range(const std::vector<UsageReport>& readings, const E
     (is_within ? within : overlapping).push_back(&reading);
   }
   EpochsProfile merged;
+  if (within.empty() && !overlapping.empty())
+    merged.wider_range = {range.trial, overlapping.front()->first_epoch, overlapping.back()->last_epoch,
+                          range.is_by_step};
   for (const UsageReport* reading : spread_for_profile(within.empty() ? overlapping : within)) {
     merged.profile.append(decode_profile(reading->profile));
     merged.epochs += reading->epochs;

@@ -4,6 +4,7 @@
 
 #include "orchestrator/model/metric_source.h"
 #include "orchestrator/store/metric_ids.h"
+#include "orchestrator/store/profiles.h"
 #include "orchestrator/store/timelines.h"
 
 namespace sweep {
@@ -127,7 +128,7 @@ class FigureUpdater {
     // The stored times and readings are those of other epochs.
     clear("epoch_record");
     clear("usage_record");
-    clear("profile_record");
+    delete_profiles(stored_, sweep_id_, {trial_, 0, INT64_MAX});
     fresh_.each_row("SELECT epoch, attempt, seconds FROM epoch_record", {}, [&](const Row& row) {
       stored_.execute("INSERT INTO epoch_record VALUES (?, ?, ?, ?, ?)",
                       {sweep_id_, trial_, row.value(0), row.value(1), row.value(2)});

@@ -35,11 +35,13 @@ std::optional<ComparedEpochs> slowest_against_others(const Timeline& timeline) {
   return ComparedEpochs{std::nullopt, normal.range, slow.range, normal.seconds, slow.seconds};
 }
 
-void add_to_flame_graph(FlameNode& root, const EpochsProfile& epochs, Seconds FlameNode::*side) {
+void add_to_flame_graph(FlameNode& root, const EpochsProfile& epochs, Seconds FlameNode::*side,
+                        bool keeps_lines) {
   for (const auto& [stack, seconds] : epochs.profile.stacks) {
     FlameNode* node = &root;
     root.*side += epochs.per_epoch(seconds);
-    for (const Frame& frame : stack) {
+    for (Frame frame : stack) {
+      if (!keeps_lines) frame.line = 0;
       auto child = std::ranges::lower_bound(node->children, frame, {}, &FlameNode::frame);
       if (child == node->children.end() || child->frame != frame)
         child = node->children.insert(child, {frame});
@@ -71,7 +73,7 @@ Fields row_for_people(const Fields& row) {
   Fields shown = {{"name", field(row, "name")},
                   {"normal", format_duration(normal)},
                   {"slow", format_duration(slow)},
-                  {"change", (slow < normal ? "-" : "+") + format_duration(std::abs(slow - normal))}};
+                  {"change", (slow < normal - 5e-5 ? "-" : "+") + format_duration(std::abs(slow - normal))}};
   if (find_field(row, "slow_calls") != nullptr) {
     shown.insert(shown.end(),
                  {{"normal_calls", field(row, "normal_calls")}, {"slow_calls", field(row, "slow_calls")}});
@@ -117,19 +119,26 @@ ComparedEpochs choose_compared_epochs(const SweepReader& reader, std::int64_t tr
 }
 
 std::string FlameNode::label() const {
+  if (frame.is_users() && frame.line == 0) return fmt::format("{} ({})", frame.function, frame.file);
   if (frame.is_users()) return fmt::format("{} ({}:{})", frame.function, frame.file, frame.line);
   if (frame.function.empty()) return "all";
   return frame.library.empty() || frame.is_marker() ? frame.function : frame.library + ": " + frame.function;
 }
 
 ProfileComparison load_comparison(const SweepReader& reader, const ComparedEpochs& epochs) {
-  return {epochs, load_profile(reader, epochs.normal), load_profile(reader, epochs.slow)};
+  ProfileComparison comparison{epochs, load_profile(reader, epochs.normal),
+                               load_profile(reader, epochs.slow)};
+  comparison.epochs.normal = comparison.normal.wider_range.value_or(epochs.normal);
+  comparison.epochs.slow = comparison.slow.wider_range.value_or(epochs.slow);
+  return comparison;
 }
 
 FlameNode ProfileComparison::flame_graph() const {
   FlameNode root;
-  add_to_flame_graph(root, normal, &FlameNode::normal);
-  add_to_flame_graph(root, slow, &FlameNode::slow);
+  // Between two trials, an edit may have renumbered the lines.
+  const bool keeps_lines = epochs.normal.trial == epochs.slow.trial;
+  add_to_flame_graph(root, normal, &FlameNode::normal, keeps_lines);
+  add_to_flame_graph(root, slow, &FlameNode::slow, keeps_lines);
   return root;
 }
 

@@ -35,22 +35,23 @@ std::string watch_summary(const SweepReader& reader, std::int64_t trial, const T
   diagnosis.findings = findings_by_trial(reader, {trial})[trial];  // with those from the earlier runs
 
   const std::string stored = fmt::format("sweep: stored as trial {} of {}.", trial, reader.sweep().name);
-  if (diagnosis.trials == 0) {
-    return terminal.wrap(
-        stored +
-            " No epoch or step could be timed, so there is nothing to examine. Have the script print a "
-            "line for each, such as: epoch 3 loss 0.41",
-        "", "  ");
-  }
-  const bool is_too_short = timeline.epochs.size() < 3 && diagnosis.findings.empty();
-  std::vector<std::string> lines = {terminal.wrap(
-      fmt::format("{} {}, with a median of {} {}{}.{}", stored, describe_extent(diagnosis),
-                  format_duration(timeline.median_seconds()), timeline.is_by_step ? "a step" : "an epoch",
-                  compare_with_earlier(reader, timeline),
-                  is_too_short                 ? " That is too few to show a slowdown."
-                  : diagnosis.findings.empty() ? " No slowdown."
-                                               : ""),
-      "", "  ")};
+  const std::string hint =
+      field(reader.trial(trial), "state").argument() == name_of(State::kCompleted)
+          ? " Have the script print a line for each epoch or every few steps, such as: step 30 loss 0.41"
+          : "";
+  if (diagnosis.trials == 0)
+    return terminal.wrap(stored + " No epoch or step could be timed, so there is nothing to examine." + hint,
+                         "", "  ");
+  const std::string earlier = compare_with_earlier(reader, timeline);
+  const std::string verdict = !diagnosis.findings.empty()  ? ""
+                              : timeline.epochs.size() < 3 ? " That is too few to show a slowdown." + hint
+                              : earlier.empty()            ? " No slowdown."
+                                                           : " No slowdown within this run.";
+  std::vector<std::string> lines = {
+      terminal.wrap(fmt::format("{} {}, with a median of {} {}{}.{}", stored, describe_extent(diagnosis),
+                                format_duration(timeline.median_seconds()),
+                                timeline.is_by_step ? "a step" : "an epoch", earlier, verdict),
+                    "", "  ")};
   for (const Finding& finding : diagnosis.findings) lines.push_back(describe(finding, terminal));
   for (const std::string& note : diagnosis.notes) lines.push_back(terminal.wrap("Note: " + note, "", "  "));
   const bool is_located =

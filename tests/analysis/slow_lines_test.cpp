@@ -44,6 +44,18 @@ TEST(SlowLines, NamesNoLineForTheMachinesFaultOrOnTooFewSamples) {
   EXPECT_EQ(located(Cause::kMoreWork, normal, {{{kTraining, 2}, {kReading, 4}}, 3}).where.size(), 0);
 }
 
+TEST(SlowLines, LinesThatAnEditRenumberedHaveNotGrown) {
+  const auto at = [](const char* function, int line) { return Stack{{function, "train.py", line}}; };
+  const Profile normal{{{at("forward", 3), 3}, {at("augment", 6), 0.1}}, 900};
+  const Finding other_function =
+      located(Cause::kMoreWork, normal, {{{at("forward", 4), 3}, {at("augment", 7), 2}}, 900});
+  EXPECT_EQ(other_function.describe_where(), "Where: `augment` (train.py:7): 0ms to 2.00s an epoch.");
+  const Finding same_function =
+      located(Cause::kMoreWork, normal, {{{at("forward", 4), 3}, {at("forward", 5), 2}}, 900});
+  EXPECT_EQ(same_function.describe_where(),
+            "Where: `forward` (train.py:4) or another line of that function: 3.00s to 5.00s an epoch.");
+}
+
 TEST(SlowLines, NormalEpochsWithNoSamplesGiveOnlyABound) {
   Finding finding{.normal = 0.01,
                   .slow = 2,

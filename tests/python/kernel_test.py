@@ -86,7 +86,7 @@ class Cells(Kernel):
                     cleansweep.report(epoch=epoch, loss=x)
             result = cleansweep.run(train, {"x": [1]}, metric="loss")
         """)
-        self.assertIn("Where: `fetch` (Cell In[1], line 3), in `time.sleep`", self.cell("result.doctor()"))
+        self.assertIn("Where: `fetch` (Cell In[1], line 3)", self.cell("result.doctor()"))
 
     def test_live_progress_an_interrupt_and_a_restart(self):
         self.start_kernel()

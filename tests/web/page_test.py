@@ -91,13 +91,13 @@ for epoch in range(1, 8):
     print("epoch", epoch, "loss", 1 / epoch)""")
         self.report("python3 '<b>.py'", parameters={"a": [1]})
         self.open_trial(0)
-        self.assertIn("Where: `fetch` (<b>.py:2)", self.text("dialog .where"))
+        self.assertIn("Where: fetch (<b>.py:2)", self.text("dialog .where"))
         bars = {bar.text.split(": ")[0]: bar for bar in self.browser.find_elements("css selector", ".flame button")}
         self.assertGreater(bars["fetch (<b>.py:2)"].size["width"], bars["all"].size["width"] / 2)
         self.assertRegex(bars["fetch (<b>.py:2)"].get_attribute("style"), r"--gained: (100|9\d)")
         bars["<module> (<b>.py:5)"].click()
         self.assertEqual([text.split(": ")[0] for text in self.texts(".flame button")],
-                         ["all", "<module> (<b>.py:5)", "fetch (<b>.py:2)"])
+                         ["all", "<module> (<b>.py:5)", "fetch (<b>.py:2)", "time.sleep"])
         self.find(".flame button").click()
         self.assertIn("<b>.py:4", self.text(".flame"))
 

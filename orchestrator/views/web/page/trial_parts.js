@@ -27,11 +27,13 @@ export function commandOf(trial, place) {
 
 export const rerunCommand = (trial, sweep) => html('code', {}, `sweep rerun ${trial.number} --sweep ${sweep.sweepWord}`);
 
+const withCode = (text) => text.split('`').map((part, index) => index % 2 ? html('code', {}, part) : part);
+
 export function findingDetails(finding, place, isOpen = false) {
   const name = `${place} ${finding.trial} ${finding.kind} ${finding.epoch}`;
   return html('details', {'data-keep': name, open: isOpen && ''},
     html('summary', {'data-keep': `${name} summary`}, finding.summary, ' ', html('span', {class: 'alarm'}, finding.cause)),
-    html('p', {}, finding.evidence),
-    finding.where_summary && html('p', {class: 'where'}, finding.where_summary),
-    html('p', {}, finding.advice, ' ', !isOpen && trialLink(finding.trials[0], name, `Open trial ${finding.trials[0]}`)));
+    html('p', {}, withCode(finding.evidence)),
+    finding.where_summary && html('p', {class: 'where'}, withCode(finding.where_summary)),
+    html('p', {}, withCode(finding.advice), ' ', !isOpen && trialLink(finding.trials[0], name, `Open trial ${finding.trials[0]}`)));
 }
