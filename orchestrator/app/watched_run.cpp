@@ -97,6 +97,9 @@ class WatchedRun : AttemptListener {
   void on_epoch(int, const EpochReport& reported) override {
     EpochReport report = reported;
     if (!attempt_.accept(report)) return;
+    // A script that goes on for long has taken Ctrl-C for something else, as a debugger does.
+    if (!command_.was_interrupted()) uninterrupted_epoch_ = report.epoch;
+    if (report.epoch > uninterrupted_epoch_ + 2) command_.forget_interruption();
     doctor_.on_epoch(attempt_.trial(), report);
     write(std::move(report));
   }
@@ -163,6 +166,7 @@ class WatchedRun : AttemptListener {
   std::optional<LocalAttempt> reading_;
   WarningFilter warnings_;
   WatchOutcome outcome_;
+  std::int64_t uninterrupted_epoch_ = 0;
   bool has_ended_ = false;
 };
 

@@ -7,7 +7,9 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <climits>
 #include <cstdlib>
 #include <cstring>
 
@@ -41,18 +43,19 @@ std::string OutputTap::read() const {
   return {buffer.data(), count > 0 ? static_cast<std::size_t>(count) : 0};
 }
 
-bool OutputTap::write(std::string_view bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(stream_, bytes.data(), bytes.size());
-    if (count >= 0) {
-      bytes.remove_prefix(static_cast<std::size_t>(count));
-    } else if (errno == EAGAIN) {  // the child may have made the terminal non-blocking, through its input
-      pollfd room = {stream_, POLLOUT, 0};
-      ::poll(&room, 1, -1);
-    } else if (errno != EINTR) {
-      return false;
-    }
+bool OutputTap::write(std::string& bytes) const {
+  constexpr int kTimeoutMilliseconds = 50;
+  std::size_t done = 0;
+  // A pipe that has any room takes PIPE_BUF bytes without blocking.
+  for (pollfd room = {stream_, POLLOUT, 0};
+       done < bytes.size() && ::poll(&room, 1, kTimeoutMilliseconds) > 0;) {
+    const ssize_t count =
+        ::write(stream_, &bytes[done], std::min<std::size_t>(bytes.size() - done, PIPE_BUF));
+    // The child may have made the terminal non-blocking, through its input.
+    if (count < 0 && errno != EAGAIN && errno != EINTR) return false;
+    done += static_cast<std::size_t>(std::max<ssize_t>(count, 0));
   }
+  bytes.erase(0, done);
   return true;
 }
 

@@ -19,8 +19,9 @@ class OutputTap {
 
   // Returns what is waiting, without blocking.
   std::string read() const;
-  // Writes to the real stream, and waits if that is full. Returns false if it no longer takes output.
-  bool write(std::string_view bytes) const;
+  // Writes to the real stream, and removes what it wrote from `bytes`. If the stream stays full, it returns
+  // after a moment. It returns false if the stream no longer takes output.
+  bool write(std::string& bytes) const;
 
   // Gives the pseudo-terminal the size of the real one. Returns whether that changed it.
   bool copy_size() const;

@@ -45,7 +45,9 @@ TEST_F(Watch, EndsAsItsCommandDoes) {
           R"sh(python3 -c 'import subprocess as s; print(s.call(["sweep", "watch", "sh", "-c", "kill -SEGV $$"]))')sh"),
       "-11");
   EXPECT_EQ(output_of("(sweep watch -- yes; echo $? > status) | head -1; cat status"), "y\n141");
-  EXPECT_EQ(output_of("nohup sweep watch -- sh -c 'kill -HUP $$; echo alive' 2>/dev/null"), "alive");
+  EXPECT_EQ(output_of("nohup sweep watch --sweep hup -- sh -c 'kill -HUP $$ $PPID; echo alive' 2>/dev/null"),
+            "alive");
+  EXPECT_EQ(sql("SELECT state FROM trials WHERE sweep = 'hup'"), "completed");
   EXPECT_THAT(sh("sweep watch").err, HasSubstr("name the command"));
   EXPECT_THAT(sh("sweep watch --set jobs=2 -- true").err, HasSubstr("cannot set 'jobs'"));
 }
@@ -64,6 +66,18 @@ TEST_F(Watch, ASignalArrivesOnceWhetherItIsSentToUsOrToTheGroup) {
   }
   EXPECT_EQ(sql("SELECT DISTINCT state FROM trials"), "interrupted");
   EXPECT_THAT(survivors(), ::testing::IsEmpty());
+}
+
+TEST_F(Watch, AReaderThatStallsLosesNothingAndHoldsUpNoSignal) {
+  EXPECT_EQ(
+      output_of(
+          "sweep watch -- sh -c 'seq 20000; touch done' | (until [ -e done ]; do sleep 0.1; done; cksum)"),
+      output_of("seq 20000 | cksum"));
+  output_of("mkfifo unread");
+  Job& job = start("sweep watch -- sh -c 'seq 20000; touch ready; exec yes' 1<>unread");
+  ASSERT_TRUE(wait_for_file("ready"));
+  job.signal(SIGTERM);
+  EXPECT_EQ(job.wait().status, 128 + SIGTERM);
 }
 
 TEST_F(Watch, ALaterRunIsComparedWithTheEarlierOnes) {
@@ -89,6 +103,7 @@ for epoch in range(1, 6):
   EXPECT_EQ(field(json_of("sweep status").fields(), "warnings").items().size(), 0);
   output_of("sweep show 1 && sweep report && sweep reread && rm slow && sweep rerun 1");
   EXPECT_THAT(output_of("sweep doctor --confirm 1"), HasSubstr("did not come back"));
+  EXPECT_THAT(sh("echo >> train.py; sweep profile 1 --ops").err, HasSubstr("trial 0's, whose code is gone"));
 }
 
 TEST_F(Watch, EachCommandAndFolderHasItsOwnSweepWhichCannotBeResumed) {

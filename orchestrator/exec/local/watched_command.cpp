@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include "orchestrator/base/error.h"
+#include "orchestrator/base/signals.h"
 #include "orchestrator/exec/local/output_relay.h"
 #include "orchestrator/exec/local/process_tree.h"
+#include "orchestrator/model/signal_race.h"
 
 namespace sweep {
 
@@ -29,18 +31,15 @@ Spawned WatchedCommand::start(SpawnRequest request) {
   request.variables["SWEEP_CAPTURE_PIPE"] = guardian::capture_address(output);
   request.own_process_group = request.resets_signals = false;
   request.passes_inherited_descriptors = true;
+  std::vector<int> early_signals;  // the command cannot have had these
+  while (const auto received = signals_.receive()) early_signals.push_back(received->signal);
   started_at_ = monotonic_seconds();
   const Spawned spawned = spawn(request);
   if (spawned.error != 0) return spawned;
   pid_ = spawned.pid;
-  for (const Stream stream : {Stream::kOutput, Stream::kErrors}) {
-    Output& each = outputs_[index_of(stream)];
-    if (!each.tap) continue;
-    // Signals come first, so that output after a stop is not timed as if there had been none.
-    each.watch = loop_.when_readable(each.tap->fd(), [this, stream] {
-      on_signals();
-      relay(stream);
-    });
+  for (const Stream stream : {Stream::kOutput, Stream::kErrors}) watch_output(stream);
+  for (const int signal : early_signals) {
+    if (is_stop_signal(signal)) on_signal({signal, false});
   }
   signals_watch_ = loop_.when_readable(signals_.fd(), [this] { on_signals(); });
   return spawned;
@@ -48,6 +47,43 @@ Spawned WatchedCommand::start(SpawnRequest request) {
 
 Seconds WatchedCommand::elapsed() const {
   return stopped_at_.value_or(monotonic_seconds()) - started_at_;
+}
+
+// A reader that has stalled, as `less` does, holds up the command but not its signals.
+void WatchedCommand::watch_output(Stream stream) {
+  Output& output = outputs_[index_of(stream)];
+  if (!output.tap || pid_ < 0) return;
+  if (!output.unwritten.empty()) {
+    output.watch = loop_.after(0, [this, stream, &output] {
+      flush(output);
+      watch_output(stream);
+    });
+    return;
+  }
+  // Signals come first, so that output after a stop is not timed as if there had been none.
+  output.watch = loop_.when_readable(output.tap->fd(), [this, stream, &output] {
+    on_signals();
+    relay(stream);
+    if (!output.unwritten.empty()) watch_output(stream);
+  });
+}
+
+// If the reader is gone, as after `| head`, the command's next write must fail too.
+void WatchedCommand::flush(Output& output) {
+  if (!output.tap || output.tap->write(output.unwritten)) return;
+  output.watch.reset();
+  output.tap.reset();
+  output.unwritten.clear();
+}
+
+void WatchedCommand::flush_to_the_end(bool was_killed) {
+  bool gives_up = was_killed;
+  for (Output& output : outputs_) {
+    for (flush(output); !output.unwritten.empty() && !gives_up; flush(output)) {
+      const auto received = signals_.receive();
+      gives_up = received && is_stop_signal(received->signal) && !is_signal_ignored(received->signal);
+    }
+  }
 }
 
 bool WatchedCommand::relay(Stream stream) {
@@ -68,11 +104,9 @@ void WatchedCommand::pass_on(std::string_view bytes, Stream stream, bool is_capt
   Output& output = outputs_[index_of(stream)];
   if (!is_captured && output.tap) {
     if (are_streams_joined_ || stream == Stream::kErrors) is_line_unfinished_ = !bytes.ends_with('\n');
-    // If the reader is gone, as after `| head`, the command's next write must fail too.
-    if (!output.tap->write(bytes)) {
-      output.watch.reset();
-      output.tap.reset();
-    }
+    const bool was_stalled = !output.unwritten.empty();
+    output.unwritten += bytes;
+    if (!was_stalled) flush(output);
   }
   try {
     if (log_) is_captured ? log_->append_captured(bytes) : log_->append(bytes, stream);
@@ -91,6 +125,7 @@ void WatchedCommand::drain() {
   constexpr int kMaxReads = 100;
   for (const Stream stream : {Stream::kOutput, Stream::kErrors}) {
     for (int reads = 0; reads < kMaxReads && relay(stream);) ++reads;
+    if (!outputs_[index_of(stream)].unwritten.empty()) watch_output(stream);
   }
 }
 
@@ -118,7 +153,7 @@ void WatchedCommand::on_signal(const SignalRelay::Received& received) {
     if (is_resized) ::kill(pid_, SIGWINCH);
     return;
   }
-  was_interrupted_ |= signal == SIGINT || signal == SIGTERM || signal == SIGHUP;
+  was_interrupted_ |= is_stop_signal(signal) && !is_signal_ignored(signal);
   // Some commands, such as `timeout`, make a process group of their own.
   const bool has_own_group = ::getpgid(pid_) == pid_;
   if (!received.has_reached_group || has_own_group) ::kill(received.has_reached_group ? -pid_ : pid_, signal);
@@ -132,6 +167,8 @@ void WatchedCommand::check_child() {
   while (::wait4(pid_, &status, WNOHANG | WUNTRACED | WCONTINUED, &usage) == pid_) {
     if (WIFSTOPPED(status)) {
       drain();
+      // SIGSTOP is a debugger's or an administrator's, who will continue only the command.
+      if (stop_signal_ == 0 && WSTOPSIG(status) != SIGSTOP) stop_signal_ = WSTOPSIG(status);
       if (!stopped_at_) stopped_at_ = monotonic_seconds();
       handlers_.on_record({RecordKind::kSuspended, elapsed()});
       suspend_with_child();
@@ -144,11 +181,13 @@ void WatchedCommand::check_child() {
     drain();
     splitter_.finish(
         [&](std::string_view bytes, bool) { pass_on(bytes, Stream::kOutput, false, elapsed()); });
+    const Seconds ended_at = elapsed();
+    flush_to_the_end(WIFSIGNALED(status));
     signals_watch_.reset();
     for (Output& output : outputs_) output.watch.reset();
     guardian::EndInfo end{.wait_status = status};
     guardian::add_usage(usage, end);
-    return handlers_.on_record({RecordKind::kEnded, elapsed(), guardian::encode(end)});
+    return handlers_.on_record({RecordKind::kEnded, ended_at, guardian::encode(end)});
   }
 }
 

@@ -34,16 +34,21 @@ class WatchedCommand {
 
   // Whether someone has asked it to end, as with Ctrl-C.
   bool was_interrupted() const { return was_interrupted_; }
+  void forget_interruption() { was_interrupted_ = false; }
 
  private:
   // One of the command's streams, or both if they lead to one place. Only that keeps their exact order.
   struct Output {
     std::optional<OutputTap> tap;
+    std::string unwritten;  // while there is any, the tap is not read
     EventLoop::Handle watch;
   };
 
   Seconds elapsed() const;
+  void watch_output(Stream stream);
   bool relay(Stream stream);
+  static void flush(Output& output);
+  void flush_to_the_end(bool was_killed);
   void pass_on(std::string_view bytes, Stream stream, bool is_captured, Seconds time);
   void drain();
   void on_signals();
