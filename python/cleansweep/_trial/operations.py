@@ -70,7 +70,7 @@ class _Recording:
         profiler.start()
         self._began = time.perf_counter()
         if self._has_limit:
-            signal.signal(signal.SIGALRM, lambda *_: self._stop())
+            self._users_handler = signal.signal(signal.SIGALRM, lambda *_: self._stop())
             signal.setitimer(signal.ITIMER_REAL, limit)
 
     def _stop(self) -> None:
@@ -84,6 +84,7 @@ class _Recording:
     def save(self) -> None:
         if self._has_limit:
             signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, self._users_handler or signal.SIG_DFL)
         seconds = time.perf_counter() - self._began
         if self._recorded_seconds is None:
             self._stop()

@@ -55,7 +55,8 @@ class TensorFlowProfiler(Profiler):
     def start(self) -> None:
         self._profiler = importlib.import_module("tensorflow.python.profiler.profiler_v2")
         self._folder = tempfile.mkdtemp(dir=os.environ["SWEEP_OPERATIONS"])
-        self._profiler.start(self._folder)
+        # A lower level leaves out the operations that have proved quick.
+        self._profiler.start(self._folder, self._profiler.ProfilerOptions(host_tracer_level=3))
 
     @staticmethod
     def _empty_space() -> Any:
