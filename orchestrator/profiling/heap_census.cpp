@@ -153,19 +153,21 @@ void HeapCensus::count(cpython::Interpreter& python, const ThreadStack& thread, 
     Variable variable = describe();
     if (variable.name.starts_with("__")) return;
     seen.insert(variable.object = object);
+    count_variable(objects, variable);  // at once, since a loop soon replaces its tensors
     queue.push_back(std::move(variable));
   };
   const auto add_roots = [&](const std::vector<cpython::Entry>& entries, const std::string& file) {
     for (const cpython::Entry& entry : entries)
       add(entry.value, [&] { return Variable{key_text(objects, entry.key), file}; });
   };
-  for (const auto& [globals, file] : globals_) add_roots(objects.entries(globals, kMaxModuleEntries), file);
-  for (const cpython::Call& call : thread.users_calls)
+  for (const cpython::Call& call : thread.users_calls) {
+    python.refresh();
     add_roots(python.locals_of(call), files.describe(call.code->file).name);
+  }
+  for (const auto& [globals, file] : globals_) add_roots(objects.entries(globals, kMaxModuleEntries), file);
 
   for (; !queue.empty(); queue.pop_front()) {
     const Variable variable = queue.front();
-    count_variable(objects, variable);
     if (variable.depth == kMaxDepth) continue;
     const auto member = [&](const std::string& suffix) {
       return Variable{variable.name + suffix, variable.file, 0, variable.depth + 1};

@@ -13,8 +13,11 @@ namespace sweep {
 namespace {
 
 constexpr Seconds kFirstSampleDelay = 0.05;  // so that a trivial trial costs nothing
+// Each sample also costs a busy CPU its caches. So only the first epochs, which are the normal ones of most
+// findings and may be short, are sampled at the higher rate.
 constexpr Seconds kMinSampleInterval = 0.015;
-constexpr double kSamplingShare = 0.005;  // of a core, for each attempt
+constexpr Seconds kUsualSampleInterval = 0.06;
+constexpr double kSamplingShare = 0.003;  // of a core, for each attempt
 constexpr double kCensusShare = 0.001;
 constexpr double kMaxTotalShare = 0.3;  // for all the attempts together
 
@@ -27,7 +30,7 @@ struct ProfiledAttempt {
   Seconds taken_at = 0;
   Seconds sampled_at = 0;
   Seconds interval = kFirstSampleDelay;
-  bool has_reported = false;
+  std::optional<Seconds> first_report_at;
   Seconds cost = 0;  // a moving average of a sample's CPU time
 
   // Only the profiler's thread uses these.
@@ -59,7 +62,7 @@ Profile sample_attempt(ProfiledAttempt& attempt, SymbolFinder& symbols, Seconds 
 Seconds count_if_due(ProfiledAttempt& attempt, Seconds now) {
   constexpr Seconds kMinInterval = 0.1;
   // A short trial may overspend, or it would never have the three counts that show growth.
-  constexpr double kEarlyShareOfAge = 0.15;
+  constexpr double kEarlyShareOfAge = 0.25;
   if (now < attempt.next_census_at) return 0;
   if (attempt.first_census_at == 0) attempt.first_census_at = now;
   const Seconds before = thread_cpu_seconds();
@@ -78,7 +81,10 @@ Seconds sampling_interval(const ProfiledAttempt& attempt, std::size_t attempts, 
   const Seconds wanted = attempt.sampler && attempt.sampler->has_python()
                              ? std::min((now - attempt.taken_at) / kEnoughSamples, kMaxInterval)
                              : std::min((now - attempt.began_at) / 4, 1.0);
-  return std::max({kMinSampleInterval, attempt.cost / share, wanted});
+  const Seconds by_age =
+      attempt.first_report_at ? (now - *attempt.first_report_at) / 40 : kUsualSampleInterval;
+  return std::max(
+      {std::clamp(by_age, kMinSampleInterval, kUsualSampleInterval), attempt.cost / share, wanted});
 }
 
 }  // namespace
@@ -116,7 +122,7 @@ void Profiler::ProfilerState::run() {
       continue;
     }
     const std::shared_ptr<ProfiledAttempt> attempt = next->second;
-    const bool has_reported = attempt->has_reported;
+    const bool has_reported = attempt->first_report_at.has_value();
     const Seconds weight = next_weight(*attempt, now);
     lock.unlock();
     Profile sample;
@@ -176,7 +182,8 @@ Profile Profiler::take(std::int64_t id) {
   ProfiledAttempt& attempt = *shared_->attempts.at(id);
   attempt.taken_at = monotonic_seconds();
   // Samples of imports are deep and slow, and must not hold back those of the first epochs.
-  if (!std::exchange(attempt.has_reported, true)) {
+  if (!attempt.first_report_at) {
+    attempt.first_report_at = attempt.taken_at;
     attempt.cost = 0;
     attempt.sampled_at = attempt.taken_at;
     const Seconds soon = attempt.taken_at + kMinSampleInterval;

@@ -15,20 +15,19 @@ class RealSlowdowns : public Offline {
     variables_["OMP_NUM_THREADS"] = "1";
   }
 
-  // Returns what has piled up by the last epoch.
-  std::string expect_slow_line(const std::string& function, const std::string& script,
-                               const std::string& arguments) {
+  void expect_slow_line(const std::string& function, const std::string& script, const std::string& arguments,
+                        const ::testing::Matcher<std::string>& piled_up = ::testing::_) {
     const std::string line = output_of(fmt::format("grep -n '# slow' {} | cut -d: -f1", script));
-    const std::string expected = fmt::format("{} {}:{}", function, script, line);
-    std::string found;
+    const auto is_right = ::testing::Pair(fmt::format("{} {}:{}", function, script, line), piled_up);
+    std::pair<std::string, std::string> found;
     // A burst of other work can hide a slowdown of a few seconds. The benchmark says how often the first run
     // is right.
-    for (int run = 0; run < 3 && found != expected; ++run) {
+    for (int run = 0; run < 3 && !::testing::Value(found, is_right); ++run) {
       output_of(fmt::format("rm -rf sweeps.db*; sweep watch -- python {} {}", script, arguments));
-      found = slow_line_in(json_of("sweep doctor"));
+      found = {slow_line_in(json_of("sweep doctor")),
+               sql("SELECT profile ->> 4 FROM profile_record ORDER BY first_epoch DESC LIMIT 1")};
     }
-    EXPECT_EQ(found, expected);
-    return sql("SELECT profile ->> 4 FROM profile_record ORDER BY first_epoch DESC LIMIT 1");
+    EXPECT_THAT(found, is_right);
   }
 
   // The row of `sweep profile --ops` for this operation.
@@ -44,19 +43,17 @@ class RealSlowdowns : public Offline {
 };
 
 TEST_F(RealSlowdowns, AGraphThatGrowsInTheLoop) {
-  EXPECT_THAT(expect_slow_line("clip_weights", "graph.py", "24 10"),
-              HasSubstr("operations in TensorFlow graphs"));
+  expect_slow_line("clip_weights", "graph.py", "24 10", HasSubstr("operations in TensorFlow graphs"));
 }
 
 TEST_F(RealSlowdowns, AKerasCallbackThatKeepsEverything) {
-  EXPECT_THAT(expect_slow_line("on_epoch_end", "callback.py", "12 30"),
-              HasSubstr("items in the list `self.seen`"));
+  expect_slow_line("on_epoch_end", "callback.py", "12 30", HasSubstr("items in the list `self.seen`"));
 }
 
 TEST_F(RealSlowdowns, LossesThatKeepTheirGraphs) {
-  EXPECT_THAT(expect_slow_line("running_mean", "losses.py", "16 80"),
-              ::testing::AllOf(HasSubstr("tensors that hold their history, in the list `losses`"),
-                               HasSubstr("the history that the tensor `total`")));
+  expect_slow_line("running_mean", "losses.py", "16 80",
+                   ::testing::AllOf(HasSubstr("tensors that hold their history, in the list `losses`"),
+                                    HasSubstr("the history that the tensor `total`")));
 }
 
 TEST_F(RealSlowdowns, ALoaderThatSlowsInItsWorkers) {
@@ -75,8 +72,7 @@ TEST_F(RealSlowdowns, AKerasDatasetThatSlows) {
 }
 
 TEST_F(RealSlowdowns, Retracing) {
-  EXPECT_THAT(expect_slow_line("train_epoch", "retracing.py", "8 5 20"),
-              HasSubstr("retracings of TensorFlow functions"));
+  expect_slow_line("train_epoch", "retracing.py", "8 5 20", HasSubstr("retracings of TensorFlow functions"));
   const Fields row = operation("tf.function-graph_building");
   EXPECT_EQ(field(row, "normal_calls").real(), 0);
   EXPECT_EQ(field(row, "slow_calls").real(), 20);
