@@ -31,6 +31,20 @@ TEST_F(Interruptions, AnExternalScancel) {
   expect_checkpoint_kept();
 }
 
+TEST_F(Interruptions, AUsersSignalArrivesOnce) {
+  write_sweep(kOnSlurm + "parameters: {x: 1}",
+              "exec python3 -c \"import signal as s; s.pthread_sigmask(0, [10, 12]); print('@sweep {epoch: "
+              "1, loss: 0}')\n"
+              "while s.sigwait([10, 12]) == 10: print(file=open('signals', 'a'), flush=True)\"");
+  Job& run = start("sweep run s.yaml");
+  ASSERT_TRUE(wait_for_first_epoch());
+  output_of("scancel --batch --signal=USR1 1");
+  ASSERT_TRUE(wait_for_file("signals"));
+  output_of("scancel --batch --signal=USR2 1");
+  EXPECT_EQ(run.wait().status, 0);
+  EXPECT_EQ(folder_.lines("signals").size(), 1);
+}
+
 TEST_F(Interruptions, Preemption) {
   expect_restart_after("srun -p urgent -N2 -c2 true", "preempted");
   expect_checkpoint_kept();

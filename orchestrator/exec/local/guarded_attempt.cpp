@@ -1,10 +1,26 @@
 #include "orchestrator/exec/local/guarded_attempt.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
 #include <utility>
 
 namespace sweep::guardian {
+namespace {
+
+// A guardian blocks all signals, and has a process group of its own as its trial does. So it has one of these
+// pending only if the trial got it too. The sender may go through the processes one by one, which takes a
+// moment.
+bool has_reached_guardian(std::initializer_list<int> signals) {
+  constexpr timespec kTimeout = {0, 250'000'000};
+  sigset_t wanted;
+  ::sigemptyset(&wanted);
+  for (const int signal : signals) ::sigaddset(&wanted, signal);
+  return TEMP_FAILURE_RETRY(::sigtimedwait(&wanted, nullptr, &kTimeout)) > 0;
+}
+
+}  // namespace
 
 int GuardedAttempt::output_fd() const {
   return next_read_at_ > 0 || sender_.is_full() ? -1 : output_.fd();
@@ -35,8 +51,15 @@ void GuardedAttempt::on_output() {
 void GuardedAttempt::on_control(Control control) {
   switch (control) {
     case Control::kStop:
-    case Control::kAwaitExit:
-      return stop(Reason::kStopped, control == Control::kStop);
+      return stop(Reason::kStopped, true);
+    case Control::kRelayStop:
+      return stop(Reason::kStopped, !has_reached_guardian({SIGTERM, SIGINT, SIGHUP}));
+    case Control::kRelayUser1:
+    case Control::kRelayUser2:
+      if (const int signal = control == Control::kRelayUser1 ? SIGUSR1 : SIGUSR2;
+          !has_reached_guardian({signal}))
+        tree_.signal(signal);
+      return;
     case Control::kKill:
       return kill(Reason::kStopped);
     case Control::kSuspend:

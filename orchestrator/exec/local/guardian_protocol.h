@@ -41,11 +41,14 @@ struct LaunchRequest {
 };
 
 enum class Control {
-  kStop,       // SIGTERM, and SIGKILL after the grace period
-  kAwaitExit,  // the same, for processes that have already had their SIGTERM from someone else
+  kStop,  // SIGTERM, and SIGKILL after the grace period
   kKill,
   kSuspend,
   kResume,
+  // A cluster has signalled our parent. These pass the signal on, unless it reached every process of the job.
+  kRelayStop,
+  kRelayUser1,
+  kRelayUser2,
 };
 
 using Words = std::vector<std::string>;

@@ -1,5 +1,6 @@
 #include "orchestrator/exec/local/local_executor.h"
 
+#include <csignal>
 #include <utility>
 
 #include "orchestrator/exec/local/hook_notes.h"
@@ -100,6 +101,11 @@ void LocalExecutor::on_guardian_death(int slot) {
 
 void LocalExecutor::control(const Slot& slot, guardian::Control control) {
   if (slot.attempt) slot.guardian->send(guardian::encode(control));
+}
+
+void LocalExecutor::relay_signal(int slot, int signal) {
+  using enum guardian::Control;
+  control(at(slot), signal == SIGUSR1 ? kRelayUser1 : signal == SIGUSR2 ? kRelayUser2 : kRelayStop);
 }
 
 void LocalExecutor::suspend() {

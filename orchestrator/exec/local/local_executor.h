@@ -29,8 +29,9 @@ class LocalExecutor : public Executor {
   void suspend() override;
   void resume() override;
 
-  // Like `stop`, but sends no SIGTERM, because the attempt's processes have already had one.
-  void await_exit(int slot) { control(at(slot), guardian::Control::kAwaitExit); }
+  // For a stop signal, SIGUSR1 or SIGUSR2 that a cluster has sent to this process. The attempt gets it once,
+  // whether or not the cluster signals every process. A stop signal also begins the grace period.
+  void relay_signal(int slot, int signal);
 
  private:
   struct Slot {

@@ -104,9 +104,10 @@ ControlCommand Mailbox::command() const {
                           : ControlCommand::kNone;
 }
 
-bool Mailbox::append(std::string_view lines) const {
-  const Descriptor file = try_open(stem_ + ".events", O_WRONLY | O_APPEND);
-  return file && try_write(file.get(), lines) && ::fdatasync(file.get()) == 0;
+bool Mailbox::write_events(std::int64_t offset, std::string_view lines) const {
+  const Descriptor file = try_open(stem_ + ".events", O_WRONLY);
+  return file && ::lseek(file.get(), offset, SEEK_SET) == offset && try_write(file.get(), lines) &&
+         ::fdatasync(file.get()) == 0;
 }
 
 }  // namespace sweep::remote

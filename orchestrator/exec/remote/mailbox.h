@@ -46,8 +46,9 @@ class Mailbox {
   std::optional<TrialRequest> request() const;
   bool is_taken_or_cancelled() const;
   bool take() const;
-  ControlCommand command() const;             // kKill if the mailbox has been removed
-  bool append(std::string_view lines) const;  // false, with errno set, on failure
+  ControlCommand command() const;  // kKill if the mailbox has been removed
+  // False, with errno set, on failure. With the same offset it can be tried again, however much was written.
+  bool write_events(std::int64_t offset, std::string_view lines) const;
 
  private:
   std::string stem_;

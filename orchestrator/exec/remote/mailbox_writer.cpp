@@ -6,9 +6,11 @@
 
 namespace sweep::remote {
 
-MailboxWriter::MailboxWriter(const Mailbox& mailbox, EventLoop& loop,
+MailboxWriter::MailboxWriter(const Mailbox& mailbox, EventLoop& loop, Seconds timeout,
                              std::function<void(ControlCommand)> on_command)
-    : mailbox_(mailbox), loop_(loop), on_command_(std::move(on_command)), thread_([this] { work(); }) {}
+    : mailbox_(mailbox), loop_(loop), timeout_(timeout), on_command_(std::move(on_command)), thread_([this] {
+        work();
+      }) {}
 
 MailboxWriter::~MailboxWriter() {
   {
@@ -24,6 +26,19 @@ void MailboxWriter::send(const Event& event) {
   const std::lock_guard lock(mutex_);
   unsent_ += line;
   changed_.notify_all();
+}
+
+bool MailboxWriter::write(std::string_view lines) {
+  for (const Seconds deadline = monotonic_seconds() + timeout_; !mailbox_.write_events(written_, lines);) {
+    const int error = errno;
+    if (monotonic_seconds() > deadline || mailbox_.command() == ControlCommand::kKill) {
+      fmt::print(stderr, "sweep: cannot write the trial's results: {}\n", system_message(error));
+      return false;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  }
+  written_ += std::ssize(lines);
+  return true;
 }
 
 void MailboxWriter::work() {
@@ -42,10 +57,7 @@ void MailboxWriter::work() {
       lines.swap(unsent_);
       is_last = is_closing_;
     }
-    if (can_write && !lines.empty() && !mailbox_.append(lines)) {
-      can_write = false;
-      fmt::print(stderr, "sweep: cannot write the trial's results: {}\n", system_message(errno));
-    }
+    if (can_write && !lines.empty()) can_write = write(lines);
     if (const auto latest = can_write ? mailbox_.command() : ControlCommand::kKill; latest > command) {
       command = latest;
       loop_.post([this, latest] { on_command_(latest); });

@@ -19,6 +19,7 @@ void each_field(auto&& visit, TrialRequest& request) {
   visit("overrides", request.source.overrides);
   visit("snapshot", request.source.snapshot.folder);
   visit("snapshot_workdir", request.source.snapshot.workdir);
+  visit("config_file", request.config_file);
   visit("sweep", request.sweep_name);
   visit("folder", request.sweep_folder);
   visit("trial", request.trial.number);

@@ -20,6 +20,7 @@ struct TrialRequest {
   fs::path sweep_folder;
   Trial trial;
   int version = kProtocolVersion;
+  std::string config_file;  // its absolute path, for a node that has it elsewhere
 };
 
 // Asks the agent to end its attempt. kKill may follow kStop, but not the reverse.
