@@ -33,7 +33,7 @@ class PacedRun : Journal, Clock, BackgroundRunner {
                    [](const std::string& why) { throw EnvironmentError(why); }}),
         progress_(real_clock_, sweep.spec, claim.history, sweep.spec.jobs, PreloadAdvice({}), nullptr),
         executor_(cluster, sweep,
-                  {claim.sweep.folder, "", sweep.spec.jobs, [](const std::string&) {}, [] {}}),
+                  {claim.sweep.folder, "", sweep.spec.jobs, {}, [](const std::string&) {}, [] {}}),
         scheduler_({sweep.spec, executor_, *this, *this, *this, progress_}, claim.history) {}
 
   void run() {

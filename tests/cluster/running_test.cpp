@@ -62,6 +62,27 @@ TEST_F(Cluster, LimitsBecomeOptionsAndSpecialCharactersInPathsAreSafe) {
   EXPECT_EQ(output_of("sqlite3 a*/s.db 'SELECT value FROM metrics'"), "2.0");
 }
 
+TEST_F(Cluster, TheSitesCpusAndTheUsersOptionsWin) {
+  write_sweep(kOnSlurm + "gpus: 1\nparameters: {x: 1}", "report 1 $OMP_NUM_THREADS");
+  output_of("sweep run s.yaml --sweep site --set slurm.partition=gpu");
+  output_of(
+      "sweep run s.yaml --sweep user --set threads=1 --set memory=1GiB "
+      "--set 'slurm.options=[--cpus-per-gpu=2, --mem-per-cpu=300]'");
+  EXPECT_EQ(output_of("squeue -h -t all -S i -o '%C %m'"), "2 100M\n2 300M");
+  EXPECT_EQ(sql("SELECT value FROM metrics ORDER BY sweep"), "2.0\n1.0");
+}
+
+TEST_F(Cluster, StepsShareTheGpusOfAnAllocation) {
+  write_sweep(
+      kOnSlurm + "jobs: 4\nparameters: {x: [1, 2]}",
+      "touch $SWEEP_NAME$x; await ${SWEEP_NAME}1; await ${SWEEP_NAME}2; report 1 $CUDA_VISIBLE_DEVICES");
+  const std::string run = "salloc -Q -n2 -w n1 --gres=gpu:2 sweep run s.yaml --sweep ";
+  EXPECT_THAT(sh(run + "unnamed").err,
+              ::testing::AllOf(HasSubstr("each trial gets one"), HasSubstr("2 at a time")));
+  EXPECT_THAT(sh(run + "one --set gpus=1").err, HasSubstr("only 2 of the 4 jobs fit this allocation's GPUs"));
+  EXPECT_EQ(sql("SELECT count(DISTINCT value), count(*) FROM metrics GROUP BY sweep"), "2|2\n2|2");
+}
+
 TEST_F(Cluster, RejectionsQuoteSlurmAndLeaveNothingQueued) {
   write_sweep(kOnSlurm + "jobs: 3\nparameters: {x: [1, 2, 3, 4]}", "report 1 1");
   output_of("mkdir $LOGIN_ONLY/project && cp trial.sh $LOGIN_ONLY/project");
@@ -69,14 +90,16 @@ TEST_F(Cluster, RejectionsQuoteSlurmAndLeaveNothingQueued) {
            {"PATH=$(dirname $(command -v sweep)) sweep run s.yaml", "needs sbatch"},
            {"sweep run s.yaml --set slurm.partition=nope", "invalid partition specified: nope"},
            {"sweep run s.yaml --set memory=1TiB", "Memory specification can not be satisfied"},
-           {"sweep run s.yaml --set gpus=1", "Invalid generic resource"},
+           {"sweep run s.yaml --set gpus=9", "node configuration is not available"},
+           {"salloc -Q -n1 sweep run s.yaml --set gpus=1", "has 1 GPU for a trial"},
            {"sweep run s.yaml --set threads=9", "PartitionConfig"},
            {"sweep run s.yaml --set slurm.time=9-0", "PartitionTimeLimit"},
            {"sweep run s.yaml --set slurm.mode=steps", "needs an allocation"},
            {"salloc -Q -n1 sweep run s.yaml --set threads=2", "no node of this allocation has 2 CPUs"},
            {"salloc -Q -n1 --mem=100 sweep run s.yaml --set memory=500MiB", "ask for more with --mem"},
-           {"sweep run s.yaml --set timeout=48h", "We asked for: --cpus-per-task=1 --time=2883"},
-           {"salloc -Q -n1 sweep run s.yaml --set memory=500MiB", "in a new allocation"},
+           {"sweep run s.yaml --set timeout=48h", "We asked for: --time=2883"},
+           {"salloc -Q -n1 env SLURM_JOB_CPUS_PER_NODE=2 sweep run s.yaml --set threads=2",
+            "in a new allocation"},
            {"srun sweep run s.yaml", "runs under srun"},
            {"sweep run s.yaml --db $LOGIN_ONLY/s.db", "shared file system"},
            {"sweep run s.yaml --set workdir=$LOGIN_ONLY/project", "there is no folder"},

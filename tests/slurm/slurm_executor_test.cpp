@@ -46,7 +46,10 @@ class OnASimulatedCluster : public ::testing::Test, AttemptListener {
   void on_usage(int, const UsageReport&) override {}
   void on_exit(int slot, const Exit& exit) override { EXPECT_TRUE(exits_.emplace(slot, exit).second); }
   void on_warning(int, const std::string& text) override { notices_.push_back(text); }
-  void on_fault(const std::string& text) override { ADD_FAILURE() << text; }
+  void on_fault(const std::string& text) override {
+    EXPECT_TRUE(expects_fault_) << text;
+    notices_.push_back(text);
+  }
 
   TempFolder folder_;
   std::shared_ptr<SimulatedCluster> node_ = std::make_shared<SimulatedCluster>();
@@ -56,6 +59,7 @@ class OnASimulatedCluster : public ::testing::Test, AttemptListener {
   std::map<int, Exit> exits_;
   std::vector<std::int64_t> epochs_;
   std::vector<std::string> notices_;
+  bool expects_fault_ = false;
 };
 
 TEST_F(OnASimulatedCluster, AsksAboutAllJobsAtOnceAndSeldom) {
@@ -86,6 +90,15 @@ TEST_F(OnASimulatedCluster, WaitsForRoomUnderASubmitLimit) {
   EXPECT_EQ(completed(), 30);
   EXPECT_LE(cluster_.calls["sbatch"], 30 + 25);
   EXPECT_THAT(notices_, ElementsAre(HasSubstr("QOSMaxSubmitJobPerUserLimit")));
+}
+
+TEST_F(OnASimulatedCluster, ASubmitLimitWithNoJobOfOursIsAnError) {
+  cluster_.submit_limit = 0;
+  expects_fault_ = true;
+  start(1);
+  cluster_.pass(1);
+  EXPECT_THAT(notices_,
+              ElementsAre(::testing::AllOf(HasSubstr("MaxSubmitJob"), HasSubstr("'slurm.account'"))));
 }
 
 TEST_F(OnASimulatedCluster, SaysOnceWhyNothingStarts) {

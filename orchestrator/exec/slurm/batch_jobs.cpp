@@ -58,9 +58,23 @@ void BatchJobs::on_failed_submission(const std::string& key, Submission::Outcome
     jobs_.erase(key);
     return listener_.on_refusal(fmt::format("{}\n{}", error, commands_.request_hint()));
   }
-  if (outcome == kOverLimit ? reported_reasons_.insert(error).second : submitter_.failures_in_a_row() == 1)
+  // An account that the user may not use has a limit of 0, and no wait would help.
+  const auto is_with_slurm = [](const auto& each) {
+    return each.second.is_adopted || !each.second.id.empty();
+  };
+  if (outcome == kOverLimit && !has_any_been_accepted_ && !has_any_been_adopted_ &&
+      std::ranges::none_of(jobs_, is_with_slurm)) {
+    jobs_.erase(key);
+    return listener_.on_refusal(
+        fmt::format("{}\nThis sweep has no job with Slurm. So either the account, partition or QOS lets you "
+                    "submit none, or your other "
+                    "jobs fill its limit. Check 'slurm.account', and `squeue --me`.",
+                    error));
+  }
+  const bool has_no_job = outcome == kOverLimit || outcome == kClosed;
+  if (has_no_job ? reported_reasons_.insert(error).second : submitter_.failures_in_a_row() == 1)
     listener_.on_notice(fmt::format("Slurm is not accepting jobs, so submissions pause: {}", error));
-  outcome == kOverLimit ? submitter_.retry(key) : search_for(key);
+  has_no_job ? submitter_.retry(key) : search_for(key);
 }
 
 bool BatchJobs::may_have_running_jobs() const {
@@ -151,6 +165,7 @@ void BatchJobs::update(const std::string& key, const std::vector<ListedJob>& lis
       return listener_.on_no_job(key);
     }
     ours = std::ranges::min_element(listed, {}, &ListedJob::is_over);
+    has_any_been_adopted_ = true;
     listener_.on_job(key, job.id = ours->id);
   }
   const bool was_requeued = ours != listed.end() && ours->is_waiting() && job.has_started;

@@ -74,6 +74,7 @@ class BatchJobs : public Launcher {
   std::set<std::string> reported_reasons_;
   int refusals_in_a_row_ = 0;
   bool has_any_been_accepted_ = false;
+  bool has_any_been_adopted_ = false;
   // Whether a job submitted by this run has started, which proves that Slurm can meet the request.
   bool has_any_started_ = false;
 };

@@ -10,6 +10,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/exec/remote/mailbox.h"
 #include "orchestrator/exec/slurm/agent_main.h"
+#include "orchestrator/exec/slurm/allocation.h"
 #include "orchestrator/exec/slurm/stop_request.h"
 
 namespace sweep::slurm {
@@ -25,36 +26,24 @@ std::vector<std::string> variables_starting(std::initializer_list<std::string_vi
   return names;
 }
 
-// `cpus_by_node` is in the form of SLURM_JOB_CPUS_PER_NODE, such as "72(x2),36".
-std::int64_t steps_that_fit(std::string_view cpus_by_node, int threads, std::optional<double> mebibytes) {
-  const auto number_in = [](const char* variable) {
-    return parse_integer(environment_variable(variable).value_or("")).value_or(0);
-  };
-  std::int64_t steps = 0;
-  for (const std::string_view group : split(cpus_by_node, ',')) {
-    const std::vector<std::string_view> parts = split(group.substr(0, group.find(')')), '(');
-    const auto nodes = parts.size() == 2 && parts[1].starts_with('x') ? parse_integer(parts[1].substr(1)) : 1;
-    const std::int64_t cpus = parse_integer(parts[0]).value_or(0);
-    // Zero when it is the whole node's, or not counted.
-    const std::int64_t memory =
-        std::max(number_in("SLURM_MEM_PER_NODE"), cpus * number_in("SLURM_MEM_PER_CPU"));
-    const std::int64_t by_memory =
-        mebibytes && memory > 0 ? memory / static_cast<std::int64_t>(*mebibytes) : cpus;
-    steps += std::min(cpus / threads, by_memory) * nodes.value_or(1);
-  }
-  return steps;
+// sbatch takes any abbreviation that is not ambiguous.
+bool has_option(const std::vector<std::string>& words, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(words, [&](const std::string& word) {
+    return std::ranges::any_of(starts, [&](std::string_view start) { return word.starts_with(start); });
+  });
 }
 
-std::optional<double> mebibytes_of(const SweepSpec& spec) {
-  const auto bytes = spec.limits.memory_bytes;
-  return bytes ? std::optional(std::ceil(std::ldexp(static_cast<double>(*bytes), -20))) : std::nullopt;
-}
-
-std::vector<std::string> size_options(const SweepSpec& spec) {
-  std::vector<std::string> words = {fmt::format("--cpus-per-task={}", spec.threads.value_or(1))};
-  if (const auto mebibytes = mebibytes_of(spec)) words.push_back(fmt::format("--mem={:.0f}M", *mebibytes));
-  if (spec.gpus > 0) words.push_back(fmt::format("--gres=gpu:{:.0f}", *spec.gpus));
-  return words;
+// A second --gres would replace the first, so our GPUs join the user's list, unless that has its own.
+void add_gpus(int gpus, std::vector<std::string>& ours, std::vector<std::string>& users) {
+  if (has_option(users, {"--gpus", "-G"})) return;
+  const auto option = std::find_if(users.rbegin(), users.rend(), [](const std::string& word) {
+    return word == "--gres" || word.starts_with("--gres=");
+  });
+  if (option == users.rend()) return ours.push_back(fmt::format("--gres=gpu:{}", gpus));
+  std::string& list = *option == "--gres" && option != users.rbegin() ? *std::prev(option) : *option;
+  const auto names = [&](const char* resource) { return list.find(resource) != std::string::npos; };
+  if (!names("gpu") && !names("shard") && !names("mps") && !names("none"))
+    list += fmt::format(",gpu:{}", gpus);
 }
 
 // Slurm expands %j and the like, unless there is a backslash, which it then takes as an escape.
@@ -83,59 +72,35 @@ bool runs_as_steps(const SweepSpec& spec) {
 
 std::vector<std::string> job_request(const SweepSpec& spec) {
   const SlurmSettings& settings = *spec.slurm;
-  std::vector<std::string> words = size_options(spec);
+  std::vector<std::string> words;
+  std::vector<std::string> users = settings.options;
+  // Slurm refuses a job that gives its CPUs, or its memory, in two ways. Without a number, the site's default
+  // applies.
+  if (spec.threads && !has_option(users, {"--cpus-per-g"}))
+    words.push_back(fmt::format("--cpus-per-task={}", *spec.threads));
+  if (const auto mebibytes = mebibytes_of(spec); mebibytes && !has_option(users, {"--mem-per-"}))
+    words.push_back(fmt::format("--mem={}M", *mebibytes));
+  if (spec.gpus > 0) add_gpus(static_cast<int>(*spec.gpus), words, users);
   if (settings.partition) words.push_back("--partition=" + *settings.partition);
   if (settings.account) words.push_back("--account=" + *settings.account);
   if (const auto time = job_time(spec)) words.push_back(fmt::format("--time={:.0f}", std::ceil(*time / 60)));
-  words.insert(words.end(), settings.options.begin(), settings.options.end());
+  words.insert(words.end(), users.begin(), users.end());
   return words;
 }
 
 SlotPlan plan_cluster_slots(const SweepSpec& spec) {
   for (const char* name : {runs_as_steps(spec) ? "srun" : "sbatch", "squeue", "scancel"})
     require_command(name);
-  SlotPlan plan{std::vector<Variables>(static_cast<std::size_t>(spec.jobs)), spec.threads.value_or(1)};
-  if (!runs_as_steps(spec)) {
-    if (spec.jobs == 1)
-      plan.warnings.emplace_back("'jobs' is 1, so Slurm gets one trial at a time; -j N submits more");
-    return plan;
-  }
-  const auto cpus = environment_variable("SLURM_JOB_CPUS_PER_NODE");
-  if (!cpus) throw EnvironmentError("'mode: steps' needs an allocation; run this under sbatch or salloc");
-  // Numbers from here up are Slurm's own, such as that of salloc's shell, which holds no CPU.
-  constexpr std::int64_t kFirstSpecialStep = 0xfffffff0;
-  const std::int64_t step = parse_integer(environment_variable("SLURM_STEP_ID").value_or("")).value_or(-1);
-  if (step >= 0 && step < kFirstSpecialStep) {
-    throw EnvironmentError(
-        "this runs under srun, whose step holds the CPUs that trials would wait for. Start it from sbatch or "
-        "salloc without srun, or add --set executor=local for this node, or --set slurm.mode=jobs");
-  }
-  const std::int64_t capacity = steps_that_fit(*cpus, plan.threads, mebibytes_of(spec));
-  if (capacity == 0 && steps_that_fit(*cpus, plan.threads, std::nullopt) > 0) {
-    throw EnvironmentError(fmt::format(
-        "no node of this allocation has {} for a trial; ask for more with --mem, or lower 'memory'",
-        format_size(*spec.limits.memory_bytes)));
-  }
-  if (capacity == 0) {
-    throw EnvironmentError(fmt::format(
-        "no node of this allocation has {} CPUs for a trial (it has {}); ask for more, or lower 'threads'",
-        plan.threads, *cpus));
-  }
-  if (capacity < spec.jobs) {
-    plan.warnings.push_back(fmt::format(
-        "only {} of the {} jobs fit this allocation's CPUs and memory. To submit jobs from here, set "
-        "'slurm: {{mode: jobs}}'",
-        capacity, spec.jobs));
-    plan.slots.resize(static_cast<std::size_t>(capacity));
-  } else if (spec.jobs == 1 && capacity > 1 && !spec.gpus) {
-    plan.warnings.push_back(
-        fmt::format("'jobs' is 1, and this allocation has CPUs for {0}; -j {0} uses them", capacity));
-  }
+  if (runs_as_steps(spec)) return plan_steps(spec, this_allocation());
+  SlotPlan plan{std::vector<Variables>(static_cast<std::size_t>(spec.jobs)), spec.threads.value_or(0)};
+  if (spec.jobs == 1)
+    plan.warnings.emplace_back("'jobs' is 1, so Slurm gets one trial at a time; -j N submits more");
   return plan;
 }
 
-Commands::Commands(const SweepSpec& spec, const fs::path& sweep_folder, const std::string& created_at)
-    : spec_(spec), folder_(mailbox_folder(sweep_folder)) {
+Commands::Commands(const SweepSpec& spec, const fs::path& sweep_folder, const std::string& created_at,
+                   StepSize step)
+    : spec_(spec), step_(step), folder_(mailbox_folder(sweep_folder)) {
   std::string label = spec.name.substr(0, 24);
   std::ranges::replace_if(
       label, [](unsigned char c) { return c >= 0x80 || std::isalnum(c) == 0; }, '-');
@@ -169,7 +134,9 @@ CommandLine Commands::sbatch(const std::string& key) const {
   // If we run inside an allocation, its variables must not be mistaken for the new job's.
   if (environment_variable("SLURM_JOB_ID")) {
     std::vector<std::string> inherited = variables_starting({"SLURM_", "CUDA_VISIBLE_DEVICES"});
-    std::erase_if(inherited, [](const std::string& name) { return name.starts_with("SLURM_CONF"); });
+    std::erase_if(inherited, [](const std::string& name) {
+      return name.starts_with("SLURM_CONF") || name == "SLURM_CLUSTERS";
+    });
     std::ranges::move(inherited, std::back_inserter(call.hidden_variables));
   }
   return call;
@@ -180,26 +147,29 @@ std::string Commands::request_hint() const {
       "We asked for: {}\nThose come from 'threads', 'memory', 'gpus' and 'slurm' in the sweep file, and "
       "--time also from "
       "'timeout', unless 'slurm.time' is shorter. `sinfo -o '%P %c %m %G %l'` shows what each partition has.",
-      shell_line(job_request(spec_)));
+      job_request(spec_).empty() ? "the defaults" : shell_line(job_request(spec_)));
 }
 
 CommandLine Commands::srun(const std::string& key) const {
   CommandLine call{shared_options("srun", key),
-                   variables_starting(
-                       {"SLURM_NTASKS_PER_", "SLURM_TRES_PER_TASK", "SLURM_CPUS_PER_TASK", "SLURM_CPU_BIND"}),
+                   variables_starting({"SLURM_NTASKS_PER_", "SLURM_TRES_PER_TASK", "SLURM_CPUS_PER_",
+                                       "SLURM_CPU_BIND", "SLURM_OVER"}),
                    std::nullopt};
-  std::ranges::move(size_options(spec_), std::back_inserter(call.words));
-  call.words.insert(call.words.end(), {"--exclusive", "--mpi=none"});
+  call.words.insert(call.words.end(),
+                    {fmt::format("--cpus-per-task={}", step_.cpus), "--exclusive", "--mpi=none"});
   const auto hide = [&](std::string_view start) {
     std::ranges::move(variables_starting({start}), std::back_inserter(call.hidden_variables));
   };
-  if (spec_.limits.memory_bytes) {
+  if (const auto mebibytes = mebibytes_of(spec_)) {
+    call.words.push_back(fmt::format("--mem={}M", *mebibytes));
     hide("SLURM_MEM_PER_");
-  } else if (!environment_variable("SLURM_MEM_PER_CPU")) {
+  } else if (variables_starting({"SLURM_MEM_PER_"}) != std::vector<std::string>{"SLURM_MEM_PER_CPU"}) {
+    hide("SLURM_MEM_PER_");  // srun refuses to start if two of them are set
     // Otherwise the first step on a node would hold all the job's memory there, and the next would wait.
     call.words.emplace_back("--mem=0");
   }
-  if (spec_.gpus) hide("SLURM_GPUS");
+  if (spec_.gpus || step_.gpus > 0) hide("SLURM_GPUS");
+  if (step_.gpus > 0) call.words.push_back(fmt::format("--gres=gpu:{}", step_.gpus));
   if (spec_.gpus == 0) call.words.emplace_back("--gres=none");
   add_agent(call.words, key);
   return call;

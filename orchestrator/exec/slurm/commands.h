@@ -15,11 +15,17 @@ std::vector<std::string> job_request(const SweepSpec& spec);
 // the allocation.
 SlotPlan plan_cluster_slots(const SweepSpec& spec);
 
+// What each step asks of the allocation.
+struct StepSize {
+  int cpus = 1;
+  int gpus = 0;
+};
+
 // Builds the command lines for Slurm. No shell interprets them, and they hold no parameter values.
 class Commands {
  public:
   // `created_at` goes into job names, to tell this sweep from an earlier one in the same folder.
-  Commands(const SweepSpec& spec, const fs::path& sweep_folder, const std::string& created_at);
+  Commands(const SweepSpec& spec, const fs::path& sweep_folder, const std::string& created_at, StepSize step);
 
   // Throws EnvironmentError.
   void write_job_script() const;
@@ -41,6 +47,7 @@ class Commands {
   void add_agent(std::vector<std::string>& words, const std::string& key) const;
 
   const SweepSpec& spec_;
+  StepSize step_;
   fs::path folder_;
   fs::path program_ = own_executable();
   std::string name_prefix_;

@@ -27,13 +27,14 @@ bool is_job_id(std::string_view text) {
 
 bool is_controller_unreachable(const CommandResult& result) {
   return !result.code ||
-         contains_any(result.output,
-                      {"Unable to contact", "timed out", "Zero Bytes", "Transport endpoint", "Connection re",
-                       "temporarily", "standby mode", "Communication ", "authentication error", "Munge e"});
+         contains_any(result.output, {"Unable to contact", "timed out", "Zero Bytes", "Transport endpoint",
+                                      "Connection re", "temporarily", "standby mode", "Communication ",
+                                      "authentication error", "Munge e", "Rate limit"});
 }
 
 bool exceeds_allocation(const CommandResult& srun) {
-  return contains_any(srun.output, {"Step limit", "Memory required", "More processors", "Invalid generic"});
+  return contains_any(srun.output, {"Step limit", "Memory required", "More processors", "Invalid generic",
+                                    "Insufficient GRES"});
 }
 
 Submission read_submission(const CommandResult& sbatch) {
@@ -46,7 +47,9 @@ Submission read_submission(const CommandResult& sbatch) {
     }
     return {kUnanswered};
   }
-  if (contains_any(sbatch.output, {"MaxSubmit", "SubmitJobs", "inactive or drain"})) return {kOverLimit};
+  if (contains_any(sbatch.output, {"MaxSubmit", "SubmitJobs"})) return {kOverLimit};
+  if (contains_any(sbatch.output, {"inactive or drain", "queue full", "create job record", "MaxJobCount"}))
+    return {kClosed};
   return {is_controller_unreachable(sbatch) ? kUnanswered : kRefused};
 }
 
@@ -60,9 +63,9 @@ bool ListedJob::is_waiting() const {
 }
 
 bool ListedJob::can_never_start() const {
-  return contains_any(reason, {"PerJob", "QOSMin"}) ||
+  return contains_any(reason, {"PerJob", "PerNode", "QOSMin"}) ||
          is_any(reason, {"PartitionConfig", "PartitionTimeLimit", "BadConstraints", "AccountNotAllowed",
-                         "QOSNotAllowed", "DependencyNeverSatisfied"});
+                         "QOSNotAllowed", "DependencyNeverSatisfied", "MaxMemPerLimit", "InvalidQOS"});
 }
 
 bool ListedJob::is_ordinary_queueing() const {
@@ -71,7 +74,7 @@ bool ListedJob::is_ordinary_queueing() const {
 
 bool ListedJob::has_transient_reason() const {
   // Without accounting, Slurm may show InvalidAccount for a job that then runs.
-  return is_any(reason, {"None", "Prolog", "BeginTime", "Cleaning", "InvalidAccount"});
+  return is_any(reason, {"None", "Prolog", "BeginTime", "Cleaning", "SchedDefer", "InvalidAccount"});
 }
 
 std::vector<ListedJob> read_listing(std::string_view squeue, std::string_view name_prefix) {

@@ -16,7 +16,8 @@ bool exceeds_allocation(const CommandResult& srun);
 struct Submission {
   enum class Outcome {
     kAccepted,
-    kOverLimit,   // no job was created, but a later try may succeed
+    kOverLimit,   // no job was created, but one may be once others have ended
+    kClosed,      // no job was created, because the partition or the cluster takes none for now
     kUnanswered,  // a job may or may not have been created
     kRefused,     // the request itself is wrong
   };

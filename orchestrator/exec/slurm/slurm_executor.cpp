@@ -40,7 +40,7 @@ SlurmExecutor::SlurmExecutor(std::shared_ptr<LoginNode> node, const LoadedSweep&
       setup_(std::move(setup)),
       source_{fs::absolute(spec_.source.path), spec_.source.text, spec_.source.overrides,
               spec_.source.snapshot},
-      commands_(spec_, setup_.sweep_folder, setup_.created_at),
+      commands_(spec_, setup_.sweep_folder, setup_.created_at, setup_.step_size),
       batch_(*node_, commands_, spec_.slurm->poll, *this),
       stop_request_(setup_.sweep_folder),
       script_(sweep.program.script) {
@@ -67,7 +67,7 @@ SlurmExecutor::RemoteAttempt& SlurmExecutor::follow(int slot, const Trial& trial
   const std::string key = remote::attempt_key(trial);
   fault_listener_ = &listener;
   slot_of_[key] = slot;
-  return attempts_.emplace(slot, RemoteAttempt{key, {commands_.folder(), key}, &listener, &batch_})
+  return attempts_.emplace(slot, RemoteAttempt{key, {commands_.folder(), key}, {slot, listener}, &batch_})
       .first->second;
 }
 
@@ -138,7 +138,7 @@ void SlurmExecutor::close(const std::function<void()>& callback) {
 void SlurmExecutor::on_job(const std::string& key, const std::string& job) {
   const int slot = slot_of_.at(key);
   attempts_.at(slot).job = job;
-  attempts_.at(slot).listener->on_queued(slot, job);
+  attempts_.at(slot).events.listener().on_queued(slot, job);
 }
 
 void SlurmExecutor::on_job_end(const std::string& key, const JobEnd& end) {
@@ -182,87 +182,70 @@ void SlurmExecutor::poll_mailbox(int slot) {
   RemoteAttempt& attempt = attempts_.at(slot);
   const std::vector<remote::Event> events = attempt.mailbox.receive();
   const auto* exit_event = events.empty() ? nullptr : std::get_if<remote::ExitEvent>(&events.back());
-  if (attempt.is_adopted && !attempt.has_launched && exit_event != nullptr && exit_event->exit.code == 0 &&
-      !exit_event->exit.forced_reason && !exit_event->was_signalled)
-    attempt.listener->on_found_finished(slot);
+  if (attempt.is_adopted && !attempt.events.has_launched() && exit_event != nullptr &&
+      exit_event->exit.code == 0 && !exit_event->exit.forced_reason && !exit_event->was_signalled)
+    attempt.events.listener().on_found_finished(slot);
   for (const remote::Event& event : events) forward_event(slot, attempt, event);
   // While events still come, more may follow.
-  if (!events.empty() && !attempt.exit_event) {
+  if (!events.empty() && !attempt.events.exit_event()) {
     if (!attempt.is_stopping)
       attempt.deadline = std::max(attempt.deadline, node_->now() + spec_.slurm->file_wait);
     return;
   }
   const std::optional<Exit> exit = exit_if_over(attempt);
   if (!exit) return;
-  if (!attempt.exit_event) {
+  if (!attempt.events.exit_event()) {
     attempt.mailbox.send(remote::ControlCommand::kKill);
     attempt.launcher->cancel(attempt.key);
   }
-  if (!attempt.has_launched) attempt.listener->on_launch(slot, {});
+  if (!attempt.events.has_launched()) attempt.events.listener().on_launch(slot, {});
   batch_.forget(attempt.key);
   slot_of_.erase(attempt.key);
   finished_.emplace(slot, attempt.mailbox);
-  attempts_.extract(slot).mapped().listener->on_exit(slot, *exit);
+  attempts_.extract(slot).mapped().events.listener().on_exit(slot, *exit);
 }
 
 void SlurmExecutor::forward_event(int slot, RemoteAttempt& attempt, const remote::Event& event) {
-  AttemptListener& listener = *attempt.listener;
+  attempt.events.forward(event);
   if (const auto* launch = std::get_if<Launch>(&event)) {
-    attempt.has_launched = has_any_launched_ = true;
+    has_any_launched_ = true;
     failed_starts_ = 0;
     batch_.note_start(attempt.key, launch->job.value_or(""));
-    listener.on_launch(slot, *launch);
-    if (const auto warning = script_.check(launch->script_hash)) listener.on_warning(slot, *warning);
-  } else if (const auto* report = std::get_if<EpochReport>(&event)) {
-    if (std::exchange(attempt.epoch, report->epoch) != report->epoch)
-      attempt.earlier_seconds += std::exchange(attempt.epoch_seconds, 0);
-    attempt.epoch_seconds = report->seconds.value_or(attempt.epoch_seconds);
-    listener.on_epoch(slot, *report);
-  } else if (const auto* usage = std::get_if<UsageReport>(&event)) {
-    listener.on_usage(slot, *usage);
-  } else if (const auto* steps = std::get_if<StepReport>(&event)) {
-    listener.on_steps(slot, *steps);
-  } else if (const auto* window = std::get_if<StepWindow>(&event)) {
-    listener.on_window(slot, *window);
-  } else if (const auto* warning = std::get_if<remote::WarningEvent>(&event)) {
-    listener.on_warning(slot, warning->text);
-  } else if (const auto* fault = std::get_if<remote::FaultEvent>(&event)) {
-    listener.on_fault(fault->text);
-  } else {
-    attempt.exit_event = std::get<remote::ExitEvent>(event);
-    if (needs_slurm_state(*attempt.exit_event) && attempt.launcher == &batch_) batch_.poll_soon();
+    if (const auto warning = script_.check(launch->script_hash))
+      attempt.events.listener().on_warning(slot, *warning);
+  } else if (const auto* end = std::get_if<remote::ExitEvent>(&event)) {
+    if (needs_slurm_state(*end) && attempt.launcher == &batch_) batch_.poll_soon();
   }
 }
 
 std::optional<Exit> SlurmExecutor::exit_if_over(RemoteAttempt& attempt) {
   const bool is_overdue = node_->now() >= attempt.deadline;
   const Reason otherwise = attempt.is_stopping ? Reason::kStopped : Reason::kLost;
-  if (attempt.exit_event) {
-    Exit exit = attempt.exit_event->exit;
-    if (!needs_slurm_state(*attempt.exit_event)) return exit;
+  if (attempt.events.exit_event()) {
+    Exit exit = attempt.events.exit_event()->exit;
+    if (!needs_slurm_state(*attempt.events.exit_event())) return exit;
     if (!attempt.job_end && !is_overdue) return std::nullopt;
-    if (attempt.exit_event->was_signalled || (attempt.job_end && attempt.job_end->reason()))
+    if (attempt.events.exit_event()->was_signalled || (attempt.job_end && attempt.job_end->reason()))
       set_reason_from_slurm(exit, attempt.job_end, otherwise);
     return exit;
   }
   if (attempt.is_revoked || attempt.fault) return exit_without_start(attempt);
   if (!is_overdue) return std::nullopt;
-  // Nobody saw it end, so its epochs are the best measure of its time.
-  Exit exit{.seconds = attempt.earlier_seconds + attempt.epoch_seconds};
+  Exit exit{.seconds = attempt.events.seconds()};
   set_reason_from_slurm(exit, attempt.job_end, otherwise);
   return exit;
 }
 
 Exit SlurmExecutor::exit_without_start(const RemoteAttempt& attempt) {
   Exit exit{.forced_reason = Reason::kStopped};
-  if (attempt.fault) attempt.listener->on_fault(*attempt.fault);
+  if (attempt.fault) attempt.events.listener().on_fault(*attempt.fault);
   if (attempt.is_stopping || attempt.fault) return exit;
   const JobEnd& end = *attempt.job_end;
   set_reason_from_slurm(exit, end, end.state.empty() ? Reason::kLost : Reason::kNodeFailure);
   if (end.reason() || end.state.empty()) return exit;
   // Once trials have run, the cause is more likely one bad node than the set-up.
   if (!has_any_launched_ || ++failed_starts_ == kMaxFailedStarts) {
-    attempt.listener->on_fault(
+    attempt.events.listener().on_fault(
         fmt::format("the {} ended before its trial began. {}\nEvery node must see and may write {}, and must "
                     "see {} and {}. Keep "
                     "them on a shared file system; --db moves the first.",

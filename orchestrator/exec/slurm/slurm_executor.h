@@ -2,6 +2,7 @@
 
 #include "orchestrator/config/sweep_file.h"
 #include "orchestrator/exec/local/provenance.h"
+#include "orchestrator/exec/remote/event_relay.h"
 #include "orchestrator/exec/remote/mailbox.h"
 #include "orchestrator/exec/slurm/batch_jobs.h"
 #include "orchestrator/exec/slurm/job_steps.h"
@@ -18,6 +19,7 @@ class SlurmExecutor : public Executor, LauncherListener {
     fs::path sweep_folder;
     std::string created_at;  // of the sweep
     int slots = 1;
+    StepSize step_size;
     std::function<void(const std::string&)> on_notice;
     std::function<void()> on_stop_request;
   };
@@ -38,23 +40,15 @@ class SlurmExecutor : public Executor, LauncherListener {
   struct RemoteAttempt {
     std::string key;
     remote::Mailbox mailbox;
-    AttemptListener* listener = nullptr;
+    remote::EventRelay events;
     Launcher* launcher = nullptr;
     std::string job;
     bool is_adopted = false;
-    bool has_launched = false;
     bool is_stopping = false;
     bool is_revoked = false;           // we withdrew the request before an agent took it
     std::optional<std::string> fault;  // why it could not be submitted
-    std::optional<remote::ExitEvent> exit_event;
     std::optional<JobEnd> job_end;
-    Seconds deadline = HUGE_VAL;  // when to stop waiting for `exit_event` or `job_end`
-
-    // The latest epoch, its duration, and the total duration of the earlier ones. They give the attempt's
-    // time if no exit event comes.
-    std::int64_t epoch = 0;
-    Seconds epoch_seconds = 0;
-    Seconds earlier_seconds = 0;
+    Seconds deadline = HUGE_VAL;  // when to stop waiting for the exit event or `job_end`
   };
 
   void on_job(const std::string& key, const std::string& job) override;
