@@ -166,7 +166,8 @@ class PickledWork:
         """Writes all into a sweep's `function` folder, and returns the path of the script."""
         own = folder / self.fingerprint
         own.mkdir(parents=True, exist_ok=True)
-        header = json.dumps({**self._write_arrays(folder), "sources": self._sources})
+        header = json.dumps({**self._write_arrays(folder), "sources": self._sources,
+                             "python": "{}.{}".format(*sys.version_info)})
         write_whole_file(own / PICKLE_FILE, [header.encode(), b"\n", self._pickle])
         write_whole_file(own / DIGESTS_FILE, [json.dumps({**read_digests(own), **self.digests}).encode()])
         write_whole_file(own / "call.py", [_SCRIPT.encode()])

@@ -107,6 +107,9 @@ def main(main_globals: dict[str, Any]) -> None:
     is_trial = main_globals["__name__"] == "__main__"
     with open(os.path.join(folder, PICKLE_FILE), "rb") as file:
         header = json.loads(file.readline())
+        version = "{}.{}".format(*sys.version_info)
+        if header.get("python", version) != version:  # its bytecode would crash
+            raise SystemExit(f"The function was saved by Python {header['python']}, and this is {version}. Use the same.")
         try:
             saved = _load(file, header, main_globals)
             if is_trial:
