@@ -104,7 +104,8 @@ Claim claim_sweep(Database& database, const SweepSpec& spec, const ClaimOptions&
       throw UsageError(
           fmt::format("the name {} is taken; `sweep replicate` keeps its runs under names like it",
                       in_quotes(spec.name)));
-    if (earlier && !can_adopt_attempts(spec) && !options.take_over) refuse_if_detached(*earlier);
+    const bool can_adopt = earlier && can_adopt_attempts(spec, *earlier);
+    if (earlier && !can_adopt && !options.take_over) refuse_if_detached(*earlier);
     if (earlier) claim.warnings = check_changes(database, *earlier, spec, options.accept_changes);
     const std::int64_t id = record_run(database, spec, this_runner());
     for (const Fields& given : update_added_points(database, id, spec.space))
@@ -117,7 +118,7 @@ Claim claim_sweep(Database& database, const SweepSpec& spec, const ClaimOptions&
       update_trial_keys(database, id, spec);
     update_planned_trials(database, id, spec);
     if (earlier && (!earlier->run.has_ended || earlier->detached_attempts > 0))
-      mark_lost(database, id, can_adopt_attempts(spec));
+      mark_lost(database, id, can_adopt);
     // The stored warnings are about the metric that ranked the trials.
     if (earlier && earlier->objective && spec.objective &&
         reported_metric_of(earlier->objective->name) != reported_metric_of(spec.objective->name))

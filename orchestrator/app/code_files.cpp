@@ -96,7 +96,7 @@ class CodeFinder {
   [[noreturn]] void fail(const std::string& limit, const fs::path& at) const {
     throw UsageError(
         fmt::format("the code in {} exceeds the limit of {} for 'snapshot', at {}; move what is not code "
-                    "elsewhere, or remove 'snapshot'",
+                    "elsewhere, or remove 'snapshot' unless the executor is Ray",
                     printable(root_.string()), limit, printable(at.lexically_relative(root_).string())));
   }
 

@@ -20,7 +20,7 @@ namespace sweep {
 SlotPlan plan_run_slots(const SweepSpec& spec);
 
 // Whether the sweep's executor can follow attempts that an earlier run left on a cluster.
-bool can_adopt_attempts(const SweepSpec& spec);
+bool can_adopt_attempts(const SweepSpec& spec, const StoredSweep& earlier);
 
 // For messages: " as Slurm jobs", or "" on this machine.
 std::string describe_placement(const SweepSpec& spec);

@@ -74,7 +74,7 @@ void require_no_running_sweep(Database& database) {
 void refuse_if_detached(const StoredSweep& sweep) {
   if (sweep.detached_attempts == 0) return;
   throw EnvironmentError(
-      fmt::format("sweep {} has left {} with Slurm; `sweep stop` on a login node cancels them. If they are "
+      fmt::format("sweep {} has left {} with its cluster; `sweep stop` cancels them. If they are "
                   "gone, or this is a copy, add --take-over",
                   in_quotes(sweep.name), count_with_noun(sweep.detached_attempts, "job")));
 }

@@ -44,19 +44,22 @@ void announce(const SweepSpec& spec, const History& history, const SlotPlan& pla
   const std::string how_many = !total ? "trials"
                                       : (finished == 0 ? "" : format_count(*total - finished) + " of ") +
                                             count_with_noun(*total, "trial");
-  say(fmt::format("{}: running {}{}{}, {} at a time{}, with {} each.", spec.name, how_many,
-                  spec.method == Method::kGrid || spec.source.is_replication
-                      ? ""
-                      : fmt::format(" chosen by {}", name_of(spec.method)),
-                  spec.time_budget ? " for at most " + format_duration(time_left)
-                  : total          ? ""
-                                   : " until stopped",
-                  plan.slots.size(), describe_placement(spec), count_with_noun(plan.threads, "thread")));
+  say(fmt::format(
+      "{}: running {}{}{}, {} at a time{}{}.", spec.name, how_many,
+      spec.method == Method::kGrid || spec.source.is_replication
+          ? ""
+          : fmt::format(" chosen by {}", name_of(spec.method)),
+      spec.time_budget ? " for at most " + format_duration(time_left)
+      : total          ? ""
+                       : " until stopped",
+      plan.slots.size(), describe_placement(spec),
+      plan.threads == 0 ? "" : fmt::format(", with {} each", count_with_noun(plan.threads, "thread"))));
   if (!history.hints.empty())
     say(fmt::format("Learning from {} of {}.", count_with_noun(std::ssize(history.hints), "point"),
                     join(spec.learn_from, ", ")));
   if (const auto left = std::ranges::count(history.unfinished, true, &Trial::is_detached); left > 0)
-    say(fmt::format("Following {} that the last run left with Slurm.", count_with_noun(left, "job")));
+    say(fmt::format("Following {} that the last run left with {}.", count_with_noun(left, "job"),
+                    spec.ray ? "Ray" : "Slurm"));
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ std::string plain_interpreter(const LoadedSweep& sweep) {
   const bool changes_python = std::ranges::any_of(spec.env, [](const auto& variable) {
     return variable.first == "PATH" || variable.first.starts_with("PYTHON");
   });
-  if (program.python_script_word != 1U || changes_python || spec.slurm) return "";
+  if (program.python_script_word != 1U || changes_python || spec.runs_on_cluster()) return "";
   return program.command.front() == "${interpreter}" ? program.interpreter : program.command.front();
 }
 

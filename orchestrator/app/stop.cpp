@@ -5,12 +5,12 @@
 #include <csignal>
 #include <thread>
 
+#include "orchestrator/app/executors.h"
 #include "orchestrator/app/messages.h"
 #include "orchestrator/app/ownership.h"
 #include "orchestrator/app/run_loop.h"
 #include "orchestrator/app/this_host.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/exec/slurm/commands.h"
 #include "orchestrator/exec/slurm/stop_request.h"
 
 namespace sweep {
@@ -62,8 +62,8 @@ void stop_jobs(const StoredSweep& stored, const fs::path& file) {
   std::signal(SIGPIPE, SIG_IGN);
   LoadedSweep sweep = load_sweep(stored.run.source, Purpose::kPlan);
   sweep.spec.name = stored.name;
-  sweep.spec.slurm.value().mode = SlurmSettings::Mode::kJobs;
-  const SlotPlan plan = slurm::plan_cluster_slots(sweep.spec);
+  if (sweep.spec.slurm) sweep.spec.slurm->mode = SlurmSettings::Mode::kJobs;
+  const SlotPlan plan = plan_run_slots(sweep.spec);
   Database database = open_database(file, Database::Access::kWrite);
   const Claim claim =
       claim_sweep(database, sweep.spec, {.take_over = true, .takes_over_this_sweep_only = true});

@@ -11,7 +11,7 @@ namespace sweep {
 inline constexpr const char* kPurpose =
     "Runs each trial of a hyperparameter sweep in a fresh process, and keeps every epoch in SQLite.";
 inline constexpr const char* kExitStatuses = R"(0 done; 1 a trial failed; 2 a wrong call, file or query;
-3 the disk, a lock, the database or Slurm; 70 a bug in cleansweep;
+3 the disk, a lock, the database or the cluster; 70 a bug in cleansweep;
 128 + the signal when interrupted.)";
 
 // In the order of the help.

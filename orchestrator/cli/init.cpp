@@ -50,7 +50,7 @@ constexpr std::string_view kFurtherKeys = R"(
 # gpus: 1                # a GPU of its own for each trial
 # timeout: 2h            # for each attempt
 # retries: 1             # extra attempts after a failure
-# executor: slurm        # on a cluster's login node
+# executor: slurm        # on a cluster's login node; or ray
 )";
 
 std::string metric_line(const std::optional<Objective>& objective) {

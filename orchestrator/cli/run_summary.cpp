@@ -107,8 +107,9 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
     std::vector<std::int64_t> trials = outcome.trials_set_aside;
     std::ranges::sort(trials);
     say(
-        fmt::format("\nSet aside, after {} interruptions in a row with no new epoch: trial {}. If they run "
-                    "into 'slurm.time', raise it, or have them save checkpoints.",
+        fmt::format("\nSet aside, after {} interruptions in a row with no new epoch: trial {}. `sweep show` "
+                    "says why. If they run "
+                    "into a time limit, raise it, or have them save checkpoints.",
                     RunOutcome::kMaxInterruptions, format_numbers(trials)));
   }
   suggest_next_steps(reader, counts, outcome, common);

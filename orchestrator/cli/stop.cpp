@@ -16,7 +16,7 @@ class StopCommand : public Command {
  public:
   Syntax syntax() override {
     return {"stop",
-            "Interrupt a running sweep as Ctrl-C would, and wait for it; cancel its Slurm jobs",
+            "Interrupt a running sweep as Ctrl-C would, and wait for it; cancel its jobs on a cluster",
             {},
             "  sweep stop\n"
             "  sweep stop --sweep units-dropout"};

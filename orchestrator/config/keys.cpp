@@ -29,6 +29,7 @@ std::string equivalent_key_hint(const std::string& key) {
                                                             {"directions", "metric"},
                                                             {"time_budget_s", "time_budget"},
                                                             {"points_to_evaluate", "start_with"},
+                                                            {"runtime_env", "ray.runtime_env"},
                                                             {"partition", "slurm.partition"},
                                                             {"account", "slurm.account"}};
   return kNames.contains(key) ? fmt::format("; the equivalent key is '{}'", kNames.at(key)) : "";
@@ -57,7 +58,8 @@ const KeySet& sweep_keys() {
                     "preload",      "scrape",        "early_terminate", "exclude",
                     "zip",          "repeats",       "slurm",           "capture",
                     "metric_files", "config_file",   "snapshot",        "constraints",
-                    "start_with",   "learn_from",    "time_budget",     "profile"},
+                    "start_with",   "learn_from",    "time_budget",     "profile",
+                    "ray"},
       .ignored = {"entity", "project", "apiVersion", "controller", "job", "image_uri", "scheduler", "launch",
                   "kind", "docker_image_uri"},
   };
@@ -91,6 +93,11 @@ const KeySet& early_stopping_keys() {
 const KeySet& slurm_keys() {
   static const KeySet kKeys = {
       .supported = {"partition", "account", "time", "options", "mode", "poll", "file_wait"}};
+  return kKeys;
+}
+
+const KeySet& ray_keys() {
+  static const KeySet kKeys = {.supported = {"address", "resources", "runtime_env", "folder_limit"}};
   return kKeys;
 }
 

@@ -24,6 +24,7 @@ const KeySet& metric_keys();
 const KeySet& parameter_keys();
 const KeySet& early_stopping_keys();
 const KeySet& slurm_keys();
+const KeySet& ray_keys();
 
 // Fails on an unknown key that looks like a typo of a known one, or comes from --set. Warns of other unknown
 // keys.

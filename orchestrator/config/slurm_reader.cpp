@@ -76,14 +76,7 @@ Seconds read_wait(const Node& node, const Diagnostics& diagnostics) {
 
 }  // namespace
 
-void read_executor(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
-  const Node* executor = root.find_non_null("executor");
-  if (executor == nullptr || read_choice(*executor, {"local", "slurm"}, diagnostics) == "local") {
-    if (executor == nullptr && root.find_non_null("slurm") != nullptr)
-      diagnostics.warn(root.find_non_null("slurm")->key_where,
-                       "'slurm' has no effect without 'executor: slurm'");
-    return;
-  }
+void read_slurm(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
   if (spec.gpus > 0 && spec.gpus < 1) {
     diagnostics.fail(
         root.find_non_null("gpus")->where,

@@ -5,7 +5,7 @@
 
 namespace sweep {
 
-// Reads `executor` and `slurm` into `spec`, whose `gpus` must have been read already.
-void read_executor(const Node& root, SweepSpec& spec, Diagnostics& diagnostics);
+// Reads `slurm` into `spec`, whose `gpus` must have been read already.
+void read_slurm(const Node& root, SweepSpec& spec, Diagnostics& diagnostics);
 
 }  // namespace sweep

@@ -12,6 +12,7 @@
 #include "orchestrator/config/keys.h"
 #include "orchestrator/config/overrides.h"
 #include "orchestrator/config/patterns.h"
+#include "orchestrator/config/ray_reader.h"
 #include "orchestrator/config/scalars.h"
 #include "orchestrator/config/search_reader.h"
 #include "orchestrator/config/slurm_reader.h"
@@ -22,6 +23,7 @@ namespace sweep {
 namespace {
 
 constexpr int kMaxJobs = 4096;
+constexpr int kMaxJobsOnCluster = 100'000;
 constexpr int kMaxFailureCount = 1'000'000;
 
 bool changes_to_own_folder(const Program& program) {
@@ -50,7 +52,7 @@ class SweepFileReader {
     read_names();
     read_search(root_, spec_, diagnostics_);
     read_resources();
-    read_executor(root_, spec_, diagnostics_);
+    read_executor();
     read_limits();
     read_folders();
     read_script_settings();
@@ -93,7 +95,6 @@ class SweepFileReader {
   }
 
   void read_resources() {
-    if (const Node* node = find_non_null("jobs")) spec_.jobs = read_int(*node, 1, kMaxJobs);
     if (const Node* node = find_non_null("threads")) spec_.threads = read_int(*node, 1, kMaxJobs);
     if (const Node* node = find_non_null("gpus")) {
       const double gpus = read_number(*node, diagnostics_).real();
@@ -105,6 +106,21 @@ class SweepFileReader {
       }
       spec_.gpus = gpus;
     }
+  }
+
+  void read_executor() {
+    const Node* executor = find_non_null("executor");
+    const std::string name =
+        executor == nullptr ? "" : read_choice(*executor, {"local", "slurm", "ray"}, diagnostics_);
+    for (const char* key : {"slurm", "ray"}) {
+      if (executor == nullptr && find_non_null(key) != nullptr)
+        diagnostics_.warn(find_non_null(key)->key_where,
+                          fmt::format("'{0}' has no effect without 'executor: {0}'", key));
+    }
+    if (name == "slurm") read_slurm(root_, spec_, diagnostics_);
+    if (name == "ray") spec_.ray = read_ray(find_non_null("ray"), diagnostics_);
+    if (const Node* node = find_non_null("jobs"))
+      spec_.jobs = read_int(*node, 1, spec_.runs_on_cluster() ? kMaxJobsOnCluster : kMaxJobs);
   }
 
   std::optional<Seconds> read_time_limit(std::string_view key) const {
@@ -163,6 +179,7 @@ class SweepFileReader {
   void read_script_settings() {
     if (const Node* node = find_non_null("snapshot"))
       spec_.takes_snapshot = read_boolean(*node, diagnostics_);
+    spec_.takes_snapshot |= spec_.ray.has_value();  // it is what travels to the nodes
     if (!spec_.takes_snapshot) spec_.source.snapshot = {};
     if (const Node* node = find_non_null("config_file"))
       spec_.config_file = read_config_file(*node, spec_, diagnostics_);

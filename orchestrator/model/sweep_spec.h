@@ -13,6 +13,7 @@
 #include "orchestrator/model/config_document.h"
 #include "orchestrator/model/metric_source.h"
 #include "orchestrator/model/objective.h"
+#include "orchestrator/model/ray_settings.h"
 #include "orchestrator/model/search_settings.h"
 #include "orchestrator/model/slurm_settings.h"
 #include "orchestrator/model/space.h"
@@ -92,13 +93,17 @@ struct SweepSpec {
   std::vector<RequestedPoint> start_points;  // `start_with`, each once
   std::vector<std::string> learn_from;
 
-  std::optional<SlurmSettings> slurm;  // nullopt when trials run on this machine
+  // At most one of these is set, by `executor`.
+  std::optional<SlurmSettings> slurm;
+  std::optional<RaySettings> ray;
   int jobs = 1;
   std::optional<int> threads;
   std::optional<double> gpus;
   Limits limits;
   int retries = 0;
   std::optional<int> max_failures;
+
+  bool runs_on_cluster() const { return slurm || ray; }
 
   // Where trials read this file: in the snapshot if that has it, and otherwise at `path`, which is absolute.
   fs::path frozen(const fs::path& path) const {

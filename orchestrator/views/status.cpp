@@ -97,7 +97,7 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
   line("sweep", printable(sweep.name));
   line("state", describe_activity(sweep, trials, reader.database().host()));
   if (sweep.detached_attempts > 0 && !is_being_run(sweep)) {
-    line("slurm",
+    line("cluster",
          fmt::format(
              "{} left there, as last seen below. `sweep resume` collects them; `sweep stop` cancels them",
              count_with_noun(sweep.detached_attempts, "job")));

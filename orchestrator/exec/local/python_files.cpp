@@ -62,6 +62,10 @@ fs::path PythonFiles::inspector() const {
   return release_folder(folder) / "entry/inspect_script.py";
 }
 
+fs::path PythonFiles::ray_driver() const {
+  return release_folder(folder) / "entry/ray_driver.py";
+}
+
 fs::path PythonFiles::helper_folder() const {
   return release_folder(folder) / "path";
 }

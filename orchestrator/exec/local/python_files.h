@@ -18,6 +18,8 @@ struct PythonFiles {
   fs::path trial_template() const;
   // The script that checks a user's script, or drafts a sweep file from it.
   fs::path inspector() const;
+  // The script that connects `sweep` to a Ray cluster.
+  fs::path ray_driver() const;
   // The folder to put on a trial's PYTHONPATH. It makes `cleansweep` importable, and no other name.
   fs::path helper_folder() const;
   // The folder for PYTHONPATH that installs the hooks of `capture` when Python starts.
