@@ -2,9 +2,9 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # One GoogleTest program, whose cases CTest runs one by one under the label NAME. The cases that match ALONE
-# run while no other does.
+# run while no other does, and those that match EXCEPT are left out.
 function(cleansweep_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ALONE" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ALONE;EXCEPT" "SOURCES;LIBRARIES")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
@@ -15,7 +15,7 @@ function(cleansweep_test name)
   if(arg_ALONE)
     gtest_discover_tests(${name}_test TEST_FILTER ${arg_ALONE} ${options} RUN_SERIAL ON)
   endif()
-  gtest_discover_tests(${name}_test TEST_FILTER *-${arg_ALONE} ${options})
+  gtest_discover_tests(${name}_test TEST_FILTER *-${arg_ALONE}:${arg_EXCEPT} ${options})
 endfunction()
 
 add_subdirectory(fuzz)
@@ -41,10 +41,10 @@ endforeach()
 set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1)
 
 function(cleansweep_test_folders name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ALONE" "FOLDERS;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ALONE;EXCEPT" "FOLDERS;LIBRARIES")
   list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
   file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
-  cleansweep_test(${name} ALONE ${arg_ALONE} SOURCES ${sources} LIBRARIES test_support ${arg_LIBRARIES})
+  cleansweep_test(${name} ALONE ${arg_ALONE} EXCEPT ${arg_EXCEPT} SOURCES ${sources} LIBRARIES test_support ${arg_LIBRARIES})
 endfunction()
 
 cleansweep_test_folders(unit
@@ -52,7 +52,12 @@ cleansweep_test_folders(unit
   LIBRARIES sweep_app rapidcheck SQLite::SQLite3)
 cleansweep_test_folders(e2e FOLDERS e2e)
 cleansweep_test_folders(faults FOLDERS faults conformance)
-cleansweep_test_folders(cluster FOLDERS cluster conformance)
+cleansweep_test_folders(cluster FOLDERS cluster conformance EXCEPT OnRay*)
+gtest_discover_tests(cluster_test DISCOVERY_MODE PRE_TEST TEST_FILTER *-OnRay* TEST_PREFIX linuxproc.
+  PROPERTIES ENVIRONMENT PROCTRACK=linuxproc LABELS cluster TIMEOUT 300 SKIP_RETURN_CODE 77)
+add_test(NAME cluster.ray COMMAND cluster_test --gtest_filter=OnRay*)
+# Its cost makes it start first, since it is the longest.
+set_tests_properties(cluster.ray PROPERTIES LABELS cluster SKIP_RETURN_CODE 77 TIMEOUT 1500 COST 1000)
 cleansweep_test_folders(frameworks FOLDERS frameworks ALONE RealSlowdowns.*)
 if(CLEANSWEEP_SANITIZE OR CLEANSWEEP_TSAN)
   target_compile_definitions(e2e_test PRIVATE CLEANSWEEP_SANITIZED)

@@ -35,7 +35,7 @@ TEST_F(Detaching, AfterAKillResumeFindsEndedRunningAndQueuedJobs) {
   folder_.write("go0", "");
   ASSERT_TRUE(wait_for_queue("RUNNING\nPENDING"));
   EXPECT_THAT(output_of("sweep status"), HasSubstr("3 jobs left there"));
-  EXPECT_THAT(sh("sweep run s.yaml --set executor=local").err, HasSubstr("has left 3 jobs with Slurm"));
+  EXPECT_THAT(sh("sweep run s.yaml --set executor=local").err, HasSubstr("has left 3 jobs with its cluster"));
   EXPECT_EQ(sh("sweep delete --sweep s").status, 3);
 
   Job& resumed = start("sweep resume -j 1");

@@ -122,11 +122,12 @@ if x == "9": wait("never"))");
 TEST_P(ExecutorConformance, RespectsTheJobsLimitAndLeavesNoProcess) {
   write_python_sweep("jobs: 2\nparameters: {x: [0, 1, 2, 3]}", R"(
 append("log", "in"); append("in" + x); wait(f"in{int(x) ^ 1}")
-subprocess.Popen(["sleep", "600"], start_new_session=True)
+append("pid" + x, subprocess.Popen(["sleep", "600"], start_new_session=True).pid)
 report(1, 1); append("log", "out"))");
   output_of(run_command());
   EXPECT_EQ(output_of("awk '{ n += $1 == \"in\" ? 1 : -1; if (n > max) max = n } END { print max, NR }' log"),
             "2 8");
+  for (const char* file : {"pid0", "pid1", "pid2", "pid3"}) EXPECT_FALSE(is_alive(file));
   EXPECT_TRUE(eventually([&] { return survivors().empty(); }));
 }
 
