@@ -16,6 +16,7 @@ TEST(SlurmRequest, GpusJoinTheUsersOtherResourcesAndYieldToTheirGpus) {
   };
   EXPECT_EQ(request_with({}), "--gres=gpu:2");
   EXPECT_EQ(request_with({"--gres=tmp:9G"}), "--gres=tmp:9G,gpu:2");
+  EXPECT_EQ(request_with({"--gres=gpumem:20g"}), "--gres=gpumem:20g,gpu:2");
   EXPECT_EQ(request_with({"--gres", "tmp:9G"}), "--gres tmp:9G,gpu:2");
   EXPECT_EQ(request_with({"--gres=gpu:a100:1"}), "--gres=gpu:a100:1");
   EXPECT_EQ(request_with({"--gpus=a100:1"}), "--gpus=a100:1");

@@ -1,6 +1,7 @@
 #include "orchestrator/exec/slurm/commands.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -41,9 +42,8 @@ void add_gpus(int gpus, std::vector<std::string>& ours, std::vector<std::string>
   });
   if (option == users.rend()) return ours.push_back(fmt::format("--gres=gpu:{}", gpus));
   std::string& list = *option == "--gres" && option != users.rbegin() ? *std::prev(option) : *option;
-  const auto names = [&](const char* resource) { return list.find(resource) != std::string::npos; };
-  if (!names("gpu") && !names("shard") && !names("mps") && !names("none"))
-    list += fmt::format(",gpu:{}", gpus);
+  static const RE2 kGpus(R"((^|[=,])(gres[:/])?(gpu|shard|mps|none)($|[:,]))");
+  if (!RE2::PartialMatch(list, kGpus)) list += fmt::format(",gpu:{}", gpus);
 }
 
 // Slurm expands %j and the like, unless there is a backslash, which it then takes as an escape.
