@@ -32,7 +32,8 @@ std::string usual_name(const std::vector<std::string>& command) {
   constexpr std::size_t kMaxLetters = 40;
   auto word = std::ranges::find_if(
       command, [](const std::string& each) { return each.ends_with(".py") || each == "-m"; });
-  if (word == command.end() || (*word == "-m" && ++word == command.end()))
+  if (word != command.end() && *word == "-m") ++word;
+  if (word == command.end())
     word = command.begin() + (command.size() > 1 && command[1].ends_with(".sh") ? 1 : 0);
   const fs::path path = *word;
   std::string name =

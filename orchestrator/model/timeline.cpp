@@ -46,7 +46,8 @@ Seconds Timeline::median_seconds() const {
   std::int64_t left = 0;
   for (const auto& [seconds, count] : times) left += count;
   for (const auto& [seconds, count] : times) {
-    if ((left -= 2 * count) <= 0) return seconds;
+    left -= 2 * count;
+    if (left <= 0) return seconds;
   }
   return NAN;
 }

@@ -167,7 +167,7 @@ void HeapCensus::count(cpython::Interpreter& python, const ThreadStack& thread, 
   for (const auto& [globals, file] : globals_) add_roots(objects.entries(globals, kMaxModuleEntries), file);
 
   for (; !queue.empty(); queue.pop_front()) {
-    const Variable variable = queue.front();
+    const Variable& variable = queue.front();  // adding to a deque leaves it in place
     if (variable.depth == kMaxDepth) continue;
     const auto member = [&](const std::string& suffix) {
       return Variable{variable.name + suffix, variable.file, 0, variable.depth + 1};

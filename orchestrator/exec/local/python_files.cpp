@@ -16,7 +16,7 @@ struct EmbeddedFile {
 };
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): its length comes from the build
-constexpr EmbeddedFile kEmbeddedPython[] = {
+const EmbeddedFile kEmbeddedPython[] = {
 #include "python_files.inc"
 };
 
