@@ -77,8 +77,8 @@ cleansweep_folder(exec/remote USES exec/local ports platform)
 cleansweep_folder(exec/slurm USES exec/remote exec/local ports platform config LIBRARIES PkgConfig::re2)
 cleansweep_folder(exec/ray USES exec/remote exec/local ports platform config)
 cleansweep_folder(views USES store analysis ports LIBRARIES spdlog::spdlog Boost::headers ZLIB::ZLIB)
-cleansweep_folder(app USES platform config search ingest store scheduler exec/local exec/slurm exec/ray ports views
-  analysis LIBRARIES PkgConfig::re2)
+cleansweep_folder(app USES platform config search ingest store scheduler exec/local exec/slurm exec/ray ports views analysis
+  LIBRARIES PkgConfig::re2)
 cleansweep_folder(cli USES app views store analysis config ingest LIBRARIES CLI11::CLI11)
 
 target_compile_options(sweep_ingest PRIVATE -ftree-vectorize)

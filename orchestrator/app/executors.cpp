@@ -78,7 +78,8 @@ std::unique_ptr<Executor> make_executor(EventLoop& loop, const LoadedSweep& swee
                                 .created_at = stored.created_at,
                                 .slots = static_cast<int>(plan.slots.size()),
                                 .has_detached_attempts = stored.detached_attempts > 0,
-                                .on_notice = handlers.on_notice});
+                                .on_notice = handlers.on_notice,
+                                .on_unreachable = handlers.on_unreachable});
   }
   if (sweep.spec.slurm) {
     return std::make_unique<slurm::SlurmExecutor>(

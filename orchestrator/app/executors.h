@@ -30,6 +30,8 @@ std::optional<std::string> describe_cluster_request(const SweepSpec& spec);
 struct ExecutorHandlers {
   std::function<void(const std::string&)> on_notice;
   std::function<void()> on_stop_request;  // `sweep stop` was called on another host
+  std::function<void(const std::string&)>
+      on_unreachable;  // the run must end, and leave its attempts on the cluster
 };
 
 // `loop` and `sweep` must outlive the executor. Throws EnvironmentError.

@@ -42,7 +42,7 @@ class RunLoop {
             database, claim.sweep, sweep.spec,
             {.post = [this](std::function<void()> callback) { loop_.post(std::move(callback)); },
              .on_lock = [this](bool is_locked) { on_lock(is_locked); },
-             .on_failure = [this](const std::string& message) { on_store_failure(message); },
+             .on_failure = [this](const std::string& message) { end_and_detach(message); },
              .on_main_file_behind = [this] { on_main_file_behind(); },
              .on_results_lost = [this] { progress_.on_results_lost(); },
              .read_results = [this,
@@ -54,7 +54,8 @@ class RunLoop {
         executor_(make_executor(
             loop_, sweep, claim.sweep, plan,
             {.on_notice = [this](const std::string& message) { progress_.on_notice(printable(message)); },
-             .on_stop_request = [this] { interrupt(SIGINT); }})),
+             .on_stop_request = [this] { interrupt(SIGINT); },
+             .on_unreachable = [this](const std::string& message) { end_and_detach(message); }})),
         scheduler_({sweep.spec, *executor_, recorder_, clock_, background_, progress_}, claim.history) {}
 
   // Signals are caught for as long as the handle lives.
@@ -89,7 +90,7 @@ class RunLoop {
   }
 
   // A cluster's jobs are left running: their results can be collected later, or another run now owns them.
-  void on_store_failure(const std::string& message) {
+  void end_and_detach(const std::string& message) {
     const bool has_detached = !is_closing_ && executor_->detach();
     scheduler_.on_fault(message);
     if (has_detached) close();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "orchestrator/base/quote.h"
@@ -33,6 +34,15 @@ Fields read_ray_resources(const Node& resources, const Diagnostics& diagnostics)
 Fields read_runtime_env(Node environment, const Diagnostics& diagnostics) {
   if (environment.kind != Node::Kind::kMap)
     fail_expecting(environment, "a map, such as {pip: [torch]}", diagnostics);
+  // Ray ignores a key that it does not know, since a plugin may. So only a likely misspelling is refused.
+  const std::vector<std::string> known = {
+      "pip",      "uv",       "conda",  "working_dir", "py_modules", "py_executable",
+      "env_vars", "excludes", "config", "container",   "image_uri"};
+  for (const Node& entry : environment.children) {
+    if (const std::string hint = did_you_mean(entry.key, known);
+        !hint.empty() && std::ranges::count(known, entry.key) == 0)
+      diagnostics.fail(entry.key_where, fmt::format("unknown key {}{}", in_quotes(entry.key), hint));
+  }
   if (Node* variables = environment.find("env_vars")) {
     for (Node& variable : variables->children) variable.quoted = true;
   }

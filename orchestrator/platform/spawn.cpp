@@ -113,6 +113,10 @@ struct ChildSetup : bp::extend::handler {
 
 }  // namespace
 
+std::string this_program_for_others() {
+  return "/proc/" + std::to_string(::getpid()) + "/exe";
+}
+
 Spawned spawn(const SpawnRequest& request) {
   const std::vector<std::string> entries = environment_with(request.variables, request.hidden_variables);
   std::vector<char*> arguments = null_terminated(request.arguments);

@@ -14,6 +14,9 @@ namespace sweep {
 // file.
 inline constexpr const char* kThisProgram = "/proc/self/exe";
 
+// The same, as a path that another process can open.
+std::string this_program_for_others();
+
 struct SpawnRequest {
   std::string executable;              // a path; PATH is not searched
   std::vector<std::string> arguments;  // starting with argv[0]

@@ -87,5 +87,5 @@ def use_ray_cluster(environment: str) -> None:
     """Restarts this program on the head of a temporary Ray cluster, unless it is there."""
     if "SHARED" not in os.environ:
         os.environ["RAY_PREFIX"] = str(Path(frameworks_python(environment)).parents[1])
-        launcher = HERE.parent / "with-ray"
+        launcher = str(HERE.parent / "with-ray")
         os.execv(launcher, [launcher, sys.executable, *sys.argv])

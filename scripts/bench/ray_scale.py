@@ -23,7 +23,8 @@ def usage_of(pid: str) -> tuple[float, float]:
 
 def write_project(folder: Path, jobs: int) -> None:
     (folder / "bin").mkdir()
-    for name, line in {"ray": "", "python3": f'exec "$RAY_PREFIX/bin/python3" {HERE}/ray_simulated_slots.py "$@"'}.items():
+    python = f'exec "$RAY_PREFIX/bin/python3" "{HERE}/ray_simulated_slots.py" "$@"'
+    for name, line in {"ray": "", "python3": python}.items():
         (folder / "bin" / name).write_text(f"#!/bin/sh\n{line}\n")
         (folder / "bin" / name).chmod(0o755)
     (folder / "s.yaml").write_text(f"program: echo\nexecutor: ray\nmetric: loss\njobs: {jobs}\n"
@@ -36,7 +37,7 @@ def main() -> None:
     parser.add_argument("--epoch", type=float, default=10, help="seconds; a trial has ten")
     options = parser.parse_args()
     use_ray_cluster("ray")
-    patterns = {"sweep": "^[^ ]*sweep run", "driver": "python3 .*ray_simulated_slots", "coordinator": "^ray::Coordinator"}
+    patterns = {"sweep": "^[^ ]*sweep run", "driver": "python3 .*ray_simulated", "coordinator": "^ray::Coordinator"}
     usage: dict[str, tuple[float, float]] = {}
     most_running = 0.0
     with tempfile.TemporaryDirectory() as scratch:

@@ -60,7 +60,8 @@ def wait(name):
 
   void expect_nothing_left() {
     EXPECT_TRUE(becomes("pgrep -fc '^ray::(run_slot|Coordinator)|on-ray-nod[e]|trial-guardia[n]'", "0"));
-    EXPECT_EQ(sh("for n in n1 n2; do ray-node run $n ls /tmp; done | grep cleansweep").out, "");
+    EXPECT_THAT(output_of("ray-node run n1 ls /tmp && ray-node run n2 ls /tmp && ls $CLUSTER"),
+                Not(HasSubstr("cleansweep")));
   }
 
   fs::path shared_ = cluster_variable("SHARED") / folder_.path().filename();
@@ -77,12 +78,13 @@ print(socket.gethostname(), json.load(open("settings/c.json"))["lr"], open("data
       *(os.environ.get(name, "") for name in ["LEVEL", "CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH"]))
 if attempt == 1:
     os.mkdir(folder + "/old"); open(folder + "/old/weights", "w"); os.symlink("old/weights", folder + "/last")
+    open(folder + "/huge", "w"); open(folder + "/attempt-1.pt", "w"); os.mkdir(folder + "/empty")
     def save(*_): open(folder + "/last", "w").write(folder); sys.exit()
     signal.signal(signal.SIGTERM, save)
     report(1, 1); wait("never")
 assert open(folder + "/last").read() == folder
 os.rename(folder + "/old", folder + "/new")
-open(folder + "/huge", "wb").write(bytes(2 << 20)); open("model.pt", "w")
+open(folder + "/huge", "wb").write(bytes(2 << 20)); open("data/model.pt", "w")
 report(2, 0.5))");
   output_of(
       R"(mkdir settings data; echo '{"lr": 1}' > settings/c.json; printf rows > data/rows.bin; echo 'NAME = "net"' > model.py)");
@@ -93,10 +95,10 @@ report(2, 0.5))");
 
   const Result resumed = sh("sweep resume --set gpus=0 --set 'ray.resources={n2: 1}'");
   EXPECT_THAT(resumed.err, ::testing::AllOf(HasSubstr("travels without huge"),
-                                            HasSubstr("it wrote model.pt into its working folder")));
+                                            HasSubstr("it wrote data/model.pt into its working folder")));
   EXPECT_EQ(sql("SELECT host, state FROM attempts"), "n1|interrupted\nn2|completed");
   EXPECT_EQ(output_of("cd sweeps.db.d/s/0; ls -d * */* | grep -v c.json | xargs"),
-            "attempt-1.log attempt-2.log last new new/weights");
+            "attempt-1.log attempt-1.pt attempt-2.log empty last new new/weights");
   expect_nothing_left();
 }
 
@@ -136,6 +138,7 @@ note("finished" + os.environ["SWEEP_NAME"], params["lr"]))");
   run.wait();
   output_of("touch $SHARED/go");
   ASSERT_TRUE(becomes("wc -l < $SHARED/finisheds", "2"));
+  ASSERT_TRUE(becomes("pgrep -fc '^ray::run_slot'", "0"));
   output_of("sweep resume");
 
   EXPECT_EQ(sql("SELECT state, attempts, epochs FROM trials"),
@@ -181,6 +184,9 @@ TEST_F(OnRay, WhatStandsInTheWayIsExplained) {
     EXPECT_EQ(result.status, 3) << line;
     EXPECT_THAT(result.err, HasSubstr(words));
   }
+  folder_.write("data.py", "import sys; sys.argv; open('rows.csv')");
+  EXPECT_THAT(sh("touch rows.csv; sweep run s.yaml --sweep data --set program=data.py").err,
+              HasSubstr("only code travels"));
   Job& run = start("sweep run s.yaml --set threads=64");
   ASSERT_TRUE(eventually([&] { return run.has_printed("has 64 CPU; the most that one has is 2 CPU"); }))
       << run.err();

@@ -29,11 +29,10 @@ std::string word_on_node(const std::string& word, const NodePaths& paths) {
   const fs::path code = paths.bundle / "code";
   const fs::path copy = (code / path.lexically_relative(paths.code_root)).lexically_normal();
   std::error_code ignored;
-  if (paths.workdir.string().starts_with(code.string()) && copy.string().starts_with(code.string()) &&
-      fs::is_regular_file(copy, ignored))
-    return copy;
-  return path.filename().string().starts_with("python") && !fs::exists(path, ignored) ? "${interpreter}"
-                                                                                      : word;
+  const bool runs_in_copy = paths.workdir.string().starts_with(code.string());
+  return runs_in_copy && copy.string().starts_with(code.string()) && fs::is_regular_file(copy, ignored)
+             ? copy.string()
+             : word;
 }
 
 LoadedSweep load_on_node(const remote::TrialRequest& request, const NodePaths& paths) {
@@ -48,11 +47,15 @@ LoadedSweep load_on_node(const remote::TrialRequest& request, const NodePaths& p
   if (!written.program.empty()) set("program", word_on_node(written.program, paths));
   std::vector<std::string> command = written.command;
   for (std::string& word : command) word = word_on_node(word, paths);
+  // Only a saved function brings packages. Its command names the notebook's Python, which the user did not
+  // choose.
+  const fs::path packages = paths.bundle / "site-packages";
+  if (fs::exists(packages) && !fs::exists(command.front())) command.front() = "${interpreter}";
   if (command != written.command) set("command", command);
 
   LoadedSweep sweep = load_sweep(source, Purpose::kRun);
   sweep.spec.name = request.sweep_name;
-  if (const fs::path packages = paths.bundle / "site-packages"; fs::exists(packages)) {
+  if (fs::exists(packages)) {
     std::string& search_path = sweep.spec.env["PYTHONPATH"];
     search_path += (search_path.empty() ? "" : ":") + packages.string();
   }

@@ -22,25 +22,23 @@ fs::path python_with_ray() {
   const fs::path here = fs::current_path();
   if (const auto ray = find_executable("ray", search_path, here)) {
     const std::string start = try_read_file(*ray, 4096).value_or("");
-    const fs::path named = start.starts_with("#!") ? start.substr(2, start.find_first_of(" \n") - 2) : "";
+    fs::path named = start.starts_with("#!") ? start.substr(2, start.find_first_of(" \n") - 2) : "";
     if (named.filename().string().starts_with("python")) return named;
     if (const auto beside = find_executable("python3", ray->parent_path(), here)) return *beside;
   }
   if (const auto python = find_executable("python3", search_path, here)) return *python;
   throw EnvironmentError(
-      "'executor: ray' needs Ray, and neither ray nor python3 is on PATH. Activate its environment, or add "
-      "--set "
-      "executor=local");
+      "'executor: ray' needs Ray, and neither ray nor python3 is on PATH. "
+      "Activate its environment, or add --set executor=local");
 }
 
-Fields driver_settings(const LoadedSweep& sweep, const fs::path& sweep_folder, const std::string& name) {
+Fields driver_settings(const LoadedSweep& sweep, const fs::path& sweep_folder) {
   const auto& [spec, program, warnings] = sweep;
   const Snapshot& snapshot = spec.source.snapshot;
-  Fields programs = {{"sweep", fmt::format("/proc/{}/exe", ::getpid())}};
+  Fields programs = {{"sweep", this_program_for_others()}};
   if (const fs::path worker = own_executable().parent_path() / "sweep-worker"; program.script == worker)
     programs.push_back({"sweep-worker", worker.string()});
-  return {{"name", name},
-          {"address", spec.ray->address},
+  return {{"address", spec.ray->address},
           {"runtime_env", spec.ray->runtime_env},
           {"request", task_request(spec)},
           {"folder_limit", spec.ray->folder_limit},
@@ -64,7 +62,7 @@ Fields task_request(const SweepSpec& spec) {
 }
 
 DriverLink::DriverLink(EventLoop& loop, const LoadedSweep& sweep, const fs::path& sweep_folder,
-                       const std::string& name, std::function<void(std::string_view)> on_line,
+                       Fields settings, std::function<void(std::string_view)> on_line,
                        std::function<void()> on_end)
     : on_line_(std::move(on_line)) {
   const fs::path python = python_with_ray();
@@ -84,7 +82,8 @@ DriverLink::DriverLink(EventLoop& loop, const LoadedSweep& sweep, const fs::path
   pid_ = spawned.pid;
   commands_ = std::move(commands.write_end);
   replies_ = std::move(replies.read_end);
-  send("settings", driver_settings(sweep, sweep_folder, name));
+  for (Field& each : driver_settings(sweep, sweep_folder)) settings.push_back(std::move(each));
+  send("settings", std::move(settings));
   watch_ = loop.when_readable(replies_.get(), [this, on_end = std::move(on_end)] {
     if (!lines_.read(replies_.get(), on_line_)) on_end();
   });

@@ -16,14 +16,16 @@ namespace sweep::ray {
 //   cluster may forget it close                       it cleans up, and exits
 // Each line from it is an attempt's key and one of its events, or a JSON array:
 //   ready
-//   finished KEY                a followed attempt has ended already. Its events come next
+//   accepted                    the cluster is set up for this run's attempts
+//   finished KEY                a followed attempt has succeeded already. Its events come next
 //   ended KEY REASON DETAIL     its folder is here. Both texts are empty if its exit event came
 //   warning KEY TEXT, notice TEXT, fault TEXT
 //   failed TEXT IS_FINAL        its last line
 class DriverLink {
  public:
+  // `settings` are added to those that come from the sweep.
   // `on_line` must not destroy the link, but `on_end` may. Throws EnvironmentError.
-  DriverLink(EventLoop& loop, const LoadedSweep& sweep, const fs::path& sweep_folder, const std::string& name,
+  DriverLink(EventLoop& loop, const LoadedSweep& sweep, const fs::path& sweep_folder, Fields settings,
              std::function<void(std::string_view)> on_line, std::function<void()> on_end);
   DriverLink(const DriverLink&) = delete;
   ~DriverLink();  // kills it

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "orchestrator/base/error.h"
@@ -16,7 +17,8 @@ namespace {
 using remote::ControlCommand;
 
 constexpr Seconds kReconnectDelay = 5;
-constexpr Seconds kWaitForLastWords = 5;
+constexpr Seconds kWaitAfterKill = 5;
+constexpr Seconds kMaxWaitToStop = 15;
 constexpr Seconds kMaxWaitForClose = 30;
 
 }  // namespace
@@ -71,19 +73,39 @@ void RayExecutor::ask_to_end(int slot, ControlCommand command) {
   found->second.command = command;
   changed_.insert(found->first);
   send_soon();
-  // While we are connected, the cluster always reports an end, though a large folder may take long to come.
-  if (command == ControlCommand::kKill || !is_ready_) give_up_soon(found->first);
+  if (!has_worked_ || has_given_up_) return end_after(is_ready_ ? kWaitAfterKill : 0, found->first);
+  if (!is_ready_) return leave_if_all_are_stopping();
+  // Otherwise there is no deadline: the cluster always reports an end, though a large folder may take long to
+  // come.
+  if (command == ControlCommand::kKill) end_after(kWaitAfterKill, found->first);
 }
 
-void RayExecutor::give_up_soon(const std::string& key) {
-  RemoteAttempt& attempt = attempts_.at(key);
-  const bool may_be_running = has_worked_ && !has_given_up_ && attempt.unsent_request.empty();
-  attempt.deadline = loop_.after(may_be_running ? kWaitForLastWords : 0, [this, key] {
+void RayExecutor::end_after(Seconds delay, const std::string& key) {
+  attempts_.at(key).deadline = loop_.after(delay, [this, key] {
     finish(key, {.forced_reason = Reason::kStopped, .seconds = attempts_.at(key).events.seconds()});
   });
 }
 
-void RayExecutor::finish(const std::string& key, Exit exit) {
+// A run that is being stopped must not wait for the cluster to come back. Its attempts stay on record as left
+// there.
+void RayExecutor::leave_if_all_are_stopping() {
+  if (leaving_timer_) return;
+  leaving_timer_ = loop_.after(kMaxWaitToStop, [this] {
+    leaving_timer_.reset();
+    const auto is_stopping = [](const auto& each) { return each.second.command != ControlCommand::kNone; };
+    if (!is_ready_ && !is_detached_ && !attempts_.empty() && std::ranges::all_of(attempts_, is_stopping))
+      give_up("Ray does not answer, so trials may still be running there; `sweep stop` tries again.");
+  });
+}
+
+void RayExecutor::give_up(const std::string& reason) {
+  has_given_up_ = true;
+  if (has_worked_ && setup_.on_unreachable) return setup_.on_unreachable(reason);
+  for (const auto& [key, attempt] : attempts_) end_after(0, key);
+  fault_listener_ == nullptr ? setup_.on_notice(reason) : fault_listener_->on_fault(reason);
+}
+
+void RayExecutor::finish(const std::string& key, const Exit& exit) {
   const RemoteAttempt attempt = std::move(attempts_.extract(key).mapped());
   if (!attempt.events.has_launched()) attempt.events.listener().on_launch(attempt.slot, {});
   attempt.events.listener().on_exit(attempt.slot, exit);
@@ -100,12 +122,7 @@ void RayExecutor::close(const std::function<void()>& callback) {
   if (is_detached_) return callback();
   timer_.reset();
   send_timer_.reset();
-  if (!is_ready_) {
-    if (has_worked_ && !has_given_up_)
-      setup_.on_notice(
-          "Ray does not answer, so trials may be left running there. The next `sweep resume` ends them.");
-    return callback();
-  }
+  if (!is_ready_) return callback();
   on_closed_ = callback;
   send_waiting();
   driver_->send("close", {});
@@ -118,8 +135,9 @@ void RayExecutor::connect() {
       fmt::format("cleansweep-{:016x}", stable_hash(setup_.sweep_folder.string() + setup_.created_at));
   failure_.clear();
   driver_.emplace(
-      loop_, sweep_, setup_.sweep_folder, name, [this](std::string_view line) { on_line(line); },
-      [this] { on_driver_end(); });
+      loop_, sweep_, setup_.sweep_folder,
+      Fields{{"name", name}, {"has_detached_attempts", setup_.has_detached_attempts && !has_worked_}},
+      [this](std::string_view line) { on_line(line); }, [this] { on_driver_end(); });
 }
 
 // Not at once, because the driver must be told of all the adopted attempts together.
@@ -160,7 +178,6 @@ void RayExecutor::send_waiting() {
       job.push_back({"request", std::exchange(attempt.unsent_request, "")});
       driver_->send("start", std::move(job));
     }
-    if (attempt.command == ControlCommand::kStop) attempt.deadline.reset();
     if (attempt.command != ControlCommand::kNone)
       driver_->send(attempt.command == ControlCommand::kStop ? "stop" : "kill", key);
   }
@@ -180,7 +197,9 @@ void RayExecutor::on_line(std::string_view line) {
   if (verb == "ready") {
     is_ready_ = true;
     send_soon();
-  } else if (verb == "notice") {
+  } else if (verb == "accepted") {
+    has_worked_ = true;
+  } else if (verb == "notice" && reported_failure_.empty()) {
     setup_.on_notice(text);
   } else if (verb == "fault" && fault_listener_ != nullptr) {
     fault_listener_->on_fault(text);
@@ -201,7 +220,6 @@ void RayExecutor::on_line(std::string_view line) {
 void RayExecutor::on_event(const std::string& key, std::string_view line) {
   const auto attempt = attempts_.find(key);
   if (attempt == attempts_.end()) return;
-  has_worked_ = true;
   if (!std::exchange(reported_failure_, "").empty()) setup_.on_notice("Ray answers again.");
   ++attempt->second.received;
   remote::Event event =
@@ -223,7 +241,7 @@ void RayExecutor::on_ended(const std::string& key, const std::string& reason, co
     exit.forced_reason = Reason::kNodeFailure;
     exit.detail = "its node's processes were told to end";
   }
-  finish(key, std::move(exit));
+  finish(key, exit);
 }
 
 std::string RayExecutor::driver_failure() const {
@@ -241,12 +259,8 @@ void RayExecutor::on_driver_end() {
   }
   if (is_detached_) return;
   const std::string failure = driver_failure();
-  has_given_up_ |= !has_worked_;
-  for (const auto& [key, attempt] : attempts_) {
-    if (attempt.command != ControlCommand::kNone) give_up_soon(key);
-  }
-  if (has_given_up_)
-    return fault_listener_ == nullptr ? setup_.on_notice(failure) : fault_listener_->on_fault(failure);
+  if (has_given_up_ || !has_worked_) return give_up(failure);
+  leave_if_all_are_stopping();
   if (std::exchange(reported_failure_, failure) != failure)
     setup_.on_notice("We have lost touch with Ray. Its trials go on if they can, and we keep trying: " +
                      failure);

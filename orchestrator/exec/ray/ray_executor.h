@@ -19,6 +19,8 @@ class RayExecutor : public Executor {
     int slots = 1;
     bool has_detached_attempts = false;
     std::function<void(const std::string&)> on_notice;
+    // Attempts may be on the cluster, but we cannot go on with them. The handler must call `detach`.
+    std::function<void(const std::string&)> on_unreachable;
   };
 
   // `loop` and `sweep` must outlive the executor. It connects only once there is work. But with detached
@@ -47,8 +49,10 @@ class RayExecutor : public Executor {
 
   std::string add_attempt(int slot, const Trial& trial, AttemptListener& listener);
   void ask_to_end(int slot, remote::ControlCommand command);
-  void give_up_soon(const std::string& key);
-  void finish(const std::string& key, Exit exit);
+  void end_after(Seconds delay, const std::string& key);
+  void leave_if_all_are_stopping();
+  void give_up(const std::string& reason);
+  void finish(const std::string& key, const Exit& exit);
 
   void connect();
   void send_soon();
@@ -76,11 +80,12 @@ class RayExecutor : public Executor {
   bool has_sent_follow_ = false;
   std::string failure_;  // the driver's last words
   std::string reported_failure_;
-  bool has_worked_ = false;  // an attempt has been seen on the cluster, so a failure may be a passing one
+  bool has_worked_ = false;  // attempts may be on the cluster, and a failure may be a passing one
   bool has_given_up_ = false;
   bool is_detached_ = false;
   std::function<void()> on_closed_;
   EventLoop::Handle send_timer_;
+  EventLoop::Handle leaving_timer_;
   EventLoop::Handle timer_;
 };
 

@@ -31,6 +31,13 @@ def _saved_function(script: str) -> list[str]:
     return [pickle, *filter(os.path.isfile, [arrays])]
 
 
+def landmark_of(settings: dict[str, Any]) -> str:
+    """A file whose presence shows that a node has the project itself: the script, or else any of the snapshot."""
+    copies = (os.path.join(parent, name) for parent, _, names in os.walk(settings["snapshot"]) for name in names)
+    originals = (os.path.join(settings["code_root"], os.path.relpath(copy, settings["snapshot"])) for copy in copies)
+    return str(settings["script"] or next(originals, ""))
+
+
 def pack_bundle(settings: dict[str, Any], file: IO[bytes]) -> None:
     with tarfile.open(fileobj=file, mode="w") as archive:
         libraries = {}

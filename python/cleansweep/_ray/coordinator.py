@@ -23,6 +23,8 @@ from .transfer import CHUNK_BYTES, Change, LogTail, read_at, write_at
 
 _IDLE_SLOT_SECONDS = 5  # long enough for the next point to be chosen, so that the slot stays warm
 _ABANDONED_SECONDS = 60
+_MAX_FAILED_STARTS = 20
+_NODE_DIED = "its node has died, or has been cut off"
 _CALLS_PER_SECOND = 500  # from all the slots together
 
 
@@ -36,6 +38,7 @@ class _Attempt:
         self.events_size = 0
         self.folder: tuple[str, list[str]] | None = None  # its latest copy, and the files removed since its start
         self.end: tuple[str, str] | None = None  # a reason and a detail, both empty if its exit event came
+        self.has_succeeded = False
         self.rewind()
 
     def rewind(self) -> None:
@@ -45,11 +48,13 @@ class _Attempt:
 
     def update(self) -> dict[str, Any]:
         """What the driver has not had yet. `has_more` says whether that was all."""
-        events = read_at(self.stem + ".events", self._events_sent, min(CHUNK_BYTES, self.events_size - self._events_sent))
+        size = min(CHUNK_BYTES, self.events_size - self._events_sent)
+        events = read_at(self.stem + ".events", self._events_sent, size) if size else b""
         self._events_sent += len(events)
         log = self._log.change(self.end is not None)
-        has_more = self._events_sent < self.events_size or log is not None and len(log[1]) == CHUNK_BYTES
-        folder, self._folder_sent = None if self._folder_sent == self.folder else self.folder, self.folder
+        has_more = self._events_sent < self.events_size or (log is not None and len(log[1]) == CHUNK_BYTES)
+        folder = None if self.folder == self._folder_sent else self.folder
+        self._folder_sent = self.folder
         return {"key": self.job["key"], "events": events, "log": log, "folder": folder, "has_more": has_more,
                 "end": None if has_more else self.end}
 
@@ -73,19 +78,20 @@ class Coordinator:
         self._last_batch = 0
         self._polled_at = time.monotonic()
         self._fault = ""
+        self._failed_starts = 0
         self._is_closing = False
         self._background = asyncio.gather(self._keep_house(), self._watch_nodes())
 
     # For the driver.
 
     async def attach(self) -> tuple[int, dict[str, bool]]:
-        """Starts the updates again from the beginning. Returns a session, and whether each attempt has finished."""
+        """Starts the updates again from the beginning. Returns a session, and whether each attempt succeeded."""
         self._session += 1
         self._last_batch = 0
         for key, attempt in self._attempts.items():
             attempt.rewind()
             self._note_change(key)
-        return self._session, {key: attempt.end is not None for key, attempt in self._attempts.items()}
+        return self._session, {key: attempt.has_succeeded for key, attempt in self._attempts.items()}
 
     async def command(self, session: int, number: int, batch: list[list[Any]]) -> None:
         if session != self._session or number <= self._last_batch:
@@ -96,14 +102,16 @@ class Coordinator:
                 self._start(argument)
             elif verb == "close":  # no more will be started, so it can go once all are released
                 self._is_closing = True
+            elif verb == "release" and argument in self._attempts:
+                self._release(argument)
             elif argument in self._attempts:
-                self._release(argument) if verb == "release" else self._stop(self._attempts[argument], verb)
+                self._stop(self._attempts[argument], verb)
         self._ask_for_slots()
         if self._is_closing and not self._queue:
             self._wake_idle_slots(len(self._idle_slots))
 
     async def poll(self, session: int) -> tuple[list[dict[str, Any]], str] | None:
-        """Waits a moment for updates. Returns them, and why no trial can run; or None if another driver has attached."""
+        """Waits a moment for updates. Returns them, and why no trial can run; or None for an outdated session."""
         with contextlib.suppress(asyncio.TimeoutError):
             await asyncio.wait_for(self._has_news.wait(), 2)
         if session != self._session:
@@ -154,12 +162,16 @@ class Coordinator:
         self._slots.pop(slot, None)
         return None
 
-    async def exchange(self, key: str, number: int, events: bytes, log: Change, has_ended: bool) -> tuple[str, float]:
-        """Takes what an attempt has to tell. Returns "", "stop" or "kill", and the time until the next call."""
+    async def exchange(self, key: str, number: int, events: bytes, log: Change, end: str) -> tuple[str, float]:
+        """Takes what an attempt has to tell. In its last call, `end` is "succeeded" or "ended".
+
+        Returns "", "stop" or "kill", and the time until the next call.
+        """
         attempt = self._attempts.get(key)
         pause = max(0.25, len(self._running) / _CALLS_PER_SECOND)
         if attempt is None or attempt.end:
             return "kill", pause
+        self._failed_starts = 0
         if number > attempt.last_number:
             if events:
                 write_at(attempt.stem + ".events", attempt.events_size, events)
@@ -169,7 +181,8 @@ class Coordinator:
             attempt.events_size += len(events)
             if events or log:
                 self._note_change(key)
-            if has_ended:
+            if end:
+                attempt.has_succeeded = end == "succeeded"
                 self._finish(attempt, "", "")
         return attempt.command, pause
 
@@ -245,9 +258,13 @@ class Coordinator:
             if not isinstance(error.cause, (ChildProcessError, ray.exceptions.RayError)):
                 self._fault = f"a task failed on its node: {error}"
         except (ray.exceptions.NodeDiedError, asyncio.CancelledError):
-            reason, detail = "node_failure", "its node has died, or has been cut off"
+            reason, detail = "node_failure", _NODE_DIED
         except ray.exceptions.RayError as error:
             reason, detail = "node_failure", "Ray says: " + str(error).split("\n")[0].split(". ")[0]
+        if detail and detail != _NODE_DIED and slot in self._slots and slot not in self._running:
+            self._failed_starts += 1
+            if self._failed_starts == _MAX_FAILED_STARTS:
+                self._fault = f"{_MAX_FAILED_STARTS} of Ray's tasks in a row ended before their trials began: {detail}"
         for table in (self._slots, self._pending_slots, self._followers, self._node_of):
             table.pop(slot, None)
         if slot in self._running:

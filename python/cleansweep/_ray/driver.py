@@ -13,8 +13,8 @@ from typing import Any, Callable
 import ray
 
 from . import coordinator, folders, node, slot, transfer
-from .bundle import pack_bundle
-from .cluster import explain_request
+from .bundle import landmark_of, pack_bundle
+from .cluster import ClusterError, explain_request, note_address, refuse_other_cluster
 from .link import Link
 from .transfer import call, download, upload, write_at
 
@@ -56,10 +56,11 @@ class _Remote:
 
 
 class Driver:
-    """Only the main thread sends commands. Each coordinator has a thread that polls it, and folders travel on others."""
+    """The main thread sends the commands. Each coordinator has a thread that polls it. Folders travel on others."""
 
     def __init__(self, settings: dict[str, Any], link: Link) -> None:
-        self._settings = {**settings, "run": uuid.uuid4().hex[:8]}
+        self._settings: dict[str, Any] = {**settings, "run": uuid.uuid4().hex[:8],
+                                          "landmark": landmark_of(settings)}
         self._link = link
         self._attempts: dict[str, _Attempt] = {}
         self._own: _Remote | None = None
@@ -75,6 +76,8 @@ class Driver:
                     self._remotes.append(_Remote(ray.get_actor(name)))
                 except (ValueError, ray.exceptions.RayActorError):  # it has just ended
                     pass
+        if self._settings["has_detached_attempts"] and not self._remotes:
+            refuse_other_cluster(self._settings)
 
     def serve(self) -> None:
         """Returns after "close"."""
@@ -82,10 +85,14 @@ class Driver:
             for verb, argument in self._link.commands():
                 if verb == "close":
                     return self._close()
-                if verb in ("stop", "kill", "release"):
-                    self._pass_on(verb, argument)
+                if verb == "start":
+                    self._start(argument)
+                elif verb == "sent":
+                    self._on_sent(argument)
+                elif verb == "follow":
+                    self._follow(argument)
                 else:
-                    {"start": self._start, "sent": self._on_sent, "follow": self._follow}[verb](argument)
+                    self._pass_on(verb, argument)
             for remote in self._remotes:
                 remote.flush()
 
@@ -116,12 +123,17 @@ class Driver:
             name=f"{self._settings['name']}-{self._settings['run']}", lifetime="detached", num_cpus=0,
             max_concurrency=1_000_000, resources={head: 0.001} if head in ray.cluster_resources() else {},
         ).remote(self._settings)
-        remote = _Remote(actor)
+        try:
+            remote = _Remote(actor)
+        except ray.exceptions.RuntimeEnvSetupError as error:
+            raise ClusterError(f"Ray could not set up 'ray.runtime_env' on its head: {error}") from None
         self._remotes.append(remote)
         self._link.run_in_thread(self._poll, remote)
         with tempfile.TemporaryFile(dir=self._settings["scratch"]) as file:
             pack_bundle(self._settings, file)
             upload(actor, "bundle", file)
+        note_address(self._settings)
+        self._link.send(["accepted"])
         return remote
 
     def _explain_request(self) -> None:
@@ -186,8 +198,9 @@ class Driver:
 
     def _on_update(self, attempt: _Attempt, update: dict[str, Any]) -> None:
         key = attempt.job["key"]
-        if update["log"] or update["end"] == ("", "") and not os.path.exists(self._path(attempt.job, attempt.job["log"])):
-            write_at(self._path(attempt.job, attempt.job["log"]), *(update["log"] or (0, b"")))
+        log = self._path(attempt.job, attempt.job["log"])
+        if update["log"] or (update["end"] == ("", "") and not os.path.exists(log)):
+            write_at(log, *(update["log"] or (0, b"")))
         if update["folder"]:
             self._transfer(attempt, lambda: self._fetch_folder(attempt, *update["folder"]))
         *lines, attempt.partial_line = (attempt.partial_line + update["events"]).split(b"\n")
@@ -206,9 +219,9 @@ class Driver:
             try:
                 # Not `call`: a reply that is lost cannot be had again, so a new driver must start from the beginning.
                 reply = ray.get(remote.actor.poll.remote(remote.session), timeout=60)
-            except ray.exceptions.RayActorError:
+            except ray.exceptions.RayActorError as error:
                 if not remote.is_done():
-                    raise
+                    raise ConnectionError("the sweep's actor on the head has died, or cannot be reached") from error
                 return remote.has_ended.set()
             if reply is None:
                 self._link.end("another run has taken this sweep over", is_final=True)

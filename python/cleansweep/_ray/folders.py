@@ -11,8 +11,8 @@ import tarfile
 import tempfile
 from typing import IO, Dict, Iterable, NamedTuple
 
-_OUR_FILES = re.compile(r"\.?attempt-\d+\..*")  # the logs, and what the engine keeps beside them
-_GROWING_FILES = re.compile(r".*(\.(log|txt|out|err|csv|tsv|jsonl|wandb)|tfevents.*)")
+_OUR_FILES = re.compile(r"attempt-\d+\.log|\.attempt-\d+\..*")  # the logs, and what the engine keeps beside them
+_GROWING_FILES = re.compile(r".*(\.(log|out|err|csv|tsv|jsonl|wandb)|log[^/]*\.txt|tfevents.*)")
 
 
 class FileState(NamedTuple):
@@ -24,7 +24,7 @@ Listing = Dict[str, FileState]  # by the path within the folder
 
 
 def list_files(folder: str, kept_prefix: str | None = None) -> Listing:
-    """Lists the regular files and links. Of the engine's own, it has only those whose names have the prefix."""
+    """Lists the regular files, links and empty folders. Of the engine's own files, it has those with the prefix."""
     found = {}
     for parent, folders, files in os.walk(folder):
         for name in files + folders:
@@ -35,6 +35,8 @@ def list_files(folder: str, kept_prefix: str | None = None) -> Listing:
                 status = os.lstat(os.path.join(folder, path))
                 if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
                     found[path] = FileState(status.st_size, status.st_mtime)
+                elif stat.S_ISDIR(status.st_mode) and not os.listdir(os.path.join(folder, path)):
+                    found[path] = FileState(0, 0)
     return found
 
 
@@ -53,8 +55,8 @@ def within_limit(listing: Listing, limit: int) -> tuple[list[str], str]:
         (kept if fits else left_out).append(path)
         room -= listing[path].size if fits else 0
     names = ", ".join(left_out[:3]) + (f" and {len(left_out) - 3} more" if len(left_out) > 3 else "")
-    return kept, names and (f"its folder is over the limit of {limit / 2**20:,.0f} MiB, so it travels without {names}; "
-                            "raise 'ray.folder_limit'")
+    return kept, names and (f"its folder is over the limit of {limit / 2**20:,.0f} MiB, so it travels without {names}. "
+                            "What is left on a node is lost; raise 'ray.folder_limit'")
 
 
 def pack(folder: str, paths: Iterable[str], file: IO[bytes]) -> None:
@@ -65,8 +67,13 @@ def pack(folder: str, paths: Iterable[str], file: IO[bytes]) -> None:
 
 def unpack(file: IO[bytes], folder: str) -> None:
     with tarfile.open(fileobj=file) as archive:
-        archive.extraction_filter = getattr(tarfile, "tar_filter", None)  # it refuses to write outside the folder
+        # It refuses to write outside the folder. Older releases of Python lack it.
+        setattr(archive, "extraction_filter", getattr(tarfile, "tar_filter", None))
         archive.extractall(folder)
+
+
+def _is_folder(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path)
 
 
 def _make_parents(folder: str, path: str) -> None:
@@ -79,17 +86,21 @@ def _make_parents(folder: str, path: str) -> None:
 
 
 def merge(file: IO[bytes], folder: str, removed: Iterable[str], scratch: str) -> None:
-    """Moves the files in only once all have been unpacked, and then deletes those that the trial has removed."""
+    """Changes the folder only once all the files have been unpacked."""
     with tempfile.TemporaryDirectory(dir=scratch) as unpacked:
         unpack(file, unpacked)
-        for path in list_files(unpacked, ".attempt-"):
+        arrived = list_files(unpacked, ".attempt-")
+        for path in arrived:
+            source, target = os.path.join(unpacked, path), os.path.join(folder, path)
+            if _is_folder(source):
+                _make_parents(folder, path + os.sep)
+                continue
             _make_parents(folder, path)
-            target = os.path.join(folder, path)
-            if os.path.isdir(target) and not os.path.islink(target):
+            if _is_folder(target):
                 shutil.rmtree(target)
-            os.replace(os.path.join(unpacked, path), target)
+            os.replace(source, target)
     for path in set(removed) & set(list_files(folder)):
-        os.unlink(os.path.join(folder, path))
+        (os.rmdir if _is_folder(os.path.join(folder, path)) else os.unlink)(os.path.join(folder, path))
         with contextlib.suppress(OSError):  # an empty folder could pass for a checkpoint
-            while path := os.path.dirname(path):
+            while (path := os.path.dirname(path)) and path not in arrived:
                 os.rmdir(os.path.join(folder, path))

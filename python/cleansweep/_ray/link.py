@@ -65,7 +65,9 @@ class Link:
             traceback.print_exc()
             sys.stderr.flush()
             lines = str(error).strip().split("\n")
-            self.end(f"{lines[0]} {lines[-1]}" if len(lines) > 1 else lines[0] or type(error).__name__)
+            # Another driver would meet the same full disk or forbidden file.
+            is_final = isinstance(error, OSError) and not isinstance(error, (ConnectionError, TimeoutError))
+            self.end(f"{lines[0]} {lines[-1]}" if len(lines) > 1 else lines[0] or type(error).__name__, is_final)
 
     def run_in_thread(self, work: Callable[..., None], *arguments: Any) -> None:
         threading.Thread(target=self.run_or_end, args=(work, *arguments), daemon=True).start()

@@ -9,6 +9,7 @@ import threading
 
 from .link import Link
 
+_SLOW_SECONDS = 10
 _CONNECT_SECONDS = 60
 
 
@@ -20,12 +21,15 @@ def _drive(link: Link) -> None:
                  "cluster's version, and put its environment first on PATH; or add --set executor=local")
     from .cluster import connect
     from .driver import Driver
-    timeout = threading.Timer(_CONNECT_SECONDS, link.end, [
-        f"Ray has not answered within {_CONNECT_SECONDS}s; see whether `ray status` works. From a host that is no node "
-        "of the cluster, 'ray.address' is ray://HOST:10001"])
-    timeout.start()
+    advice = ("see whether `ray status` works. From a host that is no node of the cluster, 'ray.address' is "
+              "ray://HOST:10001")
+    timers = [threading.Timer(_SLOW_SECONDS, link.send, [["notice", f"Ray has not answered yet; {advice}"]]),
+              threading.Timer(_CONNECT_SECONDS, link.end, [f"Ray has not answered in {_CONNECT_SECONDS}s; {advice}"])]
+    for timer in timers:
+        timer.start()
     connect(settings)
-    timeout.cancel()
+    for timer in timers:
+        timer.cancel()
     driver = Driver(settings, link)
     driver.find_earlier_runs()
     link.send(["ready"])

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from typing import Any, Iterator
 
 from .folders import unpack
@@ -103,11 +104,14 @@ class Agent:
     """The process of `sweep` that runs a slot's attempts, one after another. exec/ray/agent_main.cpp is its side."""
 
     def __init__(self, settings: dict[str, Any], home: str, bundle: str) -> None:
-        has_project = os.path.isdir(settings["workdir"]) and os.path.exists(settings["script"] or settings["workdir"])
+        has_project = os.path.isdir(settings["workdir"]) and os.path.exists(settings["landmark"])
         self.workdir = settings["workdir"] if has_project else os.path.normpath(
             os.path.join(bundle, "code", settings["workdir_in_code"]))
         os.makedirs(self.workdir, exist_ok=True)
-        self._known_entries = None if has_project else {*os.listdir(self.workdir), "__pycache__"}
+        self.runs_in_copy = not has_project
+        self._follows_links = bool(settings["runtime_env"].get("working_dir"))
+        self._searched_at = time.time()
+        self._next_search_at = 0.0
         libraries = os.environ.get("LD_LIBRARY_PATH", "")
         environment = {**os.environ,
                        "PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ.get("PATH", os.defpath),
@@ -124,7 +128,8 @@ class Agent:
     @staticmethod
     def _check(program: str, environment: dict[str, str]) -> None:
         try:
-            problem = subprocess.run([program, "--version"], env=environment, capture_output=True).stderr.decode().strip()
+            done = subprocess.run([program, "--version"], env=environment, capture_output=True, errors="replace")
+            problem = "" if done.returncode == 0 else done.stderr.strip() or f"status {done.returncode}"
         except OSError as error:
             problem = str(error)
         if problem:
@@ -160,11 +165,18 @@ class Agent:
 
     def new_local_files(self) -> list[str]:
         """What trials have put into our copy of the working folder since the last call. It will be lost."""
-        if self._known_entries is None:
+        began = time.time()
+        if not self.runs_in_copy or began < self._next_search_at:
             return []
-        new = sorted(set(os.listdir(self.workdir)) - self._known_entries)
-        self._known_entries.update(new)
-        return new
+        new = []
+        for parent, folders, names in os.walk(self.workdir, followlinks=self._follows_links):
+            folders[:] = [name for name in folders if name != "__pycache__"]
+            for path in (os.path.join(parent, name) for name in names):
+                with contextlib.suppress(OSError):
+                    if os.lstat(path).st_mtime > self._searched_at:
+                        new.append(os.path.relpath(path, self.workdir))
+        self._searched_at, self._next_search_at = began, began + 20 * (time.time() - began)
+        return sorted(new)
 
     def close(self) -> None:
         """The agent kills its trial when its input ends."""

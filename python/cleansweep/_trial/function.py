@@ -109,7 +109,7 @@ def main(main_globals: dict[str, Any]) -> None:
         header = json.loads(file.readline())
         version = "{}.{}".format(*sys.version_info)
         if header.get("python", version) != version:  # its bytecode would crash
-            raise SystemExit(f"The function was saved by Python {header['python']}, and this is {version}. Use the same.")
+            raise SystemExit(f"The function was saved by Python {header['python']}, but trials run {version}.")
         try:
             saved = _load(file, header, main_globals)
             if is_trial:
