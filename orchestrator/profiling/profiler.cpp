@@ -83,8 +83,9 @@ Seconds sampling_interval(const ProfiledAttempt& attempt, std::size_t attempts, 
                              : std::min((now - attempt.began_at) / 4, 1.0);
   const Seconds by_age =
       attempt.first_report_at ? (now - *attempt.first_report_at) / 40 : kUsualSampleInterval;
-  return std::max(
-      {std::clamp(by_age, kMinSampleInterval, kUsualSampleInterval), attempt.cost / share, wanted});
+  const double overspending = by_age < kUsualSampleInterval ? 3 : 1;
+  return std::max({std::clamp(by_age, kMinSampleInterval, kUsualSampleInterval),
+                   attempt.cost / (share * overspending), wanted});
 }
 
 }  // namespace

@@ -93,11 +93,11 @@ threading.Thread(target=heartbeat, daemon=True).start(){})",
 TEST_F(Profiling, AMonitorALauncherOrAPollingLoopIsNotBlamed) {
   const std::string training = R"(from data import read_shard
 def train():
-    for epoch in range(-3, 9):
+    for epoch in range(-25, 11):
         time.sleep(0.04)
         time.sleep(0.04)
         read_shard(epoch)
-        print("epoch", epoch + 4, "loss 0.5")
+        print("epoch", epoch + 26, "loss 0.5")
 )";
   write_script(training + "train()");
   folder_.write("monitor.py", "import time\ndef poll(): time.sleep(60)\npoll()");
