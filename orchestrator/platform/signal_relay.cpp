@@ -43,6 +43,11 @@ SignalRelay::SignalRelay() {
   if (spawned.error != 0) throw_system_error("cannot start a helper process", spawned.error);
   witness_pid_ = spawned.pid;
   witness_ = std::move(ours);
+  theirs = Channel(Descriptor());  // so that we notice its death
+  // Until it says that it has blocked the signals, one would kill it. It may have been killed already.
+  constexpr int kTimeoutMilliseconds = 10'000;
+  pollfd ready = {witness_->fd(), POLLIN, 0};
+  if (::poll(&ready, 1, kTimeoutMilliseconds) > 0) witness_->receive();
 }
 
 SignalRelay::~SignalRelay() {
@@ -73,6 +78,7 @@ int serve_as_witness() {
   block_signals_in_this_thread();
   set_process_name(kWitnessName);
   const Channel channel{Descriptor(STDIN_FILENO)};
+  channel.send({"ready"});
   while (const auto question = channel.receive()) {
     const sigset_t asked = signal_set({std::stoi(question->words.at(0))});
     channel.send({std::to_string(::sigtimedwait(&asked, nullptr, &kTimeout))});
