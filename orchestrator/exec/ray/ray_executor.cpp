@@ -222,8 +222,7 @@ void RayExecutor::on_event(const std::string& key, std::string_view line) {
   if (attempt == attempts_.end()) return;
   if (!std::exchange(reported_failure_, "").empty()) setup_.on_notice("Ray answers again.");
   ++attempt->second.received;
-  remote::Event event =
-      remote::decode_event(line).value_or(remote::WarningEvent{"a damaged line from its node was skipped"});
+  remote::Event event = remote::event_or_warning(line);
   // The node has a copy of the code, and no repository.
   if (auto* launch = std::get_if<Launch>(&event)) launch->git_commit = git_head_.current();
   attempt->second.events.forward(event);

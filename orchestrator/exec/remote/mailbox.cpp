@@ -76,7 +76,7 @@ std::vector<Event> Mailbox::receive() {
   received_ += static_cast<std::int64_t>(end + 1);
   std::vector<Event> events;
   for (const std::string_view line : split(std::string_view(text).substr(0, end), '\n'))
-    events.push_back(decode_event(line).value_or(WarningEvent{"a damaged line from its node was skipped"}));
+    events.push_back(event_or_warning(line));
   return events;
 }
 

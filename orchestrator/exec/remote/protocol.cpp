@@ -266,4 +266,8 @@ std::optional<Event> decode_event(std::string_view line) {
   return value ? event_in(value->fields()) : std::nullopt;
 }
 
+Event event_or_warning(std::string_view line) {
+  return decode_event(line).value_or(WarningEvent{"a damaged line from its node was skipped"});
+}
+
 }  // namespace sweep::remote

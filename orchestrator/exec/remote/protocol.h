@@ -50,5 +50,7 @@ std::string encode(const Event& event);
 // Nothing for text that is damaged or incomplete.
 std::optional<TrialRequest> decode_request(std::string_view text);
 std::optional<Event> decode_event(std::string_view line);
+// A damaged line becomes a WarningEvent.
+Event event_or_warning(std::string_view line);
 
 }  // namespace sweep::remote
