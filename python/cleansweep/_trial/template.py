@@ -85,18 +85,22 @@ def fork_next_trial(guardian: socket.socket) -> TrialRequest | None:
             os._exit(0)
         for end in (pid_read, pid_write, go_write):
             os.close(end)
-        os.read(go_read, 1)  # returns when the template closes the pipe; by then the guardian is our parent
+        # Wait until the guardian is our parent and knows of us. If the template dies first, the guardian starts
+        # the trial cold, so this copy must not run.
+        if not os.read(go_read, 1):
+            os.kill(os.getpid(), signal.SIGKILL)
         os.close(go_read)
         die_with_parent()
         return request
     os.waitpid(intermediate, 0)
-    for end in (pid_write, go_read, go_write):
-        os.close(end)
+    os.close(pid_write)
     pid = os.read(pid_read, 32).decode()
-    os.close(pid_read)
     if not pid:
         os._exit(0)
     send(guardian, "forked", pid)
+    os.write(go_write, b".")
+    for end in (pid_read, go_read, go_write):
+        os.close(end)
     return None
 
 
