@@ -54,6 +54,18 @@ cleansweep_static(SQLiteCpp libsqlitecpp-dev ARCHIVE SQLiteCpp DEFINES SQLITE_EN
 cleansweep_static(yaml-cpp::yaml-cpp libyaml-cpp-dev ARCHIVE yaml-cpp)
 cleansweep_static(ZLIB::ZLIB zlib1g-dev ARCHIVE z)
 
+# Cairo, and what it needs to draw text into PNG and PDF files.
+cleansweep_static(c::brotlicommon libbrotli-dev ARCHIVE brotlicommon)
+cleansweep_static(c::brotlidec libbrotli-dev ARCHIVE brotlidec NEEDS c::brotlicommon)
+cleansweep_static(c::expat libexpat1-dev ARCHIVE expat)
+cleansweep_static(c::fontconfig libfontconfig-dev ARCHIVE fontconfig NEEDS c::expat c::freetype)
+cleansweep_static(c::freetype libfreetype-dev ARCHIVE freetype NEEDS c::brotlidec c::png)
+cleansweep_static(c::pixman libpixman-1-dev ARCHIVE pixman-1)
+cleansweep_static(c::png libpng-dev ARCHIVE png16 NEEDS ZLIB::ZLIB)
+cleansweep_static(PkgConfig::cairo libcairo2-dev ARCHIVE cairo NEEDS c::fontconfig c::pixman)
+target_include_directories(PkgConfig::cairo INTERFACE /usr/include/cairo /usr/include/freetype2)
+cleansweep_ship_licence(fonts-dejavu-core)
+
 add_library(OpenMP::OpenMP_CXX INTERFACE IMPORTED)
 target_compile_options(OpenMP::OpenMP_CXX INTERFACE -fopenmp)
 target_link_libraries(OpenMP::OpenMP_CXX INTERFACE -l:libgomp.a ${CMAKE_DL_LIBS})

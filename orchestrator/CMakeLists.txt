@@ -56,11 +56,18 @@ cleansweep_embed(d3.inc ${CLEANSWEEP_D3})
 file(GLOB page_files CONFIGURE_DEPENDS views/web/page/*.html views/web/page/*.css views/web/page/*.js)
 cleansweep_embed(page_files.inc NAMED ${page_files})
 
+find_file(CLEANSWEEP_FONT DejaVuSans.ttf
+  PATH_SUFFIXES share/fonts/truetype/dejavu share/fonts/dejavu share/fonts/dejavu-sans-fonts share/fonts/TTF fonts)
+if(NOT CLEANSWEEP_FONT)
+  message(FATAL_ERROR "Figures are set in DejaVu Sans. Install it (on Debian, fonts-dejavu-core), "
+                      "or name a font's file with -DCLEANSWEEP_FONT=/path/to/font.ttf")
+endif()
+
 file(GLOB completions CONFIGURE_DEPENDS cli/completions/*)
 cleansweep_embed(completions.inc NAMED ${completions})
 
 cleansweep_folder(base LIBRARIES Boost::filesystem PkgConfig::utf8proc Threads::Threads ${CMAKE_DL_LIBS})
-cleansweep_folder(model USES base LIBRARIES Boost::headers nlohmann_json::nlohmann_json)
+cleansweep_folder(model USES base LIBRARIES Boost::headers nlohmann_json::nlohmann_json PkgConfig::re2)
 add_library(sweep_ports INTERFACE) # headers only
 target_link_libraries(sweep_ports INTERFACE sweep_model)
 cleansweep_folder(platform LIBRARIES Boost::filesystem Threads::Threads ${CMAKE_DL_LIBS})
@@ -76,7 +83,7 @@ cleansweep_folder(exec/local USES ports platform profiling ingest config LIBRARI
 cleansweep_folder(exec/remote USES exec/local ports platform)
 cleansweep_folder(exec/slurm USES exec/remote exec/local ports platform config LIBRARIES PkgConfig::re2)
 cleansweep_folder(exec/ray USES exec/remote exec/local ports platform config)
-cleansweep_folder(views USES store analysis ports LIBRARIES spdlog::spdlog Boost::headers ZLIB::ZLIB)
+cleansweep_folder(views USES store analysis ports LIBRARIES spdlog::spdlog Boost::headers ZLIB::ZLIB PkgConfig::cairo)
 cleansweep_folder(app USES platform config search ingest store scheduler exec/local exec/slurm exec/ray ports views analysis
   LIBRARIES PkgConfig::re2)
 cleansweep_folder(cli USES app views store analysis config ingest LIBRARIES CLI11::CLI11)
@@ -84,6 +91,7 @@ cleansweep_folder(cli USES app views store analysis config ingest LIBRARIES CLI1
 target_compile_options(sweep_ingest PRIVATE -ftree-vectorize)
 target_compile_options(sweep_views PRIVATE -Wno-overlength-strings)
 set_property(SOURCE views/web/http_server.cpp views/web/page.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_definitions(sweep_views PRIVATE CLEANSWEEP_FONT="${CLEANSWEEP_FONT}")
 target_compile_definitions(sweep_cli PRIVATE CLEANSWEEP_VERSION="${PROJECT_VERSION}")
 set_property(SOURCE cli/command_line.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -8,6 +8,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/schemas TYPE DOC PATTERN migrations EXCL
 file(READ ${PROJECT_SOURCE_DIR}/LICENSE licence)
 file(CONFIGURE OUTPUT copyright @ONLY CONTENT "@licence@
 sweep has d3 built in: copyright Mike Bostock, under the BSD 3-clause licence, or from d3 7 the ISC licence.
+It also has the font DejaVu Sans: copyright Bitstream, Inc. and the DejaVu authors, under the Bitstream Vera licence.
 ")
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/copyright TYPE DOC)
 

@@ -63,7 +63,7 @@ std::string_view describe_baseline(Baseline compared_with) {
     case Baseline::kAdjustedTrials:
       return " than earlier trials, allowing for their parameters";
     case Baseline::kEstimate:
-      return " than it would be without interference";
+      return " than without interference";
     case Baseline::kBaselineLog:
       return " than the baseline";
     case Baseline::kOwnEpochs:

@@ -7,6 +7,7 @@
 #include "orchestrator/app/messages.h"
 #include "orchestrator/app/ownership.h"
 #include "orchestrator/app/this_host.h"
+#include "orchestrator/app/trial_files.h"
 #include "orchestrator/model/layout.h"
 #include "orchestrator/store/deletion.h"
 #include "orchestrator/store/files.h"
@@ -15,24 +16,12 @@
 namespace sweep {
 namespace {
 
-// Trials leave read-only folders, as when they copy a dataset or fill a package cache. No link is followed.
-void make_folders_writable(const fs::path& path) {
-  std::error_code ignored;
-  if (!fs::is_directory(fs::symlink_status(path, ignored))) return;
-  fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, ignored);
-  for (const fs::directory_entry& entry : fs::directory_iterator(path, ignored)) make_folders_writable(entry);
-}
-
 // Removes all that it can. Returns a message if something is left.
 std::optional<std::string> remove_trial_files(const fs::path& folder) {
   std::optional<std::string> problem;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    std::error_code error;
-    if (entry.path() != sweep_lock_file(folder)) fs::remove_all(entry, error);
-    if (!error) continue;
-    make_folders_writable(entry);
-    fs::remove_all(entry, error);
-    if (error) problem = fmt::format("cannot remove all of {}: {}", entry.path().string(), error.message());
+    if (entry.path() == sweep_lock_file(folder)) continue;
+    if (auto left = remove_tree(entry)) problem = std::move(left);
   }
   return problem;
 }

@@ -8,6 +8,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/layout.h"
+#include "orchestrator/model/sweep_name.h"
 #include "orchestrator/platform/termination.h"
 
 namespace sweep {
@@ -31,7 +32,7 @@ FileLock acquire_lock(Database& database, const std::string& name) {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   throw EnvironmentError(
-      fmt::format("another process holds the lock of sweep {}; `sweep status` shows which", in_quotes(name)));
+      fmt::format("another process holds the lock of {}; `sweep status` shows which", sweep_called(name)));
 }
 
 // Guardians do this when `sweep` dies. It is needed here if they were killed too, or have not finished yet.
@@ -50,7 +51,7 @@ void kill_leftovers(const StoredRun& run) {
 }  // namespace
 
 std::string describe_runner(const StoredSweep& sweep) {
-  return fmt::format("sweep {} is being run by pid {} on {}, since {}", in_quotes(sweep.name),
+  return fmt::format("{} is being run by pid {} on {}, since {}", sweep_called(sweep.name),
                      sweep.run.runner.pid, printable(sweep.run.runner.host), sweep.run.started_at);
 }
 
@@ -74,9 +75,9 @@ void require_no_running_sweep(Database& database) {
 void refuse_if_detached(const StoredSweep& sweep) {
   if (sweep.detached_attempts == 0) return;
   throw EnvironmentError(
-      fmt::format("sweep {} has left {} with its cluster; `sweep stop` cancels them. If they are "
+      fmt::format("{} has left {} with its cluster; `sweep stop` cancels them. If they are "
                   "gone, or this is a copy, add --take-over",
-                  in_quotes(sweep.name), count_with_noun(sweep.detached_attempts, "job")));
+                  sweep_called(sweep.name), count_with_noun(sweep.detached_attempts, "job")));
 }
 
 }  // namespace sweep

@@ -12,6 +12,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/exec/local/provenance.h"
 #include "orchestrator/exec/local/template_request.h"
+#include "orchestrator/model/sweep_name.h"
 #include "orchestrator/store/code.h"
 
 namespace sweep {
@@ -35,7 +36,8 @@ void announce(const SweepSpec& spec, const History& history, const SlotPlan& pla
     const bool is_capped = spec.run_cap.value_or(INT64_MAX) <= finished &&
                            spec.space.size().value_or(INT64_MAX) > finished / spec.repeats;
     return say(fmt::format(
-        "{}: nothing is left to run.{}{}", spec.name, is_capped ? " A higher 'run_cap' goes on." : "",
+        "{}: nothing is left to run.{}{}", sweep_as_subject(spec.name),
+        is_capped ? " A higher 'run_cap' goes on." : "",
         history.count(State::kPruned) > 0 ? " --retry-pruned runs the pruned trials again." : ""));
   }
   if (history.best && spec.meets_target(history.best->objective)) return;
@@ -45,7 +47,7 @@ void announce(const SweepSpec& spec, const History& history, const SlotPlan& pla
                                       : (finished == 0 ? "" : format_count(*total - finished) + " of ") +
                                             count_with_noun(*total, "trial");
   say(fmt::format(
-      "{}: running {}{}{}, {} at a time{}{}.", spec.name, how_many,
+      "{}: running {}{}{}, {} at a time{}{}.", sweep_as_subject(spec.name), how_many,
       spec.method == Method::kGrid || spec.source.is_replication
           ? ""
           : fmt::format(" chosen by {}", name_of(spec.method)),

@@ -37,6 +37,7 @@ std::optional<LogNotes> read_attempts(const SweepReader& reader, const ListedTri
   Trial trial{.point = listed.point};
   LogNotes notes;
   for (const Fields& attempt : attempts) {
+    if (field(attempt, "discarded").real() != 0) continue;
     const int number = static_cast<int>(field(attempt, "attempt").integer().value());
     const fs::path path = log_path(trial_folder(reader.sweep().folder, listed.number), number);
     std::error_code ignored;

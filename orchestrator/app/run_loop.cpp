@@ -33,8 +33,9 @@ void suspend_this_process() {
 class RunLoop {
  public:
   RunLoop(EventLoop& loop, Database& database, const LoadedSweep& sweep, const Claim& claim,
-          const SlotPlan& plan, const RunOptions& options)
+          const SlotPlan& plan, const RunOptions& options, std::optional<FileCleaner>& cleaner)
       : loop_(loop),
+        cleaner_(cleaner),
         grace_(sweep.spec.limits.grace),
         progress_(clock_, sweep.spec, claim.history, static_cast<int>(plan.slots.size()),
                   PreloadAdvice(options.preload_candidates), options.events),
@@ -46,7 +47,7 @@ class RunLoop {
              .on_main_file_behind = [this] { on_main_file_behind(); },
              .on_results_lost = [this] { progress_.on_results_lost(); },
              .read_results = [this,
-                              name = claim.sweep.name](Database& stored) { compare_trials(stored, name); },
+                              name = claim.sweep.name](Database& stored) { read_results(stored, name); },
              .on_assessed = [this](
                                 std::int64_t trial,
                                 const Assessment& assessment) { scheduler_.on_assessed(trial, assessment); },
@@ -142,9 +143,10 @@ class RunLoop {
   }
 
   // Runs on the recorder's thread.
-  void compare_trials(Database& database, const std::string& name) {
+  void read_results(Database& database, const std::string& name) {
     const auto sweep = find_sweep(database, name);
     if (!sweep) return;
+    if (cleaner_) cleaner_->update({database, *sweep});
     loop_.post([this, warnings = comparison_warnings(SweepReader(database, *sweep))] {
       for (const RankingWarning& warning : warnings) {
         if (!is_closing_ && warned_subjects_.insert(warning.subject).second)
@@ -154,6 +156,7 @@ class RunLoop {
   }
 
   EventLoop& loop_;
+  std::optional<FileCleaner>& cleaner_;
   LoopClock clock_{loop_};
   Seconds grace_;
   Progress progress_;
@@ -175,14 +178,21 @@ RunOutcome run_sweep(Database& database, const LoadedSweep& sweep, const Claim& 
   EventLoop loop;
   EventLoop::Handle signals;  // outlives the run, so that a late signal cannot prevent the merge
   RunOutcome outcome;
+  std::optional<FileCleaner> cleaner;
+  if (sweep.spec.keep) cleaner.emplace(*sweep.spec.keep);
   {
-    RunLoop run(loop, database, sweep, claim, plan, options);
+    RunLoop run(loop, database, sweep, claim, plan, options, cleaner);
     signals = run.catch_signals();
     outcome = run.run(options.only_cancels_detached);
   }
   if (auto moved = merge.finish()) {
     outcome.fault = std::move(moved);
     outcome.has_moved = true;
+  }
+  if (cleaner) {
+    if (!outcome.fault && !outcome.signal)
+      database.snapshot([&] { cleaner->update({database, choose_sweep(database, claim.sweep.name)}); });
+    outcome.removed = cleaner->finish();
   }
   return outcome;
 }

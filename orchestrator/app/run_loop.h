@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "orchestrator/app/claim.h"
+#include "orchestrator/app/file_cleaner.h"
 #include "orchestrator/config/sweep_file.h"
 #include "orchestrator/exec/local/slots.h"
 #include "orchestrator/scheduler/retry_policy.h"
@@ -31,6 +32,7 @@ struct RunOutcome {
   std::optional<std::string> missing_figure;  // says why no trial can be ranked
   bool is_out_of_time = false;
   std::vector<std::int64_t> trials_set_aside;  // skipped by this run after kMaxInterruptions
+  RemovedFiles removed;                        // by `keep`
 };
 
 // Runs the sweep's remaining trials, and shows progress on standard error. It handles Ctrl-C and Ctrl-Z.

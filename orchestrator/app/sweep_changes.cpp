@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "orchestrator/base/quote.h"
+#include "orchestrator/model/sweep_name.h"
 #include "orchestrator/store/files.h"
 #include "orchestrator/store/history.h"
 #include "orchestrator/store/result_settings.h"
@@ -40,13 +41,13 @@ std::vector<std::string> check_changes(Database& database, const StoredSweep& st
   }
   if (differences.empty()) return warnings;
   throw UsageError(
-      fmt::format("sweep {} has results from other settings, which new trials could not be compared with:{}\n"
+      fmt::format("{} has results from other settings, which new trials could not be compared with:{}\n"
                   "Either\n"
                   "  keep both, as two sweeps:     add --sweep NEW_NAME, or change 'name' in the file\n"
                   "  go on with this one anyway:   add --accept-changes (a new metric or goal ranks the "
                   "stored epochs again)\n"
                   "  drop the old results:         sweep delete --sweep {}",
-                  in_quotes(stored.name), differences, shell_word(stored.name)));
+                  sweep_called(stored.name), differences, shell_word(stored.name)));
 }
 
 }  // namespace sweep

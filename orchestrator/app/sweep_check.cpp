@@ -1,7 +1,6 @@
 #include "orchestrator/app/sweep_check.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -59,16 +58,6 @@ std::vector<Trial> choose_trials(SweepSpec spec) {
 
 void add_once(std::vector<std::string>& texts, std::string text) {
   if (std::ranges::count(texts, text) == 0) texts.push_back(std::move(text));
-}
-
-// Libraries follow their error with usage or advice, so the last line is not always the one.
-std::string line_with_error(const std::string& error_tail) {
-  static const RE2 kError(R"(^[\w.]*(Error|Exception)\b|(?i:error):|^Could not|No such option)", RE2::Latin1);
-  const std::vector<std::string_view> lines = split(error_tail, '\n');
-  const auto found = std::find_if(lines.rbegin(), lines.rend(), [](std::string_view line) {
-    return RE2::PartialMatch({line.data(), line.size()}, kError);
-  });
-  return std::string(found == lines.rend() ? lines.back() : *found);
 }
 
 // A script may give a figure such as its latency only at its end, so only a whole run shows that it lacks
@@ -205,9 +194,9 @@ SweepCheck check_sweep(LoadedSweep& sweep, Seconds timeout,
         add_once(check.problems, "a trial ran, but " + *unread);
       }
     } else {
-      const std::string last_line = line_with_error(point.exit.error_tail);
+      const std::string& error = point.exit.printed_error;
       add_once(check.problems,
-               printable("a trial failed: " + point.failure + (last_line.empty() ? "" : ": " + last_line)));
+               printable("a trial failed: " + point.failure + (error.empty() ? "" : ": " + error)));
     }
   }
   if (check.points.size() > 1) judge_difference(sweep.spec, check);

@@ -121,7 +121,8 @@ class CheckCommand : public Command {
   }
 
   int run(const CommonOptions& common) override {
-    if (common.format == Format::kCsv) throw UsageError("`sweep check` has no CSV form; use --format json");
+    if (is_only_rows(common.format_or()))
+      throw UsageError("`sweep check` prints no table; use --format json");
     std::signal(SIGPIPE, SIG_IGN);
     LoadedSweep sweep = load_sweep({file_, read_source_file(file_), overrides_}, Purpose::kRun);
     const SweepCheck check = check_sweep(sweep, static_cast<Seconds>(timeout_), [](const Trial& trial) {

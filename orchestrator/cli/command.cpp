@@ -17,4 +17,10 @@ std::string CommonOptions::suggest(const std::string& command) const {
          (sweep ? " --sweep " + shell_word(*sweep) : "");
 }
 
+Goal parse_goal(std::string_view word) {
+  if (word == name_of(Goal::kMinimize)) return Goal::kMinimize;
+  if (word == name_of(Goal::kMaximize)) return Goal::kMaximize;
+  throw UsageError("--goal is minimize or maximize, not " + in_quotes(word));
+}
+
 }  // namespace sweep

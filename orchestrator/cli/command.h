@@ -11,6 +11,7 @@
 
 #include "orchestrator/app/messages.h"
 #include "orchestrator/base/file.h"
+#include "orchestrator/model/objective.h"
 #include "orchestrator/views/table.h"
 
 namespace sweep {
@@ -67,6 +68,9 @@ struct CommonOptions {
   std::string suggest(const std::string& command) const;
 };
 
+// The value of --goal. Throws UsageError.
+Goal parse_goal(std::string_view word);
+
 class Command {
  public:
   virtual ~Command() = default;
@@ -105,6 +109,9 @@ std::unique_ptr<Command> make_plot_command();
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_serve_command();
 std::unique_ptr<Command> make_backup_command();
+std::unique_ptr<Command> make_note_command();
+std::unique_ptr<Command> make_redo_command();
+std::unique_ptr<Command> make_clean_command();
 std::unique_ptr<Command> make_delete_command();
 std::unique_ptr<Command> make_schema_command();
 std::unique_ptr<Command> make_completion_command();

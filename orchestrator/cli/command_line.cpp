@@ -65,7 +65,9 @@ Format format_named(const std::string& name) {
   if (name == "table") return Format::kTable;
   if (name == "json") return Format::kJson;
   if (name == "csv") return Format::kCsv;
-  throw UsageError(fmt::format("--format is table, json or csv, not {}", in_quotes(name)));
+  if (name == "markdown") return Format::kMarkdown;
+  if (name == "latex") return Format::kLatex;
+  throw UsageError(fmt::format("--format is table, json, csv, markdown or latex, not {}", in_quotes(name)));
 }
 
 std::string explain_parse_error(const CLI::App& app, const CLI::ParseError& error) {

@@ -11,6 +11,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/commands.h"
 #include "orchestrator/cli/read_sweep.h"
+#include "orchestrator/views/plots/sweep_plots.h"
 
 namespace sweep {
 namespace {
@@ -32,10 +33,16 @@ std::optional<std::vector<std::string>> values_for(std::string_view kind, const 
   std::vector<std::string> values;
   if (kind == "FILE" || kind == "DIR" || kind == "LOG" || kind == "SCRIPT" || kind == kCommandWords)
     return std::nullopt;
-  if (kind == "FORMAT") values = {"table", "json", "csv"};
+  if (kind == "FORMAT") values = {"table", "json", "csv", "markdown", "latex"};
   if (kind == "GOAL") values = {"minimize", "maximize"};
-  if (kind == "KIND") values = {"overview", "history", "curves", "parameters"};
+  if (kind == "KIND") values = plot_kinds();
   if (kind == "SHELL") values = {"bash", "zsh", "fish"};
+  if (kind == "X,Y") {
+    read_sweep(common, [&](const SweepReader& reader) {
+      values = reader.metric_names();
+      for (const StoredParameter& parameter : reader.parameters()) values.push_back(parameter.name);
+    });
+  }
   if (kind == "METRIC" || kind == "A,B") {
     read_sweep(common, [&](const SweepReader& reader) { values = reader.metric_names(); });
     values.emplace_back("seconds");

@@ -1,27 +1,16 @@
 #include <fmt/format.h>
-#include <unistd.h>
-
-#include <array>
 
 #include "orchestrator/app/delete_sweep.h"
 #include "orchestrator/app/ownership.h"
 #include "orchestrator/app/this_host.h"
-#include "orchestrator/base/text.h"
+#include "orchestrator/base/quote.h"
 #include "orchestrator/cli/command.h"
+#include "orchestrator/cli/confirm.h"
 #include "orchestrator/model/layout.h"
 #include "orchestrator/store/sweep_reader.h"
 
 namespace sweep {
 namespace {
-
-bool is_confirmed(const StoredSweep& sweep) {
-  if (::isatty(STDIN_FILENO) == 0 || ::isatty(STDERR_FILENO) == 0) return true;
-  say(fmt::format("Delete the results of {}, and all in {}? [y/N]", sweep.name, sweep.folder.string()));
-  std::array<char, 64> answer{};
-  if (std::fgets(answer.data(), answer.size(), stdin) == nullptr) return false;
-  const std::string word = lowercase(trim(answer.data()));
-  return word == "y" || word == "yes";
-}
 
 StoredSweep find_target(const fs::path& file, const std::string& name) {
   Database database = open_database(file, Database::Access::kRead);
@@ -50,7 +39,9 @@ class DeleteCommand : public Command {
     }();
     refuse_if_in_use(sweep);
     if (replication) refuse_if_in_use(*replication);
-    if (!is_sure_ && !is_confirmed(sweep)) throw UsageError("nothing was deleted");
+    if (!is_sure_ && !is_confirmed(fmt::format("Delete the results of {}, and all in {}?",
+                                               in_quotes(sweep.name), sweep.folder.string())))
+      throw UsageError("nothing was deleted");
     if (replication) delete_sweep(common.database(), replication->name);
     delete_sweep(common.database(), sweep.name);
     say(fmt::format("Deleted {}{}.", sweep.name, replication ? ", and its replicates" : ""));

@@ -10,6 +10,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/cli/read_log.h"
 #include "orchestrator/cli/read_sweep.h"
+#include "orchestrator/store/annotations.h"
 #include "orchestrator/store/timelines.h"
 #include "orchestrator/views/diagnosis.h"
 
@@ -68,10 +69,12 @@ class DoctorCommand : public Command {
 
   int confirm_trial(const CommonOptions& common) const {
     const std::int64_t number = *confirmed_;
+    std::string sweep_name;
     StoredTrial stored;
     Timeline original;
     Diagnosis diagnosis;
     read_sweep(common, [&](const SweepReader& reader) {
+      sweep_name = reader.sweep().name;
       stored = load_stored_trial(reader, number);
       require_no_running_sweep(reader.database());
       original = load_timed_timeline(reader, number);
@@ -97,7 +100,17 @@ class DoctorCommand : public Command {
     Confirmation confirmation = confirm(original, worst, rerun.timeline);
     if (original.is_by_step) confirmation.text = reworded_for_steps(confirmation.text);
     write_diagnosis(diagnosis, confirmation, common.format_or(), stdout);
-    return rerun.failure.empty() ? kDone : kTrialFailed;
+    if (!rerun.failure.empty()) return kTrialFailed;
+    keep_verdict({common.db, sweep_name}, confirmation);
+    return kDone;
+  }
+
+  void keep_verdict(const CommonOptions& common, const Confirmation& confirmation) const try {
+    Database database = open_database(common.database(), Database::Access::kWrite);
+    store_confirmation({database, choose_sweep(database, common.sweep)}, *confirmed_,
+                       fields_of(confirmation));
+  } catch (const EnvironmentError& error) {
+    warn(fmt::format("the verdict is not kept: {}", error.what()));
   }
 
   std::optional<std::int64_t> confirmed_;

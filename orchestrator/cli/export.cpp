@@ -5,8 +5,8 @@
 #include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/store/query.h"
 #include "orchestrator/store/steps.h"
+#include "orchestrator/views/plots/trial_svg.h"
 #include "orchestrator/views/trace.h"
-#include "orchestrator/views/trial_svg.h"
 
 namespace sweep {
 namespace {

@@ -85,8 +85,8 @@ class PlanCommand : public Command {
         fmt::print("{}\n  {}", shown == 0 ? "" : ",", Value(command).json());
       });
       fmt::print("\n]}}\n");
-    } else if (common.format == Format::kCsv) {
-      const auto writer = make_table_writer(Format::kCsv, stdout);
+    } else if (is_only_rows(common.format_or())) {
+      const auto writer = make_table_writer(common.format_or(), stdout);
       writer->begin({"trial", "command"});
       each_trial([&](const Trial& trial, const auto& command) {
         writer->add({trial.number, shell_line(command)});

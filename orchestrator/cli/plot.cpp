@@ -1,58 +1,77 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
-#include <map>
+#include <algorithm>
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
-#include "orchestrator/cli/output_file.h"
+#include "orchestrator/cli/figure_file.h"
 #include "orchestrator/cli/query_timeout.h"
 #include "orchestrator/cli/read_sweep.h"
-#include "orchestrator/views/sweep_plots.h"
+#include "orchestrator/views/plots/sweep_plots.h"
+#include "orchestrator/views/ranking_warnings.h"
+#include "orchestrator/views/terminal.h"
 
 namespace sweep {
 namespace {
-
-PlotKind plot_kind_named(const std::string& name) {
-  static const std::map<std::string, PlotKind> kKinds = {{"overview", PlotKind::kOverview},
-                                                         {"history", PlotKind::kHistory},
-                                                         {"curves", PlotKind::kCurves},
-                                                         {"parameters", PlotKind::kParameters}};
-  if (kKinds.contains(name)) return kKinds.at(name);
-  throw UsageError(fmt::format("a plot is overview, history, curves or parameters, not {}", in_quotes(name)));
-}
 
 class PlotCommand : public Command {
  public:
   Syntax syntax() override {
     return {
         "plot",
-        "Draw the results as an SVG file",
-        {{"KIND", "", "history, curves, parameters, or overview for all three", &kind_},
-         {"-o,--output", "FILE", "Where to (KIND.svg); - for standard output", &file_},
+        "Draw a figure, as SVG, PNG or PDF",
+        {{"KIND", "", join(plot_kinds(), ", "), &request_.kind},
+         {"-o,--output", "FILE", "Where to (KIND.svg); - for SVG on standard output", &file_},
          {"--by", "METRIC", "Draw another metric", &request_.by},
+         {"--goal", "GOAL", "minimize or maximize (else the sweep's, or as the name suggests)", &goal_},
          {"--where", "SQL", "Only trials that meet a condition on the columns of `results`", &request_.where},
+         {"--axes", "X,Y", "The parameters of a heatmap, or the metrics of a pareto", &axes_},
+         {"--log", "", "A log scale for the metric", &request_.is_logarithmic},
+         {"--size", "WxH", "Of each panel, in inches or with cm (3.3x2.5, for one column)", &size_},
          timeout_.option()},
         "  sweep plot overview\n"
-        "  sweep plot curves --by val_loss --where 'units <= 128' -o small.svg"};
+        "  sweep plot heatmap -o heatmap.pdf\n"
+        "  sweep plot curves --by val_loss --where 'units <= 128' --size 6.5x3 -o small.png"};
   }
 
   int run(const CommonOptions& common) override {
-    request_.kind = plot_kind_named(kind_);
-    if (const auto limit = timeout_.limit(); request_.where) request_.time_limit = limit;
-    const fs::path file = file_.value_or(kind_ + ".svg");
-    if (file.has_extension() && lowercase(file.extension().string()) != ".svg")
-      throw UsageError(fmt::format("plots are SVG, so end {} with .svg", in_quotes(file.string())));
+    read_options();
+    const fs::path file = file_.value_or(request_.kind + ".svg");
+    image_format_of(file);  // so that a wrong name is refused at once
+    const Position size = size_ ? parse_figure_size(*size_) : Figure::kColumnSize;
     read_sweep(common, [&](const SweepReader& reader) {
-      write_output_file(file, reader.database().path(),
-                        [&](std::FILE* out) { write_sweep_svg(reader, request_, out); });
+      SweepPlot plot = plot_sweep(reader, request_);
+      plot.figure.chart_size = size;
+      write_figure_file(plot.figure, file, reader.database().path());
+      if (file != "-") say(Terminal(STDERR_FILENO).wrap(printable(plot.caption)));
+      for (const std::string& warning : ranking_warnings(reader)) warn(warning);
     });
-    if (file != "-") say(fmt::format("Wrote {}.", file.string()));
     return kDone;
   }
 
  private:
-  std::string kind_;
+  void read_options() {
+    const std::vector<std::string> kinds = plot_kinds();
+    if (std::ranges::count(kinds, request_.kind) == 0)
+      throw UsageError(
+          fmt::format("a plot is one of {}, not {}", join(kinds, ", "), in_quotes(request_.kind)));
+    if (const auto limit = timeout_.limit(); request_.where) request_.time_limit = limit;
+    if (goal_) request_.goal = parse_goal(*goal_);
+    if (!axes_) return;
+    for (const std::string_view name : split(*axes_, ',')) request_.axes.emplace_back(trim(name));
+    if (request_.kind != "heatmap" && request_.kind != "pareto")
+      throw UsageError("--axes goes with heatmap or pareto");
+    if (request_.axes.size() != 2 || request_.axes[0] == request_.axes[1])
+      throw UsageError("--axes takes two different names, as in --axes units,dropout");
+    if (request_.kind == "pareto" && request_.by)
+      throw UsageError("--axes names both metrics; leave out --by");
+  }
+
   std::optional<std::string> file_;
+  std::optional<std::string> goal_;
+  std::optional<std::string> axes_;
+  std::optional<std::string> size_;
   PlotRequest request_;
   QueryTimeout timeout_;
 };

@@ -45,7 +45,7 @@ void write_epochs_and_steps(const SweepReader& reader, Format format) {
   constexpr std::int64_t kMaxStepsShown = 1000;
   const std::vector<std::string> names = reader.metric_names();
   const std::vector<std::string> with_steps = step_names(reader, 0);
-  const bool shows_steps = count_epochs(reader, 0) == 1 && format != Format::kCsv;
+  const bool shows_steps = count_epochs(reader, 0) == 1 && !is_only_rows(format);
   std::vector<Fields> steps = last_steps(reader, 0, with_steps, shows_steps ? kMaxStepsShown : 0);
   if (steps.size() == 1) steps.clear();
   const bool has_column = format == Format::kJson && std::ranges::count(names, "steps") == 0;

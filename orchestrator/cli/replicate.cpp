@@ -8,6 +8,7 @@
 #include "orchestrator/app/this_host.h"
 #include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/cli/running_command.h"
+#include "orchestrator/store/annotations.h"
 #include "orchestrator/views/ranking_warnings.h"
 #include "orchestrator/views/replication.h"
 #include "orchestrator/views/status.h"
@@ -83,7 +84,13 @@ class ReplicateCommand : public Command {
     std::vector<std::string> all_warnings = replication.warnings;
     all_warnings.insert(all_warnings.end(), warnings.begin(), warnings.end());
     say("");
-    write_comparison(original, comparison, all_warnings, common.format_or(), stdout);
+    const Fields verdict = comparison_fields(original, comparison, static_cast<int>(seeds_), all_warnings);
+    store_replication_verdict(runs, verdict);
+    if (common.format == Format::kJson) {
+      fmt::print("{}\n", Value(verdict).json());
+    } else {
+      write_comparison(original, comparison, common.format_or(), stdout);
+    }
     std::fflush(stdout);
     say("\n" + describe_verdict(comparison, static_cast<int>(seeds_)));
     for (const std::string& warning : warnings) warn(warning);

@@ -1,5 +1,9 @@
 #include <fmt/format.h>
 
+#include <set>
+
+#include "orchestrator/base/quote.h"
+#include "orchestrator/base/text.h"
 #include "orchestrator/cli/output_file.h"
 #include "orchestrator/cli/page_options.h"
 #include "orchestrator/cli/read_sweep.h"
@@ -19,6 +23,14 @@ class ReportCommand : public Command {
   }
 
   int run(const CommonOptions& common) override {
+    static const std::set<std::string> kPictures = {".eps", ".jpeg", ".jpg", ".pdf", ".png", ".svg"};
+    static const std::set<std::string> kTables = {".csv", ".json", ".md", ".tex"};
+    const std::string extension = lowercase(fs::path(file_).extension().string());
+    if (kPictures.contains(extension) || kTables.contains(extension)) {
+      throw UsageError(fmt::format("a report is HTML, so end {} with .html; {}", in_quotes(file_),
+                                   kTables.contains(extension) ? "`sweep top --format` writes tables"
+                                                               : "`sweep plot` draws SVG, PNG and PDF"));
+    }
     read_sweep(common, [&](const SweepReader& reader) {
       std::string page;
       write_output_file(file_, reader.database().path(), [&](std::FILE* out) {

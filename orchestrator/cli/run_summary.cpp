@@ -1,11 +1,13 @@
 #include "orchestrator/cli/run_summary.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
 #include "orchestrator/analysis/finding.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/model/sweep_name.h"
 #include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/ranking_warnings.h"
 #include "orchestrator/views/search_advice.h"
@@ -75,11 +77,18 @@ int show_results(const SweepReader& reader, const RunOutcome& outcome, Seconds d
   if (outcome.is_out_of_time && is_cut_short)
     say(fmt::format("\nThe 'time_budget' of {} is used up; raise it to go on.",
                     format_duration(*reader.sweep().time_budget)));
-  say(fmt::format("\n{} {} after {}: {}.", reader.sweep().name,
+  say(fmt::format("\n{} {} after {}: {}.", sweep_as_subject(reader.sweep().name),
                   reader.sweep().detached_attempts > 0 ? "detached"
                   : is_cut_short                       ? "stopped"
                                                        : "finished",
                   format_duration(duration), describe_counts(counts)));
+  for (const std::string& failure : describe_failures(reader, false))
+    say(Terminal(STDERR_FILENO).wrap(failure, "Failed: ", "  "));
+
+  if (outcome.removed.trials > 0)
+    say(fmt::format("By 'keep', removed the files of {}, and freed {}.",
+                    count_with_noun(outcome.removed.trials, "trial"), format_size(outcome.removed.bytes)));
+  if (outcome.removed.problem) warn(*outcome.removed.problem);
 
   const Ranking ranking =
       reader.sweep().objective && prints_ranking

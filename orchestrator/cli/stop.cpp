@@ -4,6 +4,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/cli/read_sweep.h"
+#include "orchestrator/model/sweep_name.h"
 
 namespace sweep {
 namespace {
@@ -35,10 +36,11 @@ class StopCommand : public Command {
       }
     });
     const SweepSource& source = sweep.run.source;
-    say(!stop_sweep(common.database(), sweep) ? fmt::format("{} is not running.{}", sweep.name, others)
-        : source.is_watched                   ? "Stopped."
-                                              : fmt::format("Stopped. `{}` goes on.",
-                                                            common.suggest(source.is_replication ? "replicate" : "resume")));
+    say(!stop_sweep(common.database(), sweep)
+            ? fmt::format("{} is not running.{}", sweep_as_subject(sweep.name), others)
+        : source.is_watched ? "Stopped."
+                            : fmt::format("Stopped. `{}` goes on.",
+                                          common.suggest(source.is_replication ? "replicate" : "resume")));
     return kDone;
   }
 };

@@ -82,11 +82,7 @@ class TopCommand : public Command {
         throw UsageError("--pareto takes two or more metrics, as in --pareto val_accuracy,seconds");
     }
     if (!goal_) return;
-    for (const std::string_view goal : split(*goal_, ',')) {
-      if (goal != name_of(Goal::kMinimize) && goal != name_of(Goal::kMaximize))
-        throw UsageError(fmt::format("--goal is minimize or maximize, not {}", in_quotes(goal)));
-      request_.goals.push_back(goal == name_of(Goal::kMinimize) ? Goal::kMinimize : Goal::kMaximize);
-    }
+    for (const std::string_view goal : split(*goal_, ',')) request_.goals.push_back(parse_goal(goal));
     if (request_.goals.size() != std::max<std::size_t>(request_.by.size(), 1))
       throw UsageError("give --goal one word for each metric, as in --pareto A,B --goal maximize,minimize");
   }

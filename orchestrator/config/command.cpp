@@ -39,7 +39,7 @@ class MacroChecker {
               where, fmt::format("{} is a built-in macro; the parameter is ${{params.{}}}", macro, name));
         }
       } else if (!name.starts_with("envvar:")) {
-        warn_unknown(name, where);
+        warn_unknown(name, word, where);
       }
     }
   }
@@ -53,7 +53,9 @@ class MacroChecker {
   bool passes_config_file() const { return passes_config_file_; }
 
  private:
-  void warn_unknown(const std::string& name, const Location& where) {
+  void warn_unknown(std::string name, const std::string& word, const Location& where) {
+    // W&B also has macros with two braces, which end one later than ours.
+    if (name.starts_with('{') && word.find("${" + name + "}}") != std::string::npos) name += '}';
     std::vector<std::string> known = builtins_;
     known.insert(known.end(), parameters_.begin(), parameters_.end());
     std::string hint = did_you_mean(name, known);

@@ -7,6 +7,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/config/error_list.h"
 
 namespace sweep {
 namespace {
@@ -59,7 +60,7 @@ const KeySet& sweep_keys() {
                     "zip",          "repeats",       "slurm",           "capture",
                     "metric_files", "config_file",   "snapshot",        "constraints",
                     "start_with",   "learn_from",    "time_budget",     "profile",
-                    "ray"},
+                    "ray",          "keep"},
       .ignored = {"entity", "project", "apiVersion", "controller", "job", "image_uri", "scheduler", "launch",
                   "kind", "docker_image_uri"},
   };
@@ -102,16 +103,26 @@ const KeySet& ray_keys() {
 }
 
 void check_keys(const Node& map, const KeySet& keys, Diagnostics& diagnostics) {
+  ErrorList errors;
   for (const Node& entry : map.children) {
     const std::string key = in_quotes(entry.key);
     if (!keys.is_known(entry.key)) {
       const std::string hint = did_you_mean(entry.key, keys.all());
       if (!hint.empty() || entry.key_where.override_index >= 0) {
-        diagnostics.fail(entry.key_where, fmt::format("unknown key {}{}", key, hint));
+        errors.attempt(
+            [&] { diagnostics.fail(entry.key_where, fmt::format("unknown key {}{}", key, hint)); });
       }
       diagnostics.warn(entry.key_where,
                        fmt::format("unknown key {} is ignored{}", key, equivalent_key_hint(entry.key)));
     }
+  }
+  errors.throw_if_any();
+}
+
+void correct_misspelt_keys(Node& map, const KeySet& keys) {
+  for (Node& entry : map.children) {
+    const auto meant = keys.is_known(entry.key) ? std::nullopt : closest(entry.key, keys.all());
+    if (meant && map.find(*meant) == nullptr) entry.key = *meant;
   }
 }
 

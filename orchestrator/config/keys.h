@@ -30,4 +30,7 @@ const KeySet& ray_keys();
 // keys.
 void check_keys(const Node& map, const KeySet& keys, Diagnostics& diagnostics);
 
+// After `check_keys` has failed, lets the rest of the file be checked as it was probably meant.
+void correct_misspelt_keys(Node& map, const KeySet& keys);
+
 }  // namespace sweep

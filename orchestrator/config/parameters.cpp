@@ -12,6 +12,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/config/distributions.h"
+#include "orchestrator/config/error_list.h"
 #include "orchestrator/config/formula.h"
 #include "orchestrator/config/keys.h"
 #include "orchestrator/config/macros.h"
@@ -211,7 +212,11 @@ class ParameterReader {
   void read_group(const Node& parameters, const ParameterDefinition& outer) {
     if (parameters.kind != Node::Kind::kMap)
       fail_expecting(parameters, "a map, with indented lines such as 'units: [32, 64]'", diagnostics_);
-    for (const Node& node : parameters.children) read_one(node, outer);
+    ErrorList errors;
+    for (const Node& node : parameters.children) {
+      if (!errors.attempt([&] { read_one(node, outer); }) && all_.size() == kMaxParameters) break;
+    }
+    errors.throw_if_any();
   }
 
   std::vector<ParameterDefinition> take() { return std::move(all_); }

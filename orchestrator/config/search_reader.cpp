@@ -90,40 +90,51 @@ void check_sampling(const Node& method, const SweepSpec& spec, Diagnostics& diag
   }
 }
 
+void check_early_stopping(const Node& node, SweepSpec& spec, Diagnostics& diagnostics) {
+  if (!spec.objective) {
+    diagnostics.warn(node.key_where,
+                     "'early_terminate' stops nothing without a 'metric' to compare; add one");
+    return spec.early_stopping.reset();
+  }
+  if (spec.early_stopping->rule == EarlyStopping::Rule::kPatience && spec.objective->averages_folds) {
+    diagnostics.fail(node.key_where,
+                     "'patience' would end a trial before its last fold; use 'hyperband' or 'median', or "
+                     "stop each fold in the script");
+  }
+  warn_if_objectives_differ(node, spec, diagnostics);
+  warn_if_never_checked(node, spec, diagnostics);
+}
+
 }  // namespace
 
-void read_search(const Node& root, SweepSpec& spec, Diagnostics& diagnostics) {
-  if (const Node* node = root.find_non_null("method")) spec.method = read_method(*node, diagnostics);
-  spec.space = read_space(root, spec.method == Method::kGrid, diagnostics);
-  if (const Node* node = root.find_non_null("metric")) read_objectives(*node, spec, diagnostics);
-  if (const Node* node = root.find_non_null("constraints"))
-    spec.constraints = read_constraints(*node, diagnostics);
-  if (const Node* node = root.find_non_null("run_cap"))
-    spec.run_cap = read_integer(*node, 1, INT64_MAX, diagnostics);
-  if (const Node* node = root.find_non_null("seed"))
-    spec.seed = read_integer(*node, 0, INT64_MAX, diagnostics);
-  if (const Node* node = root.find_non_null("repeats")) {
-    spec.repeats = static_cast<int>(read_integer(*node, 1, kMaxRepeats, diagnostics));
-    if (spec.repeats > 1) check_repeats(*node, spec, diagnostics);
-  }
-  read_steering(root, spec, diagnostics);
-  if (const Node* node = root.find_non_null("early_terminate")) {
-    spec.early_stopping = read_early_stopping(*node, diagnostics);
-    if (!spec.objective) {
-      diagnostics.warn(node->key_where,
-                       "'early_terminate' stops nothing without a 'metric' to compare; add one");
-      spec.early_stopping.reset();
-    }
-    if (spec.early_stopping && spec.early_stopping->rule == EarlyStopping::Rule::kPatience &&
-        spec.objective->averages_folds) {
-      diagnostics.fail(node->key_where,
-                       "'patience' would end a trial before its last fold; use 'hyperband' or 'median', or "
-                       "stop each fold in the script");
-    }
-    if (spec.early_stopping) warn_if_objectives_differ(*node, spec, diagnostics);
-    if (spec.early_stopping) warn_if_never_checked(*node, spec, diagnostics);
-  }
-  if (spec.method != Method::kGrid) check_sampling(*root.find_non_null("method"), spec, diagnostics);
+bool read_search(const Node& root, SweepSpec& spec, Diagnostics& diagnostics, ErrorList& errors) {
+  bool is_whole = true;
+  const auto read = [&](std::string_view key, const std::function<void(const Node&)>& take) {
+    const Node* node = root.find_non_null(key);
+    if (node != nullptr) is_whole &= errors.attempt([&] { take(*node); });
+  };
+  read("method", [&](const Node& node) { spec.method = read_method(node, diagnostics); });
+  // A misspelt method is probably not the default one.
+  const bool is_grid = is_whole && spec.method == Method::kGrid;
+  const bool has_space = errors.attempt([&] { spec.space = read_space(root, is_grid, diagnostics); });
+  read("metric", [&](const Node& node) { read_objectives(node, spec, diagnostics); });
+  read("constraints", [&](const Node& node) { spec.constraints = read_constraints(node, diagnostics); });
+  read("run_cap", [&](const Node& node) { spec.run_cap = read_integer(node, 1, INT64_MAX, diagnostics); });
+  read("seed", [&](const Node& node) { spec.seed = read_integer(node, 0, INT64_MAX, diagnostics); });
+  read("repeats", [&](const Node& node) {
+    spec.repeats = static_cast<int>(read_integer(node, 1, kMaxRepeats, diagnostics));
+  });
+  read("early_terminate",
+       [&](const Node& node) { spec.early_stopping = read_early_stopping(node, diagnostics); });
+  if (!has_space || !is_whole) return has_space;
+
+  if (spec.repeats > 1) read("repeats", [&](const Node& node) { check_repeats(node, spec, diagnostics); });
+  errors.attempt([&] { read_steering(root, spec, diagnostics); });
+  if (spec.early_stopping)
+    read("early_terminate", [&](const Node& node) { check_early_stopping(node, spec, diagnostics); });
+  if (spec.method != Method::kGrid)
+    read("method", [&](const Node& node) { check_sampling(node, spec, diagnostics); });
+  return true;
 }
 
 }  // namespace sweep

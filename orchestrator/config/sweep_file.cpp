@@ -32,6 +32,12 @@ bool changes_to_own_folder(const Program& program) {
          RE2::PartialMatch(try_read_file(*program.script_contents).value_or(""), kChange);
 }
 
+std::string problem_with_preloaded_module(const std::string& module) {
+  if (module != "true" && module.find_first_of(" ,/-") == std::string::npos && !module.ends_with(".py"))
+    return "";
+  return "'preload' takes modules as `import` names them, as in [tensorflow, keras]";
+}
+
 // Reads the whole file. The order in `read` matters, since later sections are checked against earlier ones.
 class SweepFileReader {
  public:
@@ -48,15 +54,26 @@ class SweepFileReader {
           "a sweep file is YAML with keys such as 'program:' and 'parameters:'; `sweep init` writes one");
     }
     apply_overrides(root_, spec_.source.overrides, diagnostics_);
-    check_keys(root_, sweep_keys(), diagnostics_);
-    read_names();
-    read_search(root_, spec_, diagnostics_);
+    if (!errors_.attempt([&] { check_keys(root_, sweep_keys(), diagnostics_); }))
+      correct_misspelt_keys(root_, sweep_keys());
+    errors_.attempt([&] { read_names(); });
+    const bool has_space = read_search(root_, spec_, diagnostics_, errors_);
     read_resources();
-    read_executor();
+    errors_.attempt([&] { read_executor(); });
     read_limits();
-    read_folders();
-    read_script_settings();
+    const bool has_folders = errors_.attempt([&] { read_folders(); });
+    read_script_settings(has_space);
+    Program program;
+    if (has_folders) errors_.attempt([&] { program = read_program(has_space); });
+    errors_.throw_if_any();
+    return {std::move(spec_), std::move(program), diagnostics_.warnings()};
+  }
+
+ private:
+  Program read_program(bool has_space) {
     read_command(root_, spec_, diagnostics_);
+    // The program's name may hold a parameter.
+    if (!has_space && find_non_null("command") != nullptr) return {};
     Program program = find_program(spec_);
     if (!program.problem.empty())
       diagnostics_.cannot_run(location_of(spec_.program.empty() ? "command" : "program"), program.problem);
@@ -72,10 +89,14 @@ class SweepFileReader {
           "use $SWEEP_WORKDIR or $SWEEP_TRIAL_DIR instead");
     }
     if (program.uses_hydra) warn_of_shared_hydra_folder(program);
-    return {std::move(spec_), std::move(program), diagnostics_.warnings()};
+    return program;
   }
 
- private:
+  // Reads a setting that does not depend on the others, if the file has it.
+  void read_key(std::string_view key, const std::function<void(const Node&)>& take) {
+    if (const Node* node = find_non_null(key)) errors_.attempt([&] { take(*node); });
+  }
+
   const Node* find_non_null(std::string_view key) const { return root_.find_non_null(key); }
 
   Location location_of(std::string_view key) const {
@@ -95,17 +116,17 @@ class SweepFileReader {
   }
 
   void read_resources() {
-    if (const Node* node = find_non_null("threads")) spec_.threads = read_int(*node, 1, kMaxJobs);
-    if (const Node* node = find_non_null("gpus")) {
-      const double gpus = read_number(*node, diagnostics_).real();
+    read_key("threads", [&](const Node& node) { spec_.threads = read_int(node, 1, kMaxJobs); });
+    read_key("gpus", [&](const Node& node) {
+      const double gpus = read_number(node, diagnostics_).real();
       const bool is_share = gpus >= 0.01 && gpus < 1;
       if (!is_share && (gpus < 0 || gpus > kMaxJobs || gpus != std::floor(gpus))) {
-        fail_expecting(*node,
+        fail_expecting(node,
                        "a whole number of GPUs for each trial, or a share of one from 0.01 up, such as 0.5",
                        diagnostics_);
       }
       spec_.gpus = gpus;
-    }
+    });
   }
 
   void read_executor() {
@@ -117,45 +138,47 @@ class SweepFileReader {
         diagnostics_.warn(find_non_null(key)->key_where,
                           fmt::format("'{0}' has no effect without 'executor: {0}'", key));
     }
+    read_key("jobs", [&](const Node& node) {
+      spec_.jobs = read_int(node, 1, name == "slurm" || name == "ray" ? kMaxJobsOnCluster : kMaxJobs);
+    });
     if (name == "slurm") read_slurm(root_, spec_, diagnostics_);
     if (name == "ray") spec_.ray = read_ray(find_non_null("ray"), diagnostics_);
-    if (const Node* node = find_non_null("jobs"))
-      spec_.jobs = read_int(*node, 1, spec_.runs_on_cluster() ? kMaxJobsOnCluster : kMaxJobs);
   }
 
-  std::optional<Seconds> read_time_limit(std::string_view key) const {
-    const Node* node = find_non_null(key);
-    if (node == nullptr) return std::nullopt;
-    const Seconds limit = read_duration(*node, diagnostics_);
-    if (limit == 0) fail_expecting(*node, "above 0; leave it out for no limit", diagnostics_);
+  Seconds read_time_limit(const Node& node) const {
+    const Seconds limit = read_duration(node, diagnostics_);
+    if (limit == 0) fail_expecting(node, "above 0; leave it out for no limit", diagnostics_);
     return limit;
   }
 
   void read_limits() {
     Limits& limits = spec_.limits;
-    limits.timeout = read_time_limit("timeout");
-    limits.stall_timeout = read_time_limit("stall_timeout");
-    if (const Node* node = find_non_null("grace")) limits.grace = read_duration(*node, diagnostics_);
-    if (const Node* node = find_non_null("memory"))
-      limits.memory_bytes = read_size(*node, 1 << 20, diagnostics_);
-    if (const Node* node = find_non_null("log_limit"))
-      limits.log_bytes = read_size(*node, 4 << 10, diagnostics_);
-    if (const Node* node = find_non_null("retries")) spec_.retries = read_int(*node, 0, kMaxFailureCount);
-    if (const Node* node = find_non_null("max_failures"))
-      spec_.max_failures = read_int(*node, 0, kMaxFailureCount);
+    read_key("timeout", [&](const Node& node) { limits.timeout = read_time_limit(node); });
+    read_key("stall_timeout", [&](const Node& node) { limits.stall_timeout = read_time_limit(node); });
+    read_key("grace", [&](const Node& node) { limits.grace = read_duration(node, diagnostics_); });
+    read_key("memory",
+             [&](const Node& node) { limits.memory_bytes = read_size(node, 1 << 20, diagnostics_); });
+    read_key("log_limit",
+             [&](const Node& node) { limits.log_bytes = read_size(node, 4 << 10, diagnostics_); });
+    read_key("retries", [&](const Node& node) { spec_.retries = read_int(node, 0, kMaxFailureCount); });
+    read_key("max_failures",
+             [&](const Node& node) { spec_.max_failures = read_int(node, 0, kMaxFailureCount); });
+    read_key("keep", [&](const Node& node) {
+      spec_.keep = read_integer(node, 0, INT64_MAX, diagnostics_);
+      if (spec_.keep > 0 && find_non_null("metric") == nullptr)
+        diagnostics_.fail(node.key_where, "'keep' needs a 'metric' to tell the best trials; add one");
+    });
   }
 
   // Reads one text or a list of them. `problem_with` returns an error message for an invalid one.
   std::vector<std::string> read_texts(
-      std::string_view key, const std::function<std::string(const std::string&)>& problem_with) const {
+      const Node& node, const std::function<std::string(const std::string&)>& problem_with) const {
     constexpr std::size_t kMaxTexts = 100;
     std::vector<std::string> texts;
-    const Node* node = find_non_null(key);
-    if (node == nullptr) return texts;
-    if (node->children.size() > kMaxTexts)
-      fail_expecting(*node, fmt::format("a list of at most {}", kMaxTexts), diagnostics_);
-    for (Node item : node->kind == Node::Kind::kList ? node->children : std::vector{*node}) {
-      item.key = key;
+    if (node.children.size() > kMaxTexts)
+      fail_expecting(node, fmt::format("a list of at most {}", kMaxTexts), diagnostics_);
+    for (Node item : node.kind == Node::Kind::kList ? node.children : std::vector{node}) {
+      item.key = node.key;
       const std::string problem = problem_with(texts.emplace_back(read_text(item, diagnostics_)));
       if (!problem.empty()) diagnostics_.fail(item.where, problem);
     }
@@ -176,24 +199,24 @@ class SweepFileReader {
         "parameters with ${args_hydra}, or add 'hydra.run.dir=${trial_dir}' to 'command'");
   }
 
-  void read_script_settings() {
-    if (const Node* node = find_non_null("snapshot"))
-      spec_.takes_snapshot = read_boolean(*node, diagnostics_);
+  void read_script_settings(bool has_space) {
+    read_key("snapshot", [&](const Node& node) { spec_.takes_snapshot = read_boolean(node, diagnostics_); });
     spec_.takes_snapshot |= spec_.ray.has_value();  // it is what travels to the nodes
     if (!spec_.takes_snapshot) spec_.source.snapshot = {};
-    if (const Node* node = find_non_null("config_file"))
-      spec_.config_file = read_config_file(*node, spec_, diagnostics_);
-    if (const Node* node = find_non_null("inject"))
-      spec_.injects_globals = read_choice(*node, {"globals"}, diagnostics_) == "globals";
-    if (const Node* node = find_non_null("profile")) spec_.samples_stacks = read_profile(*node, diagnostics_);
-    spec_.scrape = read_texts("scrape", problem_with_pattern);
-    if (const Node* node = find_non_null("capture")) spec_.capture = read_capture(*node, diagnostics_);
-    spec_.metric_files = read_texts(
-        "metric_files", [&](const std::string& path) { return problem_with_metric_file(path, spec_); });
-    spec_.preload = read_texts("preload", [](const std::string& module) -> std::string {
-      if (module != "true" && module.find_first_of(" ,/-") == std::string::npos && !module.ends_with(".py"))
-        return "";
-      return "'preload' takes modules as `import` names them, as in [tensorflow, keras]";
+    read_key("inject", [&](const Node& node) {
+      spec_.injects_globals = read_choice(node, {"globals"}, diagnostics_) == "globals";
+    });
+    read_key("profile", [&](const Node& node) { spec_.samples_stacks = read_profile(node, diagnostics_); });
+    read_key("scrape", [&](const Node& node) { spec_.scrape = read_texts(node, problem_with_pattern); });
+    read_key("capture", [&](const Node& node) { spec_.capture = read_capture(node, diagnostics_); });
+    read_key("preload",
+             [&](const Node& node) { spec_.preload = read_texts(node, problem_with_preloaded_module); });
+    if (!has_space) return;
+    read_key("config_file",
+             [&](const Node& node) { spec_.config_file = read_config_file(node, spec_, diagnostics_); });
+    read_key("metric_files", [&](const Node& node) {
+      spec_.metric_files =
+          read_texts(node, [&](const std::string& path) { return problem_with_metric_file(path, spec_); });
     });
   }
 
@@ -235,6 +258,7 @@ class SweepFileReader {
   }
 
   Diagnostics diagnostics_;
+  ErrorList errors_;
   Node root_;
   SweepSpec spec_;
 };

@@ -109,6 +109,7 @@ struct Exit {
   std::optional<Seconds> cpu_seconds;
   std::optional<std::int64_t> peak_memory_bytes;
   std::string error_tail;                  // the last lines of its standard error
+  std::string printed_error;               // see `find_error_line`; set only if it ended badly by itself
   std::optional<Seconds> startup_seconds;  // the time before the first epoch, if the output shows it
   Seconds likely_startup = 0;              // the same, or else an estimate
   bool is_timed = true;  // false if the exit was noticed so late that `seconds` is only an upper bound
@@ -132,6 +133,10 @@ struct Verdict {
 
   State attempt_state() const { return reason ? state_after(*reason) : State::kCompleted; }
   State trial_state() const { return will_retry ? State::kPending : attempt_state(); }
+  // The exit's printed error, unless the attempt ended for a reason that `sweep` knows better.
+  std::string printed_error(const Exit& exit) const {
+    return reason == Reason::kExitCode || reason == Reason::kSignal ? exit.printed_error : "";
+  }
 };
 
 }  // namespace sweep

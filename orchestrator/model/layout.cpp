@@ -1,6 +1,7 @@
 #include "orchestrator/model/layout.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -30,6 +31,15 @@ fs::path trial_folder(const fs::path& sweep_folder, std::int64_t trial) {
 
 fs::path log_path(const fs::path& trial_folder, int attempt) {
   return trial_folder / fmt::format("attempt-{}.log", attempt);
+}
+
+bool is_log_file(const fs::path& name) {
+  static const RE2 kName(R"(attempt-\d+\.log|\.attempt-\d+\..*)", RE2::Latin1);
+  return RE2::FullMatch(name.string(), kName);
+}
+
+fs::path discarded_files_folder(const fs::path& sweep_folder, std::int64_t trial, std::int64_t attempt) {
+  return sweep_folder / fmt::format("{}.attempt-{}", trial, attempt);
 }
 
 }  // namespace sweep

@@ -21,4 +21,10 @@ fs::path snapshots_folder(const fs::path& sweep_folder);
 fs::path trial_folder(const fs::path& sweep_folder, std::int64_t trial);
 fs::path log_path(const fs::path& trial_folder, int attempt);
 
+// Whether a file in a trial's folder is one of its logs, or what `sweep` keeps beside them.
+bool is_log_file(const fs::path& name);
+
+// Where `sweep redo` moves the files that a trial had after this attempt.
+fs::path discarded_files_folder(const fs::path& sweep_folder, std::int64_t trial, std::int64_t attempt);
+
 }  // namespace sweep

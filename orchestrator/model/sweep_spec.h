@@ -102,6 +102,7 @@ struct SweepSpec {
   Limits limits;
   int retries = 0;
   std::optional<int> max_failures;
+  std::optional<std::int64_t> keep;
 
   bool runs_on_cluster() const { return slurm || ray; }
 

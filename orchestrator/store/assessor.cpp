@@ -132,7 +132,7 @@ bool store_measured_objective(const SweepReader& reader, std::optional<std::int6
   }
   database.execute(
       R"(UPDATE trial_record AS t SET objective = CASE WHEN ?2 THEN seconds ELSE
-           (SELECT max(peak_rss_bytes) FROM attempt_record AS a WHERE a.sweep_id = ?1 AND a.trial = t.trial) END
+           (SELECT max(peak_rss_bytes) FROM attempt_record AS a WHERE a.sweep_id = ?1 AND a.trial = t.trial AND NOT is_discarded) END
          WHERE sweep_id = ?1 AND trial BETWEEN ?3 AND ?4 AND state = 'completed')",
       {sweep.id, sweep.objective->name != kPeakMemory, only_trial.value_or(0),
        only_trial.value_or(INT64_MAX)});

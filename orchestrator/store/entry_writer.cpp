@@ -149,11 +149,11 @@ void EntryWriter::add(std::int64_t trial, int attempt, const AttemptEnded& ended
   database_.execute(
       R"(UPDATE attempt_record SET state = ?4, reason = ?5, seconds = ?6, exit_code = ?7, signal = ?8, cpu_seconds = ?9,
                          peak_rss_bytes = ?10, detail = nullif(?11, ''), error_tail = nullif(?12, ''), startup_seconds = ?13,
-                         code_id = ?14
+                         code_id = ?14, printed_error = nullif(?15, '')
                        WHERE sweep_id = ?1 AND trial = ?2 AND attempt = ?3)",
       {sweep_id_, trial, attempt, name_of(verdict.attempt_state()), reason, seconds, exit.code, exit.signal,
        exit.cpu_seconds, exit.peak_memory_bytes, verdict.detail, has_failed ? exit.error_tail : "",
-       exit.startup_seconds, code_ids_.id_of(exit.code_hashes)});
+       exit.startup_seconds, code_ids_.id_of(exit.code_hashes), verdict.printed_error(exit)});
   database_.execute(
       R"(UPDATE trial_record SET state = ?3, reason = ?4, objective = ?5, failures = ?6, seconds = coalesce(seconds, 0) + ?7,
                          best_step = ?8, units = ?9

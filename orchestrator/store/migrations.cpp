@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "orchestrator/model/error_line.h"
+
 namespace sweep {
 namespace {
 
@@ -39,6 +41,24 @@ std::int64_t stored_version(Database& database) {
   return version;
 }
 
+// Version 9 stores what SQL cannot work out.
+void fill_in_printed_errors(Database& database) {
+  std::vector<Database::Arguments> rows;
+  database.each_row(
+      R"(SELECT sweep_id, trial, attempt, error_tail, signal FROM attempt_record
+                       WHERE reason IN ('exit_code', 'signal') AND signal IS NOT 9 AND error_tail IS NOT NULL)",
+      {}, [&](const Row& row) {
+        rows.push_back(
+            {row.value(0), row.value(1), row.value(2), find_error_line(row.text(3), "", row.is_null(4))});
+      });
+  for (const Database::Arguments& row : rows) {
+    database.execute(
+        "UPDATE attempt_record SET printed_error = nullif(?4, '') WHERE sweep_id = ?1 AND trial = ?2 AND "
+        "attempt = ?3",
+        row);
+  }
+}
+
 }  // namespace
 
 int latest_schema_version() {
@@ -61,6 +81,7 @@ void migrate(Database& database) {
     // Read again under the lock: another process may just have migrated.
     for (auto next = static_cast<std::size_t>(stored_version(database)); next < kMigrations.size(); ++next) {
       database.execute_script(kMigrations[next]);
+      if (next + 1 == 9) fill_in_printed_errors(database);
     }
     database.execute_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}",
                                         kApplicationId, latest_schema_version()));

@@ -105,7 +105,7 @@ void stream_rows(Database& database, const std::string& sql, RowSink& sink) {
 void run_query(const SweepReader& reader, const std::string& sql, RowSink& sink,
                std::optional<Seconds> time_limit) {
   Database& database = reader.database();
-  add_results_table(reader);
+  add_results_table(reader, sql);
   sqlite3_set_authorizer(database.handle(), refuse_side_effects, nullptr);
   const std::unique_ptr<sqlite3, void (*)(sqlite3*)> lift(
       database.handle(), [](sqlite3* c) { sqlite3_set_authorizer(c, nullptr, nullptr); });

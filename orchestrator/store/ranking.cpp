@@ -41,7 +41,7 @@ class RepeatCollector : public RowSink {
       for (std::size_t i = 0; i < columns.size() && ranked.trials.size() > 1; ++i) {
         const auto [mean, deviation] = mean_and_deviation(columns[i]);
         if (ranked.figures[i].is_number()) ranked.figures[i] = mean;
-        if (i == 0) ranked.spread = deviation;
+        ranked.spreads.push_back(deviation);
       }
       rows.push_back(std::move(ranked));
     }

@@ -18,9 +18,11 @@ struct RankingRequest {
 // A trial or, under `repeats`, the trials of one point.
 struct RankingRow {
   std::vector<std::int64_t> trials;
-  std::vector<Value> figures;  // one for each criterion; under `repeats`, the mean
-  double spread = NAN;         // the standard deviation of the first figure
+  std::vector<Value> figures;   // one for each criterion; under `repeats`, the mean
+  std::vector<double> spreads;  // the figures' standard deviations; empty for a single trial
   bool is_feasible = true;
+
+  double spread() const { return spreads.empty() ? NAN : spreads.front(); }
 };
 
 struct Ranking {

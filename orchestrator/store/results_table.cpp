@@ -27,6 +27,7 @@ constexpr int kParamsColumn = kFixedColumns.size();
 struct TableDefinition {
   SweepReader reader;
   std::vector<ResultColumn> columns;
+  SweepReader::Causes causes;
 };
 
 struct Table : sqlite3_vtab {
@@ -41,7 +42,7 @@ struct Cursor : sqlite3_vtab_cursor {
             of.reader.database().connection(),
             fmt::format(
                 R"(SELECT trial, {}, {}, objective, CASE WHEN ?4 THEN epochs END, seconds, attempts, current, trial_seed,
-                     trial_repeat, params, feasible FROM trials WHERE sweep = ?1 AND trial BETWEEN ?2 AND ?3)",
+                     trial_repeat, params, feasible, error, note FROM trials WHERE sweep = ?1 AND trial BETWEEN ?2 AND ?3)",
                 of.reader.state_sql(), of.reader.reason_sql())),
         row(trials) {}
 
@@ -56,9 +57,16 @@ struct Cursor : sqlite3_vtab_cursor {
     const ResultColumn& column = definition.columns[static_cast<std::size_t>(index)];
     if (column.source == Source::kFixed) return row.value(index);
     if (column.source == Source::kFeasible) return row.value(kParamsColumn + 1);
+    if (column.source == Source::kError) return row.value(kParamsColumn + 2);
+    if (column.source == Source::kNote) return row.value(kParamsColumn + 3);
+    if (column.source == Source::kDisturbed) {
+      const auto cause = definition.causes.find(row.integer(0));
+      return cause == definition.causes.end() ? Value() : cause->second;
+    }
     if (column.source == Source::kMemory) {
       return definition.reader.database().value(
-          "SELECT max(peak_rss_bytes) FROM attempt_record WHERE sweep_id = ?1 AND trial = ?2",
+          "SELECT max(peak_rss_bytes) FROM attempt_record WHERE sweep_id = ?1 AND trial = ?2 AND NOT "
+          "is_discarded",
           {definition.reader.sweep().id, row.value(0)});
     }
     if (column.source == Source::kMetric) {
@@ -117,8 +125,9 @@ int connect(sqlite3* connection, void* data, int, const char* const*, sqlite3_vt
   std::vector<std::string> columns;
   for (const ResultColumn& column : definition.columns) {
     // With a type, '1' equals 1 as it does in the views.
-    const bool is_number = column.source == Source::kFixed ? column.name != "state" && column.name != "reason"
-                                                           : column.source != Source::kParameter;
+    const bool is_number = column.source == Source::kFixed
+                               ? column.name != "state" && column.name != "reason"
+                               : column.source != Source::kParameter && column.source < Source::kError;
     columns.push_back(double_quoted(column.name) + (is_number ? " NUMERIC" : "") +
                       (column.is_hidden ? " HIDDEN" : ""));
   }
@@ -229,13 +238,25 @@ std::vector<ResultColumn> result_columns(const SweepReader& reader) {
   const bool is_memory_an_objective =
       std::ranges::count(reader.sweep().objectives(), kPeakMemory, &Criterion::name) > 0;
   add_qualified("", Source::kMemory, std::string(kPeakMemory), !is_memory_an_objective);
+  const auto no_trial_has = [&](const char* condition) {
+    return reader.database()
+        .value(fmt::format("SELECT 1 FROM trial_record WHERE sweep_id = ?1 AND {} LIMIT 1", condition),
+               {reader.sweep().id})
+        .is_null();
+  };
+  add_qualified("", Source::kError, "error", no_trial_has("state = 'failed'"));
+  add_qualified("", Source::kNote, "note", no_trial_has("note IS NOT NULL"));
+  if (reader.diagnose()) add_qualified("", Source::kDisturbed, "disturbed", true);
   return columns;
 }
 
-void add_results_table(const SweepReader& reader) {
-  sqlite3_create_module_v2(reader.database().handle(), "results", &kModule,
-                           new TableDefinition{reader, result_columns(reader)},
-                           [](void* definition) { delete static_cast<TableDefinition*>(definition); });
+void add_results_table(const SweepReader& reader, std::string_view sql) {
+  const bool needs_causes = reader.diagnose() && lowercase(sql).find("disturbed") != std::string::npos;
+  sqlite3_create_module_v2(
+      reader.database().handle(), "results", &kModule,
+      new TableDefinition{reader, result_columns(reader),
+                          needs_causes ? reader.diagnose()(reader) : SweepReader::Causes()},
+      [](void* definition) { delete static_cast<TableDefinition*>(definition); });
 }
 
 }  // namespace sweep

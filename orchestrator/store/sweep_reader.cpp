@@ -8,6 +8,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/json.h"
+#include "orchestrator/model/sweep_name.h"
 #include "orchestrator/store/added_points.h"
 #include "orchestrator/store/ranking.h"
 
@@ -22,7 +23,8 @@ bool has_lost_its_trials(const StoredSweep& sweep) {
 Fields with_json_parsed(Fields row) {
   for (auto& [name, value] : row) {
     if (name == "params" || name == "command" || name == "code_hashes") value = parse_json(value.argument());
-    if (name == "current" || name == "warm" || (name == "feasible" && !value.is_null()))
+    if (name == "current" || name == "warm" || name == "discarded" ||
+        (name == "feasible" && !value.is_null()))
       value = value.real() != 0;
   }
   return row;
@@ -161,7 +163,7 @@ std::vector<Fields> SweepReader::rows_of_trial(std::int64_t number, const std::s
   if (!rows.empty()) return rows;
   const Value last = last_trial();
   throw UsageError(
-      fmt::format("sweep {} has no trial {}; {}", in_quotes(sweep_.name), number,
+      fmt::format("{} has no trial {}; {}", sweep_called(sweep_.name), number,
                   last.is_null() ? "none has started" : "those started so far are 0 to " + last.argument()));
 }
 
@@ -189,7 +191,7 @@ bool SweepReader::has_folds() const {
 Fields SweepReader::trial(std::int64_t number) const {
   return rows_of_trial(number, "trials",
                        "sweep, trial, {}, params, objective, epochs, seconds, current, trial_seed, "
-                       "trial_repeat, feasible")
+                       "trial_repeat, feasible, error, note")
       .front();
 }
 
@@ -198,7 +200,7 @@ std::vector<Fields> SweepReader::attempts(std::int64_t trial) const {
       trial, "attempts",
       "attempt, {}, detail, host, pid, started_at, seconds, exit_code, signal, cpu_seconds, peak_rss_bytes, "
       "command, cwd, git_commit, script_hash, gpus, error_tail, startup_seconds, warm, queued_at, slurm_job, "
-      "run, code_hashes");
+      "run, code_hashes, error, discarded");
 }
 
 StoredRun SweepReader::run_of(std::int64_t trial, std::int64_t attempt) const {

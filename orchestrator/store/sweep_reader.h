@@ -26,10 +26,16 @@ struct TrialCounts {
 // Queries about one sweep. Trials that a dead `sweep` process left running are reported as interrupted.
 class SweepReader {
  public:
-  SweepReader(Database& database, StoredSweep sweep) : database_(database), sweep_(std::move(sweep)) {}
+  // The worst cause of each slow trial. The store cannot run the doctor itself, so it is given a function.
+  using Causes = std::map<std::int64_t, Value>;
+  using Diagnose = Causes (*)(const SweepReader&);
+
+  SweepReader(Database& database, StoredSweep sweep, Diagnose diagnose_with = nullptr)
+      : database_(database), sweep_(std::move(sweep)), diagnose_(diagnose_with) {}
 
   Database& database() const { return database_; }
   const StoredSweep& sweep() const { return sweep_; }
+  Diagnose diagnose() const { return diagnose_; }
 
   std::vector<StoredParameter> parameters() const;  // those in the latest file come first
   std::vector<std::string> metric_names() const;    // in the order first reported
@@ -81,6 +87,7 @@ class SweepReader {
 
   Database& database_;
   StoredSweep sweep_;
+  Diagnose diagnose_;
 };
 
 }  // namespace sweep

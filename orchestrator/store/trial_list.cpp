@@ -4,6 +4,7 @@
 
 #include "orchestrator/model/json.h"
 #include "orchestrator/store/added_points.h"
+#include "orchestrator/store/annotations.h"
 #include "orchestrator/store/history.h"
 
 namespace sweep {
@@ -12,13 +13,13 @@ std::vector<ListedTrial> list_trials(const SweepReader& reader, bool with_outdat
   std::vector<ListedTrial> trials;
   reader.database().each_row(
       fmt::format(
-          R"(SELECT trial, {}, {}, current, params, objective, seconds, epochs, feasible IS 0 FROM trials
+          R"(SELECT trial, {}, {}, current, params, objective, seconds, epochs, feasible IS 0, note FROM trials
                      WHERE sweep = ?1 AND (current OR ?2) ORDER BY trial)",
           reader.state_sql(), reader.reason_sql()),
       {reader.sweep().name, with_outdated}, [&](const Row& row) {
         trials.push_back({row.integer(0), state_named(row.text(1)).value_or(State::kPending), row.value(2),
                           row.integer(3) != 0, parse_json(row.text(4)).value_or(Value()).fields(),
-                          row.real(5), row.real(6), row.integer(7), row.integer(8) != 0});
+                          row.real(5), row.real(6), row.integer(7), row.integer(8) != 0, row.value(9)});
       });
   return trials;
 }
@@ -38,14 +39,26 @@ Seconds mean_epoch_seconds(const SweepReader& reader, std::int64_t trial, std::i
   return mean.is_null() ? NAN : mean.real();
 }
 
+bool is_suspended(const SweepReader& reader) {
+  const StoredSweep& sweep = reader.sweep();
+  return sweep.activity == Activity::kRunning && reader.database().host().is_suspended(sweep.run.runner);
+}
+
 std::string fingerprint(const SweepReader& reader) {
   const StoredSweep& sweep = reader.sweep();
-  std::vector<Value> parts = {sweep.run.token, static_cast<int>(sweep.activity), sweep.planned,
-                              count_waiting_points(reader.database(), sweep.id)};
+  std::vector<Value> parts = {sweep.run.token,
+                              static_cast<int>(sweep.activity),
+                              sweep.planned,
+                              is_suspended(reader),
+                              count_waiting_points(reader.database(), sweep.id),
+                              load_replication_verdict(reader)};
   reader.database().each_row(
-      R"(SELECT state, count(*), total(attempts), total(seconds), total(CASE state WHEN 'running' THEN
+      R"(SELECT state, count(*), total(attempts), total(seconds), total(objective),
+                group_concat(trial || note), group_concat(trial || confirmation), total(CASE state WHEN 'running' THEN
                   (SELECT count(*) FROM epoch_record AS e WHERE e.sweep_id = ?1 AND e.trial = t.trial) +
-                  (SELECT count(*) FROM metric_record AS m WHERE m.sweep_id = ?1 AND m.trial = t.trial) END)
+                  (SELECT count(*) FROM metric_record AS m WHERE m.sweep_id = ?1 AND m.trial = t.trial) +
+                  (SELECT total((SELECT max(step) FROM step_record WHERE sweep_id = ?1 AND trial = t.trial AND name_id = n.id))
+                   FROM metric_name AS n WHERE n.sweep_id = ?1) END)
          FROM trial_record AS t WHERE sweep_id = ?1 GROUP BY state)",
       {sweep.id}, [&](const Row& row) { parts.emplace_back(row.values()); });
   return Value(std::move(parts)).json();

@@ -14,6 +14,7 @@ struct ListedTrial {
   Seconds seconds = NAN;
   std::int64_t epochs = 0;
   bool is_infeasible = false;
+  Value note;
 };
 
 // In order of number.
@@ -25,7 +26,10 @@ double score_in_ranking(const SweepReader& reader, const ListedTrial& trial);
 // Over the trial's epochs up to `last`. NaN if none has a time.
 Seconds mean_epoch_seconds(const SweepReader& reader, std::int64_t trial, std::int64_t last);
 
-// A string that is quick to compute, and changes whenever a run records something.
+// Whether its run is stopped by a signal, as after Ctrl-Z.
+bool is_suspended(const SweepReader& reader);
+
+// A string that is quick to compute, and changes whenever something that the page shows does.
 std::string fingerprint(const SweepReader& reader);
 
 }  // namespace sweep

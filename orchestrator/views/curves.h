@@ -8,16 +8,13 @@
 
 namespace sweep {
 
-// A trial's epochs as lines to draw, for the terminal, for SVG and for the web page.
-
-enum class Mark { kLine, kFaintLine, kDots };  // only SVG shows the difference
+// A trial's epochs as lines to draw, for the terminal, for figures and for the web page.
 
 struct Series {
   std::string name;
   std::vector<CurvePoint> points;  // a value that is not finite leaves a gap in the line
   bool is_cost = false;     // a time or a resource; its axis starts at zero, so that jitter looks small
   bool is_by_step = false;  // its epochs are steps
-  Mark mark = Mark::kLine;
 };
 
 inline constexpr const char* kEpochTimeSeries = "seconds per epoch";
@@ -40,14 +37,9 @@ std::string panel_title(std::string_view metric);
 // Round numbers from `low` to `high`.
 std::vector<double> ticks_between(double low, double high, double min_step);
 
-struct Tick {
-  std::int64_t position = 0;
-  std::string label;
-};
-
 // Series that are drawn on one pair of axes.
 struct Panel {
-  static constexpr std::size_t kMaxSeries = 3;  // not counting faint ones
+  static constexpr std::size_t kMaxSeries = 3;
 
   std::string title;
   std::vector<Series> series;
@@ -56,9 +48,6 @@ struct Panel {
   double low = HUGE_VAL;  // always below `high`, even if all the values are equal
   double high = -HUGE_VAL;
   bool is_flat = false;  // all the values are equal
-  // For a horizontal axis that counts neither epochs nor steps.
-  std::string x_name;
-  std::vector<Tick> x_ticks;
 
   const char* axis_name() const { return series.front().is_by_step ? "step" : "epoch"; }
 

@@ -146,6 +146,23 @@ Value worst_cause(const std::vector<Finding>& findings) {
   return name_of(std::ranges::max_element(findings, {}, &Finding::ratio)->explanation.cause);
 }
 
+SweepReader::Causes worst_causes(const SweepReader& reader) {
+  std::vector<Finding> findings = diagnose_trials(reader, 0, INT64_MAX).findings;
+  std::ranges::stable_sort(findings, std::greater(), &Finding::ratio);
+  SweepReader::Causes causes;
+  for (const Finding& finding : findings) {
+    for (const std::int64_t trial : finding.trials())
+      causes.emplace(trial, name_of(finding.explanation.cause));
+  }
+  return causes;
+}
+
+Fields fields_of(const Confirmation& confirmation) {
+  return {{"verdict", name_of(confirmation.conclusion)},
+          {"ratio", std::round(confirmation.ratio * 100) / 100},
+          {"summary", confirmation.text}};
+}
+
 Fields fields_of(const SlowLine& line, const std::string& function_key) {
   const Frame* callee = line.callee();
   const Stack callers = line.callers();
@@ -202,13 +219,9 @@ std::string describe(const Finding& finding, const Terminal& terminal, const std
 void write_diagnosis(const Diagnosis& diagnosis, const std::optional<Confirmation>& confirmation,
                      Format format, std::FILE* out) {
   if (format == Format::kTable) return write_text(diagnosis, confirmation, out);
-  if (format == Format::kCsv) return write_rows(finding_rows(diagnosis), format, out);
+  if (format != Format::kJson) return write_rows(finding_rows(diagnosis), format, out);
   Fields all = fields_of(diagnosis);
-  if (confirmation) {
-    all.push_back({"confirmation", Fields{{"verdict", name_of(confirmation->conclusion)},
-                                          {"ratio", std::round(confirmation->ratio * 100) / 100},
-                                          {"summary", confirmation->text}}});
-  }
+  if (confirmation) all.push_back({"confirmation", fields_of(*confirmation)});
   fmt::print(out, "{}\n", Value(std::move(all)).json());
 }
 

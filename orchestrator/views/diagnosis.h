@@ -26,11 +26,13 @@ std::map<std::int64_t, std::vector<Finding>> findings_by_trial(const SweepReader
 
 // The name of the cause that slowed a trial most; null for no findings.
 Value worst_cause(const std::vector<Finding>& findings);
+SweepReader::Causes worst_causes(const SweepReader& reader);
 
 // The fields of the JSON output, which users' scripts read.
 Fields fields_of(const SlowLine& line, const std::string& function_key);
 Fields fields_of(const Finding& finding);
 Fields fields_of(const Diagnosis& diagnosis);
+Fields fields_of(const Confirmation& confirmation);
 
 // The headline, the evidence and the advice, wrapped to the terminal's width.
 std::string describe(const Finding& finding, const Terminal& terminal, const std::string& label = "");

@@ -53,8 +53,12 @@ Fields load_row(const SweepReader& reader, const Ranking& ranking, const Ranking
   std::ranges::find(row, "feasible", &Field::name)->value =
       is_pruned(row) && ranked.is_feasible ? field(row, "feasible") : ranked.is_feasible;
   Fields figures;
-  for (std::size_t i = 0; i < ranking.criteria.size(); ++i)
+  Fields spreads;
+  for (std::size_t i = 0; i < ranking.criteria.size(); ++i) {
     figures.push_back({ranking.criteria[i].name, ranked.figures[i]});
+    if (i < ranked.spreads.size() && ranked.figures[i].is_number())
+      spreads.push_back({ranking.criteria[i].name, ranked.spreads[i]});
+  }
   // A pruned trial has no objective of its own.
   if (const auto& objective = reader.sweep().objective; objective && is_pruned(row)) {
     std::ranges::find(row, "objective", &Field::name)->value =
@@ -65,9 +69,10 @@ Fields load_row(const SweepReader& reader, const Ranking& ranking, const Ranking
                          {"best_step", at.step},
                          {"best", best},
                          {"figures", figures},
+                         {"spreads", spreads},
                          {"disturbed", worst_cause(findings)},
                          {"repeats", std::ssize(ranked.trials)},
-                         {"spread", std::isnan(ranked.spread) ? Value() : ranked.spread},
+                         {"spread", std::isnan(ranked.spread()) ? Value() : ranked.spread()},
                          {"trials", std::vector<Value>(ranked.trials.begin(), ranked.trials.end())}});
   return row;
 }
@@ -106,16 +111,17 @@ bool is_named_in(const std::vector<std::string>& conditions, const std::string& 
 }
 
 std::vector<LeaderboardColumn> table_columns(const SweepReader& reader, const Ranking& ranking,
-                                             const std::vector<Fields>& rows) {
-  if (rows.empty()) return {};
+                                             const std::vector<Fields>& rows, Format format) {
+  if (rows.empty()) return {{"trial", "trial"}};
   const auto& objective = reader.sweep().objective;
   const bool has_outdated =
       std::ranges::any_of(rows, [](const Fields& row) { return field(row, "current").real() == 0; });
   std::vector<LeaderboardColumn> columns = {{"trial", "trial"}};
   for (const Criterion& criterion : ranking.criteria) {
     columns.push_back({criterion.name, "figures", criterion.name});
-    if (columns.size() == 2 && reader.sweep().repeats > 1)
-      columns.insert(columns.end(), {{"spread", "spread"}, {"repeats", "repeats"}});
+    if (columns.size() > 2 || reader.sweep().repeats == 1) continue;
+    if (format == Format::kTable) columns.push_back({"spread", "spread"});
+    columns.push_back({"repeats", "repeats"});
   }
   if (objective && std::ranges::count(columns, objective->name, &LeaderboardColumn::title) == 0)
     columns.push_back({objective->name, "objective"});
@@ -155,6 +161,8 @@ std::vector<LeaderboardColumn> table_columns(const SweepReader& reader, const Ra
   }
   if (std::ranges::any_of(rows, [](const Fields& row) { return !field(row, "disturbed").is_null(); }))
     columns.push_back({"disturbed", "disturbed"});
+  if (std::ranges::any_of(rows, [](const Fields& row) { return !field(row, "note").is_null(); }))
+    columns.push_back({"note", "note"});
   return columns;
 }
 
@@ -174,7 +182,7 @@ std::vector<LeaderboardColumn> data_columns(const SweepReader& reader, Format fo
   }
   add({"disturbed", "state", "repeats", "spread"});
   if (format == Format::kJson) {
-    add({"best_epoch", "best", "best_step", "feasible", "figures"});
+    add({"best_epoch", "best", "best_step", "feasible", "figures", "note"});
   } else if (scores_by_best_epoch(reader)) {
     add({"best_epoch"});
     for (const std::string& metric : reader.metric_names())
@@ -191,11 +199,16 @@ Value cell_value(const Fields& row, const LeaderboardColumn& column, Format form
   const Value* value = column.member.empty() ? find_field(row, column.field)
                                              : find_path(field(row, column.field).fields(), column.member);
   if (value == nullptr) return {};
-  if (format != Format::kTable) return *value;
+  if (!is_for_people(format)) return *value;
+  const Value& spread = field(field(row, "spreads").fields(), column.member);
+  if (format != Format::kTable && column.field == "figures" && !spread.is_null() &&
+      column.title != kPeakMemory)
+    return display_with_spread(value->real(), spread.real());
   if (column.title == "seconds") return display_seconds(*value);
   if (column.title == kPeakMemory) return display_figure(column.title, *value);
-  // Parameters are shown in full, so that they can be typed back.
-  return column.field == "params" ? Value(value->argument()) : *value;
+  // A terminal shows parameters in full, so that they can be typed back.
+  const bool is_rounded = format != Format::kTable && value->kind() == Value::Kind::kReal;
+  return column.field == "params" && !is_rounded ? Value(value->argument()) : *value;
 }
 
 }  // namespace
@@ -230,10 +243,16 @@ std::string display_figure(const std::string& name, const Value& value) {
 void write_leaderboard(const SweepReader& reader, const Ranking& ranking, Format format, std::FILE* out) {
   const std::vector<Fields> rows = load_rows(reader, ranking);
   const std::vector<LeaderboardColumn> columns =
-      format == Format::kTable ? table_columns(reader, ranking, rows) : data_columns(reader, format);
+      is_for_people(format) ? table_columns(reader, ranking, rows, format) : data_columns(reader, format);
   std::vector<std::string> titles(columns.size());
   std::ranges::transform(columns, titles.begin(), &LeaderboardColumn::title);
-  const auto writer = make_table_writer(format, out);
+  ColumnPriorities priorities = {{"epochs", "seconds", "best_epoch", "best_step"},
+                                 {"state", "feasible", "current", "disturbed"}};
+  for (const Criterion& criterion : ranking.criteria) {
+    std::erase(priorities.expendable, criterion.name);
+    priorities.essential.push_back(printable(criterion.name));
+  }
+  const auto writer = make_table_writer(format, out, std::move(priorities));
   writer->begin(titles);
   for (const Fields& row : rows) {
     std::vector<Value> cells(columns.size());

@@ -164,12 +164,13 @@ std::vector<Fields> ProfileComparison::rows_by_function() const {
 
 void write_profile_rows(const std::vector<Fields>& rows, Format format, std::FILE* out) {
   constexpr std::size_t kMaxShown = 20;
-  if (format != Format::kTable) return write_rows(rows, format, out);
+  if (!is_for_people(format)) return write_rows(rows, format, out);
   std::vector<Fields> shown;
   for (std::size_t i = 0; i < std::min(rows.size(), kMaxShown); ++i) shown.push_back(row_for_people(rows[i]));
   write_rows(shown, format, out);
   if (rows.size() > kMaxShown)
-    fmt::print(out, "And {} more, which --format csv lists.\n", rows.size() - kMaxShown);
+    fmt::print(format == Format::kTable ? out : stderr, "And {} more, which --format csv lists.\n",
+               rows.size() - kMaxShown);
 }
 
 void write_flame_trace(const ProfileComparison& comparison, std::FILE* out) {

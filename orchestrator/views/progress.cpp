@@ -210,6 +210,7 @@ std::string Progress::end_line(const Trial& trial, const Exit& exit, const Verdi
     line += fmt::format(" ({})", settings);
   if (state == State::kFailed || state == State::kPruned || is_unrequested_interruption(verdict))
     line += ": " + printable(verdict.detail);
+  if (const std::string error = verdict.printed_error(exit); !error.empty()) line += ": " + printable(error);
   if (const auto broken = std::ranges::find_if(assessment.excesses, [](double excess) { return excess > 0; });
       broken != assessment.excesses.end())
     line += "; it breaks " +

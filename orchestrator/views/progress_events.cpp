@@ -59,6 +59,7 @@ void ProgressEvents::end_trial(const Trial& trial, const Exit& exit, const Verdi
                                std::optional<Seconds> time_left) {
   if (stream_ == nullptr) return;
   const bool has_failed = verdict.attempt_state() == State::kFailed;
+  const std::string error = verdict.printed_error(exit);
   stream_->write("trial_end",
                  with_counts({{"trial", trial.number},
                               {"state", name_of(verdict.trial_state())},
@@ -70,7 +71,10 @@ void ProgressEvents::end_trial(const Trial& trial, const Exit& exit, const Verdi
                               {"seconds_left", time_left},
                               {"feasible", verdict.trial_state() == State::kCompleted
                                                ? Value(verdict.assessment.is_feasible())
-                                               : Value()}}));
+                                               : Value()},
+                              {"error", !has_failed     ? Value()
+                                        : error.empty() ? verdict.detail
+                                                        : error}}));
 }
 
 void ProgressEvents::best() {

@@ -26,33 +26,42 @@ Fields comparison_row(const SweepReader& reader, const ComparedLeader& leader, F
                 {"verdict", name_of(leader.standing)},
                 {"in_sweep", runs.first_result},
                 {"runs", std::ssize(runs.values)}};
-  if (format != Format::kTable || has_unreliable)
+  if (!is_for_people(format) || has_unreliable)
     row.insert(row.end(), {{"failed", runs.failed}, {"infeasible", runs.infeasible}});
   const Value point = field(reader.trial(runs.trial), "params");
   if (format == Format::kJson)
     row.insert(row.end(),
                {{"values", std::vector<Value>(runs.values.begin(), runs.values.end())}, {"params", point}});
-  if (format == Format::kTable) row.push_back({"params", display_fields(reader.varying(point.fields()))});
+  if (is_for_people(format)) row.push_back({"params", display_fields(reader.varying(point.fields()))});
   return row;
+}
+
+std::vector<Fields> comparison_rows(const SweepReader& reader, const Comparison& comparison, Format format) {
+  const bool has_unreliable =
+      std::ranges::count(comparison.leaders, Standing::kUnreliable, &ComparedLeader::standing) > 0;
+  std::vector<Fields> rows;
+  for (const ComparedLeader& leader : comparison.leaders)
+    rows.push_back(comparison_row(reader, leader, format, has_unreliable));
+  return rows;
 }
 
 }  // namespace
 
-void write_comparison(const SweepReader& reader, const Comparison& comparison,
-                      const std::vector<std::string>& warnings, Format format, std::FILE* out) {
-  const std::vector<ComparedLeader>& leaders = comparison.leaders;
-  const bool has_unreliable =
-      std::ranges::count(leaders, Standing::kUnreliable, &ComparedLeader::standing) > 0;
-  std::vector<Fields> rows;
-  for (const ComparedLeader& leader : leaders)
-    rows.push_back(comparison_row(reader, leader, format, has_unreliable));
-  if (format != Format::kJson) return write_rows(rows, format, out);
-  const Fields all = {{"verdict", comparison.is_clear ? "clear" : "tie"},
-                      {"winner", leaders.front().runs.values.empty() ? Value() : leaders.front().runs.trial},
-                      {"metric", reader.sweep().objective->name},
-                      {"rows", std::vector<Value>(rows.begin(), rows.end())},
-                      {"warnings", warnings}};
-  fmt::print(out, "{}\n", Value(all).json());
+void write_comparison(const SweepReader& reader, const Comparison& comparison, Format format,
+                      std::FILE* out) {
+  write_rows(comparison_rows(reader, comparison, format), format, out, {.expendable = {"runs", "in_sweep"}});
+}
+
+Fields comparison_fields(const SweepReader& reader, const Comparison& comparison, int seeds,
+                         const std::vector<std::string>& warnings) {
+  const std::vector<Fields> rows = comparison_rows(reader, comparison, Format::kJson);
+  const Replicates& first = comparison.leaders.front().runs;
+  return {{"verdict", comparison.is_clear ? "clear" : "tie"},
+          {"winner", first.values.empty() ? Value() : first.trial},
+          {"metric", reader.sweep().objective->name},
+          {"rows", std::vector<Value>(rows.begin(), rows.end())},
+          {"warnings", warnings},
+          {"summary", describe_verdict(comparison, seeds)}};
 }
 
 std::string describe_verdict(const Comparison& comparison, int seeds) {

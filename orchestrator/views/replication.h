@@ -8,9 +8,10 @@
 
 namespace sweep {
 
-// `reader` is for the leaders' own sweep. The warnings are only part of the JSON.
-void write_comparison(const SweepReader& reader, const Comparison& comparison,
-                      const std::vector<std::string>& warnings, Format format, std::FILE* out);
+// `reader` is for the leaders' own sweep. For JSON, print `comparison_fields` instead.
+void write_comparison(const SweepReader& reader, const Comparison& comparison, Format format, std::FILE* out);
+Fields comparison_fields(const SweepReader& reader, const Comparison& comparison, int seeds,
+                         const std::vector<std::string>& warnings);
 
 // The verdict, in a sentence or two.
 std::string describe_verdict(const Comparison& comparison, int seeds);

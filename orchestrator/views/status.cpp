@@ -4,10 +4,13 @@
 
 #include <algorithm>
 
+#include "orchestrator/analysis/finding.h"
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/store/annotations.h"
 #include "orchestrator/store/run_time.h"
 #include "orchestrator/store/steps.h"
+#include "orchestrator/store/trial_list.h"
 #include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/ranking_warnings.h"
 #include "orchestrator/views/search_advice.h"
@@ -29,7 +32,7 @@ Fields flat_row(const Fields& status, Format format) {
   Fields row;
   for (const char* name : {"name", "state", "total"}) row.push_back({name, field(status, name)});
   for (const Field& count : field(status, "counts").fields()) {
-    if (format != Format::kTable || count.name == "completed" || count.name == "failed") row.push_back(count);
+    if (format == Format::kCsv || count.name == "completed" || count.name == "failed") row.push_back(count);
   }
   row.push_back({"metric", field(status, "metric")});
   row.push_back({"best", field(field(status, "best").fields(), "objective")});
@@ -37,11 +40,11 @@ Fields flat_row(const Fields& status, Format format) {
   return row;
 }
 
-std::string describe_activity(const StoredSweep& sweep, const TrialCounts& trials, const Host& host) {
+std::string describe_activity(const SweepReader& reader, const TrialCounts& trials) {
+  const StoredSweep& sweep = reader.sweep();
   const std::string runner =
       fmt::format("pid {} on {}", sweep.run.runner.pid, printable(sweep.run.runner.host));
-  if (sweep.activity == Activity::kRunning && host.is_suspended(sweep.run.runner))
-    return fmt::format("suspended, as {}; `fg` in its terminal goes on", runner);
+  if (is_suspended(reader)) return fmt::format("suspended, as {}; `fg` in its terminal goes on", runner);
   if (sweep.activity == Activity::kRunning)
     return fmt::format("running, as {} since {}", runner, sweep.run.started_at);
   if (sweep.activity == Activity::kElsewhere)
@@ -94,8 +97,8 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
   const auto line = [&](std::string_view label, const std::string& text) {
     fmt::print(out, "{:<9}{}\n", label, text);
   };
-  line("sweep", printable(sweep.name));
-  line("state", describe_activity(sweep, trials, reader.database().host()));
+  line("name", printable(sweep.name));
+  line("state", describe_activity(reader, trials));
   if (sweep.detached_attempts > 0 && !is_being_run(sweep)) {
     line("cluster",
          fmt::format(
@@ -123,14 +126,15 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
                              format_number(best->objective), display_fields(reader.varying(best->point))));
   }
   if (const std::string hint = better_pruned_trial_hint(reader); !hint.empty()) line("note", hint);
-  for (const std::string& advice : edge_advice(reader))
-    fmt::print(out, "{}\n", Terminal(::fileno(out)).wrap(advice, "note     ", std::string(9, ' ')));
-  for (const std::string& warning : ranking_warnings(reader))
-    fmt::print(out, "{}\n", Terminal(::fileno(out)).wrap(warning, "warning  ", std::string(9, ' ')));
-  if (const auto failed = reader.first_failed()) {
-    line("failed", fmt::format("first trial {}: {}", *failed,
-                               display_text(field(reader.attempts(*failed).back(), "detail"))));
-  }
+  const auto wrapped_line = [&](std::string_view label, const std::string& text) {
+    fmt::print(out, "{}\n",
+               Terminal(::fileno(out)).wrap(text, fmt::format("{:<9}", label), std::string(9, ' ')));
+  };
+  if (const Value verdict = load_replication_verdict(reader); !verdict.is_null())
+    wrapped_line("seeds", display_text(field(verdict.fields(), "summary")));
+  for (const std::string& advice : edge_advice(reader)) wrapped_line("note", advice);
+  for (const std::string& warning : ranking_warnings(reader)) wrapped_line("warning", warning);
+  for (const std::string& failure : describe_failures(reader, with_outdated)) wrapped_line("failed", failure);
   for (const Fields& trial : reader.running_trials()) {
     std::int64_t step = -1;
     for (const auto& [name, last] : last_step_of_each_metric(reader, field(trial, "trial").integer().value()))
@@ -182,12 +186,15 @@ Fields status_fields(const SweepReader& reader, bool with_outdated) {
       {"time_budget", sweep.time_budget},
       {"seconds_run", sweep.time_budget ? Value(seconds_run(reader.database(), sweep.id)) : Value()},
       {"advice", edge_advice(reader)},
+      {"failures", fields_of(group_failures(reader, with_outdated))},
+      {"replication", load_replication_verdict(reader)},
+      {"suspended", is_suspended(reader)},
   };
 }
 
 void write_status(const SweepReader& reader, bool with_outdated, Format format, std::FILE* out) {
   if (format == Format::kTable) return write_status_text(reader, with_outdated, out);
-  if (format == Format::kCsv) return write_sweep_list({reader}, with_outdated, format, out);
+  if (is_only_rows(format)) return write_sweep_list({reader}, with_outdated, format, out);
   fmt::print(out, "{}\n", Value(status_fields(reader, with_outdated)).json());
 }
 
@@ -198,7 +205,29 @@ void write_sweep_list(const std::vector<SweepReader>& readers, bool with_outdate
     const Fields status = status_fields(reader, with_outdated);
     rows.push_back(format == Format::kJson ? status : flat_row(status, format));
   }
-  write_rows(rows, format, out);
+  write_rows(rows, format, out, {.expendable = {"created_at", "total"}});
+}
+
+Value fields_of(const std::vector<FailureGroup>& groups) {
+  std::vector<Value> described;
+  for (const auto& [error, trials] : groups)
+    described.emplace_back(
+        Fields{{"error", error}, {"trials", std::vector<Value>(trials.begin(), trials.end())}});
+  return described;
+}
+
+std::vector<std::string> describe_failures(const SweepReader& reader, bool with_outdated) {
+  constexpr std::size_t kMaxGroups = 5;
+  const std::vector<FailureGroup> groups = group_failures(reader, with_outdated);
+  std::vector<std::string> lines;
+  for (const auto& [error, trials] : std::span(groups).first(std::min(groups.size(), kMaxGroups)))
+    lines.push_back(fmt::format("trial{} {}: {}", trials.size() > 1 ? "s" : "", format_numbers(trials),
+                                printable(error)));
+  if (groups.size() > kMaxGroups)
+    lines.push_back(
+        fmt::format("and {} more; `sweep status --format json` has all",
+                    count_with_noun(static_cast<std::int64_t>(groups.size() - kMaxGroups), "kind")));
+  return lines;
 }
 
 std::string describe_counts(const Counts& counts) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "orchestrator/store/sweep_reader.h"
+#include "orchestrator/store/failures.h"
 #include "orchestrator/views/table.h"
 
 namespace sweep {
@@ -21,5 +21,9 @@ std::string describe_counts(const Counts& counts);
 
 // Whether `sweep resume` would run anything.
 bool has_work_left(const StoredSweep& sweep, const Counts& counts);
+
+// A line for each of the largest groups of failures, as in "trials 3, 7: ValueError: ...".
+std::vector<std::string> describe_failures(const SweepReader& reader, bool with_outdated);
+Value fields_of(const std::vector<FailureGroup>& groups);
 
 }  // namespace sweep

@@ -62,6 +62,25 @@ std::vector<ScoredPoint> log_times(const SweepReader& reader, const std::vector<
   return points;
 }
 
+Importance estimate_for_metric(const SweepReader& reader, const std::vector<ListedTrial>& trials,
+                               const std::vector<std::string>& parameters, const std::string& metric) {
+  const Ranking ranking =
+      rank_trials(reader, {.count = INT64_MAX,
+                           .by = {metric},
+                           .with_outdated = !std::ranges::all_of(trials, &ListedTrial::is_current),
+                           .with_pruned = true,
+                           .with_infeasible = true});
+  std::vector<ScoredPoint> scores;
+  for (const RankingRow& row : ranking.rows) {
+    if (row.figures[0].kind() == Value::Kind::kText)
+      throw UsageError(fmt::format("{} is not a number; name a metric", in_quotes(metric)));
+    const auto trial = std::ranges::lower_bound(trials, row.trials.front(), {}, &ListedTrial::number);
+    if (trial != trials.end() && trial->number == row.trials.front())
+      scores.push_back({&trial->point, as_loss(ranking.criteria[0].goal, row.figures[0].real())});
+  }
+  return estimate_importance(parameters, scores);
+}
+
 Value round_to_thousandths(double share) {
   return std::isnan(share) ? Value() : std::round(share * 1000) / 1000;
 }
@@ -75,21 +94,6 @@ std::vector<Fields> share_rows(const SweepImportance& importance) {
     ++i;
   }
   return rows;
-}
-
-std::string time_label(const SweepImportance& importance) {
-  return importance.is_time_per_epoch ? "time per epoch" : "trial time";
-}
-
-std::vector<std::string> reliability_notes(const SweepImportance& importance) {
-  const auto note = [](const std::string& subject, const Importance& estimate) {
-    if (!estimate.why_unavailable.empty())
-      return fmt::format("No estimate for {}: {}.", subject, estimate.why_unavailable);
-    return fmt::format("The parameters explain {:.0f}% of the differences in {}{}.", 100 * estimate.explained,
-                       subject, estimate.explained < 0.5 ? ", so its shares are rough" : "");
-  };
-  return {note(importance.metric.value_or("a metric"), importance.for_metric),
-          note(time_label(importance), importance.for_time)};
 }
 
 std::string share_bar(double share, const Terminal& terminal) {
@@ -139,26 +143,45 @@ SweepImportance estimate_sweep_importance(const SweepReader& reader, const std::
   for (const StoredParameter& parameter : reader.parameters()) {
     if (parameter.is_computed) std::erase(importance.parameters, parameter.name);
   }
-  if (metric) {
-    const Ranking ranking =
-        rank_trials(reader, {.count = INT64_MAX,
-                             .by = {*metric},
-                             .with_outdated = !std::ranges::all_of(trials, &ListedTrial::is_current),
-                             .with_pruned = true,
-                             .with_infeasible = true});
-    std::vector<ScoredPoint> scores;
-    for (const RankingRow& row : ranking.rows) {
-      if (row.figures[0].kind() == Value::Kind::kText)
-        throw UsageError(fmt::format("{} is not a number; name a metric", in_quotes(*metric)));
-      const auto trial = std::ranges::lower_bound(trials, row.trials.front(), {}, &ListedTrial::number);
-      scores.push_back({&trial->point, as_loss(ranking.criteria[0].goal, row.figures[0].real())});
-    }
-    importance.for_metric = estimate_importance(importance.parameters, scores);
-  }
+  if (metric) importance.for_metric = estimate_for_metric(reader, trials, importance.parameters, *metric);
   importance.for_time =
       estimate_importance(importance.parameters, log_times(reader, trials, importance.is_time_per_epoch));
   sort_by_importance(importance);
   return importance;
+}
+
+SweepImportance with_other_metric(const SweepImportance& first, const SweepReader& reader,
+                                  const std::vector<ListedTrial>& trials, const std::string& metric) {
+  // The forest is random by the parameters' order, so use the file's, as `estimate_sweep_importance` does.
+  SweepImportance importance{
+      .metric = metric, .for_time = first.for_time, .is_time_per_epoch = first.is_time_per_epoch};
+  importance.for_time.shares.clear();
+  for (const StoredParameter& parameter : reader.parameters()) {
+    const auto found = std::ranges::find(first.parameters, parameter.name);
+    if (found == first.parameters.end()) continue;
+    importance.parameters.push_back(parameter.name);
+    if (!first.for_time.shares.empty())
+      importance.for_time.shares.push_back(
+          first.for_time.shares[static_cast<std::size_t>(found - first.parameters.begin())]);
+  }
+  importance.for_metric = estimate_for_metric(reader, trials, importance.parameters, metric);
+  sort_by_importance(importance);
+  return importance;
+}
+
+std::string time_label(const SweepImportance& importance) {
+  return importance.is_time_per_epoch ? "time per epoch" : "trial time";
+}
+
+std::vector<std::string> reliability_notes(const SweepImportance& importance) {
+  const auto note = [](const std::string& subject, const Importance& estimate) {
+    if (!estimate.why_unavailable.empty())
+      return fmt::format("No estimate for {}: {}.", subject, estimate.why_unavailable);
+    return fmt::format("The parameters explain {:.0f}% of the differences in {}{}.", 100 * estimate.explained,
+                       subject, estimate.explained < 0.5 ? ", so its shares are rough" : "");
+  };
+  return {note(importance.metric.value_or("a metric"), importance.for_metric),
+          note(time_label(importance), importance.for_time)};
 }
 
 Fields fields_of(const SweepImportance& importance) {
@@ -173,7 +196,7 @@ Fields fields_of(const SweepImportance& importance) {
 
 void write_importance(const SweepImportance& importance, Format format, std::FILE* out) {
   if (format == Format::kJson) return fmt::print(out, "{}\n", Value(fields_of(importance)).json());
-  if (format == Format::kCsv) return write_rows(share_rows(importance), format, out);
+  if (is_only_rows(format)) return write_rows(share_rows(importance), format, out);
   const Terminal terminal(::fileno(out));
   if (!importance.for_metric.shares.empty() || !importance.for_time.shares.empty()) {
     std::vector<Fields> rows;

@@ -24,9 +24,17 @@ std::optional<std::string> main_metric(const SweepReader& reader);
 std::vector<std::string> varying_parameters(const SweepReader& reader,
                                             const std::vector<ListedTrial>& trials);
 
-// Throws UsageError for an unknown metric.
+// From these trials alone. Throws UsageError for an unknown metric.
 SweepImportance estimate_sweep_importance(const SweepReader& reader, const std::vector<ListedTrial>& trials,
                                           const std::optional<std::string>& metric);
+
+// The same for another metric, which is quicker because it keeps the estimate for time.
+SweepImportance with_other_metric(const SweepImportance& first, const SweepReader& reader,
+                                  const std::vector<ListedTrial>& trials, const std::string& metric);
+
+std::string time_label(const SweepImportance& importance);
+// How far each estimate can be trusted.
+std::vector<std::string> reliability_notes(const SweepImportance& importance);
 
 Fields fields_of(const SweepImportance& importance);
 void write_importance(const SweepImportance& importance, Format format, std::FILE* out);

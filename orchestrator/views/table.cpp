@@ -11,65 +11,12 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/base/units.h"
-#include "orchestrator/views/terminal.h"
+#include "orchestrator/views/text_table.h"
 
 namespace sweep {
 namespace {
 
 using TextRow = std::vector<std::string>;
-
-// Buffers the first rows to choose the columns' widths, then prints each further row as it comes.
-class AlignedWriter : public RowSink {
- public:
-  explicit AlignedWriter(std::FILE* out) : out_(out), terminal_(::fileno(out)) {}
-
-  void begin(const TextRow& columns) override {
-    std::ranges::transform(columns, std::back_inserter(header_), printable);
-    std::ranges::transform(header_, std::back_inserter(widths_), display_width);
-    is_text_column_.resize(columns.size());
-  }
-
-  void add(const std::vector<Value>& row) override {
-    TextRow cells;
-    std::ranges::transform(row, std::back_inserter(cells), display_text);
-    if (has_begun_printing_) return fmt::print(out_, "{}\n", line(cells));
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      widths_[i] = std::max(widths_[i], std::min(display_width(cells[i]), kMaxColumnWidth));
-      is_text_column_[i] = is_text_column_[i] || (!row[i].is_null() && !parse_real(cells[i]));
-    }
-    buffered_rows_.push_back(std::move(cells));
-    if (buffered_rows_.size() == kMaxBufferedRows) end();
-  }
-
-  void end() override {
-    if (std::exchange(has_begun_printing_, true)) return;
-    fmt::print(out_, "{}\n", terminal_.paint(TextStyle::kBold, line(header_)));
-    for (const TextRow& cells : buffered_rows_) fmt::print(out_, "{}\n", line(cells));
-  }
-
- private:
-  static constexpr std::size_t kMaxBufferedRows = 2000;
-  // A longer cell misaligns its own row, and does not widen the column for all the others.
-  static constexpr int kMaxColumnWidth = 120;
-
-  std::string line(const TextRow& cells) const {
-    std::string text;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const std::string padding(static_cast<std::size_t>(std::max(0, widths_[i] - display_width(cells[i]))),
-                                ' ');
-      text += (is_text_column_[i] ? cells[i] + padding : padding + cells[i]) + "  ";
-    }
-    return text.substr(0, text.find_last_not_of(' ') + 1);
-  }
-
-  std::FILE* out_;
-  Terminal terminal_;
-  TextRow header_;
-  std::vector<int> widths_;
-  std::vector<bool> is_text_column_;
-  std::vector<TextRow> buffered_rows_;
-  bool has_begun_printing_ = false;
-};
 
 class JsonWriter : public RowSink {
  public:
@@ -131,15 +78,17 @@ class CsvWriter : public RowSink {
 
 }  // namespace
 
-std::unique_ptr<RowSink> make_table_writer(Format format, std::FILE* out) {
+std::unique_ptr<RowSink> make_table_writer(Format format, std::FILE* out, ColumnPriorities priorities) {
   if (format == Format::kJson) return std::make_unique<JsonWriter>(out);
   if (format == Format::kCsv) return std::make_unique<CsvWriter>(out);
-  return std::make_unique<AlignedWriter>(out);
+  if (format == Format::kMarkdown) return make_markdown_table(out);
+  if (format == Format::kLatex) return make_latex_table(out);
+  return make_aligned_table(out, std::move(priorities));
 }
 
-void write_rows(const std::vector<Fields>& rows, Format format, std::FILE* out) {
+void write_rows(const std::vector<Fields>& rows, Format format, std::FILE* out, ColumnPriorities priorities) {
   if (rows.empty() && format != Format::kJson) return;
-  const auto writer = make_table_writer(format, out);
+  const auto writer = make_table_writer(format, out, std::move(priorities));
   TextRow columns;
   if (!rows.empty()) std::ranges::transform(rows.front(), std::back_inserter(columns), &Field::name);
   writer->begin(columns);
@@ -154,6 +103,15 @@ void write_rows(const std::vector<Fields>& rows, Format format, std::FILE* out) 
 std::string display_text(const Value& value) {
   if (value.is_null()) return "-";
   return value.kind() == Value::Kind::kReal ? format_number(value.real()) : printable(value.argument());
+}
+
+std::string display_with_spread(double mean, double spread) {
+  constexpr int kMaxDecimals = 8;
+  if (!std::isfinite(spread)) return format_number(mean);
+  const double decimals = spread > 0 ? std::max(0.0, 1 - std::floor(std::log10(spread))) : HUGE_VAL;
+  if (decimals > kMaxDecimals || std::abs(mean) >= 1e15)
+    return fmt::format("{}{}{:.2g}", format_number(mean), kPlusMinus, spread);
+  return fmt::format("{0:.{3}f}{1}{2:.{3}f}", mean, kPlusMinus, spread, static_cast<int>(decimals));
 }
 
 Value display_seconds(const Value& seconds) {

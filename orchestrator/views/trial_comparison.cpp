@@ -26,8 +26,9 @@ ComparedTrial load_compared_trial(const SweepReader& reader, std::int64_t number
   const Fields stored = reader.trial(number);
   const Timeline timeline = load_timed_timeline(reader, number);
   ComparedTrial trial{label};
+  if (reader.sweep().objective) trial.objective = reader.sweep().objective->name;
   Fields& own = trial.values["trial"];
-  for (const char* name : {"state", "objective", "epochs", "seconds"})
+  for (const char* name : {"state", "error", "note", "objective", "epochs", "seconds"})
     own.push_back({name, field(stored, name)});
   own.push_back({timeline.is_by_step ? "step_seconds" : "epoch_seconds", timeline.median_seconds()});
   own.push_back({"disturbed", worst_cause(findings_by_trial(reader, {number})[number])});
@@ -38,12 +39,19 @@ ComparedTrial load_compared_trial(const SweepReader& reader, std::int64_t number
   const std::vector<Fields> attempts = reader.attempts(number);
   for (const auto& [file, hash] : field(attempts.back(), "code_hashes").fields())
     code.push_back({file, hash.argument().substr(0, kHashDigits)});
+  if (const Value& commit = field(attempts.back(), "git_commit"); !commit.is_null())
+    code.push_back({"git commit", commit.argument().substr(0, kHashDigits)});
   trial.values["metric"] = reader.last_metrics(number);
   return trial;
 }
 
 std::vector<Fields> compare_trials(const std::vector<ComparedTrial>& trials) {
   std::vector<Fields> rows;
+  // Otherwise the row `objective` would invite a comparison of unlike figures.
+  if (std::ranges::count(trials, trials.front().objective, &ComparedTrial::objective) < std::ssize(trials)) {
+    Fields& row = rows.emplace_back(Fields{{"kind", "sweep"}, {"name", "metric"}});
+    for (const ComparedTrial& trial : trials) row.push_back({trial.label, trial.objective});
+  }
   for (const std::string kind : {"parameter", "code", "trial", "metric"}) {
     std::vector<std::string> names;
     for (const ComparedTrial& trial : trials) {

@@ -8,6 +8,7 @@ struct ComparedTrial {
   std::string label;  // as the user named it
   // By kind: "trial", "parameter", "code" and "metric".
   std::map<std::string, Fields> values;
+  std::optional<std::string> objective;  // its name
 };
 
 // Throws UsageError if there is no such trial.

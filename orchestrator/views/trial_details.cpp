@@ -8,6 +8,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/layout.h"
+#include "orchestrator/store/annotations.h"
 #include "orchestrator/store/best_epoch.h"
 #include "orchestrator/store/steps.h"
 #include "orchestrator/store/timelines.h"
@@ -60,6 +61,9 @@ class TrialTextWriter {
   void write_summary(const StoredSweep& sweep, const Fields& trial, bool shows_best) const {
     fmt::print(out_, "Trial {} of {}: {}{}\n", field(trial, "trial").argument(), printable(sweep.name),
                outcome(trial), field(trial, "current").real() != 0 ? "" : ", outside the present space");
+    for (const char* name : {"error", "note"}) {
+      if (!field(trial, name).is_null()) line(name, display_text(field(trial, name)));
+    }
     if (!field(trial, "objective").is_null())
       line("objective", printable(sweep.objective->name) + " " + display_text(field(trial, "objective")));
     if (const Value& feasible = field(trial, "feasible"); !sweep.constraints.empty() && !feasible.is_null())
@@ -81,6 +85,7 @@ class TrialTextWriter {
     fmt::print(out_, "\nAttempt {}: {}{}{}\n", field(attempt, "attempt").argument(), outcome(attempt),
                seconds.is_null() ? "" : " after " + format_duration(seconds.real()),
                detail.is_null() ? "" : ": " + display_text(detail));
+    if (field(attempt, "discarded").real() != 0) line("discarded", "by `sweep redo`");
     if (const Value& queued = field(attempt, "queued_at"); !queued.is_null())
       line("queued", display_text(queued));
     if (!field(attempt, "host").is_null())
@@ -182,7 +187,7 @@ class TrialTextWriter {
 void write_trial_details(const SweepReader& reader, std::int64_t number, Format format, bool with_plots,
                          std::FILE* out) {
   Fields trial = reader.trial(number);
-  if (format == Format::kCsv) return reader.epochs(number, *make_table_writer(format, out));
+  if (is_only_rows(format)) return reader.epochs(number, *make_table_writer(format, out));
 
   const std::vector<Fields> attempts = reader.attempts(number);
   const Fields metrics = reader.last_metrics(number);
@@ -192,11 +197,13 @@ void write_trial_details(const SweepReader& reader, std::int64_t number, Format 
       trial.end(),
       {{"best_epoch", best.epoch}, {"best_step", best.step}, {"best", metrics_at(reader, number, best)}});
   const std::vector<Finding> findings = findings_by_trial(reader, {number})[number];
+  const Value confirmation = confirmations_by_trial(reader)[number];
   if (format == Format::kJson) {
     std::vector<Value> described(findings.size());
     std::ranges::transform(findings, described.begin(), [](const Finding& each) { return fields_of(each); });
     trial.push_back({"disturbed", worst_cause(findings)});
     trial.push_back({"findings", std::move(described)});
+    trial.push_back({"confirmation", confirmation});
     trial.push_back({"metrics", metrics});
     trial.push_back({"attempts", std::vector<Value>(attempts.begin(), attempts.end())});
     return write_json_with_history(reader, number, std::move(trial), out);
@@ -213,6 +220,11 @@ void write_trial_details(const SweepReader& reader, std::int64_t number, Format 
   if (with_plots) writer.write_plots(reader, load_timeline(reader, number));
   for (const Finding& finding : findings)
     fmt::print(out, "\n{}\n", describe(finding, Terminal(::fileno(out)), "Disturbed: "));
+  if (!confirmation.is_null()) {
+    fmt::print(out, "\n{}\n",
+               Terminal(::fileno(out))
+                   .wrap(display_text(field(confirmation.fields(), "summary")), "Run again alone: ", "  "));
+  }
 }
 
 }  // namespace sweep

@@ -27,14 +27,14 @@ TEST_F(CommandLine, EveryCommandHasHelpWithAnExample) {
 }
 
 TEST_F(CommandLine, AUsageErrorGetsAHintAndStatusTwo) {
-  for (const auto& [arguments, hint] :
-       std::vector<std::pair<std::string, std::string>>{{"staus", "did you mean 'status'"},
-                                                        {"top --wehre x", "did you mean '--where'"},
-                                                        {"show", "TRIAL is required"},
-                                                        {"show one", "whole number"},
-                                                        {"list --format xml", "table, json or csv"},
-                                                        {"delete", "--sweep NAME"},
-                                                        {"", "Commands:"}}) {
+  for (const auto& [arguments, hint] : std::vector<std::pair<std::string, std::string>>{
+           {"staus", "did you mean 'status'"},
+           {"top --wehre x", "did you mean '--where'"},
+           {"show", "TRIAL is required"},
+           {"show one", "whole number"},
+           {"list --format xml", "table, json, csv, markdown or latex"},
+           {"delete", "--sweep NAME"},
+           {"", "Commands:"}}) {
     const Result result = sh("sweep " + arguments);
     EXPECT_EQ(result.status, 2) << arguments;
     EXPECT_THAT(result.err, HasSubstr(hint));

@@ -110,15 +110,18 @@ TEST_F(Doctor, MarksDisturbedTrialsInTopAndShow) {
   EXPECT_TRUE(field(top.items().at(0).fields(), "disturbed").is_null());
   EXPECT_EQ(field(top.items().at(1).fields(), "disturbed").argument(), "unexplained");
   EXPECT_THAT(output_of("sweep top --by seconds"), HasSubstr("disturbed"));
+  EXPECT_EQ(output_of("sweep top --where 'disturbed IS NULL' --format csv | cut -d, -f1"), "trial\n0");
   EXPECT_THAT(output_of("sweep top -n 1"), Not(HasSubstr("disturbed")));
   EXPECT_THAT(output_of("sweep show 1"), HasSubstr("Disturbed: Trial 1 is 4.0\u00D7 slower from epoch 5"));
   EXPECT_THAT(output_of("sweep doctor"), HasSubstr("'accuracy' never moves in trials 0-1"));
 }
 
-TEST_F(Doctor, ConfirmsWithTheSameSeedAndStoresNothing) {
+TEST_F(Doctor, ConfirmsWithTheSameSeedAndStoresOnlyTheVerdict) {
   write_sweep_with_slowdown();
   output_of("sweep run s.yaml");
-  const std::string stored = "sqlite3 sweeps.db .dump; find sweeps.db.d -type f | sort | xargs cksum";
+  const std::string stored =
+      "sqlite3 sweeps.db 'SELECT * FROM trials, attempts, metrics'; find sweeps.db.d -type f | sort | xargs "
+      "cksum";
   const std::string before = output_of(stored);
   EXPECT_THAT(output_of("sweep doctor --confirm 1"), HasSubstr("came back at epoch 5"));
   folder_.write("healthy", "");
@@ -126,6 +129,8 @@ TEST_F(Doctor, ConfirmsWithTheSameSeedAndStoresNothing) {
   const std::vector<std::string> seeds = folder_.lines("seeds");
   EXPECT_THAT(seeds, ElementsAre(Not(seeds.at(1)), seeds.at(1), seeds.at(1), seeds.at(1)));
   EXPECT_EQ(output_of(stored), before);
+  EXPECT_THAT(output_of("sweep show 1"), HasSubstr("Run again alone: The slowdown did not come back"));
+  EXPECT_THAT(output_of("sweep show 1 --format json"), HasSubstr(R"("verdict": "machine")"));
   EXPECT_EQ(sh("sweep doctor --confirm 7").status, 2);
 }
 

@@ -12,7 +12,7 @@ const std::string kLuckyWinner = R"sh(
 TEST_F(Replicating, ExposesALuckyWinnerAndLeavesTheRankingAlone) {
   write_sweep("metric: loss\nearly_terminate: hyperband\nparameters: {x: [1, 2, 3, 4]}", kLuckyWinner);
   output_of("sweep run s.yaml");
-  const std::string views = "sweep top --format json; sweep status --format json; sweep export";
+  const std::string views = "sweep top --format json; sweep status | grep best; sweep export";
   const std::string before = output_of(views);
   const Value result = json_of("sweep replicate -j 2");
   EXPECT_EQ(field(result.fields(), "verdict").argument(), "clear");
@@ -22,6 +22,7 @@ TEST_F(Replicating, ExposesALuckyWinnerAndLeavesTheRankingAlone) {
   EXPECT_EQ(field(rows[1].fields(), "trial").integer(), 1);
   EXPECT_GT(field(rows[1].fields(), "low").real(), 1900);
   EXPECT_EQ(output_of(views), before);
+  EXPECT_THAT(output_of("sweep status"), HasSubstr("Clear: on new seeds, trial 0"));
   EXPECT_EQ(sql("SELECT count(DISTINCT trial_seed) FROM trials"), "19");
 
   EXPECT_THAT(sh("sweep replicate -n 2 --seeds 6").err, HasSubstr("Clear"));

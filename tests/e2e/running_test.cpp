@@ -154,7 +154,7 @@ TEST_F(Running, ResumeKeepsOverridesAndWorksFromAnyFolderAfterAMove) {
 
 TEST_F(Running, BadInputWritesNothing) {
   for (const char* text : {"parameters: [", "program: echo\nparameters: {x: []}",
-                           "program: gone\nparameters: {x: 1}", "paramters: {}"}) {
+                           "program: gone\nparameters: {x: 1}", "program: echo\nparamters: {}"}) {
     folder_.write("s.yaml", text);
     const Result result = sh("sweep run s.yaml");
     EXPECT_EQ(result.status, 2);

@@ -11,6 +11,7 @@ import sys
 import threading
 import unittest
 import xml.etree.ElementTree
+from pathlib import Path
 
 from project import SOURCE, Project, ancestors_of, eventually, is_alive, warnings_in
 
@@ -418,7 +419,9 @@ class Results(Project):
         result = cleansweep.run(lambda x: x, {"x": [1]}, metric="y")
         self.assertRaisesRegex(LookupError, "lambda", cleansweep.open, sweep="other")
         self.assertRaisesRegex(ValueError, "nothing", result.query, "SELECT nothing_here")
-        self.assertRaisesRegex(ValueError, r"\.svg", result.plot().save, "plot.png")
+        self.assertRaisesRegex(ValueError, r"\.svg", result.plot().save, "plot.gif")
+        result.plot("history", size=(4, 3), log=True).save("plot.pdf")
+        self.assertTrue(Path("plot.pdf").read_bytes().startswith(b"%PDF"))
 
     def test_a_star_import_hides_nothing_and_the_api_loads_only_on_demand(self):
         out, _ = self.script("""

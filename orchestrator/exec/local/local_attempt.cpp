@@ -6,12 +6,24 @@
 #include "orchestrator/exec/local/exit_diagnosis.h"
 #include "orchestrator/exec/local/hook_notes.h"
 #include "orchestrator/ingest/captured_call.h"
+#include "orchestrator/model/error_line.h"
 
 namespace sweep {
 namespace {
 
 constexpr std::size_t kErrorTailBytes = 8 << 10;
 constexpr std::size_t kErrorTailLines = 12;
+// A C++ backtrace or a tracker's summary may come after the error.
+constexpr std::size_t kSearchedBytes = 64 << 10;
+
+std::string_view last_bytes(std::string_view text, std::size_t count) {
+  return text.substr(text.size() - std::min(text.size(), count));
+}
+
+void append_to_tail(std::string& tail, std::string_view data, std::size_t kept_bytes) {
+  tail += last_bytes(data, kept_bytes);
+  if (tail.size() > 2 * kept_bytes) tail.erase(0, tail.size() - kept_bytes);
+}
 constexpr Seconds kFileInterval = 0.1;
 
 Resources totals_of(const guardian::EndInfo& end, Seconds seconds) {
@@ -118,9 +130,8 @@ void LocalAttempt::on_output(const guardian::Record& record) {
   collector_.tracker().clock().note_delay(record.delay, record.data.size() >= kMinFullPipe);
   now_ = record.time;
   output_reader_.feed(record.data, is_errors ? Stream::kErrors : Stream::kOutput, record.time);
-  if (!is_errors) return;
-  error_tail_ += record.data.substr(record.data.size() - std::min(record.data.size(), kErrorTailBytes));
-  error_tail_.erase(0, error_tail_.size() - std::min(error_tail_.size(), kErrorTailBytes));
+  append_to_tail(is_errors ? error_tail_ : output_tail_, record.data,
+                 is_errors ? kSearchedBytes : kErrorTailBytes);
 }
 
 void LocalAttempt::on_epoch(const EpochReport& report) {
@@ -159,7 +170,10 @@ void LocalAttempt::finish_sources(Exit& exit) {
   exit.units = collector_.units();
   exit.startup_seconds = collector_.tracker().clock().startup();
   exit.likely_startup = collector_.tracker().clock().likely_startup();
-  exit.error_tail = last_lines(error_tail_, kErrorTailLines);
+  exit.error_tail = last_lines(last_bytes(error_tail_, kErrorTailBytes), kErrorTailLines);
+  // A program has no last words for SIGKILL, which is usually the kernel's answer to a lack of memory.
+  if (!succeeded && !exit.forced_reason && exit.signal != SIGKILL)
+    exit.printed_error = find_error_line(error_tail_, output_tail_, !exit.signal);
   note_code(exit);
 }
 

@@ -60,6 +60,7 @@ class LocalAttempt {
   EventLoop::Handle files_timer_;
   std::optional<EpochProfiler> profiler_;
   std::optional<EpochMeter> meter_;
+  std::string output_tail_;
   std::string error_tail_;
   Seconds started_at_ = monotonic_seconds();
   Seconds now_ = 0;  // the time of the record that is being handled

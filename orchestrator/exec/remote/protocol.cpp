@@ -93,6 +93,7 @@ void each_field(auto&& visit, ExitEvent& exit_event) {
   visit("cpu_seconds", exit_event.exit.cpu_seconds);
   visit("peak_bytes", exit_event.exit.peak_memory_bytes);
   visit("error_tail", exit_event.exit.error_tail);
+  visit("printed_error", exit_event.exit.printed_error);
   visit("startup_seconds", exit_event.exit.startup_seconds);
   visit("timed", exit_event.exit.is_timed);
   visit("objective_origin", exit_event.exit.objective_origin);

@@ -51,7 +51,7 @@ Value describe_top_trials(const Ranking& top) {
   for (const RankingRow& row : top.rows) {
     rows.emplace_back(Fields{{"trials", std::vector<Value>(row.trials.begin(), row.trials.end())},
                              {"value", row.figures.front()},
-                             {"spread", row.spread}});
+                             {"spread", row.spread()}});
   }
   return rows;
 }

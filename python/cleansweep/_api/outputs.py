@@ -39,14 +39,19 @@ class Diagnosis(Dict[str, Any]):
 class Plot:
     """A picture. `svg` is its text."""
 
-    def __init__(self, svg: str) -> None:
+    def __init__(self, svg: str, draw_into: Callable[[PathLike], object]) -> None:
         self.svg = svg
+        self._draw_into = draw_into
 
     def save(self, path: PathLike) -> None:
-        """Writes it to a file whose name ends in .svg."""
-        if Path(path).suffix.lower() != ".svg":
-            raise ValueError(f"plots are SVG, so end {str(path)!r} with .svg")
-        Path(path).write_text(self.svg, encoding="utf-8")
+        """Writes it to a file whose name ends in .svg, .png or .pdf. The last two show the results as they are now."""
+        suffix = Path(path).suffix.lower()
+        if suffix not in (".svg", ".png", ".pdf"):
+            raise ValueError(f"end {str(path)!r} with .svg, .png or .pdf")
+        if suffix == ".svg":
+            Path(path).write_text(self.svg, encoding="utf-8")
+        else:
+            self._draw_into(path)
 
     def __repr__(self) -> str:
         return '<A plot. A notebook displays it; elsewhere, call .save("plot.svg")>'

@@ -60,6 +60,8 @@ class Progress:
         is_new = all(output != event["error_tail"] for _, output in self.failures)
         if event["state"] == "failed" and is_new and len(self.failures) < _MAX_FAILURES:
             headline = f"Trial {event['trial']} failed{self._bracketed(params)}: {in_python_terms(event['detail'])}"
+            if event.get("error") not in (None, event["detail"]):
+                headline += f": {event['error']}"
             self.failures.append((headline, event["error_tail"]))
 
     def _settings(self, params: Mapping[str, Any]) -> str:

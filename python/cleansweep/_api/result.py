@@ -14,6 +14,7 @@ from .naming import sweep_folder, version_warnings
 from .outputs import Diagnosis, Plot, Rows
 
 _ROWS_SHOWN = 10
+PlotKind = Literal["curves", "heatmap", "history", "importance", "overview", "parameters", "pareto", "times"]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,12 +26,14 @@ class Trial:
     params: dict[str, Any]
     objective: float | None
     metrics: dict[str, float]  # the last value of each, if that is finite
-    error: str | None  # why it failed, and the end of its standard error
+    error: str | None  # how it ended and what its error was, then the end of its standard error
     epochs: int
     seconds: float | None
     folder: Path  # its `trial_dir()`, which also holds its logs
     feasible: bool | None = None  # whether it meets the constraints; None unless it has a final result
     objectives: dict[str, float] = dataclasses.field(default_factory=dict)  # set only in `Result.front`
+    error_line: str | None = None  # the one line that names its error
+    note: str | None = None  # from `sweep note`
 
 
 def _trial_from(row: dict[str, Any], folder: Path, originals: dict[str, Any]) -> Trial:
@@ -38,8 +41,9 @@ def _trial_from(row: dict[str, Any], folder: Path, originals: dict[str, Any]) ->
                if name.startswith("metrics.") and value is not None}
     return Trial(row["trial"], row["state"], original_values(json.loads(row["params"]), originals),
                  None if row["objective"] is None else float(row["objective"]), metrics,
-                 row["error"].strip() if row["state"] == "failed" else None, row["epochs"], row["seconds"],
-                 folder / str(row["trial"]), None if row["is feasible"] is None else bool(row["is feasible"]))
+                 row["full error"].strip() if row["state"] == "failed" else None, row["epochs"], row["seconds"],
+                 folder / str(row["trial"]), None if row["is feasible"] is None else bool(row["is feasible"]),
+                 error_line=row["error line"], note=row["own note"])
 
 
 class Result:
@@ -87,10 +91,11 @@ class Result:
 
     def _rows(self) -> Rows:
         return self.query(f"""
-            SELECT r.*, t.params, t.feasible AS "is feasible", coalesce((
-                SELECT coalesce(a.detail, '') || char(10) || coalesce(a.error_tail, '') FROM attempts AS a
+            SELECT r.*, t.params, t.feasible AS "is feasible", t.error AS "error line", t.note AS "own note", coalesce((
+                SELECT coalesce(a.detail, '') || coalesce(': ' || nullif(a.error, a.detail), '') || char(10)
+                       || coalesce(a.error_tail, '') FROM attempts AS a
                 WHERE r.state = 'failed' AND a.sweep = t.sweep AND a.trial = t.trial
-                ORDER BY attempt DESC), '') AS error
+                ORDER BY attempt DESC), '') AS "full error"
             FROM results AS r CROSS JOIN trials AS t ON t.sweep = {engine.sql_text(self.name)} AND t.trial = r.trial
             WHERE r.current ORDER BY r.trial""")
 
@@ -117,18 +122,25 @@ class Result:
             # SQL has no booleans or lists, so take the values as they were given.
             given = {f"params.{name}": value for name, value in json.loads(row.pop("params")).items()}
             row.update({name: value for name, value in given.items() if name in row})
-            row["error"] = row["error"].strip() or None
-            del row["current"], row["is feasible"]
+            row.update(error=row.pop("full error").strip() or None, error_line=row.pop("error line"))
+            del row["current"], row["is feasible"], row["own note"]
         return pandas.DataFrame(list(rows))
 
-    def plot(self, kind: Literal["overview", "history", "curves", "parameters"] = "overview", *, by: str | None = None,
-             where: str | None = None) -> Plot:
-        """Draws the results, as `sweep plot` does. A notebook displays the picture.
+    def plot(self, kind: PlotKind = "overview", *, by: str | None = None, where: str | None = None,
+             goal: str | None = None, axes: tuple[str, str] | None = None, log: bool = False,
+             size: tuple[float, float] | None = None) -> Plot:
+        """Draws the results, as `sweep plot` does. A notebook displays the picture. `size` is in inches.
 
         >>> result.plot("parameters", where="dropout < 0.3").save("parameters.svg")
         """
-        options = [f"--{name}={value}" for name, value in (("by", by), ("where", where)) if value is not None]
-        return Plot(engine.output_of("plot", "--output=-", *self._address, *options, "--", kind))
+        given = {"by": by, "where": where, "goal": goal, "axes": axes and ",".join(axes),
+                 "size": size and f"{size[0]}x{size[1]}"}
+        options = [f"--{name}={value}" for name, value in given.items() if value is not None] + ["--log"] * log
+
+        def draw_into(path: engine.PathLike) -> str:
+            return engine.output_of("plot", f"--output={path}", *self._address, *options, "--", kind)
+
+        return Plot(draw_into("-"), draw_into)
 
     def doctor(self) -> Diagnosis:
         """Returns what slowed down and why, as the JSON of `sweep doctor`. It displays as that command's text.

@@ -1,17 +1,17 @@
-#include "orchestrator/views/trial_svg.h"
+#include "orchestrator/views/plots/trial_svg.h"
 
 #include <fmt/format.h>
 
 #include "orchestrator/base/text.h"
 #include "orchestrator/store/timelines.h"
-#include "orchestrator/views/svg_plot.h"
+#include "orchestrator/views/plots/curve_charts.h"
 #include "orchestrator/views/table.h"
 #include "orchestrator/views/trial_series.h"
 
 namespace sweep {
 
 void write_trial_svg(const SweepReader& reader, const ListedTrial& trial, std::FILE* out) {
-  constexpr std::size_t kMaxLineLength = 120;
+  constexpr std::size_t kMaxLineLength = 95;
   const auto& objective = reader.sweep().objective;
   std::vector<std::string> details = {fmt::format(
       "{}{}, {}{}", name_of(trial.state), trial.reason.is_null() ? "" : " (" + trial.reason.argument() + ")",
@@ -28,15 +28,17 @@ void write_trial_svg(const SweepReader& reader, const ListedTrial& trial, std::F
     }
   }
   const Fields attempt = reader.attempts(trial.number).back();
-  for (const char* name : {"detail", "error_tail"}) {
+  for (const char* name : {"detail", "error"}) {
     const Value& text = field(attempt, name);
-    if (!text.is_null()) details.emplace_back(split(text.argument(), '\n').back());
+    if (!text.is_null() && text.argument() != details.back()) details.push_back(text.argument());
   }
   const Timeline timeline = load_timeline(reader, trial.number);
   std::vector<Series> series = trial_metric_series(reader, timeline);
   std::ranges::move(cost_series(timeline), std::back_inserter(series));
-  write_svg_plots(fmt::format("Trial {} of {}", trial.number, reader.sweep().name), details,
-                  group_into_panels(std::move(series), objective ? objective->name : ""), out);
+  Figure figure{fmt::format("Trial {} of {}", trial.number, reader.sweep().name), details};
+  for (const Panel& panel : group_into_panels(std::move(series), objective ? objective->name : ""))
+    figure.charts.push_back(chart_of(panel));
+  write_figure(figure, ImageFormat::kSvg, out);
 }
 
 }  // namespace sweep

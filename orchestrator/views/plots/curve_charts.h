@@ -1,0 +1,14 @@
+#pragma once
+
+#include "orchestrator/store/sweep_reader.h"
+#include "orchestrator/views/curves.h"
+#include "orchestrator/views/figure/chart.h"
+
+namespace sweep {
+
+Chart chart_of(const Panel& panel);
+
+// The curve of one metric, by epoch or by step. It has no points if the trial never reported the metric.
+Series load_curve(const SweepReader& reader, std::int64_t trial, const std::string& metric);
+
+}  // namespace sweep
