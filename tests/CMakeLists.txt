@@ -78,10 +78,20 @@ set_target_properties(slurm_simulation PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PRO
 
 # Debian's modules are for the system's Python, which need not be the first on PATH.
 find_program(CLEANSWEEP_TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(name server page)
-  add_test(NAME web.${name} COMMAND ${CLEANSWEEP_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/web/${name}_test.py)
+function(cleansweep_web_test name file)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "BROWSER;LAUNCHER" "")
+  add_test(NAME web.${name}
+    COMMAND ${arg_LAUNCHER} ${CLEANSWEEP_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/web/${file}_test.py)
   set_tests_properties(web.${name} PROPERTIES
-    ENVIRONMENT SWEEP=$<TARGET_FILE:sweep> LABELS web SKIP_RETURN_CODE 77 TIMEOUT 600)
+    ENVIRONMENT "SWEEP=$<TARGET_FILE:sweep>;BROWSER_NAME=${arg_BROWSER}" LABELS web SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+cleansweep_web_test(server server)
+cleansweep_web_test(access access)
+cleansweep_web_test(slurm slurm LAUNCHER ${PROJECT_SOURCE_DIR}/scripts/with-slurm)
+foreach(file page choices live)
+  foreach(browser chromium firefox)
+    cleansweep_web_test(${file}.${browser} ${file} BROWSER ${browser})
+  endforeach()
 endforeach()
 
 foreach(suite api api_oldest api_newest kernel libraries)

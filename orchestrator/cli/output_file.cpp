@@ -32,7 +32,8 @@ void write_output_file(const fs::path& path, const fs::path& database,
     throw UsageError(fmt::format("cannot write {}: {}", in_quotes(path.string()), system_message(errno)));
   try {
     write(file.get());
-    if (std::fflush(file.get()) != 0) throw_system_error("cannot write " + path.string());
+    if (std::fflush(file.get()) != 0 || std::ferror(file.get()) != 0)
+      throw_system_error("cannot write " + path.string());
     if (!is_in_place) fs::rename(draft, path);
   } catch (const std::system_error& error) {
     if (!is_in_place) fs::remove(draft, ignored);

@@ -43,7 +43,7 @@ Certainty certainty_of(std::string_view line, bool ends_traceback) {
   static const RE2 kComplaint(
       R"((?i)\b(fatal|failed|cannot|can't|could not|unable|invalid|denied|not found|no such|no space|killed|aborted)"
       R"(|out of memory|segmentation fault|panicked)\b|(?-i)\bERROR\b)");
-  static const RE2 kMeasurement(R"((?i)error: *[-+.\de]+%?$)");
+  static const RE2 kMeasurement(R"((?i)(\b|_)error: *[-+.\de]+%?$)");
   if (!ends_traceback && has_match(line, kMeasurement)) return Certainty::kNone;
   if (ends_traceback || has_match(line, kException))
     return has_match(line, kOfLauncher) ? Certainty::kSecondary : Certainty::kError;

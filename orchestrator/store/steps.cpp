@@ -107,6 +107,25 @@ StepCurve load_step_curve(const SweepReader& reader, std::int64_t trial, const s
   return curve;
 }
 
+std::vector<CurvePoint> sample_step_times(const SweepReader& reader, std::int64_t trial,
+                                          const std::set<std::string>& names, int count) {
+  std::string furthest;
+  std::int64_t last = -1;
+  for (const auto& [name, step] : last_step_of_each_metric(reader, trial)) {
+    if (names.contains(name) && step > last) std::tie(furthest, last) = std::pair(name, step);
+  }
+  std::vector<CurvePoint> times;
+  for (int i = 0; i <= count && last >= 0; ++i) {
+    reader.database().each_row(
+        select_curve("step, seconds", "step_record", "AND step >= ?4 ORDER BY step LIMIT 1"),
+        {reader.sweep().id, trial, furthest, i == count ? last : last / count * i}, [&](const Row& row) {
+          if (!row.is_null(1) && (times.empty() || row.integer(0) > times.back().epoch))
+            times.push_back({row.integer(0), row.real(1)});
+        });
+  }
+  return times;
+}
+
 std::vector<Fields> last_steps(const SweepReader& reader, std::int64_t trial,
                                const std::vector<std::string>& names, std::int64_t count) {
   Fields empty_row = {{"step"}, {"seconds"}};

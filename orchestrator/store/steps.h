@@ -28,6 +28,10 @@ struct StepCurve {
 StepCurve load_step_curve(const SweepReader& reader, std::int64_t trial, const std::string& name,
                           std::size_t max_points);
 
+// When the trial reached about `count` evenly spaced steps of whichever of these metrics went furthest.
+std::vector<CurvePoint> sample_step_times(const SweepReader& reader, std::int64_t trial,
+                                          const std::set<std::string>& names, int count);
+
 // A row for each of the trial's last `count` steps: `step`, `seconds`, then a field for each of `names`.
 std::vector<Fields> last_steps(const SweepReader& reader, std::int64_t trial,
                                const std::vector<std::string>& names, std::int64_t count);

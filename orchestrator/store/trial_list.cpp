@@ -39,6 +39,17 @@ Seconds mean_epoch_seconds(const SweepReader& reader, std::int64_t trial, std::i
   return mean.is_null() ? NAN : mean.real();
 }
 
+Fields latest_sources(const SweepReader& reader, std::int64_t trial, std::int64_t rows) {
+  Fields sources;
+  reader.database().each_row(
+      R"(SELECT (SELECT name FROM metric_name WHERE id = name_id), (SELECT name FROM source_name WHERE id = source)
+         FROM metric_record WHERE sweep_id = ?1 AND trial = ?2 ORDER BY epoch DESC LIMIT ?3)",
+      {reader.sweep().id, trial, rows}, [&](const Row& row) {
+        if (find_field(sources, row.text(0)) == nullptr) sources.push_back({row.text(0), row.value(1)});
+      });
+  return sources;
+}
+
 bool is_suspended(const SweepReader& reader) {
   const StoredSweep& sweep = reader.sweep();
   return sweep.activity == Activity::kRunning && reader.database().host().is_suspended(sweep.run.runner);

@@ -26,6 +26,9 @@ double score_in_ranking(const SweepReader& reader, const ListedTrial& trial);
 // Over the trial's epochs up to `last`. NaN if none has a time.
 Seconds mean_epoch_seconds(const SweepReader& reader, std::int64_t trial, std::int64_t last);
 
+// By metric, the name of the source of its last value. Only the trial's last `rows` values are looked at.
+Fields latest_sources(const SweepReader& reader, std::int64_t trial, std::int64_t rows);
+
 // Whether its run is stopped by a signal, as after Ctrl-Z.
 bool is_suspended(const SweepReader& reader);
 

@@ -60,7 +60,7 @@ def make_sweep(folder: Path, trials: int) -> None:
 
 def seconds_until_usable(page: Path) -> tuple[float, float]:
     """Returns the seconds until the table is first drawn, and the seconds from a click until it is drawn sorted."""
-    browser = importlib.import_module("chromium").start_chromium()  # imported late: scripts/browser installs Selenium
+    browser = importlib.import_module("browsers").start_chromium()  # imported late: scripts/browser installs Selenium
     after_frame = "requestAnimationFrame(() => setTimeout(arguments[0]))"
     try:
         began = time.perf_counter()

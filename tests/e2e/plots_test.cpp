@@ -1,3 +1,5 @@
+#include <map>
+
 #include "orchestrator/base/quote.h"
 #include "support/project.h"
 
@@ -51,9 +53,63 @@ TEST_F(Plots, ASweepIsDrawnByTrialByEpochAndByParameter) {
 
   EXPECT_THAT(sh("sweep plot curves --by seconds").err, HasSubstr("has no curve"));
   EXPECT_THAT(sh("sweep plot history --where 'x < 0'").err, HasSubstr("no completed trial"));
-  EXPECT_THAT(sh("sweep plot history -o a.png").err, HasSubstr("plots are SVG"));
+  EXPECT_THAT(sh("sweep plot history -o a.jpg").err, HasSubstr(".svg, .png or .pdf"));
+  EXPECT_THAT(sh("sweep plot history --size 900x600").err, HasSubstr("1.5 to 20 inches"));
+  EXPECT_THAT(sh("sweep plot heatmap --axes x,knd").err, HasSubstr("did you mean 'kind'"));
+  EXPECT_THAT(sh("sweep report -o fig.pdf").err, HasSubstr("`sweep plot`"));
   EXPECT_THAT(sh("sweep plot pie").err, HasSubstr("not 'pie'"));
   EXPECT_EQ(output_of("echo *.svg*"), "few.svg overview.svg");
+}
+
+TEST_F(Plots, EveryKindComesInEveryFormatWithItsTextAsText) {
+  write_sweep(
+      "metric: loss\nparameters: {x: [1, 2, 3, 4], '<β>&': [1, 2, 3]}",
+      R"(for e in 1 2 3; do echo "@sweep {\"epoch\": $e, \"seconds\": 2, \"loss\": $((x * 10 + ${2#*=} - e))}"; done)");
+  output_of("sweep run s.yaml");
+  for (const auto& [kind, text] : std::map<std::string, std::string>{{"curves", "trial 0: x=1, <β>&=1"},
+                                                                     {"heatmap", "<β>&"},
+                                                                     {"history", "best so far"},
+                                                                     {"importance", "<β>&"},
+                                                                     {"pareto", "Pareto front"},
+                                                                     {"times", "seconds per epoch"}}) {
+    output_of("for type in svg png pdf; do sweep plot " + kind + " -o a.$type || exit; done");
+    EXPECT_THAT(text_in_svg("a.svg"), HasSubstr(text));
+    EXPECT_THAT(output_of("pdftotext a.pdf -"), HasSubstr(text));
+    EXPECT_THAT(output_of("pdfinfo a.pdf"), HasSubstr("237.6 x 180 pts"));
+    EXPECT_EQ(output_of("echo $(od -An -tu2 --endian=big -j16 -N8 a.png)"), "0 990 0 750");
+  }
+  output_of("sweep plot heatmap --axes 'x,<β>&' --where 'x > 3' --size 10x5cm");
+  EXPECT_THAT(text_in_svg("heatmap.svg"),
+              ::testing::AllOf(::testing::ContainsRegex("38.0.*39.0.*40.0"), Not(HasSubstr("28"))));
+  EXPECT_EQ(sh("ln -s /dev/full full.pdf && sweep plot history -o full.pdf").status, 3);
+}
+
+TEST_F(Plots, ExtremeValuesAndMissingFontsStillGiveAFigure) {
+  write_sweep("metric: loss\nparameters: {x: [1e308, -1e308, 0, 1e-320, 1], \"\\U00013000\": [a, b]}",
+              "report 1 NaN; report 2 $x; report 3 $x");
+  output_of("sweep run s.yaml");
+  for (const std::string options :
+       {"overview", "overview --log", "heatmap", "pareto", "overview --where 'x = 0'"}) {
+    EXPECT_THAT(output_of("sweep plot " + options + " -o -"),
+                Not(::testing::ContainsRegex("[ \"ML(-](nan|inf)")))
+        << options;
+    output_of("sweep plot " + options + " -o a.png");
+  }
+  folder_.write("no-fonts.conf", "<fontconfig></fontconfig>");
+  EXPECT_THAT(
+      output_of("FONTCONFIG_FILE=$PWD/no-fonts.conf sweep plot heatmap -o a.pdf && pdftotext a.pdf -"),
+      HasSubstr("[U+13000]"));
+}
+
+TEST_F(Plots, CompareShowsWhatDiffersAndDrawsCurvesAcrossSweeps) {
+  write_sweep("metric: loss\nparameters: {x: [1, 2], y: 5}",
+              "report 1 9; report 2 $x; [ $x = 1 ] || { echo KeyError: 2 >&2; exit 1; }");
+  sh("sweep run s.yaml --sweep old; echo '# edited' >> trial.sh; sweep run s.yaml");
+  EXPECT_THAT(output_of("sweep compare old:0 1 -o a.svg --format csv"),
+              ::testing::ContainsRegex(
+                  "^kind,name,old:0,1\nparameter,x,1,2\ncode,trial.sh,.*\ntrial,error,,KeyError: 2\n"));
+  EXPECT_THAT(text_in_svg("a.svg"), ::testing::ContainsRegex("old:0.*trial 1"));
+  EXPECT_THAT(output_of("TERM=xterm script -qec 'sweep compare old:0 1' /dev/null"), HasSubstr("trial 1"));
 }
 
 TEST_F(Plots, ShowDrawsIntoAPipeOnlyWhenAsked) {

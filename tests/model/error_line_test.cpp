@@ -46,6 +46,7 @@ TEST(ErrorLine, IsFoundWithoutPython) {
       find_error_line("terminate called after throwing an instance of 'c10::Error'\n  what():  NCCL timeout\n"
                       "frame #0: c10::Error::Error() + 0x57\n"),
       "what():  NCCL timeout");
+  EXPECT_EQ(find_error_line("KeyError: 2\n"), "KeyError: 2");
   EXPECT_EQ(find_error_line("the width must be even\n" + kFarewell), "the width must be even");
   EXPECT_EQ(find_error_line("", "epoch 1 loss 2\nout of memory\n"), "out of memory");
 }

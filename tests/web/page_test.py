@@ -1,87 +1,20 @@
-"""The page, in real Chromium. Every test also fails on a console error or a request to anywhere else."""
+"""The report, in a real browser."""
 
-import importlib.util
+import base64
 import json
-import shutil
 import sqlite3
-import sys
+import subprocess
 import unittest
+import zlib
 from contextlib import closing
 
-from project import Project, eventually
+from browser_case import GRID, GRID_SCRIPT, BrowserCase, set_screen
+from selenium.webdriver import ActionChains, Keys
 
-if not (importlib.util.find_spec("selenium") and shutil.which("chromedriver")):
-    print("Skipped: this needs Chromium, its driver and Selenium, which scripts/test --all installs")
-    sys.exit(77)
-
-from chromium import set_screen, start_chromium  # noqa: E402
-from selenium.webdriver import ActionChains, Keys  # noqa: E402
-
-GRID = {"a": [1, 2, 3, 4], "b": [10, 20, 30], "kind": ["x", "y"]}
-GRID_SCRIPT = 'echo "hello from $a"; report 1 $((200 * a)); report 2 $((100 * a + b)) "\\"accuracy\\": $b"'
 MARKUP = "</script><img src=x onerror=alert(1)>{{data}}<!--"
 
 
-class Page(Project):
-    @classmethod
-    def setUpClass(cls):
-        cls.browser = start_chromium()
-        cls.addClassCleanup(cls.browser.quit)
-
-    def tearDown(self):
-        self.browser.get("about:blank")
-        set_screen(self.browser, 1300, 900)
-        events = [json.loads(entry["message"])["message"] for entry in self.browser.get_log("performance")]
-        urls = [each["params"]["request"]["url"] for each in events if each["method"] == "Network.requestWillBeSent"]
-        self.assertEqual(self.browser.get_log("browser"), [])
-        self.assertIn(self.url, urls)
-        self.assertEqual([url for url in urls if not url.startswith(("data:", self.url))], [])
-
-    def visit(self, url):
-        self.url = url
-        self.browser.get("about:blank")
-        self.browser.get(url)
-        self.expect("#counts h2", ["The sweep"])
-
-    def report(self, script, *options, status=0, **settings):
-        self.write_sweep(script, **settings)
-        self.sweep("run", "s.yaml", "-j2", status=status)
-        self.sweep("report", *options)
-        self.visit((self.folder / "report.html").as_uri())
-
-    def texts(self, selector):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent)", selector)
-
-    def text(self, selector):
-        return " ".join(self.texts(selector))
-
-    def expect(self, selector, texts):
-        eventually(lambda: self.texts(selector) == texts)
-        self.assertEqual(self.texts(selector), texts)
-
-    def find(self, selector):
-        element = self.browser.find_element("css selector", selector)
-        self.browser.execute_script("arguments[0].scrollIntoView({block: 'center', inline: 'nearest'})", element)
-        return element
-
-    def find_named(self, name):
-        """The element with this `data-keep` name."""
-        return self.find(f'[data-keep="{name}"]')
-
-    def press(self, *keys):
-        self.browser.switch_to.active_element.send_keys(*keys)
-
-    def open_trial(self, number):
-        self.find_named(f"row {number}").click()
-        self.expect("dialog[open] h2", [f"Trial {number}"])
-
-    def assert_renders_cleanly(self):
-        """No JavaScript placeholder such as `undefined` shows, and the page does not scroll sideways."""
-        self.assertNotRegex(self.text("main, dialog"), r"undefined|NaN|\bnull\b|\[object|false")
-        self.assertEqual(self.texts("[d*=NaN], [transform*=NaN], [cx*=NaN], [y*=NaN]"), [])
-        self.assertTrue(self.browser.execute_script("return document.documentElement.scrollWidth <= innerWidth"))
-
+class Page(BrowserCase):
     def test_a_slow_trial_has_a_flame_graph_that_zooms(self):
         (self.folder / "<b>.py").write_text("""import time
 def fetch(): time.sleep(0.3)
@@ -173,33 +106,18 @@ for epoch in range(1, 8):
         self.browser.back()
         self.expect("dialog[open]", [])
 
-    def test_live_page_keeps_the_users_choices(self):
-        self.write_sweep("report 1 $x; [ $x -lt 4 ] || await go; report 2 0.$((10 - x))",
-                         parameters={"x": [1, 2, 3, 4, 5, 6]})
-        self.start_run()
-        self.visit(self.serve())
-        self.expect("#table a", ["2", "1", "0", "3"])
-        self.find("#search").send_keys("x>1")
-        self.expect("#table a", ["2", "1", "3"])
-        self.find_named("sort trial").click()
-        self.find_named("axis params.x").send_keys(Keys.DOWN)
-        self.press(Keys.SHIFT, Keys.DOWN)
-        self.open_trial(3)
-        self.assertIn("running", self.text("dialog"))
-        (self.folder / "go").touch()
-        self.expect("#best .figure", ["0.4 loss in trial 5"])
-        self.assertIn("completed · loss 0.6", self.text("dialog[open]"))
-        self.expect("#chips button", ["x 3 to 4 ×", "Clear all"])
-        self.expect("#table a", ["2", "3"])
-        self.expect("#live", ["● Live"])
-
     def test_markup_stays_text(self):
         metric = json.dumps(MARKUP + "\x1b[2J").replace('"', '\\"')
         self.report(f"echo '{MARKUP}'; report 1 1 \"{metric}: 2\"", name="<i>{{d3}}", description=MARKUP,
                     parameters={"<b>": [MARKUP, "__proto__"], "__proto__": [1, 2]})
+        self.sweep("note", "0", MARKUP)
+        self.sweep("report")
+        self.visit(self.url + "#compare=0,3&search=" + MARKUP)
+        self.expect_text("#search-message", "</script>")
         self.open_trial(0)
         self.expect("h1", ["<i>{{d3}}"])
-        for part in ["#subtitle", "#log", "#table tbody", "#heat", "dialog .chips", "#best pre"]:
+        for part in ["#subtitle", "#log", "#table tbody", "#heat", "dialog .chips", "#best pre", "#compare",
+                     "dialog .user-note"]:
             self.assertIn(MARKUP, self.text(part))
         self.assertEqual(self.texts("img, h1 i, #table b"), [])
 
@@ -247,7 +165,7 @@ for epoch in range(1, 8):
         self.assertIn("3 failed: out of memory", self.text("#counts"))
         self.assertEqual(self.texts("#heat td").count("failed"), 3)
         for terms, trials in [("depth<20 x=1", ["3", "6"]), ("depth=none x=1,2", ["0", "1"]), ("memory x>2", ["11"])]:
-            self.find("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, terms)
+            self.type_filter(terms)
             self.expect("#table a", trials)
 
     def test_forty_parameters_on_a_phone_in_dark_mode(self):
@@ -293,6 +211,48 @@ for epoch in range(1, 8):
         self.open_trial(0)
         self.assertIn("Thinned", self.text("dialog"))
         self.assertIn("1000", self.texts("dialog .panels > :first-child text[text-anchor=end]"))
+
+    def test_shows_the_replicated_leaders_and_a_confirmed_slowdown(self):
+        self.write_sweep("report 1 $x.$((SWEEP_SEED % 1000)) '\"seconds\": 2'", parameters={"x": [1, 5, 9]})
+        for command in ["run s.yaml", "replicate", "doctor --confirm 0", "report"]:
+            self.sweep(*command.split())
+        self.visit((self.folder / "report.html").as_uri())
+        self.assertIn("Clear: on new seeds, trial 0", self.text("#replication"))
+        self.assertEqual(self.texts("#replication td:nth-child(2)"), ["best", "worse", "worse"])
+        self.open_trial(0)
+        self.assertIn("Run again alone", self.text("dialog"))
+        self.assert_renders_cleanly()
+
+    def test_says_where_each_figure_came_from(self):
+        self.report("echo epoch 1 loss: 3; echo epoch 2 loss: $x", parameters={"x": [1, 2]})
+        self.assertIn("loss is read from printed text", self.text("#best"))
+        self.open_trial(1)
+        self.assertIn("Read from printed text", self.text("dialog .panels"))
+
+    def test_a_failure_is_named_grouped_and_found_by_its_error(self):
+        self.report("""report 1 $((x == 1 ? 9000 : x)); [ $x -lt 3 ] || exit 0
+                       printf 'Traceback (most recent call last):\\n  File "t.py"\\nValueError: bad %s\\n' $x >&2
+                       echo 'wandb: Synced 5 files' >&2; exit 1""", parameters={"x": [1, 2, 3, 4]}, status=1)
+        self.assertIn("2 failed: ValueError: bad 1", self.text("#counts"))
+        self.assertIn("error", self.texts("#table th"))
+        self.assertIn("by rank: 43.", self.text("#parallel .note"))  # from 4 to 3, with the ramp between
+        self.assertNotIn("9000", self.texts("#parallel text"))
+        self.type_filter("valueerror")
+        self.assertEqual(sorted(self.texts("#table a")), ["0", "1"])
+        set_screen(self.browser, 375, 700)
+        self.visit(self.url + "#trial=1")
+        self.expect("dialog .error", ["ValueError: bad 2"])
+        self.assertTrue(self.is_on_screen("dialog .error"))
+
+    def test_without_logs_failures_are_grouped_by_exit_status(self):
+        self.report("echo ValueError: secret >&2; exit $x", "--no-logs", parameters={"x": [1, 3]}, status=1)
+        self.assertRegex(self.text("#counts"), "1 failed: it exited with status 1.*1 failed: it exited with status 3")
+        self.assertNotIn(b"secret", zlib.decompress(base64.b64decode(self.text("#data")), -zlib.MAX_WBITS))
+
+    def test_its_rerun_command_works_from_any_folder(self):
+        self.report("echo ran $x; report 1 $x", parameters={"x": [1, 2]}, name="it's mine")
+        command = self.text("#best .note code").replace("sweep", '"$SWEEP"', 1)
+        self.assertIn("ran 1", subprocess.run(command, shell=True, cwd="/", capture_output=True, text=True).stdout)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,14 @@ def eventually(condition):
     return result
 
 
+def web_tool(name):
+    """The path of a program that `scripts/frameworks web` installs, or None."""
+    return os.environ.get("CLEANSWEEP_WEB_TOOLS") and os.path.join(os.environ["CLEANSWEEP_WEB_TOOLS"], "bin", name)
+
+
 class Project(unittest.TestCase):
+    user = None  # who runs `sweep`, if not we
+
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
@@ -37,7 +44,7 @@ class Project(unittest.TestCase):
 
     def start(self, *arguments):
         process = subprocess.Popen([os.environ["SWEEP"], *arguments, "--db", "sweeps.db"], cwd=self.folder, text=True,
-                                   stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+                                   user=self.user, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         self.addCleanup(process.communicate)
         self.addCleanup(process.kill)
         return process
@@ -53,6 +60,6 @@ class Project(unittest.TestCase):
         self.assertTrue(eventually((self.folder / "sweeps.db.d/s/0").exists))
         return run
 
-    def serve(self):
-        self.server = self.start("serve", "--port", "0")
+    def serve(self, *options, port=0):
+        self.server = self.start("serve", "--port", str(port), *options)
         return self.server.stdout.readline().strip()

@@ -59,6 +59,13 @@ class Server(Project):
         self.sweep("run", "s.yaml", "--set", "parameters.x=[1, 2, 3]")
         self.assertEqual(self.request("/data", If_None_Match=tag).status, 200)
 
+    def test_a_log_is_served_only_by_its_trials_number(self):
+        self.assertIn("@sweep", self.request("/log?sweep=%73&trial=1").text)
+        for query in ["trial=9", "trial=../s.yaml", "sweep=../s&trial=0", "sweep=%&trial=0"]:
+            self.assertEqual(self.request("/log?" + query).status, 503, query)
+        self.port = urlparse(self.serve("--no-logs")).port
+        self.assertEqual(self.request("/log?trial=1").text, "null")
+
     def test_survives_idle_clients_invalid_requests_and_a_deleted_sweep(self):
         with socket.create_connection(("127.0.0.1", self.port)), \
                 socket.create_connection(("127.0.0.1", self.port)) as noisy:

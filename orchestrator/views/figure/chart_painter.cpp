@@ -219,9 +219,10 @@ class ChartPainter {
   std::string cell_text(double value) const {
     const auto [worst, best] = std::ranges::minmax(chart_.cells, {}, &HeatCell::quality);
     const double ratio = std::abs(best.value / (best.value - worst.value));
-    return fmt::format(
-        "{:.{}g}", value,
-        std::isfinite(ratio) ? static_cast<int>(std::clamp(2.5 + std::log10(ratio + 1), 3.0, 6.0)) : 3);
+    const int digits =
+        std::isfinite(ratio) ? static_cast<int>(std::clamp(2.5 + std::log10(ratio + 1), 3.0, 6.0)) : 3;
+    const bool is_whole = std::abs(value) >= std::pow(10, digits - 1) - 0.5 && std::abs(value) < 1e6;
+    return is_whole ? fmt::format("{:.0f}", value) : fmt::format("{:#.{}g}", value, digits);
   }
 
   void paint_colour_bar() {

@@ -10,6 +10,7 @@
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
+#include <charconv>
 
 #include "orchestrator/base/error.h"
 #include "orchestrator/base/text.h"
@@ -64,7 +65,12 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     if (request.method() != http::verb::get && request.method() != http::verb::head)
       return {.status = 405, .body = "This server accepts only GET and HEAD.\n"};
     const std::string target(request.target());
-    return handler_({target.substr(0, target.find('?')), std::string(request[http::field::if_none_match])});
+    const std::size_t mark = std::min(target.find('?'), target.size());
+    ErrorCode ignored;
+    const tcp::endpoint peer = socket_.remote_endpoint(ignored);
+    return handler_({target.substr(0, mark), target.substr(std::min(mark + 1, target.size())),
+                     std::string(request[http::field::if_none_match]), peer.address().to_v4().to_uint(),
+                     peer.port()});
   }
 
   void send(HttpReply reply) {
@@ -75,6 +81,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     response_.set(http::field::cache_control, "no-store");
     response_.set("X-Content-Type-Options", "nosniff");
     response_.set("Cross-Origin-Resource-Policy", "same-origin");
+    response_.set("Referrer-Policy", "no-referrer");  // the address may hold a token
     if (!reply.etag.empty()) response_.set(http::field::etag, reply.etag);
     if (!reply.body.empty()) response_.content_length(reply.body.size());
     if (parser_.get().method() != http::verb::head) response_.body() = std::move(reply.body);
@@ -91,6 +98,22 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
 };
 
 }  // namespace
+
+std::optional<std::string> HttpRequest::parameter(std::string_view name) const {
+  for (const std::string_view pair : split(query, '&')) {
+    if (!pair.starts_with(name) || pair.substr(name.size(), 1) != "=") continue;
+    std::string value;
+    for (std::size_t i = name.size() + 1; i < pair.size(); ++i) {
+      unsigned char byte = pair[i] == '+' ? ' ' : pair[i];
+      if (byte == '%' && i + 2 < pair.size() &&
+          std::from_chars(&pair[i + 1], &pair[i + 2] + 1, byte, 16).ec == std::errc())
+        i += 2;
+      value += static_cast<char>(byte);
+    }
+    return value;
+  }
+  return std::nullopt;
+}
 
 struct HttpServer::HttpListener {
   explicit HttpListener(Handler answer) : handler(std::move(answer)) {}

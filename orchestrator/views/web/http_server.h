@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -9,7 +10,13 @@ namespace sweep {
 
 struct HttpRequest {
   std::string path;  // without the query
+  std::string query;
   std::string if_none_match;
+  std::uint32_t peer_address = 0;  // IPv4, in the host's byte order
+  std::uint16_t peer_port = 0;
+
+  // From the query, decoded.
+  std::optional<std::string> parameter(std::string_view name) const;
 };
 
 struct HttpReply {

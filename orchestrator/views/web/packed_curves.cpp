@@ -54,11 +54,36 @@ void append_points(std::string& json, const std::vector<CurvePoint>& points, boo
   json += is_thinned ? "],true]" : "]]";
 }
 
+// Appends the points after the first that a line needs to stay within `tolerance` (Douglas and Peucker).
+void append_corners(std::string& json, std::span<const CurvePoint> points, double tolerance) {
+  const CurvePoint& first = points.front();
+  const CurvePoint& last = points.back();
+  const auto error_of = [&](const CurvePoint& point) {
+    const double fraction =
+        static_cast<double>(point.epoch - first.epoch) / static_cast<double>(last.epoch - first.epoch);
+    return std::abs(std::lerp(first.value, last.value, fraction) - point.value);
+  };
+  const auto worst = std::ranges::max_element(points, {}, error_of);
+  if (const auto index = static_cast<std::size_t>(worst - points.begin()); error_of(*worst) > tolerance) {
+    append_corners(json, points.first(index + 1), tolerance);
+    return append_corners(json, points.subspan(index), tolerance);
+  }
+  json += fmt::format(",[{},{:.4g}]", last.epoch, last.value);
+}
+
+void append_times(std::string& json, const char* axis, const std::vector<CurvePoint>& elapsed) {
+  if (elapsed.size() < 2 || !(elapsed.back().value > 0) || !std::isfinite(elapsed.back().value)) return;
+  json += fmt::format(R"({}"{}":[[{},{:.4g}])", json.size() > 1 ? "," : "", axis, elapsed.front().epoch,
+                      elapsed.front().value);
+  append_corners(json, elapsed, elapsed.back().value / 100);
+  json += ']';
+}
+
 }  // namespace
 
 CurvePacker::CurvePacker(const SweepReader& reader, const std::optional<std::string>& main_metric,
                          std::size_t trials)
-    : reader_(reader), shows_best_(scores_by_best_epoch(reader)) {
+    : reader_(reader), shows_best_(scores_by_best_epoch(reader)), is_large_(trials > 500) {
   std::vector<std::string> names = reader.metric_names();
   if (main_metric) {
     std::erase(names, *main_metric);
@@ -94,9 +119,30 @@ Value CurvePacker::describe_best_epoch(std::int64_t trial) const {
   return Fields{{"epoch", best.epoch}, {"step", best.step}, {"values", std::move(values)}};
 }
 
+std::string CurvePacker::describe_times(const Timeline& timeline, bool is_notable) const {
+  std::string json = "{";
+  std::vector<CurvePoint> elapsed = {{0, 0}};
+  for (const Epoch& epoch : timeline.epochs) {
+    const Seconds seconds =
+        std::isfinite(epoch.seconds) ? epoch.seconds * static_cast<double>(epoch.count) : 0;
+    if (epoch.number > elapsed.back().epoch)
+      elapsed.push_back({epoch.number, elapsed.back().value + seconds});
+  }
+  append_times(json, "epoch", elapsed);
+  if (!by_step_.empty())
+    append_times(json, "step",
+                 sample_step_times(reader_, *timeline.trial, by_step_, is_large_ && !is_notable ? 4 : 40));
+  return json + '}';
+}
+
 PackedCurves CurvePacker::pack(const Timeline& timeline, bool is_notable) {
   PackedCurves packed{"{"};
   if (shows_best_ && timeline.trial) packed.best = describe_best_epoch(*timeline.trial);
+  if (timeline.trial) {
+    packed.times = describe_times(timeline, is_notable);
+    packed.sources = latest_sources(reader_, *timeline.trial,
+                                    std::ssize(metric_numbers_) * (is_large_ && !is_notable ? 1 : 100));
+  }
   const auto max_points_of = [&](std::size_t number) {
     return std::min(kMaxPointsPerSeries, points_per_series_ * (is_notable ? 20 : number == 0 ? 3 : 1));
   };

@@ -16,6 +16,10 @@ struct PackedCurves {
   Seconds median_epoch = NAN;
   // If trials are scored by their best epoch: {epoch, step, values}, with the values by series number.
   Value best;
+  // {epoch, step}: for each axis that was timed, [position, seconds so far] at the points between which time
+  // passed evenly.
+  std::string times = "{}";
+  Value sources;  // by metric: where its last value came from
 };
 
 // Downsamples the curves of all the trials, so that the page stays small enough to email.
@@ -31,10 +35,12 @@ class CurvePacker {
   std::int64_t metrics_left_out() const { return metrics_left_out_; }
 
  private:
+  std::string describe_times(const Timeline& timeline, bool is_notable) const;
   Value describe_best_epoch(std::int64_t trial) const;
 
   const SweepReader& reader_;
   bool shows_best_;
+  bool is_large_;
   std::vector<Value> series_;
   std::map<std::string, std::size_t> metric_numbers_;                 // the main metric is 0
   std::map<std::pair<std::string, bool>, std::size_t> cost_numbers_;  // by name and `is_by_step`

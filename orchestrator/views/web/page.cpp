@@ -5,6 +5,7 @@
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
+#include <future>
 #include <map>
 
 #include "orchestrator/base/error.h"
@@ -31,6 +32,22 @@ std::string base64(std::string_view bytes) {
   return text;
 }
 
+// With no header or checksum. After Z_SYNC_FLUSH, another such stream may follow.
+std::string deflated(std::string_view bytes, int flush) {
+  constexpr std::size_t kRoomForFlush = 16;
+  z_stream stream{.next_in = reinterpret_cast<const Bytef*>(bytes.data()),
+                  .avail_in = static_cast<uInt>(bytes.size())};
+  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
+    throw std::bad_alloc();
+  std::string packed(deflateBound(&stream, bytes.size()) + kRoomForFlush, '\0');
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = static_cast<uInt>(packed.size());
+  deflate(&stream, flush);
+  packed.resize(stream.total_out);
+  deflateEnd(&stream);
+  return packed;
+}
+
 // Lets the modules import each other by their file names, with no file to fetch.
 std::string import_map() {
   Fields imports;
@@ -45,20 +62,12 @@ std::string import_map() {
 
 std::string pack_data(std::string_view json) {
   constexpr std::size_t kMaxJsonBytes = 500'000'000;  // about the longest string that browsers hold
-  constexpr int kGzipWindow = 16 + MAX_WBITS;
   if (json.size() > kMaxJsonBytes)
     throw UsageError("this sweep is too large for a page; use `sweep query` or `sweep export`");
-  z_stream stream{.next_in = reinterpret_cast<const Bytef*>(json.data()),
-                  .avail_in = static_cast<uInt>(json.size())};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, 8, Z_DEFAULT_STRATEGY) != Z_OK)
-    throw std::bad_alloc();
-  std::string packed(deflateBound(&stream, json.size()), '\0');
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = static_cast<uInt>(packed.size());
-  deflate(&stream, Z_FINISH);
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  return base64(packed);
+  // Two halves at once, since this is a third of a large report's time.
+  auto first_half = std::async(std::launch::async, deflated, json.substr(0, json.size() / 2), Z_SYNC_FLUSH);
+  const std::string second_half = deflated(json.substr(json.size() / 2), Z_FINISH);
+  return base64(first_half.get() + second_half);
 }
 
 std::string assemble_page(std::string_view title, std::string_view packed_data, std::string_view version) {

@@ -90,6 +90,19 @@ Fields constant_parameters(const SweepReader& reader, const std::vector<std::str
   return constants;
 }
 
+// The main metric's comes first. A large sweep has time for only a few.
+Value describe_importances(const SweepReader& reader, const std::vector<ListedTrial>& trials,
+                           const std::optional<std::string>& metric) {
+  const std::size_t max_count = std::clamp<std::size_t>(8000 / (trials.size() + 1), 6, 64);
+  const SweepImportance first = estimate_sweep_importance(reader, trials, metric);
+  std::vector<Value> all = {fields_of(first)};
+  for (const std::string& name : reader.metric_names()) {
+    if (name != metric && all.size() < max_count)
+      all.emplace_back(fields_of(with_other_metric(first, reader, trials, name)));
+  }
+  return all;
+}
+
 }  // namespace
 
 std::string page_data(const SweepReader& reader, const PageOptions& options) {
@@ -104,11 +117,12 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
                           : Ranking();
 
   CurvePacker packer(reader, metric, trials.size());
+  TrialDescriber describer(reader, parameters);
   std::vector<std::string> described(trials.size());
   const auto describe_trial = [&](std::size_t index, const Timeline& timeline, bool is_notable) {
     const std::size_t log_bytes = options.without_logs ? 0 : max_log_bytes(is_notable ? 1 : trials.size());
-    described[index] = trial_data(reader, with_pruned_score(trials[index], reader), parameters,
-                                  packer.pack(timeline, is_notable), log_bytes);
+    described[index] = describer.describe(with_pruned_score(trials[index], reader),
+                                          packer.pack(timeline, is_notable), log_bytes);
   };
   SweepDoctor doctor;
   each_timeline(reader, [&](const Timeline& timeline) {
@@ -127,10 +141,17 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
       describe_trial(i, load_timeline(reader, trials[i].number), is_notable);
   }
 
+  Fields status = status_fields(reader, options.with_outdated);
+  if (options.without_logs)
+    std::ranges::find(status, "failures", &Field::name)->value =
+        fields_of(group_failures(reader, options.with_outdated, false));
   std::string json =
-      Value(Fields{{"status", status_fields(reader, options.with_outdated)},
+      Value(Fields{{"status", std::move(status)},
+                   {"shared", describer.shared_values()},
                    {"description", reader.sweep().description},
-                   {"sweepWord", shell_word(reader.sweep().name)},
+                   {"commandOptions", shell_line({"--db", fs::absolute(reader.database().path()).string(),
+                                                  "--sweep", reader.sweep().name})},
+                   {"isWatched", reader.sweep().run.source.is_watched},
                    {"repeats", reader.sweep().repeats},
                    {"writtenAt", utc_timestamp()},
                    {"hasOutdated", options.with_outdated},
@@ -146,7 +167,7 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
                    {"doctor", fields_of(diagnosis)},
                    {"flameGraphs", flame_data(reader, diagnosis.findings)},
                    {"examined", describe_extent(diagnosis)},
-                   {"importance", fields_of(estimate_sweep_importance(reader, trials, metric))}})
+                   {"importances", describe_importances(reader, trials, metric)}})
           .json();
   json.back() = ',';
   return json.append(R"("trials":[)").append(join(described, ",")).append("]}");

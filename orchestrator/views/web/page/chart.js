@@ -3,8 +3,10 @@
 
 import {colour} from 'colours.js';
 import {suitsLogScale} from 'column.js';
-import {byId, html, svg} from 'dom.js';
-import {figure, shorten} from 'format.js';
+import {html, svg} from 'dom.js';
+import {duration, figure, shorten} from 'format.js';
+import {hideTooltip, showTooltip} from 'tooltip.js';
+import {addressWithTrial, isPlainClick, update} from 'view.js';
 
 export function layers(width, height, attributes) {
   const density = window.devicePixelRatio;
@@ -25,14 +27,25 @@ export function sample(trials, limit) {
 
 export function ticksOf(scale, limit) {
   if (!scale.base) return scale.ticks(limit);
+  if (scale.domain()[1] < 6 * scale.domain()[0]) return d3.ticks(...scale.domain(), limit);
   const leadingWith = (...digits) => scale.ticks().filter((tick) => digits.includes(tick.toExponential(0)[0]));
   const ticks = [leadingWith('1', '2', '5'), leadingWith('1', '3')].find(({length}) => length <= limit + 2) || leadingWith('1');
   return ticks.filter((_, index) => index % Math.ceil(ticks.length / (limit + 2)) === 0);
 }
 
-function scaleFor({values, isInteger, fromZero}, range) {
-  let [low = 0, high = 1] = d3.extent(values, (value) => Math.max(-1e300, Math.min(1e300, value)));
-  if (!isInteger && suitsLogScale(values)) return d3.scaleLog().domain([low, high]).range(range);
+// [value, label] pairs. Times get round numbers of one unit.
+function labelled(axis, scale, limit) {
+  if (axis.format === duration && !scale.base) {
+    const [unit, size] = [['h', 3600], ['min', 60], ['s', 1]].find(([, seconds]) => scale.domain()[1] >= 2 * seconds) || ['ms', 1e-3];
+    return d3.ticks(...scale.domain().map((end) => end / size), limit).map((tick) => [tick * size, `${figure(tick)} ${unit}`]);
+  }
+  return ticksOf(scale, limit).filter((tick) => !axis.isInteger || Number.isInteger(tick)).map((tick) => [tick, (axis.format || figure)(tick, 7)]);
+}
+
+function scaleFor({values, isInteger, fromZero, isLog = !isInteger && suitsLogScale(values)}, range) {
+  const hasLog = isLog && values.some((value) => value > 0);
+  let [low = 0, high = 1] = d3.extent(hasLog ? values.filter((value) => value > 0) : values, (value) => Math.max(-1e300, Math.min(1e300, value)));
+  if (hasLog) return d3.scaleLog().domain(low < high ? [low, high] : [low / 2, high * 2]).range(range);
   if (fromZero) low = Math.min(low, 0);
   if (low === high) {
     const margin = isInteger ? 1 : Math.abs(low) / 10 || 1;
@@ -42,29 +55,24 @@ function scaleFor({values, isInteger, fromZero}, range) {
   return isInteger ? scale : scale.nice(5);
 }
 
-export function hideTooltip() {
-  byId('tooltip').hidden = true;
+// From a point to the line that ends at a target, or to the target itself if no line does.
+function distanceTo({x, y, previous = {x, y}}, [pointX, pointY]) {
+  const [width, height] = [previous.x - x, previous.y - y];
+  const along = Math.max(0, Math.min(1, ((pointX - x) * width + (pointY - y) * height) / (width * width + height * height) || 0));
+  return Math.hypot(x + along * width - pointX, y + along * height - pointY);
 }
 
-function showTooltip({clientX, clientY}, text) {
-  const tip = Object.assign(byId('tooltip'), {hidden: false, textContent: text});
-  tip.style.left = '0';
-  tip.style.left = `${Math.max(4, Math.min(clientX + 14, window.innerWidth - tip.offsetWidth - 20))}px`;
-  tip.style.top = `${Math.max(4, clientY - tip.offsetHeight - 12)}px`;
-}
-
-// A chart with two axes. Each of `x` and `y` is {values, label, format, isWhole, fromZero}.
+// A chart with two axes. Each of `x` and `y` is {values, label, format, isInteger, isLog, fromZero}.
+// Without `isLog`, the values decide.
 export class Chart {
   constructor(width, {height = 250, description, x, y}) {
     Object.assign(this, layers(width, height, {role: 'img', 'aria-label': description}), {targets: []});
-    const labelled = (axis, scale, limit) => ticksOf(scale, limit).filter((tick) => !axis.isInteger || Number.isInteger(tick))
-      .map((tick) => [tick, (axis.format || figure)(tick, 7)]);
     const title = (axis, scale) => shorten(axis.label, Math.floor(width / 8)) + (scale.base ? ' (log scale)' : '');
     const bottom = height - 38;
     this.y = scaleFor(y, [bottom, 28]).clamp(true);
     const levels = labelled(y, this.y, height < 220 ? 4 : 5);
     const left = 12 + 6.6 * Math.max(3, ...levels.map(([, text]) => text.length));
-    this.x = scaleFor(x, [left + 4, width - 18]);
+    this.x = scaleFor(x, [left + 4, width - 22]);
 
     this.context.fillStyle = colour('line');
     for (const [tick, text] of levels) {
@@ -82,8 +90,12 @@ export class Chart {
     return this.overlay.appendChild(svg(tag, attributes, children));
   }
 
+  canShow(y) {
+    return y !== null && !(this.y.base && y <= 0);
+  }
+
   path(points, curve = d3.curveLinear) {
-    return d3.line().curve(curve).defined(([, y]) => y !== null).x(([x]) => this.x(x)).y(([, y]) => this.y(y))(points);
+    return d3.line().curve(curve).defined(([, y]) => this.canShow(y)).x(([x]) => this.x(x)).y(([, y]) => this.y(y))(points);
   }
 
   addLine(points, stroke, curve, more) {
@@ -95,6 +107,12 @@ export class Chart {
     const target = {trial, x: this.x(x), y: this.y(y)};
     this.targets.push(target);
     return target;
+  }
+
+  // Lets the pointer find this trial anywhere along its curve.
+  addCurveTargets(trial, points) {
+    let previous;
+    for (const point of points) previous = this.canShow(point[1]) ? Object.assign(this.addTarget(trial, point), {previous}) : undefined;
   }
 
   addDots(trials, pointOf, fill) {
@@ -109,7 +127,7 @@ export class Chart {
   }
 
   addMarker([x, y], fill) {
-    this.add('circle', {cx: this.x(x), cy: this.y(y), r: 4, fill, stroke: colour('card')});
+    if (this.canShow(y)) this.add('circle', {cx: this.x(x), cy: this.y(y), r: 4, fill, stroke: colour('card')});
   }
 
   // Shows a tooltip for the trial under the pointer, and opens that trial on a click.
@@ -117,8 +135,12 @@ export class Chart {
     const ring = this.add('circle', {r: 0, class: 'trace', stroke: colour('text')});
     const nearest = ({clientX, clientY}) => {
       const {left, top} = this.overlay.getBoundingClientRect();
-      const distance = ({x, y}) => Math.hypot(x + left - clientX, y + top - clientY);
-      return this.targets.reduce((best, target) => (distance(target) <= (best ? distance(best) : 20) ? target : best), null);
+      let [best, bestDistance] = [null, 20];
+      for (const target of this.targets) {
+        const distance = distanceTo(target, [clientX - left, clientY - top]);
+        if (distance <= bestDistance) [best, bestDistance] = [target, distance];
+      }
+      return best;
     };
     const point = (event, target) => {
       d3.select(ring).attr('r', target ? 6 : 0).attr('cx', target && target.x).attr('cy', target && target.y);
@@ -131,7 +153,8 @@ export class Chart {
     this.overlay.addEventListener('mouseleave', (event) => point(event, null));
     this.overlay.addEventListener('click', (event) => {
       const target = nearest(event);
-      if (target) window.location.hash = `trial=${target.trial.number}`;
+      if (target && isPlainClick(event)) update({trial: target.trial.number});
+      else if (target) window.open(addressWithTrial(target.trial.number));
     });
   }
 }

@@ -2,6 +2,8 @@ import {html} from 'dom.js';
 
 export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 export const seriesColour = (index) => colour(`series-${index % 5}`);
+// Seven colours, and then the same with dashes.
+export const lineStyle = (index) => ({stroke: colour(`series-${index % 7}`), dashes: ['none', '7 4', '2 4'][Math.floor(index / 7) % 3]});
 export const textColourOn = (background) => (d3.lab(background).l > 55 ? '#111' : '#fff');
 
 // `quality` runs from the worst at 0 to the best at 1. Both colour ramps vary in lightness, and the best

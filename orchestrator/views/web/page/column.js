@@ -24,25 +24,40 @@ export function passesFilter(filter, value) {
 // One property of every trial: a parameter, a metric or a cost. With few distinct values it has `levels`;
 // otherwise it has a continuous `scale`.
 export class Column {
-  // `of(trial)` is a finite number, a text, or null.
-  constructor({key, name, of, isNumeric = true, isParameter = false, format = figure, text, goal, series, axis}, trials) {
-    Object.assign(this, {key, name, of, isNumeric, isParameter, goal, series, axis});
-    this.format = isNumeric ? format : String;
-    this.text = text || ((trial) => (of(trial) === null ? '–' : this.format(of(trial))));
-    const values = trials.map(of).filter((value) => value !== null);
-    const distinct = [...new Set(values)];
+  // `of(trial)` is a finite number, a text, or null. `unit` and `alias` are for typed filters, which look for a
+  // value anywhere within a column that `isProse`.
+  constructor({isNumeric = true, format = figure, text, ...definition}, trials) {
+    Object.assign(this, definition, {isNumeric, usualGoal: definition.goal, format: isNumeric ? format : String});
+    this.text = text || ((trial) => (this.of(trial) === null ? '–' : this.format(this.of(trial))));
+    const valuesOf = (some) => some.map(this.of).filter((value) => value !== null);
+    const values = valuesOf(trials);
     this.isEmpty = values.length === 0;
     this.hasGaps = values.length < trials.length;
+    // A failed trial's last value is no result, so it does not set a metric's scale.
+    const results = this.goal ? valuesOf(trials.filter(({state}) => state !== 'failed')) : [];
+    this.values = results.length > 0 ? results : values;
+    this.chooseScale();
+  }
+
+  // Null restores the usual goal.
+  setGoal(goal) {
+    if (this.goal === (goal || this.usualGoal)) return;
+    this.goal = goal || this.usualGoal;
+    this.chooseScale();
+  }
+
+  chooseScale() {
+    const distinct = [...new Set(this.values)];
     this.varies = distinct.length > 1;
-    const losses = goal ? values.map((value) => this.loss(value)).sort(d3.ascending) : [];
+    const losses = this.goal ? this.values.map((value) => this.loss(value)).sort(d3.ascending) : [];
     const upperQuartile = losses[Math.floor(0.75 * losses.length)];
     const range = upperQuartile - losses[0];
     this.outlierLimit = upperQuartile > losses[0] ? upperQuartile + 20 * Math.max(range, Math.abs(upperQuartile) / 10) : Infinity;
-    if (!isNumeric || distinct.length <= (isParameter ? MAX_LEVELS : 1)) {
-      this.levels = isNumeric ? distinct.sort(d3.ascending) : distinct;
+    if (!this.isNumeric || distinct.length <= (this.isParameter ? MAX_LEVELS : 1)) {
+      this.levels = this.isNumeric ? distinct.sort(d3.ascending) : distinct;
       this.levelIndex = new Map(this.levels.map((level, index) => [level, index]));
     } else {
-      const shown = values.filter((value) => !this.isOffScale(value));
+      const shown = this.values.filter((value) => !this.isOffScale(value));
       this.scale = (suitsLogScale(shown) ? d3.scaleLog() : d3.scaleLinear()).domain(d3.extent(shown)).clamp(true);
     }
   }

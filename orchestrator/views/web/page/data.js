@@ -33,14 +33,21 @@ function metricColumn({name, goal, axis}, series) {
 }
 
 function peakMemory({attempts}) {
-  return orNull(d3.max(attempts, (attempt) => attempt.peak_rss_bytes) / 2 ** 20);
+  return orNull(d3.max(attempts.filter(({discarded}) => !discarded), (attempt) => attempt.peak_rss_bytes) / 2 ** 20);
 }
 
-// A program that exits with an error usually says why in its last line.
-function errorOf({state, reason, log, attempts}) {
-  if (state !== 'failed') return null;
-  const last = (log || '').trim().split('\n').pop();
-  return reason === 'exit_code' && last && !last.includes('@sweep') ? last : attempts[attempts.length - 1].detail || reason;
+// A running trial's stored time is that of its earlier attempts. Returns the trials whose time still grows.
+function addRunningTimes({trials, status, writtenAt}) {
+  const running = status.state === 'running' ? trials.filter(({state}) => state === 'running') : [];
+  for (const trial of running) {
+    trial.seconds += Math.max(0, (new Date(writtenAt) - new Date(trial.attempts[trial.attempts.length - 1].started_at)) / 1000);
+    trial.secondsWhenWritten = trial.seconds;
+  }
+  return status.suspended ? [] : running;
+}
+
+function constantColumn([name, text]) {
+  return {key: `params.${name}`, name, isParameter: true, isNumeric: false, of: () => text};
 }
 
 function addColumns(sweep) {
@@ -55,12 +62,15 @@ function addColumns(sweep) {
     epochs: fixed('epochs', (trial) => trial.epochs),
     bestEpoch: fixed('best epoch', (trial) => (trial.best && trial.best.step === null ? trial.best.epoch : null)),
     bestStep: fixed('best step', (trial) => trial.best && trial.best.step),
-    seconds: fixed('time', (trial) => trial.seconds, {format: duration}),
-    epochTime: fixed('per epoch', (trial) => trial.epochSeconds, {format: duration}),
-    memory: fixed('memory', peakMemory, {format: mebibytes}),
+    seconds: fixed('time', (trial) => trial.seconds, {format: duration, unit: 'seconds', alias: 'seconds'}),
+    epochTime: fixed('per epoch', (trial) => trial.epochSeconds, {format: duration, unit: 'seconds'}),
+    memory: fixed('memory', peakMemory, {format: mebibytes, unit: 'mebibytes'}),
+    error: fixed('error', (trial) => trial.error || null, {isNumeric: false, isProse: true}),
+    note: fixed('note', (trial) => trial.note || null, {isNumeric: false, isProse: true}),
     cause: fixed('disturbed', causeOf, {isNumeric: false}),
   };
   sweep.columns = [...sweep.parameters, ...sweep.metrics, ...Object.values(sweep.fixed)];
+  sweep.searchable = [...sweep.columns, ...Object.entries(sweep.constants).map(constantColumn).map(column)];
   sweep.column = (key) => sweep.columns.find((each) => each.key === key);
 }
 
@@ -69,10 +79,11 @@ export async function unpack(packed) {
   const binary = atob(packed);
   const bytes = new Uint8Array(binary.length);
   for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
-  const sweep = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream('gzip'))).json();
+  const sweep = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream('deflate-raw'))).json();
 
   sweep.byNumber = new Map(sweep.trials.map((trial) => [trial.number, trial]));
-  for (const trial of sweep.trials) Object.assign(trial, {findings: [], error: errorOf(trial)});
+  for (const trial of sweep.trials) trial.findings = [];
+  sweep.timedTrials = addRunningTimes(sweep);
   sweep.findings = sweep.doctor.findings.filter(({trials}) => trials.some((number) => sweep.byNumber.has(number)));
   sweep.findings.sort((a, b) => b.ratio - a.ratio);
   for (const finding of sweep.findings) {

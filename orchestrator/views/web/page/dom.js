@@ -29,12 +29,10 @@ export const note = (...text) => html('p', {class: 'note'}, text);
 export const empty = (text) => html('p', {class: 'empty'}, text);
 export const stateKey = (state) => html('i', {class: `key ${state}`});
 export const colourKey = (colour) => html('i', {class: 'key', style: `background: ${colour}`});
+export const lineKey = ({stroke, dashes}) => svg('svg', {class: 'line-key', width: 22, height: 10},
+  svg('path', {d: 'M0 5h22', stroke, 'stroke-width': 3, 'stroke-dasharray': dashes}));
+export const isScrolledToEnd = (node) => node.scrollTop + node.clientHeight >= node.scrollHeight - 2;
 export const scrolling = (name, content) => html('div', {class: 'scrolls', 'data-keep': name}, content);
-
-// `place` says where on the page the link is, to make its `data-keep` name unique.
-export function trialLink(number, place, text = `trial ${number}`) {
-  return html('a', {href: `#trial=${number}`, 'data-keep': `${place} ${number}`}, text);
-}
 
 // Replacing the options would close an open drop-down, so they are replaced only when they differ.
 export function setOptions(select, options, chosen) {
@@ -52,7 +50,7 @@ export function redrawKeepingState(redraw) {
   const kept = () => [...document.querySelectorAll('[data-keep]')];
   const before = new Map(kept().map((node) => [node.dataset.keep, {
     hasFocus: node === document.activeElement, isOpen: node.open, left: node.scrollLeft, top: node.scrollTop,
-    isAtEnd: node.id === 'log' && node.scrollTop + node.clientHeight >= node.scrollHeight - 1,
+    isAtEnd: node.id === 'log' && isScrolledToEnd(node),
   }]));
   const {scrollX, scrollY} = window;
   redraw();
@@ -62,5 +60,5 @@ export function redrawKeepingState(redraw) {
     if (left !== undefined) node.scrollTo(left, isAtEnd ? node.scrollHeight : top);
     if (hasFocus) node.focus({preventScroll: true});
   }
-  window.scrollTo(scrollX, scrollY);
+  if (window.scrollX !== scrollX || window.scrollY !== scrollY) window.scrollTo(scrollX, scrollY);
 }

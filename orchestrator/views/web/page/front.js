@@ -2,8 +2,9 @@
 
 import {Chart} from 'chart.js';
 import {colour, seriesColour} from 'colours.js';
-import {empty, html, note, scrolling, trialLink} from 'dom.js';
+import {empty, html, note, scrolling} from 'dom.js';
 import {count, countOf, duration, figure, mebibytes} from 'format.js';
+import {trialLink} from 'trial_parts.js';
 
 const MAX_ROWS = 50;
 const MAX_PARAMETERS = 6;
@@ -54,7 +55,8 @@ export function frontCard(sweep, width) {
   const directions = objectives.map(({name, goal}) => `the ${goal === 'maximize' ? 'highest' : 'lowest'} ${name}`).join(' against ');
   return [
     note(`${countOf(front.length, 'point')} that no other beats on every objective: ${directions}. `,
-      sweep.repeats > 1 && 'Each is the mean of its repeats.'),
+      sweep.repeats > 1 && 'Each is the mean of its repeats. ',
+      sweep.status.constraints.length > 0 && `All meet ${sweep.status.constraints.join('; ')}.`),
     objectives.slice(1).map((_, index) => frontChart(sweep, width, [index + 1, 0])),
     frontTable(sweep),
     front.length > MAX_ROWS && note(html('code', {}, 'sweep top'), ` has all ${count(front.length)}.`),

@@ -5,6 +5,7 @@ import {countOf} from 'format.js';
 import {change, setFilters, view} from 'view.js';
 
 const MAX_BANDS = 40;
+const SUMMARIES = new Map([['mean', 'Mean'], ['median', 'Median'], ['best', 'Best']]);
 const STEPS = {ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0]};
 
 export function connectHeatMap() {
@@ -13,20 +14,24 @@ export function connectHeatMap() {
   }
 }
 
-// Starts with the two most important parameters, and keeps them even if later results change the ranking.
-function chooseAxes({sweep, metric}) {
+// By metric. Later results may change which parameters matter most, but the axes should not jump.
+const firstAxes = new Map();
+
+// Unless the user has chosen, they are the two parameters that matter most for the metric.
+function chooseAxes({sweep, metric, importance = sweep.importances[0]}) {
   const usable = sweep.parameters.filter((column) => column.varies && column.bandCount <= MAX_BANDS);
-  const ranked = sweep.importance.parameters.map(({parameter}) => usable.find(({name}) => name === parameter)).filter(Boolean);
+  const named = (name) => usable.find((column) => column.name === name);
+  const ranked = (firstAxes.get(metric.key) || []).concat(importance.parameters.map(({parameter}) => parameter)).map(named).filter(Boolean);
+  if (importance.parameters.some((row) => row.metric_share !== null)) firstAxes.set(metric.key, ranked.slice(0, 2).map(({name}) => name));
   const chosen = (key) => usable.find((column) => column.key === key);
-  const rows = chosen(view.heat.rows) || ranked[0];
+  const rows = chosen(view.heat.rows) || ranked.find(({key}) => key !== view.heat.columns);
   const columns = [chosen(view.heat.columns), ...ranked].find((column) => column && column !== rows);
   byId('heat-rows').closest('.choices').hidden = !columns;
   if (!columns) return null;
   const average = sweep.trials.some((trial) => metric.of(trial) !== null && metric.isOffScale(metric.of(trial))) ? 'median' : 'mean';
-  const summary = view.heat.summary || (sweep.status.counts.pruned > 0 ? 'best' : average);
-  view.heat = {...view.heat, rows: rows.key, columns: columns.key};
+  const summary = SUMMARIES.has(view.heat.summary) ? view.heat.summary : (sweep.status.counts.pruned > 0 ? 'best' : average);
   const options = usable.map(({key, name}) => [key, name]);
-  setOptions(byId('heat-summary'), [['mean', 'Mean'], ['median', 'Median'], ['best', 'Best']], summary);
+  setOptions(byId('heat-summary'), [...SUMMARIES], summary);
   setOptions(byId('heat-rows'), options, rows.key);
   setOptions(byId('heat-columns'), options, columns.key);
   return {rows, columns, summary};
@@ -81,7 +86,7 @@ export function heatMap(selection) {
       class: `${cell === best ? 'best' : ''} ${cell.trials.some(passes) ? '' : 'unselected'}`,
       style: `background: ${colours.of(cell.value)}; color: ${textColourOn(colours.of(cell.value))}`,
       tabindex: cell === best ? 0 : -1,
-      title: label,
+      'data-tip': label,
       'aria-label': label,
       'aria-pressed': String(isChosen),
       'data-keep': `cell ${cell.row} ${cell.column}`,

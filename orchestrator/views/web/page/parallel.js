@@ -49,7 +49,8 @@ function filterByKey(event, column) {
 }
 
 function addBrush(group, column) {
-  const brush = d3.brushY().extent([[-16, TOP - BRUSH_MARGIN], [16, BOTTOM + BRUSH_MARGIN]]);
+  // A finger scrolls the page instead.
+  const brush = d3.brushY().touchable(false).extent([[-16, TOP - BRUSH_MARGIN], [16, BOTTOM + BRUSH_MARGIN]]);
   const extent = view.filters.has(column.key) && column.extentOf(view.filters.get(column.key));
   const margin = column.levels ? Math.min(BRUSH_MARGIN, (BOTTOM - TOP) / column.bandCount / 3) : 0;
   const [low, high] = (extent || []).map((value) => heightOf(column.position(value)));
@@ -102,15 +103,16 @@ export function parallel(selection, availableWidth) {
   const chosen = new Set(trials);
   const grey = colour('muted');
   drawLines(context, axes, sample(sweep.trials.filter((trial) => !chosen.has(trial)), maxLines / 2), () => grey, 0.07);
-  const colours = rankColours(metric, sweep.trials.map(metric.of).filter((value) => value !== null));
+  const hasResult = (trial) => ['completed', 'pruned'].includes(trial.state) && metric.of(trial) !== null;
+  const colours = rankColours(metric, sweep.trials.filter(hasResult).map(metric.of));
   const drawn = [...new Set([...sample(trials, maxLines), ...selection.topTrials])].sort((a, b) => selection.loss(b) - selection.loss(a));
-  const strokeOf = (trial) => (metric.of(trial) === null ? grey : colours.of(metric.of(trial)));
+  const strokeOf = (trial) => (hasResult(trial) ? colours.of(metric.of(trial)) : grey);
   drawLines(context, axes, drawn, strokeOf, drawn.length > 200 ? 0.35 : 0.8);
   for (const axis of axes) drawAxis(overlay, axis, gap);
   return [
     scrolling('parallel', node),
-    note(colours.legend, metric.hasGaps && 'Grey lines have no value. ', width > availableWidth && 'It scrolls sideways. ',
-      'Drag along an axis, or use the arrow keys on it, to filter the page. ',
+    note(colours.legend, !trials.every(hasResult) && 'Grey lines have no result. ', width > availableWidth && 'It scrolls sideways. ',
+      'Drag along an axis with a mouse, or use the arrow keys on it, to filter the page. ',
       drawn.length < trials.length && `Thinned: ${count(drawn.length)} of ${count(trials.length)} lines are drawn.`),
   ];
 }

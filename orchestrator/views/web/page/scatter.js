@@ -2,8 +2,9 @@
 
 import {Chart} from 'chart.js';
 import {colour, seriesColour} from 'colours.js';
-import {colourKey, empty, html, note, svg, trialLink} from 'dom.js';
+import {colourKey, empty, html, note, svg} from 'dom.js';
 import {countOf} from 'format.js';
+import {trialLink} from 'trial_parts.js';
 
 const MAX_LINKS = 8;
 const MAX_MARKS = 200;
@@ -101,4 +102,5 @@ function byTrialChart(selection, width, column, caption) {
 }
 
 export const epochTimes = (selection, width) => byTrialChart(selection, width, selection.sweep.fixed.epochTime, 'The median epoch of each trial.');
-export const peakMemory = (selection, width) => byTrialChart(selection, width, selection.sweep.fixed.memory, 'The peak of each trial.');
+export const peakMemory = (selection, width) => byTrialChart(selection, width, selection.sweep.fixed.memory,
+  'The peak resident memory of each trial. The doctor counts only the anonymous part, without mapped files.');

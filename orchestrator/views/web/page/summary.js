@@ -1,11 +1,12 @@
 // The summary cards at the top of the page: the best trial, the counts and the slowdowns. Filters do not
 // affect them.
 
-import {byId, empty, html, note, setChildren, stateKey, trialLink} from 'dom.js';
+import {byId, empty, html, note, setChildren, stateKey} from 'dom.js';
 import {count, countOf, dateTime, duration, figure, shorten} from 'format.js';
-import {commandOf, findingDetails, rerunCommand, settingsOf} from 'trial_parts.js';
+import {commandOf, describeSources, findingDetails, settingsOf, sweepCommand, trialLink} from 'trial_parts.js';
 
 const MAX_FINDINGS = 30;
+const MAX_FAILURE_GROUPS = 3;
 const headline = (value, ...words) => html('p', {class: 'figure'}, html('b', {}, value), ' ', words);
 
 function withoutBest(sweep) {
@@ -15,10 +16,9 @@ function withoutBest(sweep) {
     if (sweep.status.infeasible > 0) return empty('No completed trial meets the constraints.');
     return empty(sweep.status.counts.completed > 0 ? 'No trial has reported a metric to rank by.' : 'No trial has completed yet.');
   }
-  const {detail, reason} = failed.attempts[failed.attempts.length - 1];
   return [
-    html('p', {}, 'No trial has completed. The first to fail was ', trialLink(failed.number, 'failure'), `: ${detail || reason}`),
-    failed.log && html('div', {class: 'command'}, html('pre', {tabindex: 0}, failed.log.split('\n').slice(-5).join('\n'))),
+    html('p', {}, 'No trial has completed. The first to fail was ', trialLink(failed.number, 'failure'), ':'),
+    html('p', {class: 'error'}, failed.error),
   ];
 }
 
@@ -26,27 +26,26 @@ function bestTrial(sweep) {
   if (sweep.leaders.length === 0) return withoutBest(sweep);
   const {trials, value, spread} = sweep.leaders[0];
   const trial = sweep.byNumber.get(trials[0]);
+  const sources = describeSources([trial], sweep.metric, sweep);
   const mean = trials.length > 1 && ` and its repeats: the mean of ${trials.length}, with a standard deviation of ${figure(spread, 2)}`;
   return [
     headline(figure(value, 6), `${sweep.metric} in `, trialLink(trial.number, 'best'), mean),
+    trial.note && html('p', {class: 'user-note'}, trial.note),
     settingsOf(trial, sweep),
     commandOf(trial, 'best'),
-    note(rerunCommand(trial, sweep), ' runs it with the same seed and environment. ',
+    note(!sweep.isWatched && [sweepCommand(`rerun ${trial.number}`, sweep), ' runs it with the same seed and environment. '],
+      sources && `Its ${sweep.metric} is ${sources}. `,
+      sweep.status.constraints.length > 0 && trial.state === 'completed' && `It meets ${sweep.status.constraints.join('; ')}. `,
       !sweep.status.metric && `The sweep file names no metric, so this page ranks by ${sweep.metric}. `,
       trial.state === 'pruned' && 'No trial has completed; this one was pruned. ', trial.state !== 'pruned' && sweep.hint),
     sweep.status.advice.map((text) => note(text)),
   ];
 }
 
-// The three most common errors. Messages that differ only in their numbers count as one.
-function mostCommonErrors(trials) {
-  const groups = new Map();
-  for (const {error, number} of trials.filter(({state}) => state === 'failed')) {
-    const key = error.replace(/[\d.]+/g, '0');
-    groups.set(key, groups.get(key) || {error, number, size: 0}).get(key).size++;
-  }
-  return [...groups.values()].sort((a, b) => b.size - a.size).slice(0, 3)
-    .map(({error, number, size}) => note(trialLink(number, 'error', `${count(size)} failed`), `: ${shorten(error, 90)}`));
+function failureGroups(failures) {
+  const line = ({error, trials}) => note(trialLink(trials[0], 'error', `${count(trials.length)} failed`), `: ${shorten(error, 120)}`);
+  return [failures.slice(0, MAX_FAILURE_GROUPS).map(line),
+    failures.length > MAX_FAILURE_GROUPS && note(`The table has ${countOf(failures.length - MAX_FAILURE_GROUPS, 'further error')}.`)];
 }
 
 function counts({status, trials, hasOutdated}) {
@@ -57,7 +56,7 @@ function counts({status, trials, hasOutdated}) {
     html('div', {class: 'states'}, states.map((state) => html('i', {class: state, style: `flex: ${status.counts[state]}`}))),
     states.map((state) => html('p', {}, stateKey(state), `${count(status.counts[state])} ${state}`)),
     status.infeasible > 0 && note(`${count(status.infeasible)} infeasible, by ${status.constraints.join('; ')}.`),
-    mostCommonErrors(trials),
+    failureGroups(status.failures),
     note(`${countOf(d3.sum(trials, (trial) => trial.epochs), 'epoch')}, and ${duration(d3.sum(trials, (trial) => trial.seconds))} of trial time. `,
       status.outdated > 0 && `${count(status.outdated)} outside the present space: ${hasOutdated ? 'included' : 'left out; --all includes them'}.`),
   ];
@@ -79,8 +78,9 @@ function doctor({findings, examined, doctor: {notes, missing_sensors: missing}})
 }
 
 export function drawSummary(sweep) {
-  const {method, state} = sweep.status;
-  setChildren(byId('subtitle'), [sweep.description, `${method} search, ${state}`, `as of ${dateTime(sweep.writtenAt)}`].filter(Boolean).join(' · '));
+  const {method, state, suspended} = sweep.status;
+  const activity = `${sweep.isWatched ? 'watched runs' : `${method} search`}, ${suspended ? 'suspended' : state}`;
+  setChildren(byId('subtitle'), [sweep.description, activity, `as of ${dateTime(sweep.writtenAt)}`].filter(Boolean).join(' · '));
   setChildren(byId('best'), html('h2', {}, sweep.tradeOffs ? `Best ${sweep.metric}` : 'Best trial'), bestTrial(sweep),
     sweep.doctor.warnings.map((warning) => html('p', {class: 'alarm'}, warning)));
   setChildren(byId('counts'), html('h2', {}, 'The sweep'), counts(sweep));

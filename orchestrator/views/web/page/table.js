@@ -1,7 +1,9 @@
 import {compare} from 'column.js';
-import {empty, html, scrolling, stateKey, trialLink} from 'dom.js';
+import {tickBox} from 'compare.js';
+import {empty, html, scrolling, stateKey} from 'dom.js';
 import {count} from 'format.js';
-import {change, view} from 'view.js';
+import {trialLink} from 'trial_parts.js';
+import {change, isPlainClick, update, view} from 'view.js';
 
 const ROWS = 20;
 const MAX_OTHER_METRICS = 8;
@@ -15,14 +17,17 @@ function sorted(trials, column, isDescending, selection) {
   return keyed.map(({trial}) => trial);
 }
 
-function cell(trial, column, {number, state, cause}) {
+function cell(trial, column, {number, state, seconds, cause}) {
   const text = column.text(trial);
-  if (column === number) return html('td', {class: 'number'}, trialLink(trial.number, 'row', text));
+  if (column === number) return html('td', {class: 'first'}, html('label', {}, tickBox(trial, 'row')), trialLink(trial.number, 'row', text));
   if (column === state) {
-    return html('td', {title: trial.error}, stateKey(trial.state), text, trial.infeasible && ', infeasible', !trial.current && ', outdated');
+    return html('td', {}, stateKey(trial.state), text, trial.infeasible && ', infeasible', !trial.current && ', outdated');
   }
   if (column === cause && column.of(trial)) return html('td', {class: 'alarm'}, text);
-  return html('td', {class: column.isNumeric && 'number', title: text.length > 25 && text}, text);
+  return html('td', {
+    class: column.isNumeric && 'number', 'data-tip': text.length > 25 && text,
+    'data-time-of': column === seconds && trial.state === 'running' && trial.number,
+  }, text);
 }
 
 function pager(page, total) {
@@ -38,22 +43,24 @@ function pager(page, total) {
 export function trialTable(selection) {
   const {sweep, metric, trials} = selection;
   if (trials.length === 0) return empty('No trial passes these filters. Text filters look like name>=2, name=a,b or a bare word.');
-  const {number, state, epochs, bestEpoch, bestStep, seconds, epochTime, memory, cause} = sweep.fixed;
-  const columns = [...new Set([number, metric, ...sweep.parameters, state, ...sweep.metrics.slice(0, MAX_OTHER_METRICS),
-    epochs, bestEpoch, bestStep, seconds, epochTime, memory, cause])].filter((column) => !column.isEmpty);
+  const {number, state, epochs, bestEpoch, bestStep, seconds, epochTime, memory, cause, error, note} = sweep.fixed;
+  const columns = [...new Set([number, ...(trials.every((trial) => trial.error) ? [error] : []), metric, ...sweep.parameters, state, error, note,
+    ...sweep.metrics.slice(0, MAX_OTHER_METRICS), epochs, bestEpoch, bestStep, seconds, epochTime, memory, cause])]
+    .filter((column) => !column.isEmpty);
   const by = (view.sort && sweep.column(view.sort.key)) || metric;
   const isDescending = view.sort ? view.sort.isDescending : metric.goal === 'maximize';
   const page = Math.min(view.page, Math.ceil(trials.length / ROWS) - 1);
 
   const header = (column) => html('th', {
-    class: column.isNumeric && 'number', title: column.name, 'aria-sort': column === by && (isDescending ? 'descending' : 'ascending'),
+    class: column.isNumeric && column !== number && 'number', title: column.name,
+    'aria-sort': column === by && (isDescending ? 'descending' : 'ascending'),
   }, html('button', {
     'data-keep': `sort ${column.key}`,
     click: () => change({sort: {key: column.key, isDescending: column === by ? !isDescending : column.goal === 'maximize'}}),
   }, column.name));
   const row = (trial) => html('tr', {
-    click: () => {
-      if (window.getSelection().isCollapsed) window.location.hash = `trial=${trial.number}`;
+    click: (event) => {
+      if (isPlainClick(event) && !event.target.closest('a, label') && window.getSelection().isCollapsed) update({trial: trial.number});
     },
   }, columns.map((column) => cell(trial, column, sweep.fixed)));
   return [

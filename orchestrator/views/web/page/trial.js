@@ -1,20 +1,27 @@
-// The dialog for one trial. The URL's fragment names the trial, so that it can be linked to and Back closes
-// it.
+// The dialog for one trial.
 
 import {Chart} from 'chart.js';
 import {colour, seriesColour} from 'colours.js';
+import {tickBox} from 'compare.js';
 import {curveOf} from 'data.js';
 import {byId, colourKey, html, note, scrolling, setChildren, stateKey} from 'dom.js';
 import {flameGraphOf} from 'flame_graph.js';
 import {countOf, dateTime, duration, figure, mebibytes} from 'format.js';
-import {commandOf, findingDetails, rerunCommand, settingsOf} from 'trial_parts.js';
+import {logOf} from 'trial_log.js';
+import {commandOf, describeSources, findingDetails, settingsOf, sweepCommand} from 'trial_parts.js';
+import {update, view} from 'view.js';
 
 const DASHES = ['none', '7 4', '1 4'];
 
+const closeTrial = () => update({trial: null});
+let shownTrial = null;
+
 export function connectTrialDialog() {
   const dialog = byId('trial');
-  dialog.addEventListener('close', () => window.history.replaceState(null, '', window.location.href.split('#')[0]));
-  dialog.addEventListener('click', ({target}) => target === dialog && dialog.close());
+  // The browser closes it by itself on Escape. The event comes late, when another trial may be open.
+  dialog.addEventListener('close', () => !dialog.open && shownTrial !== null && closeTrial());
+  dialog.addEventListener('cancel', closeTrial);
+  dialog.addEventListener('click', ({target}) => target === dialog && closeTrial());
 }
 
 // Groups the trial's metrics, or its costs, into panels of lines that share a pair of axes.
@@ -32,7 +39,8 @@ function panelsOf(trial, sweep, isCost) {
   return all.filter(({title}) => title !== 'step' || all.every(({axis}) => axis === 'epoch'));
 }
 
-function drawPanel(host, {title, axis, lines, isCost}, findings) {
+function drawPanel(host, {title, axis, lines, isCost}, trial, sweep) {
+  const findings = trial.findings.filter(({kind}) => kind !== 'across_trials');
   const points = lines.flatMap((line) => line.points);
   const chart = new Chart(host.clientWidth, {
     height: 190,
@@ -53,12 +61,17 @@ function drawPanel(host, {title, axis, lines, isCost}, findings) {
     if (last[1] !== null) chart.addMarker(last, stroke);
     return html('span', {}, colourKey(stroke), `${name} `, html('b', {}, last[1] === null ? 'not finite' : figure(last[1], isCost ? 3 : 5)));
   });
-  setChildren(host, chart.node, html('div', {class: 'legend'}, legend));
+  const sourceOf = (name) => !isCost && describeSources([trial], name, sweep);
+  const sources = [...new Set(lines.map(({name}) => sourceOf(name)))].filter(Boolean);
+  setChildren(host, chart.node, html('div', {class: 'legend'}, legend),
+    sources.length > 0 && note(sources.length === 1 ? `${sources[0][0].toUpperCase()}${sources[0].slice(1)}.`
+      : lines.map(({name}) => sourceOf(name) && `${name} is ${sourceOf(name)}. `)));
 }
 
 function attemptTable({attempts}) {
   const row = (attempt, index) => html('tr', {}, [
-    index + 1, [stateKey(attempt.state), attempt.state, attempt.reason && ` (${attempt.reason})`], dateTime(attempt.started_at),
+    index + 1, [stateKey(attempt.state), attempt.state, attempt.reason && ` (${attempt.reason})`, attempt.discarded && ', discarded'],
+    dateTime(attempt.started_at),
     attempt.host, duration(attempt.seconds), duration(attempt.cpu_seconds), mebibytes(attempt.peak_rss_bytes / 2 ** 20), attempt.detail,
   ].map((content) => html('td', {}, content)));
   const titles = ['attempt', 'state', 'started', 'host', 'time', 'CPU', 'memory', 'detail'];
@@ -66,44 +79,57 @@ function attemptTable({attempts}) {
     html('thead', {}, html('tr', {}, titles.map((title) => html('th', {}, title)))), html('tbody', {}, attempts.map(row))));
 }
 
-function logOf(trial, sweep) {
-  if (trial.log) return html('pre', {id: 'log', tabindex: 0, 'data-keep': `log ${trial.number}`}, trial.log);
-  if (trial.log === '') return note('It printed nothing.');
-  return note(sweep.hasLogs ? 'Its log could not be read.' : 'This page was made without logs.');
+function outcomeOf(trial, sweep) {
+  const {state, seconds} = sweep.fixed;
+  const {detail} = trial.attempts[trial.attempts.length - 1];
+  const facts = [state.text(trial), trial.infeasible && `infeasible, by ${sweep.status.constraints.join('; ')}`,
+    trial.objective !== null && `${sweep.metric} ${figure(trial.objective, 6)}`, countOf(trial.epochs, 'epoch')];
+  return [
+    trial.error && html('p', {class: 'error'}, trial.error),
+    html('p', {}, stateKey(trial.state), facts.filter(Boolean).join(' · '),
+      trial.seconds !== null && [' · ', html('span', {'data-time-of': trial.state === 'running' && trial.number}, seconds.text(trial))],
+      ['failed', 'pruned'].includes(trial.state) && detail && detail !== trial.error && ` · ${detail}`),
+    trial.note && html('p', {class: 'user-note'}, trial.note),
+    (sweep.shared[trial.warnings] || []).map((warning) => html('p', {class: 'alarm'}, `Warning: ${warning}`)),
+  ];
 }
 
 export function drawTrialDialog(sweep) {
   const dialog = byId('trial');
-  const [, number] = /^#trial=(\d+)$/.exec(window.location.hash) || [];
-  const trial = sweep.byNumber.get(Number(number));
+  const trial = sweep.byNumber.get(view.trial);
+  const isSameTrial = Boolean(trial) && shownTrial === trial.number;
+  shownTrial = trial ? trial.number : null;
   if (!trial) {
     if (dialog.open) dialog.close();
+    setChildren(dialog);
     return;
   }
+  const log = [html('h3', {}, 'The end of its log'), logOf(trial, sweep)];
   const groups = [['Curves', panelsOf(trial, sweep, false)], ['Resources', panelsOf(trial, sweep, true)]];
   const hosts = new Map(groups.flatMap(([, panels]) => panels).map((panel) => [panel, html('div')]));
-  const {state, seconds} = sweep.fixed;
   const {scrollTop} = dialog;
   setChildren(dialog, html('div', {},
+    html('p', {class: 'live', role: 'status', hidden: ''}),
     html('div', {class: 'heading'}, html('h2', {id: 'trial-title'}, `Trial ${trial.number}`),
-      html('button', {'data-keep': 'close', click: () => dialog.close()}, 'Close')),
-    html('p', {}, stateKey(trial.state), [state.text(trial), trial.objective !== null && `${sweep.metric} ${figure(trial.objective, 6)}`,
-      countOf(trial.epochs, 'epoch'), trial.seconds !== null && seconds.text(trial)].filter(Boolean).join(' · ')),
+      html('div', {class: 'choices'}, html('label', {}, tickBox(trial, 'own'), ' Compare'),
+        html('button', {'data-keep': 'close', autofocus: '', click: closeTrial}, 'Close'))),
+    outcomeOf(trial, sweep),
     trial.findings.map((finding) => findingDetails(finding, 'own', true)),
+    trial.confirmation && html('p', {}, `Run again alone: ${trial.confirmation.summary}`),
+    trial.error && log,
     settingsOf(trial, sweep, sweep.constants),
     commandOf(trial, 'own'),
-    note(rerunCommand(trial, sweep)),
+    !sweep.isWatched && note(sweepCommand(`rerun ${trial.number}`, sweep)),
     flameGraphOf(trial, sweep),
     groups.map(([title, panels]) => panels.length > 0 &&
       [html('h3', {}, title), html('div', {class: 'panels'}, panels.map((panel) => hosts.get(panel)))]),
     Object.values(trial.curves).some(([, , isThinned]) => isThinned) &&
-      note('Thinned: these curves keep only their ends, highs and lows. ', html('code', {}, `sweep show ${trial.number}`), ' draws more.'),
+      note('Thinned: these curves keep only their ends, highs and lows. ', sweepCommand(`show ${trial.number}`, sweep), ' draws more.'),
     sweep.metricsLeftOut > 0 && note(`The page leaves out ${countOf(sweep.metricsLeftOut, 'further metric')}.`),
     html('h3', {}, 'Attempts'), attemptTable(trial),
-    html('h3', {}, 'The end of its log'), logOf(trial, sweep)));
-  const wasOpen = dialog.open;
-  if (!wasOpen) dialog.showModal();
-  for (const [panel, host] of hosts) drawPanel(host, panel, trial.findings.filter(({kind}) => kind !== 'across_trials'));
-  if (trial.log) byId('log').scrollTop = byId('log').scrollHeight;
-  dialog.scrollTop = wasOpen ? scrollTop : 0;
+    !trial.error && log));
+  if (!dialog.open) dialog.showModal();
+  for (const [panel, host] of hosts) drawPanel(host, panel, trial, sweep);
+  byId('log').scrollTop = byId('log').scrollHeight;
+  dialog.scrollTop = isSameTrial ? scrollTop : 0;
 }

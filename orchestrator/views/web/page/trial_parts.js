@@ -1,6 +1,26 @@
-// The parts that both the summary and the trial dialog show.
+// The parts of a trial that several cards and the trial dialog show.
 
-import {html, trialLink} from 'dom.js';
+import {html} from 'dom.js';
+import {addressWithTrial, isPlainClick, update} from 'view.js';
+
+const SOURCES = {line: 'from @sweep lines', output: 'read from printed text', file: 'read from a metric file'};
+
+// `place` says where on the page the link is, to make its `data-keep` name unique.
+export function trialLink(number, place, text = `trial ${number}`) {
+  const click = (event) => {
+    if (!isPlainClick(event)) return;
+    event.preventDefault();
+    update({trial: number});
+  };
+  return html('a', {href: addressWithTrial(number), 'data-keep': `${place} ${number}`, click}, text);
+}
+
+// Where these trials' values of a metric came from; empty if that was not recorded.
+export function describeSources(trials, metric, sweep) {
+  const lists = [...new Set(trials.map(({sources}) => sources))].map((index) => new Map(Object.entries(sweep.shared[index] || {})));
+  const names = new Set(lists.map((list) => list.get(metric) || list.get(metric.replace(/\.(min|max)$/, ''))).filter(Boolean));
+  return [...names].map((name) => SOURCES[name] || `from ${name}`).join(', or ');
+}
 
 export function settingsOf(trial, sweep, constants = {}) {
   const varying = sweep.parameters.filter((column) => column.of(trial) !== null).map((column) => [column.name, column.text(trial)]);
@@ -25,7 +45,8 @@ export function commandOf(trial, place) {
   return html('div', {class: 'command'}, text, html('button', {'data-keep': `${place} copy`, click: copy}, 'Copy'));
 }
 
-export const rerunCommand = (trial, sweep) => html('code', {}, `sweep rerun ${trial.number} --sweep ${sweep.sweepWord}`);
+// It names the database, so that it works from any folder.
+export const sweepCommand = (words, sweep) => html('code', {}, `sweep ${words} ${sweep.commandOptions}`);
 
 const withCode = (text) => text.split('`').map((part, index) => index % 2 ? html('code', {}, part) : part);
 

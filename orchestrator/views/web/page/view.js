@@ -1,61 +1,74 @@
-// The user's choices: the metric, the filters, the sorting and the page. They name columns by key, so they
-// survive a live update of the data.
+// The user's choices. They name columns by key, so they survive a live update of the data.
+//
+// They are kept in the address. Only an open trial adds a step to the history, so that Back closes it and
+// otherwise leaves the page.
 
-import {passesFilter} from 'column.js';
-import {searchFor} from 'search.js';
+import {addressOf, defaultView, readAddress} from 'address.js';
 
-const TOP_TRIALS = 5;
+const BEFORE_TRIAL = 'before a trial';  // marks that step of the history
+
+export const view = defaultView();
+
 let redraw = () => {};
+let hasTrialStep = false;
+let isLeavingTrialStep = false;
+let isAddressWhole = true;
 
-export const view = {metric: null, state: '', search: '', filters: new Map(), sort: null, page: 0, heat: {}};
+export const wasAddressCut = () => !isAddressWhole;
 
-export function onChange(listener) {
-  redraw = listener;
+function writeAddress() {
+  if (isLeavingTrialStep) return;
+  const fragment = addressOf(view);
+  const address = window.location.href.split('#')[0] + (fragment && `#${fragment}`);
+  const wasOpen = readAddress(window.location.hash.slice(1)).view.trial !== null;
+  if (view.trial !== null && !wasOpen) {
+    hasTrialStep = true;
+    window.history.replaceState(BEFORE_TRIAL, '');
+    window.history.pushState(null, '', address);
+  } else if (view.trial === null && hasTrialStep) {
+    isLeavingTrialStep = true;
+    window.history.back();
+  } else {
+    window.history.replaceState(null, '', address);
+  }
 }
 
-export function change(settings) {
-  Object.assign(view, {page: 0}, settings);
+function loadAddress() {
+  const read = readAddress(window.location.hash.slice(1));
+  Object.assign(view, read.view);
+  isAddressWhole = read.isWhole;
+}
+
+function onNavigation({state}) {
+  // The step before an open trial lacks the choices that were made since, so it is rewritten.
+  const hasLeftTrial = hasTrialStep && state === BEFORE_TRIAL;
+  if (hasLeftTrial && !isLeavingTrialStep) view.trial = null;
+  [hasTrialStep, isLeavingTrialStep] = [false, false];
+  if (hasLeftTrial) writeAddress();
+  else loadAddress();
   redraw();
 }
+
+export function connectView(listener) {
+  redraw = listener;
+  loadAddress();
+  window.addEventListener('popstate', onNavigation);
+}
+
+// For a choice that leaves the table's rows as they are.
+export function update(settings) {
+  Object.assign(view, settings);
+  isAddressWhole = true;
+  writeAddress();
+  redraw();
+}
+
+export const change = (settings) => update({page: 0, ...settings});
 
 // Takes [key, filter] pairs. A filter of null removes it.
 export function setFilters(...pairs) {
   change({filters: new Map([...new Map([...view.filters, ...pairs])].filter(([, filter]) => filter))});
 }
 
-// The trials that pass the filters, and the best of them. `candidates` are those that may be ranked.
-export class Selection {
-  constructor(sweep) {
-    this.sweep = sweep;
-    this.metric = sweep.column(view.metric) || sweep.metrics[0] || sweep.fixed.seconds;
-    this.search = searchFor(view.search, sweep);
-    this.trials = this.ignoring();
-    // A pruned trial's value is from an earlier epoch, so it competes only where none has completed.
-    const scored = (state) => this.trials.filter((trial) => trial.state === state && this.metric.of(trial) !== null);
-    this.candidates = (scored('completed').length > 0 ? scored('completed') : scored('pruned'))
-      .filter(({params}) => !sweep.infeasiblePoints.has(params.join('\n')));
-    const points = new Set();
-    const isBestOfItsPoint = ({params}) => !points.has(params.join('\n')) && points.add(params.join('\n'));
-    this.topTrials = [...this.candidates].sort((a, b) => this.loss(a) - this.loss(b)).filter(isBestOfItsPoint).slice(0, TOP_TRIALS);
-  }
-
-  // The trials that pass the filters, ignoring the filters of these columns.
-  ignoring(...keys) {
-    const filters = [...view.filters].map(([key, filter]) => [this.sweep.column(key), filter])
-      .filter(([column]) => column && !keys.includes(column.key));
-    return this.sweep.trials.filter((trial) => (!view.state || trial.state === view.state) &&
-      filters.every(([column, filter]) => passesFilter(filter, column.of(trial))) && this.search(trial));
-  }
-
-  loss(trial) {
-    const value = this.metric.of(trial);
-    return value === null ? Number.MAX_VALUE : this.metric.loss(value);
-  }
-
-  // For a tooltip.
-  describe(trial) {
-    const settings = this.sweep.parameters.filter((column) => column.of(trial) !== null).slice(0, 12);
-    return `Trial ${trial.number}, ${trial.state}\n${this.metric.name} ${this.metric.text(trial)}\n` +
-      settings.map((column) => `${column.name}=${column.text(trial)}`).join(' ');
-  }
-}
+export const isPlainClick = (event) => !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+export const addressWithTrial = (trial) => `#${addressOf({...view, trial})}`;
