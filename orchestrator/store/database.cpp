@@ -9,6 +9,7 @@
 #include "orchestrator/base/quote.h"
 #include "orchestrator/store/files.h"
 #include "orchestrator/store/migrations.h"
+#include "orchestrator/store/prepared_statement.h"
 #include "orchestrator/store/side_files.h"
 
 namespace sweep {
@@ -238,12 +239,12 @@ void Database::run_statement(std::string_view sql,
     auto cached = statements_.find(sql);
     if (cached == statements_.end())
       cached =
-          statements_.emplace(sql, std::make_unique<SQLite::Statement>(*connection_, std::string(sql))).first;
-    const std::unique_ptr<SQLite::Statement>& statement = cached->second;
+          statements_.emplace(sql, std::make_unique<PreparedStatement>(*connection_, std::string(sql))).first;
+    const std::unique_ptr<PreparedStatement>& statement = cached->second;
     const std::unique_ptr<SQLite::Statement, void (*)(SQLite::Statement*)> rewind(
         statement.get(), [](auto* s) { s->tryReset(); });
     bind_arguments(*statement);
-    while (statement->executeStep()) visit(Row(*statement));
+    while (statement->executeStep()) visit(statement->row());
   });
 }
 

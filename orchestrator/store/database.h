@@ -22,6 +22,8 @@ class Statement;
 
 namespace sweep {
 
+class PreparedStatement;
+
 // One connection, for one thread at a time. Failures are DatabaseError.
 class Database {
  public:
@@ -100,7 +102,7 @@ class Database {
   Seconds lock_timeout_ = 0;
   LogStamp stamp_;
   std::unique_ptr<SQLite::Database> connection_;
-  std::map<std::string, std::unique_ptr<SQLite::Statement>, std::less<>> statements_;
+  std::map<std::string, std::unique_ptr<PreparedStatement>, std::less<>> statements_;
 };
 
 }  // namespace sweep

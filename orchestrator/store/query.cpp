@@ -9,6 +9,7 @@
 
 #include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
+#include "orchestrator/store/prepared_statement.h"
 #include "orchestrator/store/results_table.h"
 
 namespace sweep {
@@ -90,13 +91,13 @@ class QueryTimer {
 
 void stream_rows(Database& database, const std::string& sql, RowSink& sink) {
   check_statement(database.handle(), sql);
-  SQLite::Statement statement(database.connection(), sql);
+  PreparedStatement statement(database.connection(), sql);
   std::vector<std::string> columns(static_cast<std::size_t>(statement.getColumnCount()));
   for (int index = 0; std::string & column : columns) column = statement.getColumnName(index++);
   // Stepped before anything is printed, since many mistakes show only then.
   statement.executeStep();
   sink.begin(columns);
-  for (; statement.hasRow(); statement.executeStep()) sink.add(Row(statement).values());
+  for (; statement.hasRow(); statement.executeStep()) sink.add(statement.row().values());
   sink.end();
 }
 

@@ -12,6 +12,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/json.h"
 #include "orchestrator/store/best_epoch.h"
+#include "orchestrator/store/prepared_statement.h"
 
 namespace sweep {
 namespace {
@@ -44,7 +45,7 @@ struct Cursor : sqlite3_vtab_cursor {
                 R"(SELECT trial, {}, {}, objective, CASE WHEN ?4 THEN epochs END, seconds, attempts, current, trial_seed,
                      trial_repeat, params, feasible, error, note FROM trials WHERE sweep = ?1 AND trial BETWEEN ?2 AND ?3)",
                 of.reader.state_sql(), of.reader.reason_sql())),
-        row(trials) {}
+        row(trials.row()) {}
 
   void step() {
     trials.executeStep();
@@ -88,7 +89,7 @@ struct Cursor : sqlite3_vtab_cursor {
   }
 
   const TableDefinition& definition;
-  SQLite::Statement trials;
+  PreparedStatement trials;
   Row row;
   std::optional<Value> point;
   std::optional<BestEpoch> best;

@@ -1,6 +1,5 @@
 #include "orchestrator/store/row.h"
 
-#include <SQLiteCpp/SQLiteCpp.h>
 #include <sqlite3.h>
 
 #include <cmath>
@@ -8,32 +7,33 @@
 namespace sweep {
 
 bool Row::is_null(int column) const {
-  return statement_.isColumnNull(column);
+  return sqlite3_column_type(statement_, column) == SQLITE_NULL;
 }
 
 std::int64_t Row::integer(int column) const {
-  return statement_.getColumn(column).getInt64();
+  return sqlite3_column_int64(statement_, column);
 }
 
 double Row::real(int column) const {
-  const SQLite::Column cell = statement_.getColumn(column);
-  return cell.isNull() ? NAN : cell.getDouble();
+  return is_null(column) ? NAN : sqlite3_column_double(statement_, column);
 }
 
 std::string Row::text(int column) const {
-  return statement_.getColumn(column).getString();
+  const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement_, column));
+  return bytes == nullptr
+             ? ""
+             : std::string(bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column)));
 }
 
 Value Row::value(int column) const {
-  const SQLite::Column cell = statement_.getColumn(column);
-  const int type = cell.getType();
-  if (type == SQLITE_INTEGER) return cell.getInt64();
-  if (type == SQLITE_FLOAT) return cell.getDouble();
-  return type == SQLITE_NULL ? Value() : Value(cell.getString());
+  const int type = sqlite3_column_type(statement_, column);
+  if (type == SQLITE_INTEGER) return integer(column);
+  if (type == SQLITE_FLOAT) return real(column);
+  return type == SQLITE_NULL ? Value() : Value(text(column));
 }
 
 std::vector<Value> Row::values() const {
-  std::vector<Value> cells(static_cast<std::size_t>(statement_.getColumnCount()));
+  std::vector<Value> cells(static_cast<std::size_t>(sqlite3_column_count(statement_)));
   for (int column = 0; Value & cell : cells) cell = value(column++);
   return cells;
 }
@@ -41,7 +41,7 @@ std::vector<Value> Row::values() const {
 Fields Row::fields() const {
   Fields named;
   for (int column = 0; Value & cell : values())
-    named.push_back({statement_.getColumnName(column++), std::move(cell)});
+    named.push_back({sqlite3_column_name(statement_, column++), std::move(cell)});
   return named;
 }
 

@@ -5,16 +5,14 @@
 
 #include "orchestrator/model/value.h"
 
-namespace SQLite {
-class Statement;
-}  // namespace SQLite
+struct sqlite3_stmt;
 
 namespace sweep {
 
 // A view of a statement's current row.
 class Row {
  public:
-  explicit Row(const SQLite::Statement& statement) : statement_(statement) {}
+  explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
 
   bool is_null(int column) const;
   std::int64_t integer(int column) const;
@@ -25,7 +23,7 @@ class Row {
   Fields fields() const;
 
  private:
-  const SQLite::Statement& statement_;
+  sqlite3_stmt* statement_;
 };
 
 }  // namespace sweep

@@ -33,6 +33,7 @@ for epoch in range(1, 8):
                          ["all", "<module> (<b>.py:5)", "fetch (<b>.py:2)", "time.sleep"])
         self.find(".flame button").click()
         self.assertIn("<b>.py:4", self.text(".flame"))
+        self.assert_renders_cleanly()
 
     def test_shows_the_summary_first_and_draws_every_chart(self):
         self.report(GRID_SCRIPT, parameters=GRID)
@@ -227,7 +228,7 @@ for epoch in range(1, 8):
         self.report("echo epoch 1 loss: 3; echo epoch 2 loss: $x", parameters={"x": [1, 2]})
         self.assertIn("loss is read from printed text", self.text("#best"))
         self.open_trial(1)
-        self.assertIn("Read from printed text", self.text("dialog .panels"))
+        self.assertIn("loss is read from printed text", self.text("dialog"))
 
     def test_a_failure_is_named_grouped_and_found_by_its_error(self):
         self.report("""report 1 $((x == 1 ? 9000 : x)); [ $x -lt 3 ] || exit 0

@@ -34,7 +34,9 @@ Fields flame_data(const SweepReader& reader, const std::vector<Finding>& finding
     const std::string trial = std::to_string(finding->slow_epochs.trial);
     if (find_field(graphs, trial) != nullptr) continue;
     const ProfileComparison comparison = load_comparison(reader, epochs_compared_by(*finding));
-    if (!comparison.has_samples()) continue;
+    const bool shares_one_reading = comparison.epochs.normal.trial == comparison.epochs.slow.trial &&
+                                    comparison.epochs.normal.first == comparison.epochs.slow.first;
+    if (!comparison.has_samples() || shares_one_reading) continue;
     const FlameNode root = comparison.flame_graph();
     graphs.push_back({trial, Fields{{"compared", comparison.epochs.describe()},
                                     {"unit", finding->is_by_step ? "step" : "epoch"},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <set>
 
 #include "orchestrator/analysis/sweep_doctor.h"
@@ -116,6 +117,13 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
                                                   .with_outdated = options.with_outdated})
                           : Ranking();
 
+  constexpr std::size_t kMinTrialsForThread = 1000;
+  const bool is_parallel = trials.size() >= kMinTrialsForThread && reader.database().allows_parallel_reads();
+  auto importances = std::async(is_parallel ? std::launch::async : std::launch::deferred, [&] {
+    if (!is_parallel) return describe_importances(reader, trials, metric);
+    Database own(reader.database().path(), Database::Access::kRead, reader.database().host());
+    return describe_importances({own, reader.sweep()}, trials, metric);
+  });
   CurvePacker packer(reader, metric, trials.size());
   TrialDescriber describer(reader, parameters);
   std::vector<std::string> described(trials.size());
@@ -167,7 +175,7 @@ std::string page_data(const SweepReader& reader, const PageOptions& options) {
                    {"doctor", fields_of(diagnosis)},
                    {"flameGraphs", flame_data(reader, diagnosis.findings)},
                    {"examined", describe_extent(diagnosis)},
-                   {"importances", describe_importances(reader, trials, metric)}})
+                   {"importances", importances.get()}})
           .json();
   json.back() = ',';
   return json.append(R"("trials":[)").append(join(described, ",")).append("]}");

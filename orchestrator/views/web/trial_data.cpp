@@ -15,18 +15,21 @@
 namespace sweep {
 namespace {
 
-// The page shows three digits, and the rest would be a fiftieth of its size.
+// The page shows three digits, and more would only make it larger.
 Value shortened_seconds(const Value& seconds) {
-  return seconds.is_number() ? Value(Value::number(fmt::format("{:.5g}", seconds.real()))) : seconds;
+  return seconds.is_number() ? Value(Value::number(fmt::format("{:.4g}", seconds.real()))) : seconds;
 }
 
+// The page shows the start to the minute, but counts a running attempt's time from it.
 Value describe_attempt(const Fields& attempt) {
   Fields kept;
   for (const std::string name :
        {"state", "reason", "detail", "host", "started_at", "seconds", "cpu_seconds", "peak_rss_bytes"}) {
     const Value& value = field(attempt, name);
-    if (!value.is_null())
-      kept.push_back({name, name.ends_with("seconds") ? shortened_seconds(value) : value});
+    if (value.is_null()) continue;
+    kept.push_back({name, name.ends_with("seconds") ? shortened_seconds(value) : value});
+    if (name == "started_at" && field(attempt, "state").argument() != name_of(State::kRunning))
+      kept.back().value = value.argument().substr(0, std::string_view("2031-04-05T06:07").size()) + "Z";
   }
   if (field(attempt, "discarded").real() != 0) kept.push_back({"discarded", true});
   return kept;

@@ -3,6 +3,7 @@
 
 import {html, note, setChildren} from 'dom.js';
 import {duration} from 'format.js';
+import {sweepCommand} from 'trial_parts.js';
 
 // By trial, the path to the frame that was clicked, so that the live page keeps it when it redraws.
 const zooms = new Map();
@@ -53,6 +54,6 @@ export function flameGraphOf(trial, sweep) {
     host,
     note(`Compared: ${graph.compared}. Each bar is a call from the one above it, as wide as its time in a slow ${graph.unit}. `,
       'The orange part is what it gained. Your own code is in bold. Click a bar to widen it. ',
-      html('code', {}, `sweep profile ${trial.number} --sweep ${sweep.sweepWord}`), ' has the figures.'),
+      sweepCommand(`profile ${trial.number}`, sweep), ' has the figures.'),
   ];
 }

@@ -4,7 +4,7 @@ import {Chart} from 'chart.js';
 import {colour, seriesColour} from 'colours.js';
 import {empty, html, note, scrolling} from 'dom.js';
 import {count, countOf, duration, figure, mebibytes} from 'format.js';
-import {trialLink} from 'trial_parts.js';
+import {sweepCommand, trialLink} from 'trial_parts.js';
 
 const MAX_ROWS = 50;
 const MAX_PARAMETERS = 6;
@@ -59,6 +59,6 @@ export function frontCard(sweep, width) {
       sweep.status.constraints.length > 0 && `All meet ${sweep.status.constraints.join('; ')}.`),
     objectives.slice(1).map((_, index) => frontChart(sweep, width, [index + 1, 0])),
     frontTable(sweep),
-    front.length > MAX_ROWS && note(html('code', {}, 'sweep top'), ` has all ${count(front.length)}.`),
+    front.length > MAX_ROWS && note(sweepCommand('top', sweep), ` has all ${count(front.length)}.`),
   ];
 }

@@ -62,15 +62,16 @@ function counts({status, trials, hasOutdated}) {
   ];
 }
 
-function doctor({findings, examined, doctor: {notes, missing_sensors: missing}}) {
+function doctor(sweep) {
+  const {findings, examined, doctor: {notes, missing_sensors: missing}} = sweep;
   if (!examined) return empty('No trial has a timed epoch to examine.');
   const remarks = [...notes, ...(missing.length > 0 ? [`Not measured: ${missing.join(', ')}.`] : [])];
   return [
     findings.length === 0 ? headline('None', `found in ${examined}`)
       : headline(count(findings.length), findings.length === 1 ? 'finding' : 'findings, worst first'),
     html('div', {class: 'findings', 'data-keep': 'findings'},
-      findings.slice(0, MAX_FINDINGS).map((finding) => findingDetails(finding, 'doctor')),
-      findings.length > MAX_FINDINGS && note(html('code', {}, 'sweep doctor'), ' has the rest.'),
+      findings.slice(0, MAX_FINDINGS).map((finding) => findingDetails(finding, sweep, 'doctor')),
+      findings.length > MAX_FINDINGS && note(sweepCommand('doctor', sweep), ' has the rest.'),
       remarks.length > 0 && html('details', {'data-keep': 'notes'},
         html('summary', {class: 'faint', 'data-keep': 'notes summary'}, countOf(remarks.length, 'note')),
         remarks.map((text) => html('p', {}, text)))),

@@ -39,7 +39,7 @@ function panelsOf(trial, sweep, isCost) {
   return all.filter(({title}) => title !== 'step' || all.every(({axis}) => axis === 'epoch'));
 }
 
-function drawPanel(host, {title, axis, lines, isCost}, trial, sweep) {
+function drawPanel(host, {title, axis, lines, isCost}, trial) {
   const findings = trial.findings.filter(({kind}) => kind !== 'across_trials');
   const points = lines.flatMap((line) => line.points);
   const chart = new Chart(host.clientWidth, {
@@ -61,11 +61,16 @@ function drawPanel(host, {title, axis, lines, isCost}, trial, sweep) {
     if (last[1] !== null) chart.addMarker(last, stroke);
     return html('span', {}, colourKey(stroke), `${name} `, html('b', {}, last[1] === null ? 'not finite' : figure(last[1], isCost ? 3 : 5)));
   });
-  const sourceOf = (name) => !isCost && describeSources([trial], name, sweep);
-  const sources = [...new Set(lines.map(({name}) => sourceOf(name)))].filter(Boolean);
-  setChildren(host, chart.node, html('div', {class: 'legend'}, legend),
-    sources.length > 0 && note(sources.length === 1 ? `${sources[0][0].toUpperCase()}${sources[0].slice(1)}.`
-      : lines.map(({name}) => sourceOf(name) && `${name} is ${sourceOf(name)}. `)));
+  setChildren(host, chart.node, html('div', {class: 'legend'}, legend));
+}
+
+function sourcesNote(trial, sweep) {
+  const namesBySource = new Map();
+  for (const {name} of sweep.metrics) {
+    const source = describeSources([trial], name, sweep);
+    if (source) namesBySource.set(source, [...(namesBySource.get(source) || []), name]);
+  }
+  return note([...namesBySource].map(([source, names]) => `${names.join(', ')} ${names.length === 1 ? 'is' : 'are'} ${source}. `));
 }
 
 function attemptTable({attempts}) {
@@ -114,7 +119,7 @@ export function drawTrialDialog(sweep) {
       html('div', {class: 'choices'}, html('label', {}, tickBox(trial, 'own'), ' Compare'),
         html('button', {'data-keep': 'close', autofocus: '', click: closeTrial}, 'Close'))),
     outcomeOf(trial, sweep),
-    trial.findings.map((finding) => findingDetails(finding, 'own', true)),
+    trial.findings.map((finding) => findingDetails(finding, sweep, 'own', true)),
     trial.confirmation && html('p', {}, `Run again alone: ${trial.confirmation.summary}`),
     trial.error && log,
     settingsOf(trial, sweep, sweep.constants),
@@ -122,14 +127,15 @@ export function drawTrialDialog(sweep) {
     !sweep.isWatched && note(sweepCommand(`rerun ${trial.number}`, sweep)),
     flameGraphOf(trial, sweep),
     groups.map(([title, panels]) => panels.length > 0 &&
-      [html('h3', {}, title), html('div', {class: 'panels'}, panels.map((panel) => hosts.get(panel)))]),
+      [html('h3', {}, title), html('div', {class: 'panels'}, panels.map((panel) => hosts.get(panel))),
+        title === 'Curves' && sourcesNote(trial, sweep)]),
     Object.values(trial.curves).some(([, , isThinned]) => isThinned) &&
       note('Thinned: these curves keep only their ends, highs and lows. ', sweepCommand(`show ${trial.number}`, sweep), ' draws more.'),
     sweep.metricsLeftOut > 0 && note(`The page leaves out ${countOf(sweep.metricsLeftOut, 'further metric')}.`),
     html('h3', {}, 'Attempts'), attemptTable(trial),
     !trial.error && log));
   if (!dialog.open) dialog.showModal();
-  for (const [panel, host] of hosts) drawPanel(host, panel, trial, sweep);
+  for (const [panel, host] of hosts) drawPanel(host, panel, trial);
   byId('log').scrollTop = byId('log').scrollHeight;
   dialog.scrollTop = isSameTrial ? scrollTop : 0;
 }

@@ -48,9 +48,9 @@ export function commandOf(trial, place) {
 // It names the database, so that it works from any folder.
 export const sweepCommand = (words, sweep) => html('code', {}, `sweep ${words} ${sweep.commandOptions}`);
 
-const withCode = (text) => text.split('`').map((part, index) => index % 2 ? html('code', {}, part) : part);
-
-export function findingDetails(finding, place, isOpen = false) {
+export function findingDetails(finding, sweep, place, isOpen = false) {
+  const code = (text) => (/^sweep (doctor|profile) /.test(text) ? sweepCommand(text.slice('sweep '.length), sweep) : html('code', {}, text));
+  const withCode = (text) => text.split('`').map((part, index) => (index % 2 ? code(part) : part));
   const name = `${place} ${finding.trial} ${finding.kind} ${finding.epoch}`;
   return html('details', {'data-keep': name, open: isOpen && ''},
     html('summary', {'data-keep': `${name} summary`}, finding.summary, ' ', html('span', {class: 'alarm'}, finding.cause)),
