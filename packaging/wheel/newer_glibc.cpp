@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <cstdarg>
+#include <random>
 
 extern "C" {
 
@@ -16,5 +18,11 @@ int fcntl64(int descriptor, int command, ...) {
   void* argument = va_arg(rest, void*);
   va_end(rest);
   return ::fcntl(descriptor, command, argument);
+}
+
+// Expat salts its hashes with this.
+void arc4random_buf(void* buffer, std::size_t size) {
+  std::random_device random;
+  std::generate_n(static_cast<unsigned char*>(buffer), size, [&] { return random(); });
 }
 }

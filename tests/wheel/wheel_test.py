@@ -89,7 +89,7 @@ class Wheel(unittest.TestCase):
         self.assertEqual({name.split("/")[0].split(".")[-1] for name in names}, {"cleansweep", "data", "dist-info"})
         licences = {Path(name).name.split("_")[0] for name in names if ".dist-info/licenses/" in name}
         self.assertLessEqual({"LICENSE", "NOTICE.md", "libcsv", "LGPL-2.1", "eigen3", "node-d3", "node-d3-scale",
-                              "gcc-12", "GPL-3"}, licences)
+                              "gcc-12", "GPL-3", "cairo", "freetype", "fonts-dejavu"}, licences)
 
     def test_sweeps_the_built_in_trainer(self):
         self.sweep("init")
@@ -100,6 +100,9 @@ class Wheel(unittest.TestCase):
         self.assertIn("val_accuracy", self.sweep("top"))
         self.sweep("report")
         self.assertIn("d3js.org", (self.folder / "report.html").read_text(encoding="utf-8"))
+        for name, start in [("a.pdf", b"%PDF"), ("a.png", b"\x89PNG"), ("a.svg", b"<svg")]:
+            self.sweep("plot", "heatmap", "-o", name)
+            self.assertEqual((self.folder / name).read_bytes()[:4], start)
 
     def check_helpers(self, python, installed):
         (self.folder / "train.py").write_text(HELPER_SCRIPT)
