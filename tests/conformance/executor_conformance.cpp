@@ -119,6 +119,20 @@ if x == "9": wait("never"))");
   EXPECT_THAT(output_of("sweep logs 0"), Not(HasSubstr("capture")));
 }
 
+TEST_P(ExecutorConformance, NamesAnErrorKeepsTheBestFilesAndRedoesAfresh) {
+  write_python_sweep("keep: 1\njobs: 2\nparameters: {x: [1, 2]}", R"(
+model = os.environ["SWEEP_TRIAL_DIR"] + "/model"
+assert not os.path.exists(model)
+append(model, attempt)
+if x == "2": raise KeyError(x)
+report(1, attempt))");
+  EXPECT_EQ(sh(run_command()).status, 1);
+  EXPECT_EQ(output_of("cd sweeps.db.d/s && echo */model"), "0/model");
+  EXPECT_EQ(sh("sweep redo 0 && " + run_command()).status, 1);
+  EXPECT_EQ(sql("SELECT objective, error FROM trials"), "2.0|\n|KeyError: '2'");
+  EXPECT_EQ(output_of("cd sweeps.db.d/s && cat 0.attempt-1/model 0/model"), "1\n2");
+}
+
 TEST_P(ExecutorConformance, RespectsTheJobsLimitAndLeavesNoProcess) {
   write_python_sweep("jobs: 2\nparameters: {x: [0, 1, 2, 3]}", R"(
 append("log", "in"); append("in" + x); wait(f"in{int(x) ^ 1}")
