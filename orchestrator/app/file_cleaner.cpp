@@ -18,7 +18,9 @@ void FileCleaner::update(const SweepReader& reader) {
   const std::vector<std::int64_t> beyond = trials_beyond_best(reader, keep_, false);
   const std::lock_guard lock(mutex_);
   for (const std::int64_t trial : beyond) {
-    if (seen_.insert(trial).second) queue_.push_back(folders_of(reader, trial));
+    // With a higher limit, `--retry-failed` would go on from its checkpoint.
+    if (seen_.insert(trial).second && !was_stopped_by_limit(reader, trial))
+      queue_.push_back(folders_of(reader, trial));
   }
   if (!queue_.empty() && !std::exchange(is_working_, true))
     worker_ = std::async(std::launch::async, [this] { work(); });

@@ -11,6 +11,7 @@
 #include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/config/sweep_file.h"
 #include "orchestrator/store/retention.h"
+#include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/ranking_warnings.h"
 
 namespace sweep {
@@ -38,6 +39,8 @@ class CleanCommand : public Command {
       for (const std::int64_t trial : trials_beyond_best(reader, *keep_, with_outdated_))
         candidates.push_back(folders_of(reader, trial));
       if (keep_ == 0 || candidates.empty()) return;
+      say(fmt::format("The best trials are those with the {}.",
+                      describe_directions(reader.sweep().objectives())));
       for (const std::string& warning : ranking_warnings(reader)) warn(warning);
     });
     std::vector<std::int64_t> trials;

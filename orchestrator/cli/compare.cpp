@@ -58,7 +58,8 @@ class CompareCommand : public Command {
                    curves.back().name = colon == std::string::npos ? "trial " + name : name;
                  });
     }
-    write_rows(compare_trials(trials), common.format_or(), stdout);
+    write_rows(compare_trials(trials, common.format_or()), common.format_or(), stdout,
+               {.expendable = {"kind"}});
     if (file_ || draws_text) draw(std::move(curves), common);
     return kDone;
   }

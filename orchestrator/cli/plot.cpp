@@ -8,6 +8,7 @@
 #include "orchestrator/cli/figure_file.h"
 #include "orchestrator/cli/query_timeout.h"
 #include "orchestrator/cli/read_sweep.h"
+#include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/plots/sweep_plots.h"
 #include "orchestrator/views/ranking_warnings.h"
 #include "orchestrator/views/terminal.h"
@@ -26,6 +27,8 @@ class PlotCommand : public Command {
          {"--by", "METRIC", "Draw another metric", &request_.by},
          {"--goal", "GOAL", "minimize or maximize (else the sweep's, or as the name suggests)", &goal_},
          {"--where", "SQL", "Only trials that meet a condition on the columns of `results`", &request_.where},
+         {"--pruned", "", "Include the pruned trials, by their last values", &request_.with_pruned},
+         {"--infeasible", "", "Include the trials that break a constraint", &request_.with_infeasible},
          {"--axes", "X,Y", "The parameters of a heatmap, or the metrics of a pareto", &axes_},
          {"--log", "", "A log scale for the metric", &request_.is_logarithmic},
          {"--size", "WxH", "Of each panel, in inches or with cm (3.3x2.5, for one column)", &size_},
@@ -45,6 +48,8 @@ class PlotCommand : public Command {
       plot.figure.chart_size = size;
       write_figure_file(plot.figure, file, reader.database().path());
       if (file != "-") say(Terminal(STDERR_FILENO).wrap(printable(plot.caption)));
+      if (!request_.with_pruned && !better_pruned_trial_hint(reader).empty())
+        warn("the best trial was pruned once it stopped improving; --pruned draws it too");
       for (const std::string& warning : ranking_warnings(reader)) warn(warning);
     });
     return kDone;

@@ -165,9 +165,27 @@ class SweepFileReader {
              [&](const Node& node) { spec_.max_failures = read_int(node, 0, kMaxFailureCount); });
     read_key("keep", [&](const Node& node) {
       spec_.keep = read_integer(node, 0, INT64_MAX, diagnostics_);
-      if (spec_.keep > 0 && find_non_null("metric") == nullptr)
-        diagnostics_.fail(node.key_where, "'keep' needs a 'metric' to tell the best trials; add one");
+      if (spec_.keep > 0) require_clear_goals(node);
     });
+  }
+
+  // With the wrong goal, `keep` would delete the best models.
+  void require_clear_goals(const Node& keep) const {
+    static const RE2 kIsClear(R"((?i)loss|err|\.(min|max)$)", RE2::Latin1);
+    const Node* metric = find_non_null("metric");
+    if (metric == nullptr)
+      diagnostics_.fail(keep.key_where, "'keep' needs a 'metric' to tell the best trials; add one");
+    for (const Node& each : metric->kind == Node::Kind::kList ? metric->children : std::vector{*metric}) {
+      const std::string& name = (each.find("name") != nullptr ? *each.find("name") : each).text;
+      if (name.empty() || each.find_non_null("goal") != nullptr || is_measured(name) ||
+          RE2::PartialMatch(name, kIsClear))
+        continue;
+      diagnostics_.fail(
+          each.where,
+          fmt::format(
+              "'keep' deletes files, so say which {} is best: {{name: {}, goal: maximize}}, or minimize",
+              in_quotes(name), printable(name)));
+    }
   }
 
   // Reads one text or a list of them. `problem_with` returns an error message for an invalid one.

@@ -44,4 +44,16 @@ Value load_replication_verdict(const SweepReader& reader) {
   return runs && runs->objective == reader.sweep().objective ? Value(parse_json(stored.argument())) : Value();
 }
 
+void withdraw_replication_verdict(const SweepReader& reader, std::int64_t trial) {
+  const auto withdraw = [&](const StoredSweep& runs) {
+    reader.database().execute("UPDATE run_record SET verdict = NULL WHERE id = ?1", {runs.run.id});
+  };
+  withdraw(reader.sweep());
+  const Value verdict = load_replication_verdict(reader);
+  for (const Value& row : field(verdict.fields(), "rows").items()) {
+    if (field(row.fields(), "trial").integer() == trial)
+      withdraw(find_replication(reader.database(), reader.sweep().name).value());
+  }
+}
+
 }  // namespace sweep

@@ -21,4 +21,7 @@ void store_replication_verdict(const SweepReader& runs, const Fields& verdict);
 // `reader` is for the leaders' own sweep. Null if there is no verdict on its present objective.
 Value load_replication_verdict(const SweepReader& reader);
 
+// If it depends on this trial, as a leader or as a replicate. Call it inside a transaction.
+void withdraw_replication_verdict(const SweepReader& reader, std::int64_t trial);
+
 }  // namespace sweep

@@ -5,17 +5,19 @@
 #include <map>
 #include <set>
 
+#include "orchestrator/store/annotations.h"
 #include "orchestrator/store/ranking.h"
 
 namespace sweep {
 namespace {
 
-// From the best to the worst; a trial may come twice.
+// A trial that has plateaued has its final value. One pruned for another reason has only an early one.
+constexpr const char* kHasFinalValue = "state = 'completed' OR reason = 'patience'";
+
+// From the best to the worst. Under `repeats`, a point may come twice.
 std::vector<std::int64_t> ranked_trials(const SweepReader& reader, std::int64_t count, bool with_outdated) {
   std::vector<std::int64_t> trials;
-  // A trial that has plateaued has its final value. One pruned for another reason has only an early one.
-  for (const char* where :
-       {"state = 'completed' OR reason = 'patience'", "state = 'pruned' AND reason != 'patience'"}) {
+  for (const char* where : {kHasFinalValue, "state = 'pruned' AND reason != 'patience'"}) {
     const Ranking ranking = rank_trials(reader, {.count = count,
                                                  .where = where,
                                                  .with_outdated = with_outdated,
@@ -26,13 +28,24 @@ std::vector<std::int64_t> ranked_trials(const SweepReader& reader, std::int64_t 
   return trials;
 }
 
-// Those that `sweep top` shows first, which must stay whatever else is better.
+// Those that must stay whatever else is better: what `sweep top` shows first, the front of all the final
+// values, and the leaders that new seeds have not ruled out.
 std::vector<std::int64_t> leading_trials(const SweepReader& reader, bool with_outdated) {
-  const bool has_front = !reader.sweep().other_objectives.empty();
+  const std::int64_t count = reader.sweep().other_objectives.empty() ? 1 : INT64_MAX;
   std::vector<std::int64_t> trials;
-  for (const RankingRow& row :
-       rank_leaders(reader, {.count = has_front ? INT64_MAX : 1, .with_outdated = with_outdated}).rows)
-    trials.push_back(row.trials.front());
+  for (const bool with_plateaued : {false, true}) {
+    const RankingRequest request{.count = count,
+                                 .where = with_plateaued ? kHasFinalValue : "1",
+                                 .with_outdated = with_outdated,
+                                 .with_pruned = with_plateaued};
+    for (const RankingRow& row : rank_leaders(reader, request).rows) trials.push_back(row.trials.front());
+  }
+  const Value verdict = load_replication_verdict(reader);
+  for (const Value& row : field(verdict.fields(), "rows").items()) {
+    const std::string standing = field(row.fields(), "verdict").argument();
+    if (standing == "best" || standing == "tied")
+      trials.push_back(field(row.fields(), "trial").integer().value_or(-1));
+  }
   return trials;
 }
 
@@ -59,13 +72,24 @@ std::vector<std::int64_t> trials_beyond_best(const SweepReader& reader, std::int
     for (const std::int64_t trial : order) {
       if (std::ssize(kept) < keep) kept.insert(point_of.at(trial));
     }
-    for (const std::int64_t trial : leading_trials(reader, with_outdated)) kept.insert(point_of.at(trial));
+    for (const std::int64_t trial : leading_trials(reader, with_outdated)) {
+      if (point_of.contains(trial)) kept.insert(point_of.at(trial));
+    }
   }
   std::vector<std::int64_t> beyond;
   for (const auto& [trial, point] : point_of) {
     if (!kept.contains(point) && finished_repeats.at(point) >= sweep.repeats) beyond.push_back(trial);
   }
   return beyond;
+}
+
+bool was_stopped_by_limit(const SweepReader& reader, std::int64_t trial) {
+  return !reader.database()
+              .value(
+                  "SELECT 1 FROM trial_record WHERE sweep_id = ?1 AND trial = ?2 AND reason IN ('timeout', "
+                  "'stalled', 'memory')",
+                  {reader.sweep().id, trial})
+              .is_null();
 }
 
 bool is_finished(const SweepReader& reader, std::int64_t trial) {
@@ -88,6 +112,7 @@ void discard_results(const SweepReader& reader, std::int64_t trial) {
   };
   for (const char* table : {"metric", "step", "window", "epoch", "usage", "fold", "warning", "profile"})
     change(fmt::format("DELETE FROM {}_record", table));
+  withdraw_replication_verdict(reader, trial);
   change("UPDATE attempt_record SET is_discarded = 1");
   change(
       R"(UPDATE trial_record SET state = 'pending', reason = NULL, objective = NULL, seconds = NULL, failures = 0,

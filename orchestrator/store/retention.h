@@ -6,12 +6,13 @@ namespace sweep {
 
 // The finished trials that are not among the best `keep`, in ascending order.
 //
-// Under `repeats` it counts points, and spares a point until all its trials have finished. With several
-// objectives it spares the front too. While no trial has a value to rank by, it spares all unless `keep` is
-// 0.
+// Under `repeats` it counts points, and spares a point until all its trials have finished. Unless `keep` is
+// 0, it also spares the front and the winners of `sweep replicate`; and all, while no trial has a value to
+// rank by.
 std::vector<std::int64_t> trials_beyond_best(const SweepReader& reader, std::int64_t keep,
                                              bool with_outdated);
 
+bool was_stopped_by_limit(const SweepReader& reader, std::int64_t trial);
 bool is_finished(const SweepReader& reader, std::int64_t trial);
 
 std::vector<std::int64_t> discarded_attempts(const SweepReader& reader, std::int64_t trial);

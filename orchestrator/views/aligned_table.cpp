@@ -84,8 +84,12 @@ class AlignedTable : public TextTable {
       measure(rounded, rows);
       if (excess() > 0 && rounded.width < column.width) column = rounded;
     }
-    for (const std::string& title : priorities_.expendable)
-      drop_while_too_wide([&](const ShownColumn& column) { return column.title == title; });
+    for (const std::string& title : priorities_.expendable) {
+      const auto column = std::ranges::find(shown_, title, &ShownColumn::title);
+      if (column == shown_.end() || excess() <= 0 || shown_.size() == 1) continue;
+      dropped_.push_back(title);
+      shown_.erase(column);
+    }
     const std::vector<ShownColumn> before_cutting = shown_;
     constexpr int kMinTextWidth = 24;
     cut_widest(kMinTextWidth);

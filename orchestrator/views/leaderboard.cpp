@@ -162,7 +162,8 @@ std::vector<LeaderboardColumn> table_columns(const SweepReader& reader, const Ra
   if (std::ranges::any_of(rows, [](const Fields& row) { return !field(row, "disturbed").is_null(); }))
     columns.push_back({"disturbed", "disturbed"});
   if (std::ranges::any_of(rows, [](const Fields& row) { return !field(row, "note").is_null(); }))
-    columns.push_back({"note", "note"});
+    columns.push_back(
+        {std::ranges::count(columns, "note", &LeaderboardColumn::title) > 0 ? "note:2" : "note", "note"});
   return columns;
 }
 

@@ -30,7 +30,8 @@ ComparedTrial load_compared_trial(const SweepReader& reader, std::int64_t number
   Fields& own = trial.values["trial"];
   for (const char* name : {"state", "error", "note", "objective", "epochs", "seconds"})
     own.push_back({name, field(stored, name)});
-  own.push_back({timeline.is_by_step ? "step_seconds" : "epoch_seconds", timeline.median_seconds()});
+  own.push_back({timeline.is_by_step ? "step_seconds" : "epoch_seconds",
+                 std::isnan(timeline.median_seconds()) ? Value() : timeline.median_seconds()});
   own.push_back({"disturbed", worst_cause(findings_by_trial(reader, {number})[number])});
   add_flattened(field(stored, "params").fields(), "", trial.values["parameter"]);
   if (reader.sweep().run.source.is_watched)
@@ -45,7 +46,7 @@ ComparedTrial load_compared_trial(const SweepReader& reader, std::int64_t number
   return trial;
 }
 
-std::vector<Fields> compare_trials(const std::vector<ComparedTrial>& trials) {
+std::vector<Fields> compare_trials(const std::vector<ComparedTrial>& trials, Format format) {
   std::vector<Fields> rows;
   // Otherwise the row `objective` would invite a comparison of unlike figures.
   if (std::ranges::count(trials, trials.front().objective, &ComparedTrial::objective) < std::ssize(trials)) {
@@ -63,8 +64,11 @@ std::vector<Fields> compare_trials(const std::vector<ComparedTrial>& trials) {
       Fields row = {{"kind", kind}, {"name", name}};
       std::set<std::string> distinct;
       for (const ComparedTrial& trial : trials) {
-        row.push_back({trial.label, field(trial.values.at(kind), name)});
-        distinct.insert(row.back().value.identity());
+        const Value* value = find_field(trial.values.at(kind), name);
+        const bool is_none =
+            value != nullptr && value->is_null() && kind == "parameter" && is_for_people(format);
+        row.push_back({trial.label, is_none ? Value(value->argument()) : field(trial.values.at(kind), name)});
+        distinct.insert(value == nullptr && kind == "parameter" ? "" : row.back().value.identity());
       }
       const bool is_result = kind == "trial" || kind == "metric";
       if (distinct.size() > 1 || (is_result && !row.back().value.is_null())) rows.push_back(std::move(row));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "orchestrator/store/sweep_reader.h"
+#include "orchestrator/views/table.h"
 
 namespace sweep {
 
@@ -15,6 +16,6 @@ struct ComparedTrial {
 ComparedTrial load_compared_trial(const SweepReader& reader, std::int64_t number, const std::string& label);
 
 // Rows of `kind`, `name`, and a column for each trial. Parameters and code are listed only where they differ.
-std::vector<Fields> compare_trials(const std::vector<ComparedTrial>& trials);
+std::vector<Fields> compare_trials(const std::vector<ComparedTrial>& trials, Format format);
 
 }  // namespace sweep

@@ -27,10 +27,42 @@ TEST_F(Housekeeping, KeepRemovesLosersFilesWhileTheSweepRuns) {
 }
 
 TEST_F(Housekeeping, NothingIsRemovedWhileNoTrialCanBeRanked) {
-  write_sweep("metric: accuracy\nkeep: 1\nparameters: {x: [1, 2, 3]}", std::string(kSave) + "report 1 $x");
+  write_sweep("metric: val_loss\nkeep: 1\nparameters: {x: [1, 2, 3]}", std::string(kSave) + "report 1 $x");
   sh("sweep run s.yaml");
   EXPECT_EQ(with_files(), "0 1 2");
   EXPECT_THAT(sh("sweep plan s.yaml --set metric=").err, HasSubstr("'keep' needs a 'metric'"));
+  EXPECT_THAT(sh("sweep plan s.yaml --set metric=spearman").err, HasSubstr("say which 'spearman' is best"));
+}
+
+TEST_F(Housekeeping, KeepSparesAPlateauedFrontAndATrialThatHitALimit) {
+  write_sweep(
+      "metric: [loss, {name: cost, goal: minimize}]\nkeep: 1\nearly_terminate: {type: patience, patience: "
+      "1}\n"
+      "parameters: {x: [9, 1, 2, 3, 8]}",
+      std::string(kSave) + R"(figures='"cost": '$((x > 3 ? 9 : 5 - x))', "loss": '$x
+                for e in 1 2 3; do echo "@sweep {\"epoch\": $e, $figures}"; [ $x != 9 ] || exit 0; done; await never)");
+  output_of("sweep run s.yaml");
+  EXPECT_EQ(with_files(), "0 1 2 3");
+  EXPECT_THAT(sh("sweep plot history").err,
+              ::testing::AllOf(HasSubstr("Left out: 4 pruned"), HasSubstr("--pruned draws it")));
+  EXPECT_THAT(sh("sweep plot history --pruned").err, HasSubstr("The results of 5 trials"));
+
+  output_of("sweep delete --sweep s");
+  write_sweep("metric: loss\nkeep: 0\nparameters: {x: 1}",
+              std::string(kSave) + "exec python3 -c 'import time; x = bytes(1) * 10**8; time.sleep(600)'");
+  sh("sweep run s.yaml --set memory=50MB");
+  EXPECT_EQ(with_files(), "0");
+  output_of("sweep clean");
+  EXPECT_EQ(with_files(), "");
+}
+
+TEST_F(Housekeeping, TheWinnerOnNewSeedsIsSparedUntilItIsRedone) {
+  write_sweep(
+      "metric: loss\nparameters: {x: [1, 2, 3]}",
+      std::string(kSave) + R"([ $SWEEP_NAME = s ] && report 1 $x || report 1 $((9 - x))0.$SWEEP_REPEAT)");
+  output_of("sweep run s.yaml && sweep replicate && sweep clean --keep 1");
+  EXPECT_EQ(with_files(), "0 2");
+  EXPECT_THAT(output_of("sweep redo 2 && sweep status"), Not(HasSubstr("Clear")));
 }
 
 TEST_F(Housekeeping, CleanSparesWhatRunsOrWillResume) {

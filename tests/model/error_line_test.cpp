@@ -51,6 +51,35 @@ TEST(ErrorLine, IsFoundWithoutPython) {
   EXPECT_EQ(find_error_line("", "epoch 1 loss 2\nout of memory\n"), "out of memory");
 }
 
+TEST(ErrorLine, TakesItsCauseFromALaterLine) {
+  EXPECT_EQ(find_error_line(
+                kFrames + "RuntimeError: Error(s) in loading state_dict for Linear:\n\tMissing key(s): a\n"),
+            "RuntimeError: Error(s) in loading state_dict for Linear: Missing key(s): a");
+  EXPECT_EQ(
+      find_error_line(kFrames + "tf.InvalidArgumentError: Graph execution error:\n\nDetected at node a:\n"
+                                "  File \"t.py\", line 1, in f\nIncompatible shapes\n\t [[{{node a}}]]\n"),
+      "tf.InvalidArgumentError: Graph execution error: Incompatible shapes");
+  EXPECT_EQ(
+      find_error_line("  + Exception Group Traceback (most recent call last):\n  |   File \"t.py\", line 1\n"
+                      "  | ExceptionGroup: two\n  +-+--- 1 ---\n    | OSError: disk\n    +----\n"),
+      "OSError: disk");
+}
+
+TEST(ErrorLine, IsNotSomethingThatTheProgramSurvived) {
+  const std::string caught = kFrames + "KeyError: 'optional'\n";
+  const std::string in_thread = "Exception in thread Thread-1:\n" + caught;
+  EXPECT_EQ(find_error_line(caught + "t.py: error: no --x\n"), "t.py: error: no --x");
+  EXPECT_EQ(find_error_line(caught, "", false), "");
+  EXPECT_EQ(find_error_line(in_thread), "KeyError: 'optional'");
+  EXPECT_EQ(find_error_line(kFrames + "ValueError: a\n" + in_thread +
+                            "During handling of the above exception:\n" + caught),
+            "ValueError: a");
+  for (const std::string last :
+       {"width must be even", "NaN loss at epoch 3", "cannot open /data/split/seed1.csv",
+        "CRITICAL:root:loss is NaN at step 5", "E0102 10:00:00.1 12 t.py:3] bad shard"})
+    EXPECT_EQ(find_error_line("could not find apex\n" + last + "\n", "epoch 1 loss 0.3 failed 0\n"), last);
+}
+
 TEST(ErrorLine, IsEmptyWhenNothingNamesAnError) {
   EXPECT_EQ(find_error_line(kFarewell, "done\n"), "");
   EXPECT_EQ(find_error_line(" 40%|####  | 4/10 [00:01<00:02, 3it/s]\nepoch 3 loss 0.2\n", "Error: 0.25\n"),

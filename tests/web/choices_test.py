@@ -39,6 +39,7 @@ class Choices(BrowserCase):
             self.assertEqual((sorted(map(int, self.texts("#table a"))), self.text("#search-message")), (trials, ""), text)
         for text, term, message in [
                 ("act=tanh untis>64", "untis", "did you mean units?"), ("units=64 128", "64 128", "put a comma"),
+                ("units=64 or 3", "64 or 3", "put a comma"),
                 ("loss<0,5", "0,5", "a point for decimals"), ("units>", ">", "a value must follow"),
                 ("units<14MiB", "14MiB", "must be a number"), ("act>3", "act", "holds text"),
                 ("epochs=9", "epochs", "trial.epochs or params.epochs"), ("(units=64", "64", '")" is missing'),
@@ -78,6 +79,9 @@ class Choices(BrowserCase):
         for trial in [4, 5]:
             self.open_trial(trial)
             self.find_named(f"own tick {trial}").click()
+            if trial == 5:
+                self.browser.refresh()
+                self.expect("dialog[open] h2", ["Trial 5"])
             self.find_named("close").click()
             self.assertTrue(eventually(lambda: "trial=" not in self.browser.current_url))
         self.assertTrue(eventually(lambda: self.browser.current_url.endswith("#compare=4,5&metric=metrics.accuracy")))

@@ -2,28 +2,13 @@
 
 #include <csignal>
 
-#include "orchestrator/base/terminal_filter.h"
 #include "orchestrator/exec/local/exit_diagnosis.h"
 #include "orchestrator/exec/local/hook_notes.h"
 #include "orchestrator/ingest/captured_call.h"
-#include "orchestrator/model/error_line.h"
 
 namespace sweep {
 namespace {
 
-constexpr std::size_t kErrorTailBytes = 8 << 10;
-constexpr std::size_t kErrorTailLines = 12;
-// A C++ backtrace or a tracker's summary may come after the error.
-constexpr std::size_t kSearchedBytes = 64 << 10;
-
-std::string_view last_bytes(std::string_view text, std::size_t count) {
-  return text.substr(text.size() - std::min(text.size(), count));
-}
-
-void append_to_tail(std::string& tail, std::string_view data, std::size_t kept_bytes) {
-  tail += last_bytes(data, kept_bytes);
-  if (tail.size() > 2 * kept_bytes) tail.erase(0, tail.size() - kept_bytes);
-}
 constexpr Seconds kFileInterval = 0.1;
 
 Resources totals_of(const guardian::EndInfo& end, Seconds seconds) {
@@ -130,17 +115,18 @@ void LocalAttempt::on_output(const guardian::Record& record) {
   collector_.tracker().clock().note_delay(record.delay, record.data.size() >= kMinFullPipe);
   now_ = record.time;
   output_reader_.feed(record.data, is_errors ? Stream::kErrors : Stream::kOutput, record.time);
-  append_to_tail(is_errors ? error_tail_ : output_tail_, record.data,
-                 is_errors ? kSearchedBytes : kErrorTailBytes);
+  tails_.add(record.data, is_errors);
 }
 
 void LocalAttempt::on_epoch(const EpochReport& report) {
+  tails_.note_progress(now_);
   context_.listener.on_epoch(context_.slot, report);
   if (profiler_) profiler_->on_epoch(report);
   if (meter_) meter_->on_epoch(report, now_);
 }
 
 void LocalAttempt::on_window(const StepWindow& window) {
+  tails_.note_progress(now_);
   StepWindow profiled = window;
   if (profiler_) profiled.usage.profile = profiler_->profile_of(window);
   if (meter_)
@@ -160,6 +146,7 @@ void LocalAttempt::read_files_after(Seconds delay) {
 
 void LocalAttempt::finish_sources(Exit& exit) {
   if (!has_launched_) on_started({});
+  tails_.describe(exit);  // before the last reports, which are no sign that it went on
   output_reader_.finish(exit.seconds);
   const bool succeeded = exit.code == 0 && !exit.forced_reason;
   files_timer_.reset();
@@ -170,10 +157,6 @@ void LocalAttempt::finish_sources(Exit& exit) {
   exit.units = collector_.units();
   exit.startup_seconds = collector_.tracker().clock().startup();
   exit.likely_startup = collector_.tracker().clock().likely_startup();
-  exit.error_tail = last_lines(last_bytes(error_tail_, kErrorTailBytes), kErrorTailLines);
-  // A program has no last words for SIGKILL, which is usually the kernel's answer to a lack of memory.
-  if (!succeeded && !exit.forced_reason && exit.signal != SIGKILL)
-    exit.printed_error = find_error_line(error_tail_, output_tail_, !exit.signal);
   note_code(exit);
 }
 

@@ -7,6 +7,7 @@
 #include "orchestrator/exec/local/epoch_profiler.h"
 #include "orchestrator/exec/local/guardian_protocol.h"
 #include "orchestrator/exec/local/invocation.h"
+#include "orchestrator/exec/local/output_tails.h"
 #include "orchestrator/exec/local/provenance.h"
 #include "orchestrator/ingest/files/metric_files.h"
 #include "orchestrator/ingest/output_reader.h"
@@ -60,8 +61,7 @@ class LocalAttempt {
   EventLoop::Handle files_timer_;
   std::optional<EpochProfiler> profiler_;
   std::optional<EpochMeter> meter_;
-  std::string output_tail_;
-  std::string error_tail_;
+  OutputTails tails_;
   Seconds started_at_ = monotonic_seconds();
   Seconds now_ = 0;  // the time of the record that is being handled
   bool has_launched_ = false;

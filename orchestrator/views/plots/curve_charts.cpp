@@ -126,6 +126,11 @@ std::optional<Chart> curves_chart(PlotSource& source) {
   if (std::ranges::none_of(chart.layers, [](const Layer& layer) { return layer.points.size() > 1; }))
     return std::nullopt;
   if (rows.size() > kMaxCurves) source.remark(fmt::format("Only the best {} curves are drawn.", kMaxCurves));
+  const auto has_no_logarithm = [](const Layer& layer) {
+    return std::ranges::any_of(layer.points, [](const Position& point) { return point.y <= 0; });
+  };
+  if (chart.y.is_logarithmic && std::ranges::any_of(chart.layers, has_no_logarithm))
+    source.remark(kLogScaleRemark);
   if (!chart.y.is_logarithmic) chart.y.range = range_in_view(chart.layers);
   return chart;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "orchestrator/base/error.h"
@@ -47,8 +48,12 @@ std::optional<std::string> PlotSource::metric() const {
 }
 
 Ranking PlotSource::rank(const std::vector<std::string>& by, bool is_front) const {
-  RankingRequest wanted{
-      .count = INT64_MAX, .by = by, .where = request_.where, .time_limit = request_.time_limit};
+  RankingRequest wanted{.count = INT64_MAX,
+                        .by = by,
+                        .where = request_.where,
+                        .time_limit = request_.time_limit,
+                        .with_pruned = request_.with_pruned,
+                        .with_infeasible = request_.with_infeasible};
   if (by.empty() && metric()) wanted.by = {*metric()};
   if (request_.goal) wanted.goals = {*request_.goal};
   Ranking ranked = is_front ? rank_front(reader_, wanted) : rank_trials(reader_, wanted);
@@ -85,7 +90,7 @@ ChartAxis PlotSource::metric_axis(const std::vector<double>& values) {
   }
   axis.is_logarithmic |= criterion().goal == Goal::kMinimize && suits_log_scale(usual);
   if (axis.is_logarithmic && std::ranges::any_of(values, [](double value) { return value <= 0; }))
-    remark("A log scale leaves out values of 0 or less.");
+    remark(kLogScaleRemark);
   return axis;
 }
 
@@ -97,13 +102,28 @@ std::string describe_ranked(const PlotSource& source, const Ranking& ranking) {
   const bool has_repeats = source.reader().sweep().repeats > 1;
   std::int64_t drawn = 0;
   for (const RankingRow& row : ranking.rows) drawn += std::ssize(row.trials);
-  const std::int64_t left_out = std::ssize(source.trials()) - drawn;
+  std::map<State, std::int64_t> left_out;
+  for (const ListedTrial& trial : source.trials()) ++left_out[trial.state];
+  bool has_pruned = false;
+  for (const RankingRow& row : ranking.rows) {
+    for (const std::int64_t number : row.trials) {
+      --left_out[source.trial(number).state];
+      has_pruned |= source.trial(number).state == State::kPruned;
+    }
+  }
+  std::vector<std::string> others;
+  for (const auto& [state, count] : left_out) {
+    if (count > 0)
+      others.push_back(
+          fmt::format("{} {}", format_count(count),
+                      state == State::kCompleted ? "infeasible or without the value" : name_of(state)));
+  }
   return fmt::format(
-      "The {} of {}{}{}", ranking.has_pruned ? "last values" : "results",
-      count_with_noun(drawn, ranking.has_pruned ? "pruned trial" : "completed trial"),
+      "The results of {}{}{}{}", count_with_noun(drawn, has_pruned ? "trial" : "completed trial"),
       has_repeats ? fmt::format(", as the means of {}", count_with_noun(std::ssize(ranking.rows), "point"))
                   : "",
-      left_out > 0 ? fmt::format(", without {} that `sweep top` does not rank", format_count(left_out)) : "");
+      has_pruned ? "; a pruned one counts by its last value" : "",
+      others.empty() ? "" : ". Left out: " + join(others, ", "));
 }
 
 double outlier_limit(std::vector<double> losses) {

@@ -6,6 +6,8 @@
 
 namespace sweep {
 
+inline constexpr const char* kLogScaleRemark = "A log scale leaves out values of 0 or less.";
+
 // The trials that a plot is about, and the remarks for its caption.
 class PlotSource {
  public:
@@ -39,7 +41,7 @@ class PlotSource {
   std::vector<std::string> remarks_;
 };
 
-// "12 completed trials", and what that leaves out.
+// "The results of 12 completed trials", and what that leaves out.
 std::string describe_ranked(const PlotSource& source, const Ranking& ranking);
 
 // The loss above which a value is so much worse than the rest that it would flatten a chart.

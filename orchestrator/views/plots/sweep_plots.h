@@ -13,6 +13,8 @@ struct PlotRequest {
   std::optional<Seconds> time_limit;  // for `where`
   std::vector<std::string> axes;      // none or two: a heat map's parameters, or a front's figures
   bool is_logarithmic = false;
+  bool with_pruned = false;
+  bool with_infeasible = false;
 };
 
 struct SweepPlot {

@@ -101,6 +101,8 @@ Chart pareto_chart(PlotSource& source) {
                      .is_logarithmic = suits_log_scale(coordinates(dots, part)) ||
                                        (i == 0 && source.request().is_logarithmic)};
   };
+  if (source.request().is_logarithmic && std::ranges::min(coordinates(dots, &Position::y)) <= 0)
+    source.remark(kLogScaleRemark);
   Layer steps = staircase(front.points, "");
   steps.is_faint = true;
   return {.x = axis(1, &Position::x), .y = axis(0, &Position::y), .layers = {front, dots, steps}};

@@ -118,8 +118,9 @@ class Parser {
       }
       tests.push(comparison(left, sign.text, values, this.sweep, this.remarks));
       [name, left] = [left, values[0]];
-      if (isValueAt(0) && couldBeValueOf(name, this.peek(), this.sweep)) {
-        throw new FilterError('put a comma between the values of a list', values[values.length - 1], this.peek());
+      const next = ['or', 'and'].includes(this.peek().kind) ? 1 : 0;
+      if (isValueAt(next) && couldBeValueOf(name, this.peek(next), this.sweep)) {
+        throw new FilterError('put a comma between the values of a list', values[values.length - 1], this.peek(next));
       }
     }
     return (trial) => tests.every((test) => test(trial));

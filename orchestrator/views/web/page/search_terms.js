@@ -72,7 +72,8 @@ function requireNumber(column, token) {
 function equalityTest(column, token, sweep) {
   const wanted = simplified(token.text);
   const textOf = (trial) => (column.isParameter ? column.text(trial) : String(valueOf(column, trial)));
-  if (MISSING.includes(wanted)) return (trial) => valueOf(column, trial) === null || simplified(textOf(trial)) === wanted;
+  const isExact = (trial) => textOf(trial) === token.text;
+  if (MISSING.includes(wanted)) return (trial) => valueOf(column, trial) === null || ['none', wanted].includes(simplified(textOf(trial)));
   if (column.isProse) return (trial) => (column.of(trial) || '').toLowerCase().includes(token.text.toLowerCase());
   const number = column.isNumeric ? requireNumber(column, token) : numberIn(token.text);
   if (number !== null && !(column.isParameter && Math.abs(number) > Number.MAX_SAFE_INTEGER && /^-?\d+$/.test(token.text))) {
@@ -80,7 +81,6 @@ function equalityTest(column, token, sweep) {
     const shown = (trial) => numberIn(column.text(trial).replace(' ', ''), column.unit);
     return (trial) => asNumber(valueOf(column, trial)) === number || (column.isNumeric && !column.isParameter && shown(trial) === number);
   }
-  const isExact = (trial) => textOf(trial) === token.text;
   return sweep.trials.some(isExact) ? isExact : (trial) => simplified(textOf(trial)) === wanted;
 }
 

@@ -5,12 +5,14 @@
 
 import {addressOf, defaultView, readAddress} from 'address.js';
 
-const BEFORE_TRIAL = 'before a trial';  // marks that step of the history
+// These mark the two steps of the history, which outlive a reload.
+const BEFORE_TRIAL = 'before a trial';
+const AT_TRIAL = 'at a trial';
 
 export const view = defaultView();
 
 let redraw = () => {};
-let hasTrialStep = false;
+let hasTrialStep = window.history.state === AT_TRIAL;
 let isLeavingTrialStep = false;
 let isAddressWhole = true;
 
@@ -24,12 +26,12 @@ function writeAddress() {
   if (view.trial !== null && !wasOpen) {
     hasTrialStep = true;
     window.history.replaceState(BEFORE_TRIAL, '');
-    window.history.pushState(null, '', address);
+    window.history.pushState(AT_TRIAL, '', address);
   } else if (view.trial === null && hasTrialStep) {
     isLeavingTrialStep = true;
     window.history.back();
   } else {
-    window.history.replaceState(null, '', address);
+    window.history.replaceState(window.history.state, '', address);
   }
 }
 
@@ -43,7 +45,7 @@ function onNavigation({state}) {
   // The step before an open trial lacks the choices that were made since, so it is rewritten.
   const hasLeftTrial = hasTrialStep && state === BEFORE_TRIAL;
   if (hasLeftTrial && !isLeavingTrialStep) view.trial = null;
-  [hasTrialStep, isLeavingTrialStep] = [false, false];
+  [hasTrialStep, isLeavingTrialStep] = [state === AT_TRIAL, false];
   if (hasLeftTrial) writeAddress();
   else loadAddress();
   redraw();
