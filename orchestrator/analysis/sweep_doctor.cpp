@@ -21,7 +21,11 @@ void SweepDoctor::examine(const Timeline& timeline) {
 
   auto finding = baselines_.check(timeline, examined.steady);
   baselines_.add(timeline, examined.steady, finding);
-  if (!finding || !is_external(finding->explanation.cause))
+  // A trial's only epoch includes the warm-up, so it cannot be compared with the later epochs of others.
+  const bool has_several_epochs = timeline.epochs.size() > 1;
+  if (has_several_epochs && !std::exchange(has_seen_several_epochs_, true)) drift_ = {};
+  if (has_several_epochs == has_seen_several_epochs_ &&
+      (!finding || !is_external(finding->explanation.cause)))
     drift_.add(*timeline.trial, workload_of(timeline), examined.steady);
   if (finding) return add_slow_trial(std::move(*finding));
   has_seen_normal_trial_ = true;

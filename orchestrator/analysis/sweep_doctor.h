@@ -21,6 +21,7 @@ class SweepDoctor {
   DriftDetector drift_;
   NoteCollector notes_;
   Resources sensors_seen_;  // has a value for each sensor that any trial had
+  bool has_seen_several_epochs_ = false;
   bool has_seen_normal_trial_ = false;
   // Consecutive trials that were slow from their start, for the same cause. They may become one finding.
   std::vector<Finding> streak_;

@@ -243,6 +243,26 @@ TEST(AcrossTrials, ADriftShowsAmongComparableTrials) {
               HasSubstr("Trials 18-29 are 2.7\u00D7 slower than earlier trials of the same work"));
 }
 
+TEST(AcrossTrials, TrialsPrunedAfterTheirWarmUpAreNoDrift) {
+  SweepDoctor doctor;
+  for (int number = 0; number < 40; ++number) {
+    Timeline timeline = timeline_of(number < 30 ? EpochTimes{8, 1, 1, 1, 1} : EpochTimes{8});
+    timeline.trial = number;
+    timeline.point = {{"units", 100 + number * 17 % 40}};
+    doctor.examine(timeline);
+  }
+  EXPECT_THAT(std::move(doctor).conclude().findings, ::testing::IsEmpty());
+}
+
+TEST(AcrossTrials, AreSaidToBeSlowInGoodGrammar) {
+  const Finding finding{.trial = 6,
+                        .kind = FindingKind::kAcrossTrials,
+                        .normal = 1,
+                        .slow = 2,
+                        .compared_with = Baseline::kEstimate};
+  EXPECT_THAT(finding.headline(), HasSubstr("are about 2.0\u00D7 slower than without interference"));
+}
+
 TEST(AcrossTrials, ADriftShowsAmongSampledTrialsThatAllDiffer) {
   for (unsigned seed = 0; seed < 10; ++seed) {
     for (const double drift : {1.0, 2.5}) {
