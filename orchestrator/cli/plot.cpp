@@ -32,6 +32,8 @@ class PlotCommand : public Command {
          {"--axes", "X,Y", "The parameters of a heatmap, or the metrics of a pareto", &axes_},
          {"--log", "", "A log scale for the metric", &request_.is_logarithmic},
          {"--size", "WxH", "Of each panel, in inches or with cm (3.3x2.5, for one column)", &size_},
+         {"--xlabel", "TEXT", "A title for the horizontal axis", &x_label_},
+         {"--ylabel", "TEXT", "A title for the vertical axis", &y_label_},
          timeout_.option()},
         "  sweep plot overview\n"
         "  sweep plot heatmap -o heatmap.pdf\n"
@@ -46,6 +48,10 @@ class PlotCommand : public Command {
     read_sweep(common, [&](const SweepReader& reader) {
       SweepPlot plot = plot_sweep(reader, request_);
       plot.figure.chart_size = size;
+      for (Chart& chart : plot.figure.charts) {
+        chart.x.title = x_label_.value_or(chart.x.title);
+        chart.y.title = y_label_.value_or(chart.y.title);
+      }
       write_figure_file(plot.figure, file, reader.database().path());
       if (file != "-") say(Terminal(STDERR_FILENO).wrap(printable(plot.caption)));
       if (!request_.with_pruned && !better_pruned_trial_hint(reader).empty())
@@ -77,6 +83,8 @@ class PlotCommand : public Command {
   std::optional<std::string> goal_;
   std::optional<std::string> axes_;
   std::optional<std::string> size_;
+  std::optional<std::string> x_label_;
+  std::optional<std::string> y_label_;
   PlotRequest request_;
   QueryTimeout timeout_;
 };

@@ -125,6 +125,9 @@ class DistributionReader {
 std::string read_distribution_name(const Node& parameter, const Diagnostics& diagnostics) {
   const Node* node = parameter.find("distribution");
   if (node == nullptr) return "";
+  // The nearest spelling would be `log_uniform`, whose ends are exponents.
+  if (node->text == "loguniform" || node->text == "log-uniform")
+    diagnostics.fail(node->where, "there is no such distribution; did you mean 'log_uniform_values'?");
   return read_choice(
       *node,
       {"constant", "categorical", "int_uniform", "q_uniform", "uniform", "log_uniform", "log_uniform_values",

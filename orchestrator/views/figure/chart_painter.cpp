@@ -233,11 +233,15 @@ class ChartPainter {
                                  text_width(cell_text(best.value), kLabelSize));
     plot_.right = left - 12;
     const double step = plot_.height() / kSteps;
-    for (int i = 0; i < kSteps; ++i)  // each covers the rest, so that no seam shows
+    const bool is_best_on_top = best.value >= worst.value;
+    for (int i = 0; i < kSteps; ++i) {  // each covers the rest, so that no seam shows
+      const double height = i / (kSteps - 1.0);
       canvas_.rectangle({left - 7, plot_.top, left - 2, plot_.bottom - i * step},
-                        {heat_colour(i / (kSteps - 1.0))});
-    canvas_.text({left, plot_.top + 2 * kHalfCapital}, cell_text(best.value), {kLabelSize});
-    canvas_.text({left, plot_.bottom}, cell_text(worst.value), {kLabelSize});
+                        {heat_colour(is_best_on_top ? height : 1 - height)});
+    }
+    canvas_.text({left, plot_.top + 2 * kHalfCapital}, cell_text(std::max(best.value, worst.value)),
+                 {kLabelSize});
+    canvas_.text({left, plot_.bottom}, cell_text(std::min(best.value, worst.value)), {kLabelSize});
   }
 
   void paint_cells() {

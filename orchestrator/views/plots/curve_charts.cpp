@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "orchestrator/analysis/finding.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/model/statistics.h"
 #include "orchestrator/store/timelines.h"
@@ -42,15 +43,11 @@ Layer mean_layer(const std::vector<Series>& curves) {
 }
 
 // By its settings if they are short, since those mean more to a paper's reader than a number does.
-std::string label_of(const PlotSource& source, std::int64_t trial) {
+std::string label_of(const PlotSource& source, const std::vector<std::int64_t>& trials) {
   constexpr std::size_t kMaxLength = 44;
-  std::vector<std::string> settings;
-  for (const auto& [name, value] : source.reader().varying(source.trial(trial).point))
-    settings.push_back(
-        name + "=" +
-        (value.kind() == Value::Kind::kReal ? fmt::format("{:.3g}", value.real()) : value.argument()));
-  const std::string text = join(settings, ", ");
-  return fmt::format("trial {}{}", trial, text.empty() || text.size() > kMaxLength ? "" : ": " + text);
+  const std::string text = legend_text(source.reader().varying(source.trial(trials.front()).point));
+  return fmt::format("trial{} {}{}", trials.size() > 1 ? "s" : "", format_numbers(trials),
+                     text.empty() || text.size() > kMaxLength ? "" : ": " + text);
 }
 
 // All the values of the leaders, and those of the others unless they are far off.
@@ -80,6 +77,15 @@ Chart chart_of(const Panel& panel) {
   for (const Series& series : panel.series) chart.layers.push_back(layer_of(series));
   if (chart.layers.size() == 1) chart.layers.front().label.clear();
   return chart;
+}
+
+std::string legend_text(const Fields& settings) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : settings)
+    parts.push_back(
+        name + "=" +
+        (value.kind() == Value::Kind::kReal ? fmt::format("{:.3g}", value.real()) : value.argument()));
+  return join(parts, ", ");
 }
 
 Series load_curve(const SweepReader& reader, std::int64_t trial, const std::string& metric) {
@@ -117,7 +123,7 @@ std::optional<Chart> curves_chart(PlotSource& source) {
       source.remark(has_mean ? "A curve is the mean of its repeats, and a band is one standard deviation."
                              : "A curve without a band is its point's first repeat.");
     layer.is_faint = chart.layers.size() >= coloured;
-    layer.label = !layer.is_faint                   ? label_of(source, row.trials.front())
+    layer.label = !layer.is_faint                   ? label_of(source, row.trials)
                   : chart.layers.size() == coloured ? "others"
                                                     : "";
     if (layer.is_faint) layer.spreads.clear();

@@ -50,7 +50,13 @@ ParameterAxis parameter_axis(PlotSource& source, const std::string& name, std::s
   }
   for (const Value* value : values)
     made.positions.push_back(value == nullptr ? NAN : position_of.at(value->identity()));
-  made.axis.is_logarithmic = is_continuous && suits_log_scale(made.positions);
+  // The trials that were pruned or failed show how it was sampled too.
+  std::vector<double> sampled;
+  for (const ListedTrial& trial : source.trials()) {
+    if (const Value* value = find_path(trial.point, name); value != nullptr && value->is_number())
+      sampled.push_back(value->real());
+  }
+  made.axis.is_logarithmic = is_continuous && (suits_log_scale(made.positions) || suits_log_scale(sampled));
   return made;
 }
 

@@ -11,6 +11,7 @@
 #include "orchestrator/base/text.h"
 #include "orchestrator/store/query.h"
 #include "orchestrator/views/figure/scale.h"
+#include "orchestrator/views/ranking_warnings.h"
 #include "orchestrator/views/sweep_importance.h"
 
 namespace sweep {
@@ -47,7 +48,7 @@ std::optional<std::string> PlotSource::metric() const {
   return request_.by ? request_.by : main_metric(reader_);
 }
 
-Ranking PlotSource::rank(const std::vector<std::string>& by, bool is_front) const {
+Ranking PlotSource::rank(const std::vector<std::string>& by, bool is_front) {
   RankingRequest wanted{.count = INT64_MAX,
                         .by = by,
                         .where = request_.where,
@@ -60,8 +61,11 @@ Ranking PlotSource::rank(const std::vector<std::string>& by, bool is_front) cons
   std::erase_if(ranked.rows,
                 [](const RankingRow& row) { return !std::ranges::all_of(row.figures, &Value::is_number); });
   if (ranked.rows.empty())
-    throw UsageError(request_.where ? "no completed trial meets that condition"
+    throw UsageError(request_.where ? std::string("no completed trial meets that condition") +
+                                          (request_.with_pruned ? "" : "; --pruned draws pruned ones too")
                                     : "no trial has completed with a value to draw");
+  if (const std::string text = split_repeats_warning(reader_, wanted, ranked); !text.empty())
+    remark("Warning: " + text + ".");
   return ranked;
 }
 

@@ -22,7 +22,7 @@ class PlotSource {
 
   // The trials that `top` would rank, by these criteria or else by the chosen metric. Throws UsageError if
   // there are none.
-  Ranking rank(const std::vector<std::string>& by, bool is_front = false) const;
+  Ranking rank(const std::vector<std::string>& by, bool is_front = false);
   const Ranking& ranking();
   const Criterion& criterion() { return ranking().criteria.front(); }
   std::optional<std::string> metric() const;

@@ -54,7 +54,7 @@ Chart history_chart(PlotSource& source) {
              .label = has_repeats ? "each point's mean" : "each trial",
              .is_faint = true};
   std::map<std::int64_t, const RankingRow*> by_trial;
-  for (const RankingRow& row : source.ranking().rows) by_trial[row.trials.back()] = &row;
+  for (const RankingRow& row : source.ranking().rows) by_trial[row.trials.front()] = &row;
   const std::size_t all_repeats = source.ranking().rows.front().trials.size();
   std::vector<Position> records;
   for (const auto& [trial, row] : by_trial) {
@@ -113,10 +113,14 @@ Chart times_chart(PlotSource& source) {
   const SweepReader::Causes causes = worst_causes(source.reader());
   Layer normal{.mark = Layer::Mark::kDots};
   Layer slowed{.mark = Layer::Mark::kTriangles, .label = "slowed down"};
+  const bool has_several_epochs =
+      std::ranges::any_of(source.trials(), [](const ListedTrial& trial) { return trial.epochs > 1; });
   std::optional<bool> is_by_step;
   each_timeline(source.reader(), [&](const Timeline& timeline) {
     if (!std::ranges::binary_search(source.trials(), *timeline.trial, {}, &ListedTrial::number)) return;
     const auto by_step = timeline_by_step(timeline);
+    if (!by_step && timeline.epochs.size() == 1 && has_several_epochs)
+      return source.remark("Trials of one epoch are left out, since it includes their start-up.");
     const Seconds seconds = (by_step ? *by_step : timeline).median_seconds();
     if (!std::isfinite(seconds)) return;
     if (!is_by_step) is_by_step = by_step.has_value();
@@ -128,7 +132,9 @@ Chart times_chart(PlotSource& source) {
   source.remark(fmt::format("The median {} of each of {}.", *is_by_step ? "step" : "epoch",
                             count_with_noun(std::ssize(normal.points) + std::ssize(slowed.points), "trial")));
   Chart chart{.x = {.title = "trial", .is_integer = true},
-              .y = {.title = *is_by_step ? kStepTimeSeries : kEpochTimeSeries,
+              .y = {.title = *is_by_step          ? kStepTimeSeries
+                             : has_several_epochs ? kEpochTimeSeries
+                                                  : "seconds",
                     .is_logarithmic = source.request().is_logarithmic,
                     .starts_at_zero = true},
               .layers = {normal}};
