@@ -64,6 +64,7 @@ class Choices(BrowserCase):
         self.find("#theme").click()
         shown = self.text("main"), self.find("html").get_attribute("class")
         self.visit(self.browser.current_url)
+        self.assertTrue(eventually(lambda: self.is_on_screen("#compare .chart")))
         self.assertEqual((self.text("main"), self.find("html").get_attribute("class")), shown)
         self.assertEqual(self.find("#search").get_attribute("value"), "x>2")
         self.assertEqual(self.texts("#compare .legend span"), ["trial 2 (pruned)", "trial 0", "trial 1 (failed)"])

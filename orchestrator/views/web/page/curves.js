@@ -59,7 +59,7 @@ export function learningCurves(selection, width) {
   const sources = describeSources(drawn, metric.name, sweep);
   return [
     chart.node,
-    html('div', {class: 'legend'}, topTrials.length > 0 && html('span', {class: 'faint'}, 'Best trials'),
+    html('div', {class: 'legend'}, topTrials.length > 0 && html('span', {class: 'faint'}, sweep.repeats > 1 ? 'Best single repeats' : 'Best trials'),
       topTrials.map((trial, rank) => html('span', {}, colourKey(seriesColour(rank)), trialLink(trial.number, 'top', trial.number)))),
     note(sources && `${metric.name} is ${sources}. `, unconverted > 0 && `Left out: ${count(unconverted)} with no ${axes.chosen}s recorded. `,
       drawn.length < trials.length && `Thinned: ${count(drawn.length)} of ${count(trials.length)} curves are drawn. `,

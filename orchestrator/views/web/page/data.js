@@ -29,7 +29,7 @@ function metricColumn({name, goal, axis}, series) {
   const objective = (trial) => (trial.objective === null ? last(trial) : trial.objective);
   const atScoredEpoch = (trial) => (trial.best ? trial.best.values[series] : last(trial));
   const of = series === 0 ? objective : atScoredEpoch;
-  return {key: `metrics.${name}`, name, goal, axis, series, of};
+  return {key: `metrics.${name}`, name, alias: series === 0 && 'objective', goal, axis, series, of};
 }
 
 function peakMemory({attempts}) {

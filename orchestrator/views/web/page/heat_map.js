@@ -66,7 +66,7 @@ function moveFocus(event, grid, {row, column}) {
 
 export function heatMap(selection) {
   const axes = chooseAxes(selection);
-  if (!axes) return empty('This needs two parameters that vary.');
+  if (!axes) return empty('This needs trials that differ in two parameters.');
   const {rows, columns, summary} = axes;
   const {metric} = selection;
   const grid = cellsOf(selection, axes);

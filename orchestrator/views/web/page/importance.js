@@ -2,7 +2,6 @@ import {empty, html, note} from 'dom.js';
 import {sweepCommand} from 'trial_parts.js';
 
 function bar(share, colour) {
-  if (share === null) return html('td', {class: 'faint'}, '–');
   const style = `width: calc(1px + ${share} * (100% - 4em)); background: var(--${colour})`;
   return html('td', {}, html('i', {style}), `${Math.round(100 * share)}%`);
 }
@@ -14,8 +13,9 @@ export function importance(selection) {
       sweepCommand(`importance --by ${name}`, selection.sweep));
   }
   const {metric, time, parameters, notes} = selection.importance;
-  const columns = [...(metric ? [[metric, 'metric_share', 'series-1']] : []), [time, 'time_share', 'series-4']];
-  if (parameters.every((row) => columns.every(([, share]) => row[share] === null))) return notes.map(empty);
+  const columns = [...(metric ? [[metric, 'metric_share', 'series-1']] : []), [time, 'time_share', 'series-4']]
+    .filter(([, share]) => parameters.some((row) => row[share] !== null));
+  if (columns.length === 0) return notes.map(empty);
   return [
     html('div', {style: 'max-height: 300px; overflow-y: auto', 'data-keep': 'shares'}, html('table', {class: 'shares'},
       html('thead', {}, html('tr', {}, ['parameter', ...columns.map(([name]) => `for ${name}`)].map((text) => html('th', {}, text)))),

@@ -90,6 +90,8 @@ async function start() {
   connectTrialDialog();
   const {textContent, dataset: {version}} = byId('data');
   await show(textContent);
+  // A link to a comparison should show it. After a reload, the user is where they were.
+  if (view.compared.length > 0 && performance.getEntriesByType('navigation')[0].type === 'navigate') byId('compare').parentNode.scrollIntoView();
   new ResizeObserver(() => requestAnimationFrame(() => document.body.clientWidth !== drawnWidth && drawAll())).observe(document.body);
   if (version) pollServer(version, () => sweep, show);
 }

@@ -56,7 +56,7 @@ function unknownName(token, sweep) {
   const distance = (name) => editDistance(simplified(name), simplified(token.text));
   const [nearest] = [...names].sort((a, b) => distance(a) - distance(b));
   const isNear = distance(nearest) <= Math.min(2, token.text.length / 2);
-  return new FilterError(`no column has this name; ${isNear ? `did you mean ${nearest}?` : `there are ${names.slice(0, 12).join(', ')}`}`, token);
+  return new FilterError(`no column has this name; ${isNear ? `did you mean ${nearest}?` : `there are ${names.join(', ').slice(0, 400)}`}`, token);
 }
 
 const valueOf = (column, trial) => (column.key === 'state' ? trial.state : column.of(trial));
@@ -124,6 +124,10 @@ export function wordTest(token, sweep, remarks) {
   const {number, state, cause, error, note} = sweep.fixed;
   const wanted = token.isQuoted ? null : numberIn(token.text);
   const hasWord = (column, trial) => column.of(trial) !== null && column.text(trial).toLowerCase().includes(token.text.toLowerCase());
+  const flag = sweep.parameters.find((column) => column.name === token.text && !column.isNumeric && column.levels.includes('True'));
+  if (flag) return (trial) => flag.of(trial) === 'True';
+  const hasValue = (trial) => sweep.parameters.some((column) => simplified(column.text(trial)) === simplified(token.text));
+  if (wanted === null && sweep.trials.some(hasValue)) return hasValue;  // so that adam is not adamw
   const test = wanted === null
     ? (trial) => [state, cause, error, note, ...sweep.parameters].some((column) => hasWord(column, trial))
     : (trial) => [number, ...sweep.parameters].some((column) => asNumber(column.of(trial)) === wanted);

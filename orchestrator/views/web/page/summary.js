@@ -6,6 +6,7 @@ import {count, countOf, dateTime, duration, figure, shorten} from 'format.js';
 import {commandOf, describeSources, findingDetails, settingsOf, sweepCommand, trialLink} from 'trial_parts.js';
 
 const MAX_FINDINGS = 30;
+const MAX_RUNNING = 8;
 const MAX_FAILURE_GROUPS = 3;
 const headline = (value, ...words) => html('p', {class: 'figure'}, html('b', {}, value), ' ', words);
 
@@ -51,10 +52,13 @@ function failureGroups(failures) {
 function counts({status, trials, hasOutdated}) {
   const states = ['completed', 'pruned', 'failed', 'running', 'interrupted', 'queued', 'pending']
     .filter((state) => status.counts[state] > 0);
+  const running = trials.filter(({state}) => state === 'running');
   return [
     headline(count(status.total), status.total === 1 ? 'trial' : 'trials', status.open_ended && ' so far'),
     html('div', {class: 'states'}, states.map((state) => html('i', {class: state, style: `flex: ${status.counts[state]}`}))),
     states.map((state) => html('p', {}, stateKey(state), `${count(status.counts[state])} ${state}`)),
+    running.length > 0 && note('Running: ', running.slice(0, MAX_RUNNING).map(({number}) => [trialLink(number, 'running'), ' ']),
+      running.length > MAX_RUNNING && '…'),
     status.infeasible > 0 && note(`${count(status.infeasible)} infeasible, by ${status.constraints.join('; ')}.`),
     failureGroups(status.failures),
     note(`${countOf(d3.sum(trials, (trial) => trial.epochs), 'epoch')}, and ${duration(d3.sum(trials, (trial) => trial.seconds))} of trial time. `,

@@ -6,7 +6,7 @@ import {tickBox} from 'compare.js';
 import {curveOf} from 'data.js';
 import {byId, colourKey, html, note, scrolling, setChildren, stateKey} from 'dom.js';
 import {flameGraphOf} from 'flame_graph.js';
-import {countOf, dateTime, duration, figure, mebibytes} from 'format.js';
+import {count, countOf, dateTime, duration, figure, mebibytes} from 'format.js';
 import {logOf} from 'trial_log.js';
 import {commandOf, describeSources, findingDetails, settingsOf, sweepCommand} from 'trial_parts.js';
 import {update, view} from 'view.js';
@@ -87,8 +87,10 @@ function attemptTable({attempts}) {
 function outcomeOf(trial, sweep) {
   const {state, seconds} = sweep.fixed;
   const {detail} = trial.attempts[trial.attempts.length - 1];
+  const lastStep = d3.max(sweep.metrics.filter(({axis}) => axis === 'step').flatMap(({series}) => curveOf(trial, series)), ([step]) => step);
   const facts = [state.text(trial), trial.infeasible && `infeasible, by ${sweep.status.constraints.join('; ')}`,
-    trial.objective !== null && `${sweep.metric} ${figure(trial.objective, 6)}`, countOf(trial.epochs, 'epoch')];
+    trial.objective !== null && `${sweep.metric} ${figure(trial.objective, 6)}`,
+    trial.epochs <= 1 && lastStep !== undefined ? `step ${count(lastStep)}` : countOf(trial.epochs, 'epoch')];
   return [
     trial.error && html('p', {class: 'error'}, trial.error),
     html('p', {}, stateKey(trial.state), facts.filter(Boolean).join(' · '),
@@ -109,6 +111,7 @@ export function drawTrialDialog(sweep) {
     setChildren(dialog);
     return;
   }
+  const isLogFirst = ['failed', 'running'].includes(trial.state);
   const log = [html('h3', {}, 'The end of its log'), logOf(trial, sweep)];
   const groups = [['Curves', panelsOf(trial, sweep, false)], ['Resources', panelsOf(trial, sweep, true)]];
   const hosts = new Map(groups.flatMap(([, panels]) => panels).map((panel) => [panel, html('div')]));
@@ -121,7 +124,7 @@ export function drawTrialDialog(sweep) {
     outcomeOf(trial, sweep),
     trial.findings.map((finding) => findingDetails(finding, sweep, 'own', true)),
     trial.confirmation && html('p', {}, `Run again alone: ${trial.confirmation.summary}`),
-    trial.error && log,
+    isLogFirst && log,
     settingsOf(trial, sweep, sweep.constants),
     commandOf(trial, 'own'),
     !sweep.isWatched && note(sweepCommand(`rerun ${trial.number}`, sweep)),
@@ -133,7 +136,7 @@ export function drawTrialDialog(sweep) {
       note('Thinned: these curves keep only their ends, highs and lows. ', sweepCommand(`show ${trial.number}`, sweep), ' draws more.'),
     sweep.metricsLeftOut > 0 && note(`The page leaves out ${countOf(sweep.metricsLeftOut, 'further metric')}.`),
     html('h3', {}, 'Attempts'), attemptTable(trial),
-    !trial.error && log));
+    !isLogFirst && log));
   if (!dialog.open) dialog.showModal();
   for (const [panel, host] of hosts) drawPanel(host, panel, trial);
   byId('log').scrollTop = byId('log').scrollHeight;

@@ -28,11 +28,12 @@ export function settingsOf(trial, sweep, constants = {}) {
     ([name, value]) => html('div', {class: 'chip'}, html('span', {}, name), ' ', html('b', {}, value))));
 }
 
+// A line would otherwise break after a flag's dashes.
+const wordsOf = (command) => command.split(/( +)/).map((word) => (word.startsWith('-') ? html('span', {class: 'flag'}, word) : word));
+
 export function commandOf(trial, place) {
   if (!trial.command) return null;
-  // A line would otherwise break after a flag's dashes.
-  const words = trial.command.split(/( +)/).map((word) => (word.startsWith('-') ? html('span', {}, word) : word));
-  const text = html('pre', {tabindex: 0, 'data-keep': `${place} command`}, words);
+  const text = html('pre', {tabindex: 0, 'data-keep': `${place} command`}, wordsOf(trial.command));
   const copy = async ({target}) => {
     try {
       await navigator.clipboard.writeText(trial.command);
@@ -46,7 +47,7 @@ export function commandOf(trial, place) {
 }
 
 // It names the database, so that it works from any folder.
-export const sweepCommand = (words, sweep) => html('code', {}, `sweep ${words} ${sweep.commandOptions}`);
+export const sweepCommand = (words, sweep) => html('code', {}, wordsOf(`sweep ${words} ${sweep.commandOptions}`));
 
 export function findingDetails(finding, sweep, place, isOpen = false) {
   const code = (text) => (/^sweep (doctor|profile) /.test(text) ? sweepCommand(text.slice('sweep '.length), sweep) : html('code', {}, text));
