@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -6,13 +7,16 @@
 #include "orchestrator/app/file_cleaner.h"
 #include "orchestrator/app/ownership.h"
 #include "orchestrator/app/this_host.h"
+#include "orchestrator/base/quote.h"
 #include "orchestrator/base/text.h"
 #include "orchestrator/cli/confirm.h"
 #include "orchestrator/cli/read_sweep.h"
 #include "orchestrator/config/sweep_file.h"
 #include "orchestrator/store/retention.h"
+#include "orchestrator/store/trial_list.h"
 #include "orchestrator/views/leaderboard.h"
 #include "orchestrator/views/ranking_warnings.h"
+#include "orchestrator/views/terminal.h"
 
 namespace sweep {
 namespace {
@@ -33,11 +37,15 @@ class CleanCommand : public Command {
   int run(const CommonOptions& given) override {
     CommonOptions common = given;
     std::vector<TrialFolders> candidates;
+    std::map<std::int64_t, std::string> notes;
     read_sweep(given, [&](const SweepReader& reader) {
       common.sweep = reader.sweep().name;
       choose_keep(reader.sweep());
       for (const std::int64_t trial : trials_beyond_best(reader, *keep_, with_outdated_))
         candidates.push_back(folders_of(reader, trial));
+      for (const ListedTrial& trial : list_trials(reader, true)) {
+        if (!trial.note.is_null()) notes[trial.number] = trial.note.argument();
+      }
       if (keep_ == 0 || candidates.empty()) return;
       say(fmt::format("The best trials are those with the {}.",
                       describe_directions(reader.sweep().objectives())));
@@ -54,9 +62,14 @@ class CleanCommand : public Command {
       say("There is nothing to remove.");
       return kDone;
     }
-    say(fmt::format("Removing the files of {} ({}) would free {}. Their logs and results stay.",
-                    count_with_noun(std::ssize(trials), "trial"), format_numbers(trials),
-                    format_size(bytes)));
+    say(Terminal(STDERR_FILENO)
+            .wrap(fmt::format("Removing the files of {} ({}) would free {}. Their logs and results stay.",
+                              count_with_noun(std::ssize(trials), "trial"), format_numbers(trials),
+                              format_size(bytes))));
+    for (const std::int64_t trial : trials) {
+      if (notes.contains(trial))
+        say(fmt::format("Among them is trial {}, whose note says: {}", trial, in_quotes(notes.at(trial))));
+    }
     if (is_dry_run_) return kDone;
     if (!is_sure_ && !is_confirmed("Remove them?")) throw UsageError("nothing was removed");
     remove(common, trials);

@@ -17,6 +17,22 @@
 namespace sweep {
 namespace {
 
+// Adds the settings that differ to each curve's name, if they are all short.
+void name_by_settings(std::vector<Series>& curves, const std::vector<ComparedTrial>& trials) {
+  constexpr std::size_t kMaxLength = 44;
+  std::vector<Fields> settings(curves.size());
+  for (const Fields& row : compare_trials(trials, Format::kJson)) {
+    for (std::size_t i = 0; i < curves.size() && field(row, "kind").argument() == "parameter"; ++i) {
+      if (const Value& value = field(row, trials[i].label); !value.is_null())
+        settings[i].push_back({field(row, "name").argument(), value});
+    }
+  }
+  if (std::ranges::any_of(
+          settings, [](const Fields& each) { return each.empty() || legend_text(each).size() > kMaxLength; }))
+    return;
+  for (std::size_t i = 0; i < curves.size(); ++i) curves[i].name += ": " + legend_text(settings[i]);
+}
+
 class CompareCommand : public Command {
  public:
   Syntax syntax() override {
@@ -42,6 +58,7 @@ class CompareCommand : public Command {
         !file_ && common.format_or() == Format::kTable && Terminal(STDOUT_FILENO).is_interactive();
     std::vector<ComparedTrial> trials;
     std::vector<Series> curves;
+    bool has_repeats = false;
     for (const std::string& name : names_) {
       if (std::ranges::count(names_, name) > 1)
         throw UsageError(fmt::format("{} is named twice", in_quotes(name)));
@@ -52,6 +69,7 @@ class CompareCommand : public Command {
       read_sweep({common.db, colon == std::string::npos ? common.sweep : name.substr(0, colon)},
                  [&](const SweepReader& reader) {
                    trials.push_back(load_compared_trial(reader, *number, name));
+                   has_repeats |= reader.sweep().repeats > 1;
                    if (!metric_) metric_ = main_metric(reader);
                    if (!metric_ || !(file_ || draws_text)) return;
                    curves.push_back(load_curve(reader, *number, *metric_));
@@ -60,6 +78,8 @@ class CompareCommand : public Command {
     }
     write_rows(compare_trials(trials, common.format_or()), common.format_or(), stdout,
                {.expendable = {"kind"}});
+    if (has_repeats) say("These are single trials; `sweep top` has the means of their repeats.");
+    if (file_) name_by_settings(curves, trials);
     if (file_ || draws_text) draw(std::move(curves), common);
     return kDone;
   }

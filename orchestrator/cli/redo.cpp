@@ -14,16 +14,21 @@ class RedoCommand : public Command {
   Syntax syntax() override {
     return {"redo",
             "Discard finished trials' results, so that the next run or resume starts them afresh",
-            {{"TRIAL", "", "One or more numbers", &numbers_}},
+            {{"TRIAL", "", "One or more numbers, or ranges such as 20-23", &numbers_}},
             "  sweep redo 3 41 && sweep resume"};
   }
 
   int run(const CommonOptions& common) override {
     std::set<std::int64_t> trials;
     for (const std::string& text : numbers_) {
-      const auto number = parse_integer(text);
-      if (!number) throw UsageError(fmt::format("a trial is a number, not {}", in_quotes(text)));
-      trials.insert(*number);
+      constexpr std::int64_t kMaxRange = 1'000'000;
+      const std::size_t dash = text.find('-');
+      const std::int64_t first = parse_integer(text.substr(0, dash)).value_or(-1);
+      const std::int64_t last = parse_integer(text.substr(dash + 1)).value_or(-1);
+      if (first < 0 || last < first || last - first > kMaxRange)
+        throw UsageError(
+            fmt::format("a trial is a number, or a range such as 20-23, not {}", in_quotes(text)));
+      for (std::int64_t offset = 0; offset <= last - first; ++offset) trials.insert(first + offset);
     }
     if (trials.empty()) throw UsageError("name the trials, as in: sweep redo 3 41");
     StoredSweep sweep;

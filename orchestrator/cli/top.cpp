@@ -26,6 +26,8 @@ class TopCommand : public Command {
             {"--where", "SQL", "Only trials that meet a condition on the columns of `results`",
              &request_.where},
             timeout_.option(),
+            {"--columns", "X,Y", "Only these columns of the table, or other metrics, in this order",
+             &columns_},
             {"--all", "", "Include the trials outside the present space", &request_.with_outdated},
             {"--pruned", "", "Include the pruned trials, by their last values", &request_.with_pruned},
             {"--infeasible", "", "Include the trials that break a constraint, after the others",
@@ -39,6 +41,12 @@ class TopCommand : public Command {
 
   int run(const CommonOptions& common) override {
     read_criteria();
+    if (columns_ && !is_for_people(common.format_or()))
+      throw UsageError("JSON and CSV have every column; leave out --columns");
+    std::vector<std::string> columns;
+    if (columns_)
+      std::ranges::transform(split(*columns_, ','), std::back_inserter(columns),
+                             [](std::string_view name) { return std::string(trim(name)); });
     if (const auto limit = timeout_.limit(); request_.where) request_.time_limit = limit;
     read_sweep(common, [&](const SweepReader& reader) {
       const bool is_own_front = request_.by.empty() && !reader.sweep().other_objectives.empty();
@@ -64,7 +72,9 @@ class TopCommand : public Command {
       if (is_own_front)
         say(fmt::format("The Pareto front, for the {}; --by ranks all trials by one.",
                         describe_directions(ranking.criteria)));
-      write_leaderboard(reader, ranking, common.format_or(), stdout);
+      write_leaderboard(reader, ranking, common.format_or(), stdout, columns);
+      if (const std::string text = split_repeats_warning(reader, request_, ranking); !text.empty())
+        warn(text);
       const bool is_plain = request_.by.empty() && !goal_ && !request_.where && !ranking.has_pruned;
       if (const std::string hint = is_plain ? better_pruned_trial_hint(reader) : ""; !hint.empty()) say(hint);
       for (const std::string& warning : ranking_warnings(reader)) warn(warning);
@@ -99,6 +109,7 @@ class TopCommand : public Command {
   std::optional<std::string> by_;
   std::optional<std::string> pareto_;
   std::optional<std::string> goal_;
+  std::optional<std::string> columns_;
 };
 
 }  // namespace

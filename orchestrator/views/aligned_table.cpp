@@ -46,9 +46,9 @@ class AlignedTable : public TextTable {
     if (dropped_.empty() && !has_shortened) return;
     const std::string names = cut_to_width(join(dropped_, ", "), 120);
     const std::string changes =
-        dropped_.empty()
-            ? "long values are shortened"
-            : fmt::format("this leaves out {}{}", names, has_shortened ? ", and shortens long values" : "");
+        dropped_.empty() ? "long values are shortened"
+                         : fmt::format("this leaves out the column{} {}{}", dropped_.size() == 1 ? "" : "s",
+                                       names, has_shortened ? ", and shortens long values" : "");
     fmt::print(out_, "{}\n",
                terminal_.paint(TextStyle::kFaint,
                                terminal_.wrap("To fit, " + changes + ". `| less -S` shows all.")));
@@ -91,8 +91,16 @@ class AlignedTable : public TextTable {
       shown_.erase(column);
     }
     const std::vector<ShownColumn> before_cutting = shown_;
-    constexpr int kMinTextWidth = 24;
-    cut_widest(kMinTextWidth);
+    constexpr int kShortestText = 12;
+    constexpr int kUsualText = 24;
+    cut_widest([](const ShownColumn& column) {
+      return std::clamp(display_width(column.title), int{kShortestText}, int{kUsualText});
+    });
+    // Short texts are better than a missing column, but not if columns must go anyway.
+    if (excess() > 0) {
+      shown_ = before_cutting;
+      cut_widest([](const ShownColumn&) { return kUsualText; });
+    }
     drop_while_too_wide([&](const ShownColumn& column) {
       return std::ranges::count(priorities_.essential, column.title) == 0;
     });
@@ -100,17 +108,20 @@ class AlignedTable : public TextTable {
     // Dropping a column may have made room.
     for (ShownColumn& column : shown_)
       column = *std::ranges::find(before_cutting, column.index, &ShownColumn::index);
-    cut_widest(1);
+    cut_widest([](const ShownColumn&) { return 1; });
     for (ShownColumn& column : shown_) {
       column.is_cut |= std::ranges::any_of(
           rows, [&](const Cells& cells) { return display_width(text_of(column, cells)) > column.width; });
     }
   }
 
-  void cut_widest(int min_width) {
+  void cut_widest(const std::function<int(const ShownColumn&)>& min_width) {
+    const auto width_if_it_may_shrink = [&](const ShownColumn& column) {
+      return column.width > min_width(column) ? column.width : 0;
+    };
     while (excess() > 0) {
-      ShownColumn& widest = *std::ranges::max_element(shown_, {}, &ShownColumn::width);
-      if (widest.width <= min_width) return;
+      ShownColumn& widest = *std::ranges::max_element(shown_, {}, width_if_it_may_shrink);
+      if (width_if_it_may_shrink(widest) == 0) return;
       --widest.width;
       widest.is_cut = true;
     }

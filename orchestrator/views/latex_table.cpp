@@ -81,7 +81,9 @@ std::string latex_number(std::string_view number) {
 
 std::string latex_cell(std::string_view cell, bool is_in_text_column) {
   if (cell == "-") return "--";
-  if (is_in_text_column || !is_numeric_cell(cell) || cell.find_first_of("nN") != std::string_view::npos)
+  // Among texts, "1e5" may be a name or a hash, but not with a sign in its exponent.
+  const bool may_be_name = is_in_text_column && cell.find_first_of("+-") == std::string_view::npos;
+  if (may_be_name || !is_numeric_cell(cell) || cell.find_first_of("nN") != std::string_view::npos)
     return latex_text(cell);
   if (const std::size_t sign = cell.find(kPlusMinus); sign != std::string_view::npos) {
     return fmt::format(R"(${} \pm {}$)", latex_number(cell.substr(0, sign)),

@@ -45,7 +45,12 @@ Fields load_row(const SweepReader& reader, const Ranking& ranking, const Ranking
     }
     for (auto& [name, value] : best) value = mean_of(all_best, name);
     for (auto& [name, value] : metrics) value = mean_of(all_metrics, name);
+    std::vector<std::string> notes;
+    for (const Fields& trial : trials) {
+      if (const Value& note = field(trial, "note"); !note.is_null()) notes.push_back(note.argument());
+    }
     for (auto& [name, value] : row) {
+      if (name == "note" && !notes.empty()) value = join(notes, "; ");
       if (name == "objective" || name == "seconds") value = mean_of(trials, name);
       if (name == "state" && std::ranges::any_of(trials, is_pruned)) value = name_of(State::kPruned);
     }
@@ -196,6 +201,26 @@ std::vector<LeaderboardColumn> data_columns(const SweepReader& reader, Format fo
   return columns;
 }
 
+std::vector<LeaderboardColumn> choose_columns(const SweepReader& reader, std::vector<LeaderboardColumn> known,
+                                              const std::vector<std::string>& titles) {
+  for (const StoredParameter& parameter : reader.parameters())
+    known.push_back({parameter.name, "params", parameter.name});
+  for (const std::string& metric : reader.metric_names())
+    known.push_back({metric, scores_by_best_epoch(reader) ? "best" : "metrics", metric});
+  for (const char* name : {"state", "disturbed", "note"}) known.push_back({name, name});
+  std::vector<std::string> names(known.size());
+  std::ranges::transform(known, names.begin(), &LeaderboardColumn::title);
+  std::vector<LeaderboardColumn> chosen;
+  for (const std::string& title : titles) {
+    const auto found = std::ranges::find(known, title, &LeaderboardColumn::title);
+    if (found == known.end())
+      throw UsageError(
+          fmt::format("the table has no column {}{}", in_quotes(title), list_near_names(title, names)));
+    chosen.push_back(*found);
+  }
+  return chosen;
+}
+
 Value cell_value(const Fields& row, const LeaderboardColumn& column, Format format) {
   const Value* value = column.member.empty() ? find_field(row, column.field)
                                              : find_path(field(row, column.field).fields(), column.member);
@@ -207,9 +232,12 @@ Value cell_value(const Fields& row, const LeaderboardColumn& column, Format form
     return display_with_spread(value->real(), spread.real());
   if (column.title == "seconds") return display_seconds(*value);
   if (column.title == kPeakMemory) return display_figure(column.title, *value);
-  // A terminal shows parameters in full, so that they can be typed back.
-  const bool is_rounded = format != Format::kTable && value->kind() == Value::Kind::kReal;
-  return column.field == "params" && !is_rounded ? Value(value->argument()) : *value;
+  if (column.field != "params") return *value;
+  // A terminal shows parameters in full, so that they can be typed back. A sampled one is long for a paper.
+  constexpr std::size_t kLongNumber = 7;
+  const bool is_rounded = format == Format::kLatex && value->kind() == Value::Kind::kReal &&
+                          value->argument().size() > kLongNumber;
+  return is_rounded ? fmt::format("{:.3g}", value->real()) : value->argument();
 }
 
 }  // namespace
@@ -241,10 +269,20 @@ std::string display_figure(const std::string& name, const Value& value) {
                                                   : display_text(value);
 }
 
-void write_leaderboard(const SweepReader& reader, const Ranking& ranking, Format format, std::FILE* out) {
+void write_leaderboard(const SweepReader& reader, const Ranking& ranking, Format format, std::FILE* out,
+                       const std::vector<std::string>& chosen_columns) {
   const std::vector<Fields> rows = load_rows(reader, ranking);
-  const std::vector<LeaderboardColumn> columns =
+  std::vector<LeaderboardColumn> columns =
       is_for_people(format) ? table_columns(reader, ranking, rows, format) : data_columns(reader, format);
+  if (!chosen_columns.empty() && !rows.empty()) {
+    columns = choose_columns(reader, std::move(columns), chosen_columns);
+  } else if (format == Format::kLatex) {
+    // A paper has little room, and notes are private.
+    std::erase_if(columns, [](const LeaderboardColumn& column) {
+      return column.field == "epochs" || column.field == "seconds" || column.field == "disturbed" ||
+             column.field == "note";
+    });
+  }
   std::vector<std::string> titles(columns.size());
   std::ranges::transform(columns, titles.begin(), &LeaderboardColumn::title);
   ColumnPriorities priorities = {{"epochs", "seconds", "best_epoch", "best_step"},

@@ -18,6 +18,8 @@ std::string describe_directions(const std::vector<Criterion>& criteria);
 std::string display_figure(const std::string& name, const Value& value);
 
 // Writes the leaderboard. The table leaves out constant parameters; CSV and JSON hold everything.
-void write_leaderboard(const SweepReader& reader, const Ranking& ranking, Format format, std::FILE* out);
+// Throws UsageError if a chosen column does not exist.
+void write_leaderboard(const SweepReader& reader, const Ranking& ranking, Format format, std::FILE* out,
+                       const std::vector<std::string>& chosen_columns = {});
 
 }  // namespace sweep

@@ -137,4 +137,23 @@ std::vector<std::string> ranking_warnings(const SweepReader& reader) {
   return warnings;
 }
 
+std::string split_repeats_warning(const SweepReader& reader, RankingRequest request, const Ranking& ranking) {
+  if (reader.sweep().repeats == 1 || !std::exchange(request.where, std::nullopt)) return "";
+  request.count = INT64_MAX;
+  request.by.clear();
+  for (const Criterion& criterion : ranking.criteria) request.by.push_back(criterion.name);
+  std::map<std::int64_t, std::size_t> repeats_of;
+  for (const RankingRow& row : rank_trials(reader, request).rows) {
+    for (const std::int64_t trial : row.trials) repeats_of[trial] = row.trials.size();
+  }
+  const auto count = std::ranges::count_if(ranking.rows, [&](const RankingRow& row) {
+    return row.trials.size() < repeats_of[row.trials.front()];
+  });
+  return count == 0
+             ? ""
+             : fmt::format(
+                   "--where left out some repeats of {}, so the mean is only that of the repeats that passed",
+                   count_with_noun(count, "point"));
+}
+
 }  // namespace sweep

@@ -95,7 +95,8 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
   const StoredSweep& sweep = reader.sweep();
   const TrialCounts trials = reader.count_trials(with_outdated);
   const auto line = [&](std::string_view label, const std::string& text) {
-    fmt::print(out, "{:<9}{}\n", label, text);
+    fmt::print(out, "{}\n",
+               Terminal(::fileno(out)).wrap(text, fmt::format("{:<9}", label), std::string(9, ' ')));
   };
   line("name", printable(sweep.name));
   line("state", describe_activity(reader, trials));
@@ -126,15 +127,11 @@ void write_status_text(const SweepReader& reader, bool with_outdated, std::FILE*
                              format_number(best->objective), display_fields(reader.varying(best->point))));
   }
   if (const std::string hint = better_pruned_trial_hint(reader); !hint.empty()) line("note", hint);
-  const auto wrapped_line = [&](std::string_view label, const std::string& text) {
-    fmt::print(out, "{}\n",
-               Terminal(::fileno(out)).wrap(text, fmt::format("{:<9}", label), std::string(9, ' ')));
-  };
   if (const Value verdict = load_replication_verdict(reader); !verdict.is_null())
-    wrapped_line("seeds", display_text(field(verdict.fields(), "summary")));
-  for (const std::string& advice : edge_advice(reader)) wrapped_line("note", advice);
-  for (const std::string& warning : ranking_warnings(reader)) wrapped_line("warning", warning);
-  for (const std::string& failure : describe_failures(reader, with_outdated)) wrapped_line("failed", failure);
+    line("seeds", display_text(field(verdict.fields(), "summary")));
+  for (const std::string& advice : edge_advice(reader)) line("note", advice);
+  for (const std::string& warning : ranking_warnings(reader)) line("warning", warning);
+  for (const std::string& failure : describe_failures(reader, with_outdated)) line("failed", failure);
   for (const Fields& trial : reader.running_trials()) {
     std::int64_t step = -1;
     for (const auto& [name, last] : last_step_of_each_metric(reader, field(trial, "trial").integer().value()))

@@ -70,6 +70,7 @@ std::vector<Fields> compare_trials(const std::vector<ComparedTrial>& trials, For
         row.push_back({trial.label, is_none ? Value(value->argument()) : field(trial.values.at(kind), name)});
         distinct.insert(value == nullptr && kind == "parameter" ? "" : row.back().value.identity());
       }
+      if (format == Format::kLatex && kind == "trial" && name == "note") continue;
       const bool is_result = kind == "trial" || kind == "metric";
       if (distinct.size() > 1 || (is_result && !row.back().value.is_null())) rows.push_back(std::move(row));
     }

@@ -128,7 +128,7 @@ TEST_F(Housekeeping, RedoStartsAfreshAndLosesNoFile) {
               R"sh([ ! -e "$SWEEP_TRIAL_DIR/model" ] || exit 7; echo $SWEEP_ATTEMPT > "$SWEEP_TRIAL_DIR/model"
                  if [ -e fixed ]; then report 1 9; else report 1 $x; report 2 $x; fi)sh");
   output_of("sweep run s.yaml && sweep note 0 leaked && touch fixed");
-  EXPECT_EQ(sh("sweep redo 0 99").status, 2);
+  EXPECT_EQ(sh("sweep redo 0-2").status, 2);
   EXPECT_THAT(sh("sweep redo 0").err, HasSubstr("Trial 0 had completed, with loss 1"));
   EXPECT_THAT(sh("sweep redo 0").err, HasSubstr("has not finished"));
   EXPECT_EQ(output_of("sweep top --format csv | cut -d, -f1"), "trial\n1");

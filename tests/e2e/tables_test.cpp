@@ -43,7 +43,7 @@ TEST_F(Tables, ForAPaperHaveTheMeanAndSpread) {
               ::testing::MatchesRegex(
                   "\\| trial \\| +loss \\| repeats .*\n\\| -+: .*\n\\| +0 \\| -1.10 ± 0.10 \\| +3 \\|.*"));
   EXPECT_THAT(output_of("sweep top -n1 --format latex"),
-              HasSubstr(R"(0 & $-1.10 \pm 0.10$ & 3 & $-1$ & $1 \times 10^{-5}$ &)"));
+              HasSubstr(R"(0 & $-1.10 \pm 0.10$ & 3 & $-1$ & $1 \times 10^{-5}$ \\)"));
   for (const char* command :
        {"top", "list", "status", "show 0", "compare 0 1", "export", "export --epochs", "importance",
         "plan s.yaml", "read sweeps.db.d/s/0/attempt-1.log", "query 'SELECT 1'", "replicate -n1 --seeds 2"}) {
@@ -52,6 +52,17 @@ TEST_F(Tables, ForAPaperHaveTheMeanAndSpread) {
         << command;
     EXPECT_THAT(output_of(std::string("sweep ") + command + " --format markdown"), StartsWith("| "))
         << command;
+  }
+}
+
+TEST_F(Tables, HaveTheChosenColumnsAndWarnOfAMeanOfLuckySeeds) {
+  write_sweep("metric: loss\nrepeats: 2\nparameters: {x: [1, 2]}", "report 1 $x.$SWEEP_REPEAT");
+  output_of("sweep run s.yaml && sweep note 1 second");
+  EXPECT_EQ(output_of("sweep top -n1 --columns x,note,loss"), "x  note    loss\n1  second  1.05");
+  EXPECT_THAT(sh("sweep top --columns los").err, HasSubstr("'loss'"));
+  for (const std::string command : {"top", "plot history"}) {
+    EXPECT_THAT(sh("sweep " + command + " --where 'loss < 2.05'").err, HasSubstr("some repeats of 1 point"));
+    EXPECT_THAT(sh("sweep " + command + " --where 'x < 2'").err, Not(HasSubstr("some repeats")));
   }
 }
 
