@@ -43,7 +43,8 @@ class Access(Project):
     def open_tunnel(self, account, local_port, port):
         """sshd starts as root and logs the account in, as usual, but talks over a pipe."""
         keys = Path("/var/keys")
-        server = f"{web_tool('sshd')} -i -f /dev/null -h {keys}/key -o AuthorizedKeysFile={keys}/key.pub -o StrictModes=no"
+        server = (f"{web_tool('sshd')} -i -f /dev/null -h {keys}/key -o AuthorizedKeysFile={keys}/key.pub"
+                  " -o StrictModes=no")
         tunnel = subprocess.Popen([web_tool("ssh"), "-N", "-F", "/dev/null", "-i", keys / "key", "-o", "BatchMode=yes",
                                    "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile=/dev/null",
                                    "-o", f"ProxyCommand={server}", "-L", f"127.0.0.1:{local_port}:127.0.0.1:{port}",
@@ -65,7 +66,8 @@ class Access(Project):
     def test_share_lets_in_those_with_the_token(self):
         url = urlparse(self.serve("--share"))
         self.assertRegex(url.query, "^token=[0-9a-f]{32}$")
-        self.assertEqual([self.status(OTHER, url.port, "/data?" + query) for query in [url.query, "", "token=" + "0" * 32]],
+        queries = [url.query, "", "token=" + "0" * 32]
+        self.assertEqual([self.status(OTHER, url.port, "/data?" + query) for query in queries],
                          [200, 403, 403])
         self.assertEqual(self.status(OWNER, url.port), 200)
         self.assertNotEqual(urlparse(self.serve("--share")).query, url.query)
@@ -76,7 +78,8 @@ class Access(Project):
 
 
 def set_up_namespaces():
-    subprocess.run("ip link set lo up && mount -t tmpfs tmpfs /var && mkdir -m755 /var/empty /var/keys", shell=True, check=True)
+    subprocess.run("ip link set lo up && mount -t tmpfs tmpfs /var && mkdir -m755 /var/empty /var/keys",
+                   shell=True, check=True)
     Path("/var/passwd").write_text(ACCOUNTS)
     subprocess.run(["mount", "--bind", "/var/passwd", "/etc/passwd"], check=True)
     subprocess.run([web_tool("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", "/var/keys/key"], check=True)

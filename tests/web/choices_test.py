@@ -15,7 +15,7 @@ class Choices(BrowserCase):
         self.assertEqual(self.texts("#importance tr:first-child > :nth-child(-n+2)"),
                          ["parameter", "for accuracy", "b", "100%"])
         self.assertEqual(self.find("#heat-rows").get_attribute("value"), "params.b")
-        is_cut = "return [...document.querySelectorAll('.shares td')].some((cell) => cell.scrollWidth > cell.clientWidth)"
+        is_cut = "return [...document.querySelectorAll('.shares td')].some((td) => td.scrollWidth > td.clientWidth)"
         self.assertFalse(self.browser.execute_script(is_cut))
 
     def test_the_direction_is_shown_and_can_be_switched(self):
@@ -31,12 +31,14 @@ class Choices(BrowserCase):
                                                      "epochs": 9, "batch": 8})
         everything = list(range(10))
         for text, trials in [
-                ("units=64, 128", [2, 3, 4, 5]), ("units>=64,units<=128", [2, 3, 4, 5]), ("64<units<=256", [4, 5, 6, 7]),
+                ("units=64, 128", [2, 3, 4, 5]), ("units>=64,units<=128", [2, 3, 4, 5]),
+                ("64<units<=256", [4, 5, 6, 7]),
                 ("units == 64 && act=tanh", [3]), ("units=32 or (units>256 and not tanh)", [0, 1, 8]),
                 ("UNITS in (32, 512), act!='re lu'", [1, 9]), ("128 ≥ units loss>0.3", [0, 1, 2, 3]),
                 ("memory<14GiB batch=8", everything), ("memory < 14 KiB", []), ("time<1h params.epochs=9", everything)]:
             self.type_filter(text)
-            self.assertEqual((sorted(map(int, self.texts("#table a"))), self.text("#search-message")), (trials, ""), text)
+            shown = sorted(map(int, self.texts("#table a")))
+            self.assertEqual((shown, self.text("#search-message")), (trials, ""), text)
         for text, term, message in [
                 ("act=tanh untis>64", "untis", "did you mean units?"), ("units=64 128", "64 128", "put a comma"),
                 ("units=64 or 3", "64 or 3", "put a comma"),
@@ -93,7 +95,8 @@ class Choices(BrowserCase):
         self.assertTrue(self.is_on_screen("#address-notice"))
 
     def test_curves_by_step_or_time_smoothed_and_on_a_log_scale(self):
-        self.report('for e in 1 2 3 4; do report $e $((e == 4 ? 0 : 10 * e)) "\\"step\\": ${e}00, \\"seconds\\": 600"; done',
+        self.report('for e in 1 2 3 4; do '
+                    'report $e $((e == 4 ? 0 : 10 * e)) "\\"step\\": ${e}00, \\"seconds\\": 600"; done',
                     parameters={"x": 1})
         for axis, tick in [("step", "400"), ("time", "40 min"), ("epoch", "4")]:
             self.choose("#curves-options [name=axis]", axis)
@@ -129,7 +132,8 @@ class Choices(BrowserCase):
         x, y, top = self.browser.execute_script(
             "const {x, y} = arguments[0].getBoundingClientRect(); return [x + 20, y + 200, scrollY]",
             self.find('[data-keep="axis params.a"] .overlay'))
-        for kind, rise in [("touchStart", 0), ("touchMove", 50), ("touchMove", 100), ("touchMove", 150), ("touchEnd", 0)]:
+        for kind, rise in [("touchStart", 0), ("touchMove", 50), ("touchMove", 100), ("touchMove", 150),
+                           ("touchEnd", 0)]:
             points = [] if kind == "touchEnd" else [{"x": x, "y": y - rise}]
             self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
         self.assertTrue(eventually(lambda: self.browser.execute_script("return scrollY") > top))

@@ -78,7 +78,8 @@ class Live(BrowserCase):
         self.assertIn("token=", self.browser.current_url)
 
     def test_updates_survive_a_double_click_and_keep_a_tooltip(self):
-        self.write_sweep("report 1 1; report 2 1; await 1; report 3 1; await 2; report 4 1; await 3", parameters={"x": 1})
+        self.write_sweep("report 1 1; report 2 1; await 1; report 3 1; await 2; report 4 1; await 3",
+                         parameters={"x": 1})
         self.start_run()
         self.visit(self.serve())
         self.expect_text("#counts", "2 epochs")
