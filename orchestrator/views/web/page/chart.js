@@ -80,7 +80,7 @@ export class Chart {
       this.add('text', {x: left - 6, y: this.y(tick) + 4, 'text-anchor': 'end'}, text);
     }
     for (const [tick, text] of labelled(x, this.x, Math.max(3, Math.floor(width / 100)))) {
-      this.add('text', {x: this.x(tick), y: bottom + 17, 'text-anchor': 'middle'}, text);
+      this.add('text', {x: Math.min(this.x(tick), width - 3.6 * text.length), y: bottom + 17, 'text-anchor': 'middle'}, text);
     }
     this.add('text', {x: 0, y: 11}, title(y, this.y));
     this.add('text', {x: (left + width) / 2, y: height - 4, 'text-anchor': 'middle'}, title(x, this.x));
